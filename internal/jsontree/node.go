@@ -1,0 +1,222 @@
+package jsontree
+
+import "iter"
+
+// Kind is a JSON type.
+type Kind uint8
+
+// The kinds of value. A nil node is Absent.
+const (
+	Absent Kind = iota
+	Null
+	Bool
+	Number
+	String
+	Array
+	Object
+)
+
+// Node is one JSON value. Every reading method works on nil, which is absent.
+type Node struct {
+	raw     string
+	parser  *Parser // set until an object or array is opened
+	members []member
+	index   map[string]int // only for objects too large to search
+	start   int32
+	extent  int32
+	kind    Kind
+}
+
+// member is an object's member or an array's item. A deleted member keeps its
+// place with a nil value.
+type member struct {
+	name   string
+	quoted string // the key as the input spelled it
+	value  *Node
+}
+
+// searchLimit is the most members that are searched one by one.
+const searchLimit = 64
+
+// NewObject returns an empty object.
+func NewObject() *Node { return &Node{kind: Object} }
+
+// NewArray returns an array of the items.
+func NewArray(items ...*Node) *Node {
+	array := &Node{kind: Array, members: make([]member, len(items))}
+	for i, item := range items {
+		array.members[i].value = item
+	}
+	return array
+}
+
+// NewString returns a string.
+func NewString(text string) *Node {
+	return &Node{kind: String, raw: string(AppendQuoted(make([]byte, 0, len(text)+len(text)/4+2), text))}
+}
+
+// NewBool returns true or false.
+func NewBool(value bool) *Node {
+	if value {
+		return &Node{kind: Bool, raw: "true"}
+	}
+	return &Node{kind: Bool, raw: "false"}
+}
+
+// Kind returns the value's type.
+func (n *Node) Kind() Kind {
+	if n == nil {
+		return Absent
+	}
+	return n.kind
+}
+
+// Text returns a string's content, and "" for any other value.
+func (n *Node) Text() string {
+	if n.Kind() != String {
+		return ""
+	}
+	return unquote(n.raw)
+}
+
+// Len counts an array's items or an object's members.
+func (n *Node) Len() int {
+	if n.Kind() < Array {
+		return 0
+	}
+	n.open()
+	if n.kind == Array {
+		return len(n.members)
+	}
+	count := 0
+	for i := range n.members {
+		if n.members[i].value != nil {
+			count++
+		}
+	}
+	return count
+}
+
+// Get returns an object's member, or nil if it is missing or null.
+func (n *Node) Get(name string) *Node {
+	if value := n.Member(name); value.Kind() != Null {
+		return value
+	}
+	return nil
+}
+
+// Member is like Get, but returns a null.
+func (n *Node) Member(name string) *Node {
+	if n.Kind() != Object {
+		return nil
+	}
+	if at := n.find(name); at >= 0 {
+		return n.members[at].value
+	}
+	return nil
+}
+
+// Set gives an object's member a value, or deletes it for nil.
+func (n *Node) Set(name string, value *Node) {
+	if at := n.find(name); at >= 0 {
+		n.members[at].value = value
+	} else if value != nil {
+		if n.index != nil {
+			n.index[name] = len(n.members)
+		}
+		n.members = append(n.members, member{name: name, value: value})
+	}
+}
+
+// Members yields an object's members in order, nulls included. The loop may
+// set and delete them.
+func (n *Node) Members() iter.Seq2[string, *Node] {
+	return func(yield func(string, *Node) bool) {
+		if n.Kind() != Object {
+			return
+		}
+		n.open()
+		for i := range len(n.members) {
+			if m := n.members[i]; m.value != nil && !yield(m.name, m.value) {
+				return
+			}
+		}
+	}
+}
+
+// Item returns an array's item, or nil if there is none at that index.
+func (n *Node) Item(index int) *Node {
+	if n.Kind() != Array || index < 0 || index >= n.Len() {
+		return nil
+	}
+	return n.members[index].value
+}
+
+// Items yields an array's items.
+func (n *Node) Items() iter.Seq2[int, *Node] {
+	return func(yield func(int, *Node) bool) {
+		for i := 0; n.Item(i) != nil; i++ {
+			if !yield(i, n.members[i].value) {
+				return
+			}
+		}
+	}
+}
+
+// SetItem replaces an item that the array has.
+func (n *Node) SetItem(index int, item *Node) {
+	n.open()
+	n.members[index].value = item
+}
+
+// Push adds an item to the end of an array.
+func (n *Node) Push(item *Node) {
+	n.open()
+	n.members = append(n.members, member{value: item})
+}
+
+// Truncate keeps an array's first items.
+func (n *Node) Truncate(length int) {
+	n.open()
+	n.members = n.members[:length]
+}
+
+// Clone returns a copy that can be changed on its own.
+func (n *Node) Clone() *Node {
+	if n == nil {
+		return nil
+	}
+	clone := *n
+	clone.index, clone.members = nil, make([]member, len(n.members))
+	for i, m := range n.members {
+		m.value = m.value.Clone()
+		clone.members[i] = m
+	}
+	return &clone
+}
+
+func (n *Node) find(name string) int {
+	n.open()
+	if len(n.members) <= searchLimit {
+		return search(n.members, name)
+	}
+	if n.index == nil {
+		n.index = make(map[string]int, len(n.members))
+		for i := range n.members {
+			n.index[n.members[i].name] = i
+		}
+	}
+	if at, ok := n.index[name]; ok {
+		return at
+	}
+	return -1
+}
+
+func search(members []member, name string) int {
+	for i := range members {
+		if members[i].name == name {
+			return i
+		}
+	}
+	return -1
+}

@@ -1,0 +1,182 @@
+// Package jsontree is a JSON document that is scanned once and opened lazily.
+// A node stays a slice of the input until something looks inside it, and is
+// written back as that slice, so numbers keep their digits. It agrees with
+// encoding/json on what is valid, on escapes, and on duplicate keys.
+//
+// Reading opens nodes, so a tree is not safe for concurrent use.
+package jsontree
+
+import (
+	"fmt"
+	"math"
+)
+
+// MaxDepth is how deep values may nest. It equals encoding/json's limit.
+const MaxDepth = 10000
+
+// SyntaxError says where a text stops being JSON.
+type SyntaxError struct {
+	Offset int
+	Reason string
+}
+
+func (e *SyntaxError) Error() string {
+	return fmt.Sprintf("invalid JSON at byte %d: %s", e.Offset, e.Reason)
+}
+
+// extent lets an object or array be skipped without a second scan.
+type extent struct {
+	end  int32 // offset after the closing bracket
+	next int32 // index of the first container that is not inside this one
+}
+
+// A Parser scans documents and reuses its memory: each Parse invalidates the
+// tree of the one before. The zero value is ready.
+type Parser struct {
+	text    string
+	extents []extent
+	nodes   []Node
+	members []member
+	pending []member
+	fault   *SyntaxError
+
+	checkOnly bool // note no extents
+}
+
+// Parse scans text into a tree of its own.
+func Parse(text string) (*Node, error) {
+	return new(Parser).Parse(text)
+}
+
+// Parse validates text and returns its root.
+func (p *Parser) Parse(text string) (*Node, error) {
+	if len(text) > math.MaxInt32 {
+		return nil, &SyntaxError{Offset: math.MaxInt32, Reason: "the text is longer than 2 GiB"}
+	}
+	p.text, p.fault = text, nil
+	p.extents, p.nodes, p.members = p.extents[:0], p.nodes[:0], p.members[:0]
+	start := skipSpace(text, 0)
+	end := p.scanValue(start, 0)
+	if end >= 0 && skipSpace(text, end) < len(text) {
+		p.fail(skipSpace(text, end), "the end of the text")
+	}
+	if p.fault != nil {
+		return nil, p.fault
+	}
+	return p.newNode(start, end, 0), nil
+}
+
+func (p *Parser) fail(at int, want string) int {
+	found := "the end"
+	if at < len(p.text) {
+		found = fmt.Sprintf("%q", p.text[at:at+1])
+	}
+	p.fault = &SyntaxError{Offset: at, Reason: "expected " + want + ", found " + found}
+	return -1
+}
+
+// The scan functions return the offset after what they read, or -1.
+func (p *Parser) scanValue(at, depth int) int {
+	if at >= len(p.text) {
+		return p.fail(at, "a value")
+	}
+	switch p.text[at] {
+	case '"':
+		return p.scanString(at)
+	case '{':
+		return p.scanContainer(at, depth+1, '}')
+	case '[':
+		return p.scanContainer(at, depth+1, ']')
+	case 't':
+		return p.scanWord(at, "true")
+	case 'f':
+		return p.scanWord(at, "false")
+	case 'n':
+		return p.scanWord(at, "null")
+	}
+	end, ok := numberEnd(p.text, at)
+	if !ok {
+		return p.fail(end, "a value")
+	}
+	return end
+}
+
+func (p *Parser) scanContainer(at, depth int, closer byte) int {
+	if depth > MaxDepth {
+		p.fault = &SyntaxError{Offset: at, Reason: fmt.Sprintf("values nest more than %d deep", MaxDepth)}
+		return -1
+	}
+	text, self := p.text, len(p.extents)
+	if !p.checkOnly {
+		p.extents = append(p.extents, extent{})
+	}
+	at = skipSpace(text, at+1)
+	for more := at >= len(text) || text[at] != closer; more; {
+		if closer == '}' {
+			if at = p.scanKey(at); at < 0 {
+				return -1
+			}
+		}
+		if at = p.scanValue(at, depth); at < 0 {
+			return -1
+		}
+		switch at = skipSpace(text, at); {
+		case at < len(text) && text[at] == ',':
+			at = skipSpace(text, at+1)
+		case at < len(text) && text[at] == closer:
+			more = false
+		default:
+			return p.fail(at, "a comma or "+string(rune(closer)))
+		}
+	}
+	if !p.checkOnly {
+		p.extents[self] = extent{end: int32(at + 1), next: int32(len(p.extents))}
+	}
+	return at + 1
+}
+
+func (p *Parser) scanKey(at int) int {
+	text := p.text
+	if at >= len(text) || text[at] != '"' {
+		return p.fail(at, "a quoted key")
+	}
+	if at = p.scanString(at); at < 0 {
+		return -1
+	}
+	if at = skipSpace(text, at); at >= len(text) || text[at] != ':' {
+		return p.fail(at, "a colon")
+	}
+	return skipSpace(text, at+1)
+}
+
+func (p *Parser) scanString(at int) int {
+	text := p.text
+	for at++; ; {
+		at = plainEnd(text, at)
+		switch {
+		case at >= len(text) || text[at] < ' ':
+			return p.fail(at, "a closing quote")
+		case text[at] == '"':
+			return at + 1
+		}
+		size := escapeSize(text[at:])
+		if size == 0 {
+			return p.fail(at+1, "an escape sequence")
+		}
+		at += size
+	}
+}
+
+func (p *Parser) scanWord(at int, word string) int {
+	if end := at + len(word); end <= len(p.text) && p.text[at:end] == word {
+		return end
+	}
+	return p.fail(at, word)
+}
+
+func skipSpace(text string, at int) int {
+	for at < len(text) && text[at] <= ' ' && (text[at] == ' ' || text[at] == '\n' || text[at] == '\t' || text[at] == '\r') {
+		at++
+	}
+	return at
+}

@@ -1,0 +1,114 @@
+package jsontree
+
+import (
+	"encoding/json"
+	"math/bits"
+	"strings"
+	"unicode/utf8"
+)
+
+// plainEnd finds the next quote, backslash or control character, eight bytes
+// at a time: strings are most of an object.
+func plainEnd(text string, at int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for at+8 <= len(text) {
+		s := text[at : at+8]
+		word := uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
+			uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+		hits := (((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones) | (word - ones*' ')) &^ word & highs
+		if hits != 0 {
+			return at + bits.TrailingZeros64(hits)/8
+		}
+		at += 8
+	}
+	for at < len(text) && text[at] != '"' && text[at] != '\\' && text[at] >= ' ' {
+		at++
+	}
+	return at
+}
+
+// escapeSize is the length of the escape that text starts with, or 0.
+func escapeSize(text string) int {
+	if len(text) < 2 {
+		return 0
+	}
+	switch text[1] {
+	case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
+		return 2
+	case 'u':
+		if len(text) >= 6 && strings.Trim(text[2:6], "0123456789abcdefABCDEF") == "" {
+			return 6
+		}
+	}
+	return 0
+}
+
+// stringEnd skips a string that is known to be valid.
+func stringEnd(text string, at int) (end int, escaped bool) {
+	for at++; ; at += 2 {
+		if at = plainEnd(text, at); text[at] == '"' {
+			return at + 1, escaped
+		}
+		escaped = true
+	}
+}
+
+// unquote decodes a string that is known to be valid.
+func unquote(quoted string) string {
+	inner := quoted[1 : len(quoted)-1]
+	if utf8.ValidString(inner) {
+		if strings.IndexByte(inner, '\\') < 0 {
+			return inner
+		}
+		if plain, ok := unescapeQuotes(inner); ok {
+			return plain
+		}
+	}
+	var plain string
+	_ = json.Unmarshal([]byte(quoted), &plain) // cannot fail on a valid string
+	return plain
+}
+
+// unescapeQuotes handles JSON inside a string, such as convgen's annotation.
+func unescapeQuotes(inner string) (string, bool) {
+	var plain strings.Builder
+	plain.Grow(len(inner))
+	for {
+		at := strings.IndexByte(inner, '\\')
+		if at < 0 {
+			plain.WriteString(inner)
+			return plain.String(), true
+		}
+		if inner[at+1] != '"' && inner[at+1] != '\\' {
+			return "", false
+		}
+		plain.WriteString(inner[:at])
+		plain.WriteByte(inner[at+1])
+		inner = inner[at+2:]
+	}
+}
+
+// AppendQuoted appends text as a JSON string, escaping only what it must.
+func AppendQuoted(out []byte, text string) []byte {
+	const hex = "0123456789abcdef"
+	if !utf8.ValidString(text) {
+		text = string([]rune(text)) // a replacement for each bad byte, as in encoding/json
+	}
+	out = append(out, '"')
+	for {
+		at := plainEnd(text, 0)
+		out = append(out, text[:at]...)
+		if at == len(text) {
+			return append(out, '"')
+		}
+		switch c := text[at]; c {
+		case '"', '\\':
+			out = append(out, '\\', c)
+		case '\n':
+			out = append(out, '\\', 'n')
+		default:
+			out = append(out, '\\', 'u', '0', '0', hex[c>>4], hex[c&0xf])
+		}
+		text = text[at+1:]
+	}
+}
