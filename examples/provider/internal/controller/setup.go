@@ -1,0 +1,63 @@
+// Package controller reconciles the newest version of each kind, as an upjet provider does.
+package controller
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/logging"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	database "github.com/convgen/convgen/examples/provider/apis/database/v1beta2"
+	network "github.com/convgen/convgen/examples/provider/apis/network/v1beta2"
+	"github.com/convgen/convgen/examples/provider/cloud"
+)
+
+// Options are shared by all controllers.
+type Options struct {
+	Cloud        *cloud.Cloud
+	PollInterval time.Duration
+}
+
+// Setup adds a controller for each kind to mgr.
+func Setup(mgr manager.Manager, o Options) error {
+	return errors.Join(
+		setup(mgr, o, &database.Instance{}, cloud.Instance, func(i *database.Instance) sections {
+			return sections{&i.Spec.ForProvider, &i.Spec.InitProvider, &i.Status.AtProvider}
+		}),
+		setup(mgr, o, &network.Network{}, cloud.Network, func(n *network.Network) sections {
+			return sections{&n.Spec.ForProvider, &n.Spec.InitProvider, &n.Status.AtProvider}
+		}),
+		setup(mgr, o, &network.Endpoint{}, cloud.Endpoint, func(e *network.Endpoint) sections {
+			return sections{&e.Spec.ForProvider, &e.Spec.InitProvider, &e.Status.AtProvider}
+		}),
+	)
+}
+
+func setup[M resource.Managed](mgr manager.Manager, o Options, object M, cloudType cloud.Type, sectionsOf func(M) sections) error {
+	kind, err := apiutil.GVKForObject(object, mgr.GetScheme())
+	if err != nil {
+		return err
+	}
+	name := managed.ControllerName(kind.GroupKind().String())
+	connect := func(context.Context, M) (managed.TypedExternalClient[M], error) {
+		return &external[M]{cloud: o.Cloud, cloudType: cloudType, sectionsOf: sectionsOf}, nil
+	}
+	reconciler := managed.NewReconciler(mgr, resource.ManagedKind(kind),
+		managed.WithTypedExternalConnector(managed.TypedExternalConnectorFn[M](connect)),
+		managed.WithManagementPolicies(),
+		managed.WithDeterministicExternalName(true),
+		// The cloud is never late to show a resource, so one that is missing is gone.
+		managed.WithCreationGracePeriod(0),
+		managed.WithPollInterval(o.PollInterval),
+		managed.WithLogger(logging.NewLogrLogger(mgr.GetLogger().WithValues("controller", name))),
+	)
+	return builder.ControllerManagedBy(mgr).Named(name).For(object).
+		WithEventFilter(resource.DesiredStateChanged()).
+		Complete(reconciler)
+}
