@@ -463,9 +463,9 @@ spec:
             type: object
             x-kubernetes-validations:
             - message: spec.forProvider.instanceClass is a required parameter
-              rule: '!self.managementPolicies.exists(p, p in [''*'', ''Create'', ''Update''])
-                || has(self.forProvider.instanceClass) || (has(self.initProvider)
-                && has(self.initProvider.instanceClass))'
+              rule: '!(''*'' in self.managementPolicies || ''Create'' in self.managementPolicies
+                || ''Update'' in self.managementPolicies) || has(self.forProvider.instanceClass)
+                || (has(self.initProvider) && has(self.initProvider.instanceClass))'
           status:
             description: InstanceStatus is the observed state of an Instance.
             properties:
@@ -917,9 +917,9 @@ spec:
             type: object
             x-kubernetes-validations:
             - message: spec.forProvider.instanceClass is a required parameter
-              rule: '!self.managementPolicies.exists(p, p in [''*'', ''Create'', ''Update''])
-                || has(self.forProvider.instanceClass) || (has(self.initProvider)
-                && has(self.initProvider.instanceClass))'
+              rule: '!(''*'' in self.managementPolicies || ''Create'' in self.managementPolicies
+                || ''Update'' in self.managementPolicies) || has(self.forProvider.instanceClass)
+                || (has(self.initProvider) && has(self.initProvider.instanceClass))'
           status:
             description: InstanceStatus is the observed state of an Instance.
             properties:

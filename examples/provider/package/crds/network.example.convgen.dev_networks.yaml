@@ -231,8 +231,9 @@ spec:
             type: object
             x-kubernetes-validations:
             - message: spec.forProvider.cidrBlock is a required parameter
-              rule: '!self.managementPolicies.exists(p, p in [''*'', ''Create'', ''Update''])
-                || has(self.forProvider.cidrBlock) || (has(self.initProvider) && has(self.initProvider.cidrBlock))'
+              rule: '!(''*'' in self.managementPolicies || ''Create'' in self.managementPolicies
+                || ''Update'' in self.managementPolicies) || has(self.forProvider.cidrBlock)
+                || (has(self.initProvider) && has(self.initProvider.cidrBlock))'
           status:
             description: NetworkStatus is the observed state of a Network.
             properties:
@@ -548,8 +549,8 @@ spec:
             type: object
             x-kubernetes-validations:
             - message: spec.forProvider.cidrBlock is a required parameter
-              rule: '!self.managementPolicies.exists(p, p in [''*'', ''Create'', ''Update''])
-                || has(self.forProvider.cidrBlock)'
+              rule: '!(''*'' in self.managementPolicies || ''Create'' in self.managementPolicies
+                || ''Update'' in self.managementPolicies) || has(self.forProvider.cidrBlock)'
           status:
             description: NetworkStatus is the observed state of a Network.
             properties:
