@@ -79,11 +79,15 @@ func parseBrackets(text string) (segment Segment, rest string, ok bool) {
 }
 
 func (p Path) String() string {
-	var out []byte
+	return string(p.Append(nil))
+}
+
+// Append extends the text of a path by another.
+func (p Path) Append(path []byte) []byte {
 	for _, segment := range p {
-		out = segment.Append(out)
+		path = segment.Append(path)
 	}
-	return string(out)
+	return path
 }
 
 // Append extends the text of a path by the segment.

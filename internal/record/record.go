@@ -141,3 +141,14 @@ func (r *Record) append(out []byte) []byte {
 	}
 	return append(out, '}')
 }
+
+// Has reports whether any entry has the mark.
+func (r *Record) Has(mark Mark) bool {
+	return slices.ContainsFunc(r.entries, func(e Entry) bool { return e.Mark == mark })
+}
+
+// Clear removes the entries, and keeps their memory.
+func (r *Record) Clear() {
+	clear(r.entries)
+	r.Reset(r.entries[:0])
+}

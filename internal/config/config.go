@@ -1,0 +1,89 @@
+// Package config reads convgen.yaml, and the rules that are stamped into CRDs
+// in the same format. It is strict: what it does not know is an error.
+package config
+
+import (
+	"encoding/json"
+	"path"
+
+	"github.com/convgen/convgen/internal/document"
+	"github.com/convgen/convgen/internal/jsontree"
+)
+
+const (
+	// DefaultFile is read where it exists and no other file is named.
+	DefaultFile = "convgen.yaml"
+	// StampKey is the CRD annotation that holds a kind's rules.
+	StampKey = "convgen.dev/rules"
+)
+
+// Config is the whole file.
+type Config struct {
+	// PackagingAddsConversion says that spec.conversion is added to the CRDs later.
+	PackagingAddsConversion bool `json:"-"`
+	// Typed picks the kinds that get typed functions. Nil picks all.
+	Typed []Pattern `json:"-"`
+	Kinds []Entry   `json:"kinds"`
+}
+
+// Pattern is Kind.group, in which * stands for any text.
+type Pattern struct {
+	At   document.Position
+	Text string
+}
+
+// Matches reports whether the pattern names a kind.
+func (p Pattern) Matches(kind string) bool {
+	matches, _ := path.Match(p.Text, kind) // a malformed pattern matches nothing, which is reported
+	return matches
+}
+
+// MarshalJSON writes the pattern's text.
+func (p Pattern) MarshalJSON() ([]byte, error) {
+	return json.Marshal(p.Text)
+}
+
+// Entry holds the rules for one pair of versions.
+type Entry struct {
+	Kind  Pattern `json:"kind"`
+	From  string  `json:"from,omitempty"`
+	To    string  `json:"to,omitempty"`
+	Rules []*Rule `json:"rules,omitempty"`
+}
+
+// Rule is one decision. Exactly one field besides At is set.
+type Rule struct {
+	At   document.Position `json:"-"`
+	Move *Move             `json:"move,omitempty"`
+	Map  *Map              `json:"map,omitempty"`
+	Drop string            `json:"drop,omitempty"`
+	Hook string            `json:"hook,omitempty"`
+}
+
+// Move says that a field has a new path.
+type Move struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// Map says that a field's values have new spellings.
+type Map struct {
+	Path   string `json:"path"`
+	Values Table  `json:"values"`
+}
+
+// Table is a map's rows in the file's order. Values are text: the field's
+// schema says what type they have.
+type Table []Row
+
+// Row translates one value.
+type Row struct{ Old, New string }
+
+// MarshalJSON writes an object, keeping the order.
+func (t Table) MarshalJSON() ([]byte, error) {
+	object := jsontree.NewObject()
+	for _, row := range t {
+		object.Set(row.Old, jsontree.NewString(row.New))
+	}
+	return object.Append(nil), nil
+}

@@ -1,0 +1,96 @@
+package config
+
+import (
+	"go/token"
+
+	"github.com/convgen/convgen/internal/document"
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/strictyaml"
+)
+
+// Load reads a file.
+func Load(file string) (*Config, error) {
+	content, err := document.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(file, content)
+}
+
+// Parse reads a config, and reports all of its mistakes at once.
+func Parse(file string, content []byte) (*Config, error) {
+	c := new(Config)
+	err := strictyaml.Read(file, content, func(root strictyaml.Value) {
+		root.Fields(strictyaml.Keys{
+			"packagingAddsConversion": func(v strictyaml.Value) { c.PackagingAddsConversion = v.Bool() },
+			"typed": func(v strictyaml.Value) {
+				c.Typed = []Pattern{}
+				v.Items(func(item strictyaml.Value) { c.Typed = append(c.Typed, readPattern(item)) })
+			},
+			"kinds": func(v strictyaml.Value) {
+				v.Items(func(item strictyaml.Value) { c.Kinds = append(c.Kinds, readEntry(item)) })
+			},
+		})
+	})
+	return c, err
+}
+
+func readPattern(v strictyaml.Value) Pattern {
+	return Pattern{At: v.Position(), Text: v.Text()}
+}
+
+func readEntry(v strictyaml.Value) (entry Entry) {
+	v.Fields(strictyaml.Keys{
+		"kind": func(v strictyaml.Value) { entry.Kind = readPattern(v) },
+		"from": strictyaml.Into(&entry.From),
+		"to":   strictyaml.Into(&entry.To),
+		"rules": func(v strictyaml.Value) {
+			v.Items(func(item strictyaml.Value) { entry.Rules = append(entry.Rules, readRule(item)) })
+		},
+	}, "kind", "from", "to")
+	return entry
+}
+
+func readRule(v strictyaml.Value) *Rule {
+	rule := &Rule{At: v.Position()}
+	count := v.Fields(strictyaml.Keys{
+		"move": func(v strictyaml.Value) {
+			rule.Move = new(Move)
+			v.Fields(strictyaml.Keys{"from": intoPath(&rule.Move.From), "to": intoPath(&rule.Move.To)}, "from", "to")
+		},
+		"map": func(v strictyaml.Value) {
+			rule.Map = new(Map)
+			v.Fields(strictyaml.Keys{"path": intoPath(&rule.Map.Path), "values": intoTable(&rule.Map.Values)}, "path", "values")
+		},
+		"drop": intoPath(&rule.Drop),
+		"hook": func(v strictyaml.Value) {
+			if rule.Hook = v.Text(); !token.IsIdentifier(rule.Hook) {
+				v.Fail("%q cannot name a Go function; use letters and digits", rule.Hook)
+			}
+		},
+	})
+	if count != 1 {
+		v.Fail("a rule is exactly one of move, map, drop and hook; give each its own dash")
+	}
+	return rule
+}
+
+func intoPath(text *string) func(strictyaml.Value) {
+	return func(v strictyaml.Value) {
+		*text = v.Text()
+		if path, err := fieldpath.Parse(*text); err != nil {
+			v.Fail("%w", err)
+		} else if len(path) == 0 || path[0].Kind != fieldpath.Field {
+			v.Fail("the path %q must start with a field's name", *text)
+		}
+	}
+}
+
+func intoTable(table *Table) func(strictyaml.Value) {
+	return func(v strictyaml.Value) {
+		v.Pairs(func(key, value strictyaml.Value) { *table = append(*table, Row{key.Text(), value.Text()}) })
+		if len(*table) == 0 {
+			v.Fail("the table is empty; write it like {old: new}")
+		}
+	}
+}

@@ -1,0 +1,163 @@
+// Package crd finds and reads CustomResourceDefinitions.
+package crd
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/version"
+	kjson "sigs.k8s.io/json"
+
+	"github.com/convgen/convgen/internal/document"
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/parallel"
+)
+
+// CRD is one definition. Its schemas are decoded on first use.
+type CRD struct {
+	document.Document
+	// Name is the definition's own, plural.group.
+	Name        string
+	Group, Kind string
+	// Versions are in Kubernetes' order, from the oldest to the newest.
+	Versions []string
+	// Definition decodes the whole of it.
+	Definition func() (*apiextensionsv1.CustomResourceDefinition, error)
+}
+
+// KindName returns Kind.group.
+func (c *CRD) KindName() string {
+	return c.Kind + "." + c.Group
+}
+
+// Load reads the CRDs in files and folders, sorted by name. Other objects are skipped.
+func Load(paths ...string) ([]*CRD, error) {
+	files, err := document.Files(paths...)
+	if err != nil {
+		return nil, err
+	}
+	found, err := parallel.Map(files, func(file string) ([]*CRD, error) {
+		documents, err := document.Load(file)
+		if err != nil {
+			return nil, err
+		}
+		return FromDocuments(documents)
+	})
+	if err != nil {
+		return nil, err
+	}
+	crds, err := Unique(slices.Concat(found...))
+	if err == nil && len(crds) == 0 {
+		err = fmt.Errorf("%s: no CustomResourceDefinition found; name the file or folder that holds them", strings.Join(paths, ", "))
+	}
+	return crds, err
+}
+
+// FromDocuments returns the documents that are CRDs.
+func FromDocuments(documents []document.Document) ([]*CRD, error) {
+	var crds []*CRD
+	for _, object := range document.Objects(documents) {
+		root, _ := jsontree.Parse(object.JSON) // documents hold only valid JSON
+		if root.Get("kind").Text() != "CustomResourceDefinition" {
+			continue
+		}
+		c, err := readHead(object, root)
+		if err != nil {
+			return nil, object.Errorf("%w", err)
+		}
+		crds = append(crds, c)
+	}
+	return crds, nil
+}
+
+// Unique sorts CRDs by name and drops exact repeats. Two that differ are an error.
+func Unique(crds []*CRD) ([]*CRD, error) {
+	slices.SortStableFunc(crds, func(a, b *CRD) int { return strings.Compare(a.Name, b.Name) })
+	var unique []*CRD
+	byKind := map[string]*CRD{}
+	for _, c := range crds {
+		first := byKind[c.KindName()]
+		if first == nil {
+			unique, byKind[c.KindName()] = append(unique, c), c
+		} else if first.JSON != c.JSON {
+			return nil, c.Errorf("%s is also defined, differently, at %s; keep one of the two", c.KindName(), first.Position)
+		}
+	}
+	return unique, nil
+}
+
+func readHead(object document.Document, root *jsontree.Node) (*CRD, error) {
+	if apiVersion := root.Get("apiVersion").Text(); apiVersion != apiextensionsv1.SchemeGroupVersion.String() {
+		return nil, fmt.Errorf("the CRD's apiVersion is %q; use %s", apiVersion, apiextensionsv1.SchemeGroupVersion)
+	}
+	spec := root.Get("spec")
+	c := &CRD{
+		Document: object,
+		Name:     strings.Clone(root.Get("metadata").Get("name").Text()),
+		Group:    strings.Clone(spec.Get("group").Text()),
+		Kind:     strings.Clone(spec.Get("names").Get("kind").Text()),
+	}
+	// These names become file names and Go identifiers.
+	switch {
+	case len(validation.IsDNS1123Subdomain(c.Name)) > 0:
+		return nil, fmt.Errorf("metadata.name is %q; a CRD needs one like widgets.example.org", c.Name)
+	case len(validation.IsDNS1123Subdomain(c.Group)) > 0:
+		return nil, fmt.Errorf("spec.group is %q; a CRD needs one like example.org", c.Group)
+	case len(validation.IsDNS1035Label(strings.ToLower(c.Kind))) > 0:
+		return nil, fmt.Errorf("spec.names.kind is %q; a CRD needs one like Widget", c.Kind)
+	case spec.Get("versions").Item(0) == nil:
+		return nil, errors.New("spec.versions lists no version; a CRD needs at least one")
+	}
+	for i, v := range spec.Get("versions").Items() {
+		name := strings.Clone(v.Get("name").Text())
+		if len(validation.IsDNS1035Label(name)) > 0 || slices.Contains(c.Versions, name) {
+			return nil, fmt.Errorf("spec.versions[%d].name is %q; each version needs a name of its own, like v1beta1", i, name)
+		}
+		if v.Get("schema").Get("openAPIV3Schema").Kind() != jsontree.Object {
+			return nil, fmt.Errorf("version %s has no schema.openAPIV3Schema; add it", name)
+		}
+		c.Versions = append(c.Versions, name)
+	}
+	slices.SortFunc(c.Versions, version.CompareKubeAwareVersionStrings)
+	c.Definition = sync.OnceValues(c.Decode)
+	return c, nil
+}
+
+// Decode is Definition without keeping the result.
+func (c *CRD) Decode() (*apiextensionsv1.CustomResourceDefinition, error) {
+	definition := new(apiextensionsv1.CustomResourceDefinition)
+	if err := kjson.UnmarshalCaseSensitivePreserveInts([]byte(c.JSON), definition); err != nil {
+		return nil, c.Errorf("%s is not a valid CRD: %w; mend that field", c.Name, err)
+	}
+	return definition, nil
+}
+
+// Version returns a version of a definition, or nil.
+func Version(definition *apiextensionsv1.CustomResourceDefinition, name string) *apiextensionsv1.CustomResourceDefinitionVersion {
+	for i := range definition.Spec.Versions {
+		if definition.Spec.Versions[i].Name == name {
+			return &definition.Spec.Versions[i]
+		}
+	}
+	return nil
+}
+
+// StorageVersion returns the name of the version that objects are stored in.
+func StorageVersion(definition *apiextensionsv1.CustomResourceDefinition) string {
+	for _, v := range definition.Spec.Versions {
+		if v.Storage {
+			return v.Name
+		}
+	}
+	return ""
+}
+
+// UsesWebhook reports whether the API server asks a webhook to convert.
+func UsesWebhook(definition *apiextensionsv1.CustomResourceDefinition) bool {
+	return definition.Spec.Conversion != nil && definition.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter
+}

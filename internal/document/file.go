@@ -1,0 +1,123 @@
+package document
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// SizeLimit is the most that a file may hold, once decompressed.
+const SizeLimit = 512 << 20
+
+var errTooLarge = fmt.Errorf("it is larger than %d MiB; split it", SizeLimit>>20)
+
+// Files lists the paths that are files, and the YAML and JSON files under those
+// that are folders. It skips hidden files and folders, and lists each file once.
+func Files(paths ...string) ([]string, error) {
+	var files []string
+	seen := map[string]bool{}
+	for _, root := range paths {
+		info, err := os.Stat(root)
+		if err != nil {
+			return nil, pathFault(root, err)
+		}
+		found := []string{filepath.Clean(root)}
+		if info.IsDir() {
+			if found, err = filesUnder(root); err != nil {
+				return nil, err
+			}
+		}
+		for _, file := range found {
+			if !seen[file] {
+				files, seen[file] = append(files, file), true
+			}
+		}
+	}
+	return files, nil
+}
+
+func filesUnder(root string) (files []string, err error) {
+	start := root + string(filepath.Separator) // so that a link to a folder is followed
+	err = filepath.WalkDir(start, func(path string, entry fs.DirEntry, err error) error {
+		hidden := err == nil && path != start && strings.HasPrefix(entry.Name(), ".")
+		switch {
+		case err != nil:
+			return pathFault(path, err)
+		case hidden && entry.IsDir():
+			return filepath.SkipDir
+		case !hidden && !entry.IsDir() && IsManifestName(path):
+			files = append(files, path)
+		}
+		return nil
+	})
+	return files, err
+}
+
+// IsManifestName reports whether a file's name ends as YAML or JSON files do.
+func IsManifestName(name string) bool {
+	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, extension)
+}
+
+// ReadFile returns a file's bytes as they are on disk.
+func ReadFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, pathFault(path, err)
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > SizeLimit {
+		return nil, pathFault(path, errTooLarge)
+	}
+	return ReadAll(path, file)
+}
+
+// ReadAll reads a stream up to the size limit. The name is for errors.
+func ReadAll(name string, reader io.Reader) ([]byte, error) {
+	content, err := io.ReadAll(io.LimitReader(reader, SizeLimit+1))
+	if err == nil && len(content) > SizeLimit {
+		err = errTooLarge
+	}
+	if err != nil {
+		return nil, pathFault(name, err)
+	}
+	return content, nil
+}
+
+// Text returns a file's content as UTF-8, without gzip or a byte order mark.
+func Text(name string, content []byte) ([]byte, error) {
+	if bytes.HasPrefix(content, []byte{0x1f, 0x8b}) {
+		reader, err := gzip.NewReader(bytes.NewReader(content))
+		if err != nil {
+			return nil, pathFault(name, err)
+		}
+		if content, err = ReadAll(name, reader); err != nil {
+			return nil, err
+		}
+	}
+	if len(content) == 0 || content[0] < 0xef {
+		return content, nil
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err != nil {
+		return nil, pathFault(name, err)
+	}
+	return text, nil
+}
+
+func pathFault(path string, err error) error {
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inner.Err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}

@@ -1,0 +1,123 @@
+package conversion
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/shape"
+)
+
+// program is a plan that is ready to run.
+type program struct {
+	kind     string // Kind.group
+	versions []version
+	hops     []*hop
+}
+
+type version struct {
+	name       string
+	apiVersion string
+	types      *shape.Shape
+}
+
+// side is one of a hop's two versions.
+type side int
+
+const (
+	older side = iota
+	newer
+)
+
+// A stage is one pass over the object, in either direction.
+type stage interface {
+	run(p *pass, root *jsontree.Node)
+}
+
+type hop struct {
+	versions [2]version
+	stages   []stage
+	hooks    []string
+	// merges is set if a value moves into a field that the older version has too.
+	merges bool
+}
+
+func compile(plan *Plan) (*program, error) {
+	if len(plan.Hops) != len(plan.Versions)-1 {
+		return nil, fmt.Errorf("the plan has %d hops for %d versions", len(plan.Hops), len(plan.Versions))
+	}
+	compiled := &program{kind: plan.Name()}
+	for _, v := range plan.Versions {
+		types, err := shape.Parse(v.Types)
+		if err != nil {
+			return nil, fmt.Errorf("the plan's version %s: %w", v.Name, err)
+		}
+		compiled.versions = append(compiled.versions, version{v.Name, plan.Group + "/" + v.Name, types})
+	}
+	for i, h := range plan.Hops {
+		next, err := compileHop(h, [2]version(compiled.versions[i:]))
+		if err != nil {
+			return nil, fmt.Errorf("the plan from %s to %s: %w", h.From, h.To, err)
+		}
+		compiled.hops = append(compiled.hops, next)
+	}
+	return compiled, nil
+}
+
+// compileHop follows the types from each version inwards, through the renames,
+// so that the pass in the middle knows what either side of it holds.
+func compileHop(h Hop, versions [2]version) (*hop, error) {
+	compiled := &hop{versions: versions}
+	types := [2]*shape.Shape{versions[older].types, versions[newer].types}
+	var before, after []stage
+	var middle []Step
+	for _, step := range h.Steps {
+		switch {
+		case step.Hook != "":
+			compiled.hooks = append(compiled.hooks, step.Hook)
+		case step.Move != nil:
+			move, err := compileMove(step.Move, types[older])
+			if err != nil {
+				return nil, err
+			}
+			before, compiled.merges = append(before, move), true
+		case step.Rename != nil && !step.Rename.Late:
+			rename, err := compileRename(step.Rename, older, &types[older])
+			if err != nil {
+				return nil, err
+			}
+			before = append(before, rename)
+		case step.Rename == nil:
+			middle = append(middle, step)
+		}
+	}
+	for i := len(h.Steps) - 1; i >= 0; i-- {
+		if step := h.Steps[i]; step.Rename != nil && step.Rename.Late {
+			rename, err := compileRename(step.Rename, newer, &types[newer])
+			if err != nil {
+				return nil, err
+			}
+			after = append([]stage{rename}, after...)
+		}
+	}
+	reshape, err := compileReshape(middle, h.Lists, types)
+	if err != nil {
+		return nil, err
+	}
+	compiled.stages = append(append(before, reshape), after...)
+	return compiled, nil
+}
+
+var errNoSuchPath = errors.New("the plan's types lack this path")
+
+func parsePaths(texts ...string) ([]fieldpath.Path, error) {
+	paths := make([]fieldpath.Path, len(texts))
+	for i, text := range texts {
+		var err error
+		if paths[i], err = fieldpath.Parse(text); err != nil {
+			return nil, err
+		}
+	}
+	return paths, nil
+}

@@ -1,0 +1,260 @@
+package conversion
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/shape"
+)
+
+// Move merges a field into a sibling that the older version has too, as upjet
+// merges initProvider into forProvider: the destination wins unless it is
+// absent or empty. It records where a value came from, not the value, so an
+// edit follows it back. It runs on the older version's shapes.
+//
+// This file has both directions for values; move_block.go has them for the
+// blocks, lists and maps around the values.
+type Move struct {
+	// In is the path of the objects that hold both fields.
+	In string `json:"in"`
+	MovedField
+}
+
+// MovedField is a value that moves, or a block with such values in it.
+type MovedField struct {
+	From string `json:"from,omitempty"`
+	// To is the destination's name, where it differs.
+	To string `json:"to,omitempty"`
+
+	// With are the rest of a value's unit: a value, its reference and its
+	// selector move or lose together, because references resolve before the merge.
+	With []MovedField `json:"with,omitempty"`
+	// Rivals are members of the destination's unit that do not move.
+	Rivals []MovedField `json:"rivals,omitempty"`
+	// Reference marks a reference or selector, which is in force even as {}.
+	Reference bool `json:"reference,omitempty"`
+
+	// A block has Fields, a list of blocks has Items, and a map has Values.
+	Fields []MovedField `json:"fields,omitempty"`
+	Items  *MovedField  `json:"items,omitempty"`
+	Values *MovedField  `json:"values,omitempty"`
+	// Whole says that the block itself leaves, and not only values in it.
+	Whole bool `json:"whole,omitempty"`
+	// Keys identify a list's items.
+	Keys []string `json:"keys,omitempty"`
+	// Single says that the list is one item in the newer version.
+	Single bool `json:"single,omitempty"`
+}
+
+type move struct {
+	in   fieldpath.Path
+	root *moved
+}
+
+// moved is a MovedField with its types. Its source is where the older version
+// keeps a value, in either direction.
+type moved struct {
+	from, to                 string
+	sourceType, destType     *shape.Shape
+	reference, whole, single bool
+	unit, rivals             []*moved // unit starts with the field itself
+	fields                   []*moved
+	items, values            *moved
+	keys                     []string
+}
+
+func compileMove(m *Move, types *shape.Shape) (*move, error) {
+	in, err := fieldpath.Parse(m.In)
+	if err != nil {
+		return nil, err
+	}
+	var c moveCompiler
+	root := c.member(&m.MovedField, types.At(in), types.At(in))
+	if c.missing != nil {
+		return nil, fmt.Errorf("the move of %q in %s: %w", c.missing.From, m.In, errNoSuchPath)
+	}
+	return &move{in, root}, nil
+}
+
+type moveCompiler struct{ missing *MovedField }
+
+func (c *moveCompiler) member(f *MovedField, source, dest *shape.Shape) *moved {
+	m := c.value(f, source.Member(f.From), dest.Member(cmp.Or(f.To, f.From)))
+	for i := range f.With {
+		m.unit = append(m.unit, c.member(&f.With[i], source, dest))
+	}
+	for i := range f.Rivals {
+		m.rivals = append(m.rivals, c.member(&f.Rivals[i], dest, dest))
+	}
+	return m
+}
+
+func (c *moveCompiler) value(f *MovedField, source, dest *shape.Shape) *moved {
+	m := &moved{from: f.From, to: cmp.Or(f.To, f.From), sourceType: source, destType: dest, reference: f.Reference, whole: f.Whole, single: f.Single, keys: f.Keys}
+	m.unit = []*moved{m}
+	if source == nil || dest == nil {
+		c.missing = f
+		return m
+	}
+	for i := range f.Fields {
+		m.fields = append(m.fields, c.member(&f.Fields[i], source, dest))
+	}
+	if f.Items != nil {
+		m.items = c.value(f.Items, source.Items, dest.Items)
+	}
+	if f.Values != nil {
+		m.values = c.value(f.Values, source.Others, dest.Others)
+	}
+	return m
+}
+
+func (m *move) run(p *pass, root *jsontree.Node) {
+	p.each(root, m.in, func(object *jsontree.Node) {
+		at := site{source: object, dest: object}
+		if p.target == newer {
+			m.root.up(p, at)
+		} else if p.mirror || p.incoming.Len() > 0 {
+			m.root.down(p, at)
+		}
+	})
+}
+
+// site is a block of the source, and its counterpart in the destination.
+type site struct {
+	source, dest *jsontree.Node
+	// overruled is set past the end of the destination's list, where there is
+	// no counterpart and every value loses.
+	overruled bool
+	// deleted is set where the way back found the source's block gone.
+	deleted bool
+}
+
+// named returns a map's value as the field for one key.
+func (m *moved) named(key string) *moved {
+	field := *m
+	field.from, field.to, field.unit = key, key, []*moved{&field}
+	return &field
+}
+
+// valueUp moves a unit, or saves it if it loses. It reports whether it moved.
+func (m *moved) valueUp(p *pass, at site) bool {
+	present := false
+	for _, member := range m.unit {
+		value := at.source.Get(member.from)
+		if value != nil && !member.sourceType.Admits(value) {
+			return false
+		}
+		if present = present || value != nil; value == nil && member.sourceType.Type != shape.Any {
+			at.source.Set(member.from, nil) // a null, which the newer version has no field for
+		}
+	}
+	if !present {
+		return false
+	}
+	loses := at.overruled || isSet(m.unit, at.dest) || isSet(m.rivals, at.dest)
+	for _, member := range m.unit {
+		value := at.source.Get(member.from)
+		at.source.Set(member.from, nil)
+		outer := p.enter(member.from)
+		if loses && value != nil {
+			p.save(record.Lost, value)
+		} else if !loses {
+			if empty := at.dest.Member(member.to); empty.Kind() > jsontree.Null || empty != nil && member.destType.Type == shape.Any {
+				p.save(record.Displaced, empty)
+			}
+			if member == m {
+				p.note(record.Moved)
+			}
+			at.dest.Set(member.to, value)
+		}
+		p.leave(outer)
+	}
+	return !loses
+}
+
+// outcome says what the way back did at a site.
+type outcome struct {
+	gave bool // something went into the source
+	took bool // something left the destination, so the way up will bring it again
+}
+
+func (o *outcome) add(other outcome) {
+	o.gave, o.took = o.gave || other.gave, o.took || other.took
+}
+
+// valueDown returns a unit that moved, or restores one that lost if it would lose again.
+func (m *moved) valueDown(p *pass, at site) (result outcome) {
+	outer := p.enter(m.from)
+	returns := (p.noted(record.Moved) || p.mirror) && !at.overruled && !isSet(m.rivals, at.dest)
+	p.leave(outer)
+	present := false
+	for _, member := range m.unit {
+		if at.source.Get(member.from) != nil {
+			return result // the object has the older shape already
+		}
+		value := at.dest.Get(member.to)
+		present = present || value != nil
+		returns = returns && (value == nil || member.sourceType.Admits(value))
+	}
+	returns = returns && present
+	losesAgain := !returns && !at.deleted && (at.overruled || isSet(m.unit, at.dest) || isSet(m.rivals, at.dest))
+	for _, member := range m.unit {
+		outer := p.enter(member.from)
+		switch {
+		case returns && p.mirror:
+			at.source.Set(member.from, at.dest.Get(member.to).Clone())
+		case returns:
+			at.source.Set(member.from, at.dest.Get(member.to))
+			at.dest.Set(member.to, member.displaced(p))
+		case losesAgain:
+			if lost := member.sourceType.Trim(p.saved(record.Lost)); lost != nil {
+				at.source.Set(member.from, lost)
+				result.gave = true
+			}
+		}
+		p.leave(outer)
+	}
+	result.add(outcome{gave: returns, took: returns && !p.mirror})
+	return result
+}
+
+// displaced returns the empty value that the destination had, if it can be one.
+func (m *moved) displaced(p *pass) *jsontree.Node {
+	value := p.saved(record.Displaced)
+	if value.Kind() == jsontree.Null && m.destType.Type == shape.Any {
+		return value
+	}
+	if value = m.destType.Trim(value); m.inForce(value) {
+		return nil
+	}
+	return value
+}
+
+func isSet(unit []*moved, dest *jsontree.Node) bool {
+	for _, member := range unit {
+		if member.inForce(dest.Get(member.to)) {
+			return true
+		}
+	}
+	return false
+}
+
+// inForce is false for what upjet's merge takes as empty.
+func (m *moved) inForce(value *jsontree.Node) bool {
+	switch value.Kind() {
+	case jsontree.Absent, jsontree.Null:
+		return false
+	case jsontree.Bool:
+		return value.String() == "true"
+	case jsontree.String:
+		return value.String() != `""`
+	case jsontree.Number:
+		digits, _ := value.Stored()
+		return digits != "0"
+	default:
+		return value.Len() > 0 || m.reference && value.Kind() == jsontree.Object
+	}
+}

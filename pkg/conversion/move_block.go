@@ -1,0 +1,302 @@
+package conversion
+
+import (
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/shape"
+)
+
+func (m *moved) isValue() bool {
+	return m.fields == nil && m.items == nil && m.values == nil
+}
+
+// freeForm returns the block that a value without a schema acts as when both
+// sides have content of one kind: upjet merges those, too. Else it returns m.
+func (m *moved) freeForm(source, dest *jsontree.Node) *moved {
+	if m.sourceType.Type != shape.Any || m.destType.Type != shape.Any || len(m.unit) > 1 || dest.Len() == 0 || source.Kind() != dest.Kind() {
+		return m
+	}
+	value := &moved{sourceType: m.sourceType, destType: m.destType}
+	block := &moved{from: m.from, to: m.to, sourceType: m.sourceType, destType: m.destType, whole: true, values: value}
+	if dest.Kind() == jsontree.Object {
+		return block
+	}
+	if !allObjects(source) || !allObjects(dest) {
+		return m
+	}
+	return &moved{from: m.from, to: m.to, sourceType: m.sourceType, destType: m.destType, whole: true, items: block}
+}
+
+// up moves a field of the site. It reports whether anything reached the destination.
+func (m *moved) up(p *pass, at site) (arrived bool) {
+	source, dest := at.source.Get(m.from), at.dest.Get(m.to)
+	if m = m.freeForm(source, dest); m.isValue() || m.whole && at.overruled {
+		return m.valueUp(p, at)
+	}
+	if source == nil {
+		return false
+	}
+	outer := p.enter(m.from)
+	if m.items != nil {
+		source, dest, arrived = m.listUp(p, m.asList(source), m.asList(dest), at.overruled)
+	} else {
+		source, dest, arrived = m.blockUp(p, source, dest, at.overruled)
+	}
+	p.leave(outer)
+	at.source.Set(m.from, source)
+	if dest != nil {
+		at.dest.Set(m.to, dest)
+	}
+	return arrived
+}
+
+// down undoes up for a field of the site.
+func (m *moved) down(p *pass, at site) (result outcome) {
+	source, dest := at.source.Get(m.from), at.dest.Get(m.to)
+	if m.isValue() || m.whole && at.overruled {
+		if result = m.valueDown(p, at); result.gave || at.overruled || source != nil {
+			return result
+		}
+		if m = m.freeForm(dest, dest); m.isValue() {
+			return result
+		}
+	}
+	if dest == nil && !at.overruled {
+		return result // deleted, with all that had moved into it
+	}
+	outer := p.enter(m.from)
+	if m.items != nil {
+		source, dest, result = m.listDown(p, source, dest, at)
+	} else {
+		source, dest, result = m.blockDown(p, source, dest, at)
+	}
+	p.leave(outer)
+	if source != nil {
+		at.source.Set(m.from, source)
+	}
+	if !at.overruled {
+		at.dest.Set(m.to, dest)
+	}
+	return result
+}
+
+func (m *moved) membersUp(p *pass, at site) (arrived bool) {
+	for _, field := range m.fields {
+		arrived = field.up(p, at) || arrived
+	}
+	if m.values != nil {
+		for key := range at.source.Members() {
+			arrived = m.values.named(key).up(p, at) || arrived
+		}
+	}
+	return arrived
+}
+
+func (m *moved) membersDown(p *pass, at site) (result outcome) {
+	for _, field := range m.fields {
+		result.add(field.down(p, at))
+	}
+	if m.values != nil {
+		keys := at.dest
+		if at.overruled {
+			keys = at.source
+		}
+		for key := range keys.Members() {
+			result.add(m.values.named(key).down(p, at))
+		}
+	}
+	return result
+}
+
+func (m *moved) blockUp(p *pass, source, dest *jsontree.Node, overruled bool) (_, _ *jsontree.Node, arrived bool) {
+	if source.Kind() != jsontree.Object || dest != nil && dest.Kind() != jsontree.Object {
+		return source, dest, false
+	}
+	made := dest == nil && !overruled
+	if made {
+		dest = jsontree.NewObject()
+	}
+	entries := p.outgoing.Len()
+	arrived = m.membersUp(p, site{source: source, dest: dest, overruled: overruled})
+	bare := p.outgoing.Len() == entries
+	if made {
+		if arrived = arrived || m.whole || p.noted(record.Hollow); arrived {
+			p.note(record.Made)
+		} else {
+			dest = nil
+		}
+	}
+	switch {
+	case m.whole && onlyNulls(source):
+		if bare || source.Len() > 0 {
+			p.saveRemains(source, bare)
+		}
+		source = nil
+	case p.noted(record.Remade) && source.Len() == 0 && (dest != nil || overruled):
+		source = nil
+	}
+	return source, dest, arrived
+}
+
+func (m *moved) blockDown(p *pass, source, dest *jsontree.Node, at site) (_, _ *jsontree.Node, result outcome) {
+	if source != nil && source.Kind() != jsontree.Object || dest != nil && dest.Kind() != jsontree.Object {
+		return source, dest, result
+	}
+	inner := site{source: source, dest: dest, overruled: at.overruled, deleted: at.deleted || source == nil && !m.whole}
+	bare := false
+	if source == nil {
+		var remains *jsontree.Node
+		remains, bare = m.remains(p, at)
+		inner.source = m.nullsOf(remains)
+	}
+	result = m.membersDown(p, inner)
+	if source == nil && (result.gave || bare) {
+		source, result.gave = inner.source, true
+		if !m.whole {
+			p.note(record.Remade)
+		}
+	}
+	if p.noted(record.Made) && source != nil && dest != nil && dest.Len() == 0 {
+		m.noteHollow(p, &result)
+		dest = nil
+	}
+	return source, dest, result
+}
+
+func (m *moved) listUp(p *pass, source, dest *jsontree.Node, overruled bool) (_, _ *jsontree.Node, arrived bool) {
+	if !allObjects(source) || dest != nil && !allObjects(dest) {
+		return source, dest, false
+	}
+	merged, made := dest, dest.Len() == 0 && !overruled
+	if made {
+		merged = jsontree.NewArray()
+		for _, item := range source.Items() {
+			merged.Push(m.keysOf(item, true))
+		}
+	}
+	entries := p.outgoing.Len()
+	for i, item := range source.Items() {
+		outer := p.enterItem(i)
+		if counterpart := merged.Item(i); counterpart == nil && m.whole {
+			p.save(record.Lost, item)
+			source.SetItem(i, jsontree.NewObject())
+		} else {
+			arrived = m.items.membersUp(p, site{source: item, dest: counterpart, overruled: counterpart == nil}) || arrived
+		}
+		p.leave(outer)
+	}
+	bare := p.outgoing.Len() == entries
+	if made {
+		if arrived = arrived || m.whole || p.noted(record.Hollow); arrived {
+			if p.note(record.Made); dest != nil {
+				p.save(record.Displaced, dest)
+			}
+			dest = merged
+		}
+	}
+	if m.whole && allItems(source, onlyNulls) {
+		p.saveRemains(source, bare)
+		return nil, dest, arrived
+	}
+	return m.shorten(p, source, dest), dest, arrived
+}
+
+// shorten takes off the items that the way back added, if they are empty again.
+func (m *moved) shorten(p *pass, source, dest *jsontree.Node) *jsontree.Node {
+	length, remade := p.saved(record.Remade).Int(32)
+	if !remade || dest.Len() == 0 {
+		return source
+	}
+	for last := source.Len() - 1; last >= max(int(length), 0) && m.isFiller(source.Item(last), dest.Item(last)); last-- {
+		source.Truncate(last)
+	}
+	if length < 0 && source.Len() == 0 {
+		return nil
+	}
+	return source
+}
+
+func (m *moved) listDown(p *pass, source, dest *jsontree.Node, at site) (_, _ *jsontree.Node, result outcome) {
+	if source != nil && (m.whole || !allObjects(source)) || dest != nil && !allObjects(dest) {
+		return source, dest, result
+	}
+	made := p.noted(record.Made)
+	length := source.Len()
+	remains, bare := m.remains(p, at)
+	if m.whole {
+		if length = remains.Len(); p.mirror || made && length > dest.Len() || dest.Len() == 0 {
+			length = dest.Len()
+		}
+	}
+	items := make([]*jsontree.Node, max(length, dest.Len()))
+	needed := length
+	for i := range items {
+		inner := site{source: source.Item(i), dest: dest.Item(i), overruled: at.overruled || i >= dest.Len() && dest.Len() > 0, deleted: at.deleted || i >= length}
+		switch {
+		case m.whole:
+			inner.source = m.items.nullsOf(remains.Item(i))
+		case inner.source == nil:
+			inner.source = m.keysOf(inner.dest, true)
+		}
+		var done outcome
+		if items[i], done = m.itemDown(p, i, inner); done.gave {
+			needed = max(needed, i+1)
+		}
+		result.add(done)
+	}
+	if result.gave = result.gave || bare; result.gave {
+		if !m.whole && source == nil {
+			p.save(record.Remade, jsontree.NewInt(-1))
+		} else if !m.whole && needed > length {
+			p.save(record.Remade, jsontree.NewInt(length))
+		}
+		source = jsontree.NewArray(items[:needed]...)
+	}
+	if made && dest != nil {
+		dest = m.unmakeList(p, source, dest, &result)
+	}
+	return source, dest, result
+}
+
+func (m *moved) itemDown(p *pass, index int, at site) (*jsontree.Node, outcome) {
+	defer p.leave(p.enterItem(index))
+	switch {
+	case at.dest == nil && !at.overruled:
+		return at.source, outcome{}
+	case at.dest != nil || !m.whole:
+		return at.source, m.items.membersDown(p, at)
+	}
+	if lost := m.items.sourceType.Trim(p.saved(record.Lost)); lost.Kind() == jsontree.Object && !at.deleted {
+		return lost, outcome{gave: true}
+	}
+	return at.source, outcome{}
+}
+
+// unmakeList removes a list that the move made, if the source's alone merges to the same.
+func (m *moved) unmakeList(p *pass, source, dest *jsontree.Node, result *outcome) *jsontree.Node {
+	empty := source != nil && source.Len() == dest.Len() && (m.whole || dest.Len() > 0)
+	for i, item := range dest.Items() {
+		empty = empty && m.isFiller(item, source.Item(i))
+	}
+	if empty {
+		m.noteHollow(p, result)
+		return m.displaced(p)
+	}
+	// The list stays, so its items need the keys that went back.
+	for i, item := range dest.Items() {
+		for key, value := range m.keysOf(source.Item(i), false).Members() {
+			if item.Get(key) == nil && m.items.moves(key) {
+				item.Set(key, value)
+			}
+		}
+	}
+	return dest
+}
+
+// noteHollow makes sure that the way up makes a removed block again.
+func (m *moved) noteHollow(p *pass, result *outcome) {
+	if !result.took && !m.whole {
+		p.note(record.Hollow)
+	}
+	result.took = true
+}

@@ -1,0 +1,91 @@
+package conversion
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// PlanFormat is the format of the plans that this release writes.
+const PlanFormat = 1
+
+// Plan says how to convert one kind between all of its versions. Its JSON form
+// is embedded in generated code, and every later release reads it.
+type Plan struct {
+	Format int    `json:"format"`
+	Group  string `json:"group"`
+	Kind   string `json:"kind"`
+	// Hops[i] joins Versions[i] and Versions[i+1].
+	Hops []Hop `json:"hops"`
+	// Versions run from the oldest to the newest.
+	Versions []Version `json:"versions"`
+}
+
+// Version is one API version of a kind.
+type Version struct {
+	Name string `json:"name"`
+	// Types outlines what the version can hold, so that nothing else is ever
+	// restored from the annotation.
+	Types json.RawMessage `json:"types"`
+}
+
+// Hop converts between two neighbouring versions. Going up, its steps run in
+// order; going down, in reverse. Hooks run last either way.
+type Hop struct {
+	From  string `json:"from"`
+	To    string `json:"to"`
+	Steps []Step `json:"steps,omitempty"`
+	// Lists are the keyed lists that have steps inside them.
+	Lists []KeyedList `json:"lists,omitempty"`
+}
+
+// Step is one change between two versions. Exactly one field is set.
+//
+// Unwrap, Stash, Cast and Map steps stand together and run as one pass over
+// the object. Their paths have [*] only for what is a list in both versions.
+type Step struct {
+	Move   *Move   `json:"move,omitempty"`
+	Rename *Rename `json:"rename,omitempty"`
+	Unwrap *Unwrap `json:"unwrap,omitempty"`
+	Stash  *Stash  `json:"stash,omitempty"`
+	Cast   *Cast   `json:"cast,omitempty"`
+	Map    *Map    `json:"map,omitempty"`
+	// Hook is the name of a function that the provider supplies; see [NewHook].
+	Hook string `json:"hook,omitempty"`
+}
+
+// KeyedList names the members that identify a list's items in each version.
+type KeyedList struct {
+	Path    string   `json:"path"`
+	OldKeys []string `json:"oldKeys,omitempty"`
+	NewKeys []string `json:"newKeys,omitempty"`
+}
+
+// Name returns Kind.group, which is how convgen names a kind.
+func (p *Plan) Name() string {
+	return p.Kind + "." + p.Group
+}
+
+// Hooks returns the names of the functions that the plan needs.
+func (p *Plan) Hooks() []string {
+	var names []string
+	for _, hop := range p.Hops {
+		for _, step := range hop.Steps {
+			if step.Hook != "" {
+				names = append(names, step.Hook)
+			}
+		}
+	}
+	return names
+}
+
+// ParsePlan reads a plan's JSON.
+func ParsePlan(text string) (*Plan, error) {
+	var plan Plan
+	if err := json.Unmarshal([]byte(text), &plan); err != nil {
+		return nil, fmt.Errorf("cannot read the plan: %w; run convgen generate again", err)
+	}
+	if plan.Format != PlanFormat {
+		return nil, fmt.Errorf("the plan has format %d, and this release reads %d; link the convgen release that generated it", plan.Format, PlanFormat)
+	}
+	return &plan, nil
+}

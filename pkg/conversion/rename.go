@@ -1,0 +1,142 @@
+package conversion
+
+import (
+	"fmt"
+
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/shape"
+)
+
+// Rename is a move to a field that only the newer version has, so a value
+// always goes along, either way. Blocks are made for it, and go when it leaves
+// them empty.
+type Rename struct {
+	// In is the path of the objects that hold both fields.
+	In string `json:"in"`
+	// From and To are paths in such an object. Their only index is [0].
+	From string `json:"from"`
+	To   string `json:"to"`
+	// Late says that the paths are those of the newer version, so the step runs
+	// after the unwrap, stash, cast and map steps.
+	Late bool `json:"late,omitempty"`
+}
+
+type rename struct {
+	in    fieldpath.Path
+	paths [2]fieldpath.Path
+}
+
+// compileRename also gives the types of one side the field's other name.
+func compileRename(r *Rename, known side, types **shape.Shape) (*rename, error) {
+	paths, err := parsePaths(r.In, r.From, r.To)
+	if err != nil {
+		return nil, err
+	}
+	compiled := &rename{in: paths[0], paths: [2]fieldpath.Path(paths[1:])}
+	for _, path := range compiled.paths {
+		if len(path) == 0 || path[0].Kind != fieldpath.Field || path[len(path)-1].Kind != fieldpath.Field {
+			return nil, fmt.Errorf("the rename in %s from %q to %q does not join two fields", r.In, r.From, r.To)
+		}
+	}
+	value := (*types).At(compiled.in.With(compiled.paths[known]...))
+	if value == nil {
+		return nil, fmt.Errorf("%s.%s: %w", r.In, compiled.paths[known], errNoSuchPath)
+	}
+	*types = (*types).With(compiled.in.With(compiled.paths[1-known]...), value)
+	return compiled, nil
+}
+
+func (r *rename) run(p *pass, root *jsontree.Node) {
+	from, to := r.paths[p.source], r.paths[p.target]
+	p.each(root, r.in, func(object *jsontree.Node) {
+		sources, targets := trail(object, from), trail(object, to)
+		if len(targets) > len(to) && len(to.Names()) < len(to) {
+			// A stash has restored this for another item, which is now the first.
+			targets = targets[:len(to)]
+			targets[len(to)-1].Set(to[len(to)-1].Name, nil)
+		}
+		value := sources[len(sources)-1]
+		if len(sources) <= len(from) || !canPlace(targets, to) {
+			return
+		}
+		outer := len(p.path)
+		p.path = from.Append(p.path)
+		kept, _ := p.saved(record.Kept).Int(32)
+		p.leave(outer)
+		remove(sources, from, int(kept))
+
+		if last := len(targets) - 1; last > 0 && targets[last].Len() == 0 {
+			p.path = to.Append(p.path)
+			p.save(record.Kept, jsontree.NewInt(last))
+			p.leave(outer)
+		}
+		place(targets, to, value)
+	})
+}
+
+// trail returns the object and the values along a path, as far as they exist.
+func trail(object *jsontree.Node, path fieldpath.Path) []*jsontree.Node {
+	values := append(make([]*jsontree.Node, 0, len(path)+1), object)
+	for _, segment := range path {
+		if segment.Kind == fieldpath.Index {
+			object = object.Item(0)
+		} else {
+			object = object.Get(segment.Name)
+		}
+		if object == nil {
+			break
+		}
+		values = append(values, object)
+	}
+	return values
+}
+
+// canPlace is false where the field is taken, or an odd value is in the way.
+func canPlace(values []*jsontree.Node, path fieldpath.Path) bool {
+	last := len(values) - 1
+	if last == len(path) {
+		return false
+	}
+	if path[last].Kind == fieldpath.Index {
+		return values[last].Kind() == jsontree.Array
+	}
+	return values[last].Kind() == jsontree.Object
+}
+
+// remove deletes the value, and the blocks that it leaves empty below the kept levels.
+func remove(values []*jsontree.Node, path fieldpath.Path, kept int) {
+	for level := len(path) - 1; ; level-- {
+		parent := values[level]
+		switch {
+		case path[level].Kind == fieldpath.Field:
+			parent.Set(path[level].Name, nil)
+		case parent.Len() == 1:
+			parent.Truncate(0)
+		}
+		if level <= max(kept, 0) || parent.Len() > 0 {
+			return
+		}
+	}
+}
+
+func place(values []*jsontree.Node, path fieldpath.Path, value *jsontree.Node) {
+	for level := len(path) - 1; level >= len(values)-1; level-- {
+		var parent *jsontree.Node
+		switch {
+		case level < len(values):
+			parent = values[level]
+		case path[level].Kind == fieldpath.Index:
+			parent = jsontree.NewArray()
+		default:
+			parent = jsontree.NewObject()
+		}
+		if path[level].Kind == fieldpath.Index {
+			parent.Push(value)
+		} else {
+			parent.Set(path[level].Name, value)
+		}
+		value = parent
+	}
+}

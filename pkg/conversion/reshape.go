@@ -1,0 +1,185 @@
+package conversion
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/shape"
+)
+
+// field is a node of the tree that holds a hop's unwrap, stash, cast and map
+// steps. It has only the paths that lead to a step, so one walk runs them all.
+type field struct {
+	name  string
+	types [2]*shape.Shape // of the item, where the field is unwrapped
+
+	stash     *stash
+	unwrap    *unwrap
+	translate *translation
+
+	members []*field
+	values  *field
+	items   *field
+	keys    [2][]string
+}
+
+func compileReshape(steps []Step, lists []KeyedList, types [2]*shape.Shape) (*field, error) {
+	root := &field{types: types}
+	for _, step := range steps {
+		var path string
+		var attach func(*field) error
+		switch {
+		case step.Unwrap != nil:
+			path, attach = step.Unwrap.Path, step.Unwrap.attach
+		case step.Stash != nil:
+			path, attach = step.Stash.Path, step.Stash.attach
+		case step.Cast != nil:
+			path, attach = step.Cast.Path, step.Cast.attach
+		case step.Map != nil:
+			path, attach = step.Map.Path, step.Map.attach
+		default:
+			return nil, errors.New("it has a step that this release does not know; link the convgen release that generated it")
+		}
+		if err := root.at(path, attach); err != nil {
+			return nil, err
+		}
+	}
+	for _, list := range lists {
+		err := root.at(list.Path, func(f *field) error {
+			f.keys = [2][]string{list.OldKeys, list.NewKeys}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return root, nil
+}
+
+// at grows the tree to a path, and hands its node to attach.
+func (f *field) at(text string, attach func(*field) error) error {
+	path, err := fieldpath.Parse(text)
+	if err != nil {
+		return err
+	}
+	if len(path) == 0 || path[len(path)-1].Kind != fieldpath.Field {
+		return fmt.Errorf("%q does not end in a field", text)
+	}
+	for _, segment := range path {
+		f = f.child(segment)
+	}
+	if err := attach(f); err != nil {
+		return fmt.Errorf("%s: %w", text, err)
+	}
+	return nil
+}
+
+func (f *field) child(segment fieldpath.Segment) *field {
+	child := f.find(segment)
+	if child != nil {
+		return child
+	}
+	child = &field{name: segment.Name, types: [2]*shape.Shape{f.types[older].Child(segment), f.types[newer].Child(segment)}}
+	switch segment.Kind {
+	case fieldpath.Field:
+		f.members = append(f.members, child)
+	case fieldpath.AnyKey:
+		f.values = child
+	default:
+		f.items = child
+	}
+	return child
+}
+
+func (f *field) find(segment fieldpath.Segment) *field {
+	switch segment.Kind {
+	case fieldpath.Field:
+		for _, member := range f.members {
+			if member.name == segment.Name {
+				return member
+			}
+		}
+		return nil
+	case fieldpath.AnyKey:
+		return f.values
+	default:
+		return f.items
+	}
+}
+
+func (f *field) run(p *pass, root *jsontree.Node) {
+	if p.incoming.Len() > 0 {
+		p.followItems(root)
+	}
+	if p.upjet != "" {
+		p.adoptUpjetFields(f)
+	}
+	f.convertInside(p, root)
+	if p.incoming.Len() > 0 {
+		p.findStrays(root)
+	}
+}
+
+// convert returns a field's value in the target version. Nil is absent.
+func (f *field) convert(p *pass, value *jsontree.Node) *jsontree.Node {
+	switch {
+	case f.stash != nil:
+		return f.stash.convert(p, value)
+	case f.unwrap != nil:
+		return f.unwrap.convert(p, f, value)
+	}
+	return f.convertItem(p, value)
+}
+
+// convertItem is convert without the unwrap.
+func (f *field) convertItem(p *pass, value *jsontree.Node) *jsontree.Node {
+	if f.translate != nil {
+		return f.translate.convert(p, value)
+	}
+	f.convertInside(p, value)
+	return value
+}
+
+func (f *field) convertInside(p *pass, value *jsontree.Node) {
+	switch {
+	case value.Kind() == jsontree.Object:
+		f.convertMembers(p, value)
+	case value.Kind() == jsontree.Array && f.items != nil:
+		entries := p.outgoing.Len()
+		for i, item := range value.Items() {
+			outer := p.enterItem(i)
+			f.items.convertInside(p, item)
+			p.leave(outer)
+		}
+		if p.outgoing.Len() > entries {
+			p.identifyItems(value, f.keys[p.target])
+		}
+	}
+}
+
+func (f *field) convertMembers(p *pass, object *jsontree.Node) {
+	for _, member := range f.members {
+		value := object.Member(member.name)
+		if value == nil && p.incoming.Len() == 0 {
+			continue
+		}
+		isNull := value.Kind() == jsontree.Null
+		if isNull {
+			value = nil
+		}
+		outer := p.enter(member.name)
+		if result := member.convert(p, value); result != value || isNull && member.stash != nil {
+			object.Set(member.name, result)
+		}
+		p.leave(outer)
+	}
+	if f.values != nil {
+		for name, value := range object.Members() {
+			outer := p.enter(name)
+			f.values.convertInside(p, value)
+			p.leave(outer)
+		}
+	}
+}

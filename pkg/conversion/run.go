@@ -1,0 +1,173 @@
+package conversion
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/shape"
+)
+
+// pass is the state of one hop over one object.
+type pass struct {
+	source, target side
+	targetTypes    *shape.Shape
+	// incoming is what the opposite hop left, and outgoing what this one leaves.
+	incoming, outgoing record.Record
+	// path is where the running step is.
+	path []byte
+	// mirror puts each value that may have moved at both of its paths.
+	mirror bool
+	// upjet is upjet's own annotation, if it is to be read.
+	upjet  string
+	strays []stray
+}
+
+func (pr *program) run(p *pass, root *jsontree.Node, from, to string, options Options) error {
+	at, err := pr.position(from)
+	if err != nil {
+		return err
+	}
+	end, err := pr.position(to)
+	if err != nil {
+		return err
+	}
+	if at == end {
+		return nil
+	}
+	meta := readMetadata(root)
+	for at != end {
+		var h *hop
+		if at < end {
+			h, p.source, p.target = pr.hops[at], older, newer
+			at++
+		} else {
+			at--
+			h, p.source, p.target = pr.hops[at], newer, older
+		}
+		if err := h.run(p, root, &meta, pr.kind, options); err != nil {
+			return err
+		}
+	}
+	return meta.write(root, options.APIServer)
+}
+
+func (pr *program) position(name string) (int, error) {
+	if at := slices.IndexFunc(pr.versions, func(v version) bool { return v.name == name }); at >= 0 {
+		return at, nil
+	}
+	names := make([]string, len(pr.versions))
+	for i, v := range pr.versions {
+		names[i] = v.name
+	}
+	return 0, fmt.Errorf("it has no version %q; use one of %s", name, strings.Join(names, ", "))
+}
+
+func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, options Options) error {
+	from, to := h.versions[p.source], h.versions[p.target]
+	var hookSource []byte
+	if len(h.hooks) > 0 {
+		hookSource = root.Append(nil)
+	}
+	p.incoming.Clear()
+	p.outgoing.Clear()
+	recorded := meta.preserved.Consume(from.name, to.name, &p.incoming)
+	guarded := options.APIServer && h.merges
+	p.targetTypes, p.strays, p.upjet = to.types, nil, ""
+	p.mirror = guarded && p.target == older && !recorded && meta.pruned
+	if !recorded {
+		p.upjet = meta.upjet
+	}
+
+	for i := range h.stages {
+		if p.target == older {
+			i = len(h.stages) - 1 - i
+		}
+		p.path = p.path[:0]
+		h.stages[i].run(p, root)
+	}
+	p.restoreStrays()
+	root.Set("apiVersion", jsontree.NewString(to.apiVersion))
+
+	// An empty record still says something: that nothing moved, and that
+	// upjet's annotation is out of date.
+	if p.outgoing.Len() > 0 || guarded && p.target == newer || meta.upjet != "" {
+		meta.preserved.Leave(from.name, to.name, &p.outgoing)
+	}
+	return h.runHooks(p, hookSource, root, kind, options.Hooks)
+}
+
+// enter extends the path by a member's name, and returns what leave needs.
+func (p *pass) enter(name string) (outer int) {
+	outer, p.path = len(p.path), fieldpath.AppendField(p.path, name)
+	return outer
+}
+
+func (p *pass) enterItem(index int) (outer int) {
+	outer, p.path = len(p.path), fieldpath.AppendIndex(p.path, index)
+	return outer
+}
+
+func (p *pass) leave(outer int) {
+	p.path = p.path[:outer]
+}
+
+// save records a value at the current path.
+func (p *pass) save(mark record.Mark, value *jsontree.Node) {
+	p.outgoing.Put(mark, string(p.path), value.Canonical())
+}
+
+// note marks the current path.
+func (p *pass) note(mark record.Mark) {
+	p.outgoing.Put(mark, string(p.path), record.True)
+}
+
+// noted reports whether the opposite hop marked the current path.
+func (p *pass) noted(mark record.Mark) bool {
+	return p.incoming.Take(mark, p.path) != ""
+}
+
+// saved returns what the opposite hop recorded at the current path, or nil.
+// Users can write it, so it must be checked before it goes into the object.
+func (p *pass) saved(mark record.Mark) *jsontree.Node {
+	text := p.incoming.Take(mark, p.path)
+	if text == "" {
+		return nil
+	}
+	value, _ := jsontree.Parse(text) // records hold only valid JSON
+	return value
+}
+
+// each calls visit with every object at a path that may have wildcards.
+func (p *pass) each(value *jsontree.Node, path fieldpath.Path, visit func(*jsontree.Node)) {
+	if len(path) == 0 {
+		if value.Kind() == jsontree.Object {
+			visit(value)
+		}
+		return
+	}
+	descend := func(outer int, inner *jsontree.Node) {
+		p.each(inner, path[1:], visit)
+		p.leave(outer)
+	}
+	switch segment := path[0]; {
+	case value == nil:
+	case segment.Kind == fieldpath.Field:
+		descend(p.enter(segment.Name), value.Get(segment.Name))
+	case segment.Kind == fieldpath.AnyKey:
+		for name, member := range value.Members() {
+			descend(p.enter(name), member)
+		}
+	case value.Kind() == jsontree.Object:
+		descend(p.enterItem(0), value) // a list of one that already has the other version's shape
+	case segment.Kind == fieldpath.Index:
+		descend(p.enterItem(segment.Index), value.Item(segment.Index))
+	default:
+		for i, item := range value.Items() {
+			descend(p.enterItem(i), item)
+		}
+	}
+}

@@ -1,0 +1,45 @@
+package conversion
+
+import (
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/shape"
+)
+
+// Stash saves a field for the way back, because the other version lacks it or
+// gives it a type that no step can reach.
+type Stash struct {
+	Path string `json:"path"`
+	// Old and New say which versions have the field.
+	Old bool `json:"old,omitempty"`
+	New bool `json:"new,omitempty"`
+}
+
+// stash has a type for each version that has the field.
+type stash [2]*shape.Shape
+
+func (s *Stash) attach(f *field) error {
+	f.stash = new(stash)
+	for version, has := range [2]bool{s.Old, s.New} {
+		if !has {
+			continue
+		}
+		if f.stash[version] = f.types[version]; f.types[version] == nil {
+			return errNoSuchPath
+		}
+	}
+	return nil
+}
+
+func (s *stash) convert(p *pass, value *jsontree.Node) *jsontree.Node {
+	source, target := s[p.source], s[p.target]
+	restored := target.Trim(p.saved(record.Saved))
+	if value == nil {
+		return restored
+	}
+	if source == nil || !source.Admits(value) || target != nil && !source.Holds(value) && target.Holds(value) {
+		return value // it is odd, or has the target's shape already
+	}
+	p.save(record.Saved, value)
+	return restored
+}

@@ -1,0 +1,88 @@
+package conversion
+
+import (
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/shape"
+)
+
+// translation makes a function on values lossless. It saves an input that the
+// way back would not give, and restores it while the output is unedited.
+type translation struct {
+	types [2]*shape.Shape
+	// scalar returns nil for a value that the target cannot express.
+	scalar func(value *jsontree.Node, source side, target *shape.Shape) *jsontree.Node
+}
+
+func attachTranslation(f *field, scalar func(*jsontree.Node, side, *shape.Shape) *jsontree.Node) error {
+	if f.types[older] == nil || f.types[newer] == nil {
+		return errNoSuchPath
+	}
+	f.translate = &translation{f.types, scalar}
+	return nil
+}
+
+func (t *translation) convert(p *pass, value *jsontree.Node) *jsontree.Node {
+	was := t.types[p.target].Trim(p.saved(record.Was))
+	if value != nil && !t.types[p.source].Holds(value) {
+		return value // it is odd, or has the target's type already
+	}
+	result := t.apply(value, was, p.source, t.types)
+	if value != nil && !jsontree.Equal(t.apply(asStored(result), nil, p.target, t.types), value) {
+		p.save(record.Was, value)
+	}
+	return result
+}
+
+// asStored spells numbers as they will be when the way back reads them.
+func asStored(value *jsontree.Node) *jsontree.Node {
+	stored, _ := jsontree.Parse(value.Content()) // nil, for an absent value
+	return stored
+}
+
+// apply translates a value, keeping as much of was as still stands for it.
+func (t *translation) apply(value, was *jsontree.Node, source side, types [2]*shape.Shape) *jsontree.Node {
+	if was != nil && jsontree.Equal(t.apply(was, nil, 1-source, types), value) {
+		return was
+	}
+	items := [2]*shape.Shape{types[older].Items, types[newer].Items}
+	values := [2]*shape.Shape{types[older].MapValues(), types[newer].MapValues()}
+	switch {
+	case value.Kind() <= jsontree.Null:
+		return value
+	case value.Kind() == jsontree.Array && items[older] != nil && items[newer] != nil:
+		return t.applyToItems(value, was, source, items)
+	case value.Kind() == jsontree.Object && values[older] != nil && values[newer] != nil:
+		result := jsontree.NewObject()
+		for name := range was.Members() {
+			result.Set(name, t.apply(value.Get(name), was.Get(name), source, values))
+		}
+		for name, member := range value.Members() {
+			if was.Get(name) == nil {
+				result.Set(name, t.apply(member, nil, source, values))
+			}
+		}
+		return result
+	}
+	return t.scalar(value, source, types[1-source])
+}
+
+// applyToItems gives unedited items their saved form, matching them in order.
+func (t *translation) applyToItems(list, was *jsontree.Node, source side, types [2]*shape.Shape) *jsontree.Node {
+	forms := map[string][]*jsontree.Node{}
+	for _, item := range was.Items() {
+		content := t.apply(item, nil, 1-source, types).Content()
+		forms[content] = append(forms[content], item)
+	}
+	result := jsontree.NewArray()
+	for _, item := range list.Items() {
+		content := item.Content()
+		if saved := forms[content]; len(saved) > 0 {
+			result.Push(saved[0])
+			forms[content] = saved[1:]
+		} else if translated := t.apply(item, nil, source, types); translated != nil {
+			result.Push(translated)
+		}
+	}
+	return result
+}

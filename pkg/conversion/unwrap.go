@@ -1,0 +1,139 @@
+package conversion
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/shape"
+)
+
+// Unwrap turns a list into its first item, and saves an empty list or the
+// surplus items. Steps at and under its path apply to that item.
+type Unwrap struct {
+	Path string `json:"path"`
+	// Reverse says that the newer version has the list.
+	Reverse bool `json:"reverse,omitempty"`
+	// Keys are the defaults of the list's keys. The API server cannot tell who
+	// owns an item without them.
+	Keys map[string]json.RawMessage `json:"keys,omitempty"`
+}
+
+type unwrap struct {
+	listSide side
+	list     *shape.Shape
+	keys     []listKey
+}
+
+type listKey struct {
+	name     string
+	standard string // the default, as JSON
+	// shared is set if the single item has this field too.
+	shared bool
+}
+
+func (u *Unwrap) attach(f *field) error {
+	listSide, itemSide := older, newer
+	if u.Reverse {
+		listSide, itemSide = newer, older
+	}
+	list := f.types[listSide]
+	if list == nil || list.Type != shape.List || f.types[itemSide] == nil {
+		return errNoSuchPath
+	}
+	f.unwrap, f.types[listSide] = &unwrap{listSide: listSide, list: list}, list.Items
+	for _, name := range slices.Sorted(maps.Keys(u.Keys)) {
+		standard, err := jsontree.Parse(string(u.Keys[name]))
+		if err != nil {
+			return err
+		}
+		f.unwrap.keys = append(f.unwrap.keys, listKey{name, standard.Content(), f.types[itemSide].Member(name) != nil})
+	}
+	return nil
+}
+
+func (u *unwrap) convert(p *pass, f *field, value *jsontree.Node) *jsontree.Node {
+	if p.source == u.listSide {
+		return u.toItem(p, f, value)
+	}
+	return u.toList(p, f, value)
+}
+
+func (u *unwrap) toItem(p *pass, f *field, list *jsontree.Node) *jsontree.Node {
+	if list.Kind() != jsontree.Array {
+		// Absent, odd, or an item already. Its members may still have the old shape.
+		return f.convertItem(p, list)
+	}
+	item := list.Item(0)
+	if item != nil && item.Kind() != jsontree.Null && !u.list.Items.Admits(item) {
+		return list
+	}
+	if list.Len() != 1 {
+		surplus := jsontree.NewArray()
+		for i := 1; i < list.Len(); i++ {
+			surplus.Push(list.Item(i))
+		}
+		p.save(record.Surplus, surplus)
+	}
+	if item.Kind() == jsontree.Null {
+		item = nil
+	}
+	if item.Kind() == jsontree.Object {
+		u.removeKeys(p, item)
+	}
+	return f.convertItem(p, item)
+}
+
+func (u *unwrap) toList(p *pass, f *field, item *jsontree.Node) *jsontree.Node {
+	surplus := u.list.Trim(p.saved(record.Surplus))
+	if item != nil && !f.types[p.source].Admits(item) {
+		for _, inner := range item.Items() { // a list already
+			f.convertInside(p, inner)
+		}
+		return item
+	}
+	if item = f.convertItem(p, item); item == nil {
+		if surplus.Len() == 0 {
+			return surplus
+		}
+		return nil // a deleted block takes its surplus with it
+	}
+	if item.Kind() == jsontree.Object {
+		u.fillKeys(p, item)
+	}
+	list := jsontree.NewArray(item)
+	for _, other := range surplus.Items() {
+		list.Push(other)
+	}
+	return list
+}
+
+// removeKeys takes out the keys that fillKeys would put back.
+func (u *unwrap) removeKeys(p *pass, item *jsontree.Node) {
+	for _, key := range u.keys {
+		outer := p.enter(key.name)
+		filled := !key.shared || p.incoming.Take(record.Keyed, p.path) == record.True
+		if value := item.Get(key.name); value == nil {
+			p.save(record.Keyed, jsontree.NewBool(false))
+		} else if filled && value.Content() == key.standard {
+			item.Set(key.name, nil)
+		}
+		p.leave(outer)
+	}
+}
+
+func (u *unwrap) fillKeys(p *pass, item *jsontree.Node) {
+	for _, key := range u.keys {
+		outer := p.enter(key.name)
+		if wasUnset := p.noted(record.Keyed); !wasUnset && item.Get(key.name) == nil {
+			standard, _ := jsontree.Parse(key.standard) // it was parsed once already
+			item.Set(key.name, standard)
+			if key.shared {
+				p.note(record.Keyed)
+			}
+		}
+		p.leave(outer)
+	}
+}

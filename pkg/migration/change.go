@@ -1,0 +1,80 @@
+package migration
+
+import "fmt"
+
+// ChangeType says what differs.
+type ChangeType string
+
+// The types of change.
+const (
+	Added        ChangeType = "added"
+	Removed      ChangeType = "removed"
+	ListToObject ChangeType = "list-to-object"
+	ObjectToList ChangeType = "object-to-list"
+	// TypeChanged is any other change of type.
+	TypeChanged ChangeType = "type"
+	// ValuesChanged is the work of a map rule.
+	ValuesChanged ChangeType = "values"
+	// Hooked is the work of a hook rule.
+	Hooked ChangeType = "hook"
+
+	// NewlyRequired, EnumNarrowed and PatternChanged make values invalid that
+	// were valid. No step mends that.
+	NewlyRequired  ChangeType = "required"
+	EnumNarrowed   ChangeType = "enum"
+	PatternChanged ChangeType = "pattern"
+
+	// NoWebhook is a CRD that needs conversion and lacks spec.conversion.
+	NoWebhook ChangeType = "no-webhook"
+
+	// The rest are found only between two releases.
+	CRDAdded       ChangeType = "crd-added"
+	CRDRemoved     ChangeType = "crd-removed"
+	NamesChanged   ChangeType = "names"
+	VersionAdded   ChangeType = "version-added"
+	VersionRemoved ChangeType = "version-removed"
+	StorageChanged ChangeType = "storage"
+)
+
+// Change is one difference between two versions of a CRD, or between two
+// releases of one version, where From and To are the same.
+type Change struct {
+	// CRD is the definition's name, plural.group.
+	CRD  string `json:"crd"`
+	From string `json:"from"`
+	To   string `json:"to"`
+	// Path is the field's in the older version, or in the newer for an added one.
+	Path   string     `json:"path"`
+	Change ChangeType `json:"change"`
+	// Step is the step that converts it, or "" if none does.
+	Step string `json:"step"`
+	// Breaking says that a release breaks what worked with the one before.
+	Breaking bool `json:"breaking"`
+
+	// Detail says more, such as the two types.
+	Detail string `json:"detail,omitempty"`
+	// Warning says what needs the maintainer's decision, and Rule is one to paste
+	// into convgen.yaml for it.
+	Warning string `json:"warning,omitempty"`
+	Rule    string `json:"rule,omitempty"`
+}
+
+// String says where the change is, and what it is.
+func (c Change) String() string {
+	text := c.CRD
+	switch {
+	case c.From != "" && c.To != "" && c.From != c.To:
+		text += fmt.Sprintf(" %s to %s", c.From, c.To)
+	case c.From != "":
+		text += " " + c.From
+	case c.To != "":
+		text += " " + c.To
+	}
+	if c.Path != "" {
+		text += ": " + c.Path
+	}
+	if text += ": " + string(c.Change); c.Detail != "" {
+		text += " (" + c.Detail + ")"
+	}
+	return text
+}

@@ -1,0 +1,231 @@
+package migration
+
+import (
+	"slices"
+
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/pkg/conversion"
+)
+
+var (
+	specPath = fieldpath.Path{{Name: "spec"}}
+	forPath  = specPath.Child("forProvider")
+	initPath = specPath.Child("initProvider")
+	atPath   = fieldpath.Path{{Name: "status"}, {Name: "atProvider"}}
+)
+
+// blocks is one block as initProvider and forProvider have it in both versions.
+type blocks struct {
+	path                             fieldpath.Path // in the old initProvider
+	oldInit, newInit, oldFor, newFor *schema.Node
+}
+
+func (b blocks) field(name string) blocks {
+	return blocks{b.path.Child(name), b.oldInit.Field(name), b.newInit.Member(name), b.oldFor.Field(name), b.newFor.Field(name)}
+}
+
+func (p *planner) providerBlocks() blocks {
+	return blocks{initPath, p.old.At(initPath), p.new.At(initPath), p.old.At(forPath), p.new.At(forPath)}
+}
+
+// moveInitFields plans the move of what leaves initProvider and is in forProvider.
+func (p *planner) moveInitFields() {
+	p.renameInitOnlyFields(p.providerBlocks())
+	b := p.providerBlocks()
+	if !b.oldInit.IsObject() || !b.oldFor.IsObject() || !b.newFor.IsObject() {
+		return
+	}
+	var root conversion.MovedField
+	if b.newInit == nil {
+		// Fields that forProvider loses too must be reported, so look at each.
+		b.newInit = &schema.Node{Type: b.oldInit.Type}
+		root.Fields = p.leavingFields(b)
+		if root.Whole = len(p.old.At(initPath).Fields) == 0 && root.Fields != nil; root.Whole {
+			p.old = p.old.With(initPath, nil)
+		}
+	} else if b.newInit.IsObject() {
+		root.Fields = p.leavingFields(b)
+	}
+	if root.Fields != nil {
+		root.From, root.To = "initProvider", "forProvider"
+		p.early = append(p.early, conversion.Step{Move: &conversion.Move{In: specPath.String(), MovedField: root}})
+	}
+}
+
+// renameInitOnlyFields handles what reaches forProvider only in the newer
+// version: nothing can be there to merge with.
+func (p *planner) renameInitOnlyFields(b blocks) {
+	if !b.oldInit.IsObject() || !b.oldFor.IsObject() || !b.newFor.IsObject() {
+		return
+	}
+	for _, name := range b.oldInit.Names() {
+		if inner := b.field(name); inner.newInit == nil && inner.oldFor == nil && inner.newFor != nil {
+			p.rename(inner.path, forPath.With(inner.path[len(initPath):]...))
+		} else {
+			p.renameInitOnlyFields(inner)
+		}
+	}
+}
+
+// leavingFields returns what moves out of a block that stays.
+func (p *planner) leavingFields(b blocks) []conversion.MovedField {
+	return movedUnits(b.oldInit, b.oldFor, func(name string, isReference bool) (conversion.MovedField, bool) {
+		inner := b.field(name)
+		if inner.oldFor == nil || inner.newFor == nil {
+			return conversion.MovedField{}, false
+		}
+		if inner.newInit != nil {
+			if isReference || schema.IsSecretReference(name) {
+				return conversion.MovedField{}, false
+			}
+			return p.partOfBlock(inner)
+		}
+		field, ok := wholeField(name, isReference, inner.oldInit, inner.oldFor)
+		if ok {
+			markSingles(&field, inner.newFor)
+			p.leave(inner.path, field)
+		}
+		return field, ok
+	})
+}
+
+// leave takes a moved field out of the old schema. What a block has that
+// forProvider lacks stays behind, for a stash.
+func (p *planner) leave(path fieldpath.Path, field conversion.MovedField) {
+	if field.Whole || field.Fields == nil && field.Items == nil && field.Values == nil {
+		resolved, _ := p.old.Resolve(path)
+		p.old = p.old.With(path, nil)
+		p.changes = append(p.changes, Change{Path: resolved.String(), Change: Removed, Step: "move", Detail: "moves to forProvider"})
+		return
+	}
+	if field.Items != nil {
+		field = *field.Items
+	}
+	for _, inner := range field.Fields {
+		for _, member := range append([]conversion.MovedField{inner}, inner.With...) {
+			p.leave(path.Child(member.From), member)
+		}
+	}
+}
+
+// partOfBlock looks inside a block, a list of blocks or a map of blocks that stays.
+func (p *planner) partOfBlock(b blocks) (field conversion.MovedField, ok bool) {
+	if b.oldInit.Type != b.oldFor.Type {
+		return field, false
+	}
+	inner := blocks{b.path, b.oldInit.Item(), b.newInit.Item(), b.oldFor.Item(), b.newFor.Item()}
+	all := []*schema.Node{inner.oldInit, inner.newInit, inner.oldFor, inner.newFor}
+	switch {
+	case slices.ContainsFunc(all, func(n *schema.Node) bool { return !n.IsObject() }):
+		return field, false
+	case !slices.ContainsFunc(all, func(n *schema.Node) bool { return !n.IsMap() }):
+		values, ok := p.partOfBlock(blocks{b.path.With(fieldpath.Segment{Kind: fieldpath.AnyKey}), all[0].Others, all[1].Others, all[2].Others, all[3].Others})
+		if !ok {
+			return field, false
+		}
+		field.Values = &values
+	default:
+		if field.Fields = p.leavingFields(inner); field.Fields == nil {
+			return field, false
+		}
+	}
+	if b.oldInit.IsList() {
+		items := field
+		field = conversion.MovedField{Items: &items, Keys: listKeysOf(b.oldInit, b.oldFor), Single: !b.newFor.IsList()}
+	}
+	return field, true
+}
+
+// movedUnits groups a block's moving fields into units. moves plans one field.
+func movedUnits(source, dest *schema.Node, moves func(name string, isReference bool) (conversion.MovedField, bool)) (fields []conversion.MovedField) {
+	destUnits := map[string]schema.Unit{}
+	for _, unit := range dest.Units() {
+		destUnits[unit.Value] = unit
+	}
+	for _, unit := range source.Units() {
+		var members, rivals []conversion.MovedField
+		for _, name := range unit.Members() {
+			if source.Field(name) == nil {
+				continue
+			}
+			if member, ok := moves(name, name != unit.Value); ok {
+				member.From = name
+				members = append(members, member)
+			}
+		}
+		if members == nil {
+			continue
+		}
+		for _, name := range append([]string{unit.Value}, destUnits[unit.Value].References...) {
+			if dest.Field(name) != nil && !slices.ContainsFunc(members, func(m conversion.MovedField) bool { return m.From == name }) {
+				rivals = append(rivals, conversion.MovedField{From: name, Reference: name != unit.Value})
+			}
+		}
+		fields = append(fields, asUnit(members, rivals))
+	}
+	return fields
+}
+
+// asUnit joins values. A unit is opaque, even where its value is a map.
+func asUnit(members, rivals []conversion.MovedField) conversion.MovedField {
+	if len(members) == 1 && rivals == nil {
+		return members[0]
+	}
+	first := members[0]
+	return conversion.MovedField{From: first.From, To: first.To, Reference: first.Reference, With: members[1:], Rivals: rivals}
+}
+
+// wholeField plans a field that leaves with all that is in it, as far as the
+// destination can hold that.
+func wholeField(name string, isReference bool, source, dest *schema.Node) (field conversion.MovedField, ok bool) {
+	if dest == nil {
+		return field, false
+	}
+	block, destBlock := source.Item(), dest.Item()
+	opaque := isReference || schema.IsSecretReference(name) || !block.IsObject() || len(block.Fields) > 0 && block.Others != nil
+	switch {
+	case opaque || source.Type != dest.Type || !destBlock.IsObject() || len(block.Fields) == 0 && block.Others == nil:
+		return conversion.MovedField{Reference: isReference}, dest.Covers(source)
+	case block.IsMap():
+		values, ok := wholeField("", false, block.Others, destBlock.Others)
+		if !ok || !dest.Covers(source) {
+			return field, false
+		}
+		field.Values = &values
+	default:
+		field.Fields = movedUnits(block, destBlock, func(name string, isReference bool) (conversion.MovedField, bool) {
+			return wholeField(name, isReference, block.Field(name), destBlock.Field(name))
+		})
+		if field.Fields == nil {
+			return field, false
+		}
+	}
+	if source.IsList() {
+		items := field
+		field = conversion.MovedField{Items: &items, Keys: listKeysOf(source, dest)}
+	}
+	field.Whole = dest.Covers(source)
+	return field, true
+}
+
+// markSingles notes the lists that the newer version has as one item.
+func markSingles(field *conversion.MovedField, new *schema.Node) {
+	if field.Items != nil {
+		field.Single, field = new.IsObject(), field.Items
+	}
+	for i := range field.Fields {
+		markSingles(&field.Fields[i], new.Item().Field(field.Fields[i].From))
+	}
+}
+
+// listKeysOf returns the keys that the items of both lists can hold.
+func listKeysOf(source, dest *schema.Node) (keys []string) {
+	for _, key := range slices.Concat(dest.Keys, source.Keys) {
+		sourceKey, destKey := source.Items.Field(key), dest.Items.Field(key)
+		if sourceKey != nil && destKey != nil && sourceKey.Type == destKey.Type && !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}

@@ -1,0 +1,155 @@
+package migration
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/convgen/convgen/internal/config"
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/pkg/conversion"
+)
+
+// planner derives one hop. It takes the renames and moves out of the two
+// schemas, working inwards, and then compares what is left.
+type planner struct {
+	old, new *schema.Node
+	rules    []*config.Rule
+	// outcomes has an entry for each rule: nil if it applied, or why it did not.
+	outcomes map[*config.Rule]error
+
+	early, middle, late, hooks []conversion.Step
+	lists                      []conversion.KeyedList
+	changes                    []Change
+	// renamed holds the paths, by their names, that move rules account for.
+	renamed map[string]bool
+}
+
+func planHop(from, to string, old, new *schema.Node, rules []*config.Rule) (conversion.Hop, []Change, map[*config.Rule]error) {
+	p := &planner{old: old, new: new, rules: rules, outcomes: map[*config.Rule]error{}, renamed: map[string]bool{}}
+	for _, rule := range rules {
+		switch {
+		case rule.Move != nil:
+			p.outcomes[rule] = p.applyMoveRule(rule.Move)
+		case rule.Hook != "":
+			p.outcomes[rule] = nil
+			p.hooks = append(p.hooks, conversion.Step{Hook: rule.Hook})
+			p.changes = append(p.changes, Change{Change: Hooked, Step: "hook", Detail: rule.Hook})
+		}
+	}
+	p.moveInitFields()
+	p.reshape()
+	slices.SortStableFunc(p.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	for i := range p.changes {
+		p.changes[i].From, p.changes[i].To = from, to
+	}
+	return conversion.Hop{From: from, To: to, Steps: slices.Concat(p.early, p.middle, p.late, p.hooks), Lists: p.lists}, p.changes, p.outcomes
+}
+
+// reshape plans the unwrap, stash, cast and map steps.
+func (p *planner) reshape() {
+	pairs := compare(p.old, p.new)
+	tables, dropped := p.applyMapRules(pairs), p.applyDropRules(pairs)
+	var stepped []string
+	for _, field := range pairs {
+		path := field.stepPath.String()
+		table := tables[path]
+		if field.relation != castable && field.relation != sameScalar {
+			table = nil
+		}
+		step, name := stepFor(field, table)
+		if name != "" {
+			p.middle, stepped = append(p.middle, step), append(stepped, path)
+		}
+		if change := field.change(); name != "" && !p.isRenamed(field) {
+			if change.Step = name; change.Change == "" {
+				change.Change = ValuesChanged
+			}
+			if losesEffect(field) && !dropped[path] {
+				change.Warning, change.Rule = lostEffectWarning, suggestRule(field, pairs)
+			}
+			p.changes = append(p.changes, change)
+		}
+		for _, change := range field.tightened(oldValues(table)) {
+			change.Warning = tightenedWarning
+			p.changes = append(p.changes, change)
+		}
+	}
+	p.listKeys(pairs, stepped)
+}
+
+const (
+	lostEffectWarning = "the newer version cannot hold this field, so it is preserved but has no effect; add a move rule, or a drop rule to accept that"
+	tightenedWarning  = "a converted object may not be valid in the newer version, and no step mends that"
+)
+
+func stepFor(field pair, table []conversion.ValuePair) (step conversion.Step, name string) {
+	path := field.stepPath.String()
+	switch {
+	case table != nil:
+		return conversion.Step{Map: &conversion.Map{Path: path, Values: table}}, "map"
+	case field.relation == onlyOld || field.relation == onlyNew || field.relation == unrelated:
+		return conversion.Step{Stash: &conversion.Stash{Path: path, Old: field.old != nil, New: field.new != nil}}, "stash"
+	case field.relation == unwrapped:
+		return conversion.Step{Unwrap: &conversion.Unwrap{Path: path, Keys: defaultedKeys(field.old)}}, "unwrap"
+	case field.relation == wrapped:
+		return conversion.Step{Unwrap: &conversion.Unwrap{Path: path, Reverse: true, Keys: defaultedKeys(field.new)}}, "unwrap"
+	case field.relation == castable:
+		return conversion.Step{Cast: &conversion.Cast{Path: path}}, "cast"
+	}
+	return step, ""
+}
+
+func defaultedKeys(list *schema.Node) map[string]json.RawMessage {
+	defaults := map[string]json.RawMessage{}
+	for _, key := range list.Keys {
+		if field := list.Items.Field(key); field != nil && field.Props.Default != nil && len(field.Props.Default.Raw) > 0 {
+			defaults[key] = field.Props.Default.Raw
+		}
+	}
+	return defaults
+}
+
+func losesEffect(field pair) bool {
+	return (field.relation == onlyOld || field.relation == unrelated) && field.stepPath[0].Name == "spec"
+}
+
+// isRenamed is true for what a move rule leaves behind: a block without its
+// fields, or a field in a list's later items.
+func (p *planner) isRenamed(field pair) bool {
+	switch field.relation {
+	case onlyOld:
+		return p.isAllRenamed(field.oldPath, field.old)
+	case onlyNew:
+		return p.isAllRenamed(field.newPath, field.new)
+	default:
+		return false
+	}
+}
+
+func (p *planner) isAllRenamed(path fieldpath.Path, n *schema.Node) bool {
+	if p.renamed[path.Names().String()] {
+		return true
+	}
+	names := n.Item().Names()
+	for _, name := range names {
+		if !p.isAllRenamed(path.Child(name), n.Item().Field(name)) {
+			return false
+		}
+	}
+	return len(names) > 0
+}
+
+// listKeys notes the keyed lists that have a step inside.
+func (p *planner) listKeys(pairs []pair, stepped []string) {
+	for _, list := range pairs {
+		if list.relation != sameList || len(list.old.Keys)+len(list.new.Keys) == 0 {
+			continue
+		}
+		path := list.stepPath.String()
+		if slices.ContainsFunc(stepped, func(inner string) bool { return fieldpath.Within(inner, path) }) {
+			p.lists = append(p.lists, conversion.KeyedList{Path: path, OldKeys: list.old.Keys, NewKeys: list.new.Keys})
+		}
+	}
+}

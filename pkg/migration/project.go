@@ -1,0 +1,126 @@
+// Package migration compares the versions of CRDs, and derives from their
+// changes and from convgen.yaml the plans that package conversion runs.
+package migration
+
+import (
+	"errors"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/convgen/convgen/internal/config"
+	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/parallel"
+	"github.com/convgen/convgen/pkg/conversion"
+)
+
+// Sources say where a project is.
+type Sources struct {
+	// CRDs are files and folders.
+	CRDs []string
+	// Config is the path of convgen.yaml, or "" for none. A kind that it does not
+	// name has the rules that are stamped into its CRD.
+	Config string
+	// IgnoreStamps leaves stamped rules out, for a caller that will write them anew.
+	IgnoreStamps bool
+}
+
+// Project is a provider's kinds with their plans.
+type Project struct {
+	// Kinds are sorted by the names of their CRDs.
+	Kinds []*Kind
+}
+
+// Kind is one CRD.
+type Kind struct {
+	// Plan is nil if the kind has only one version.
+	Plan *conversion.Plan
+	// Changes are those between neighbouring versions.
+	Changes []Change
+	// Rules are the kind's rules as a CRD's annotation holds them, or "" if it has none.
+	Rules string
+	// Typed says that the config asks for typed functions.
+	Typed bool
+
+	crd *crd.CRD
+}
+
+// Name returns Kind.group.
+func (k *Kind) Name() string { return k.crd.KindName() }
+
+// CRDName returns plural.group.
+func (k *Kind) CRDName() string { return k.crd.Name }
+
+// Versions returns the kind's versions, from the oldest to the newest.
+func (k *Kind) Versions() []string { return slices.Clone(k.crd.Versions) }
+
+// Source returns where the CRD is.
+func (k *Kind) Source() (file string, line int) { return k.crd.File, k.crd.Line }
+
+// Definition returns the CRD, which the caller must not change.
+func (k *Kind) Definition() (*apiextensionsv1.CustomResourceDefinition, error) {
+	return k.crd.Definition()
+}
+
+// Load reads a project and plans its conversions. It reports every mistake
+// that it finds, each with its file and line.
+func Load(sources Sources) (*Project, error) {
+	settings := new(config.Config)
+	if sources.Config != "" {
+		var err error
+		if settings, err = config.Load(sources.Config); err != nil {
+			return nil, err
+		}
+	}
+	crds, err := crd.Load(sources.CRDs...)
+	if err != nil {
+		return nil, err
+	}
+	return plan(crds, settings, sources.IgnoreStamps)
+}
+
+func plan(crds []*crd.CRD, settings *config.Config, ignoreStamps bool) (*Project, error) {
+	if err := checkKinds(settings, crds); err != nil {
+		return nil, err
+	}
+	planned, err := parallel.Map(crds, func(c *crd.CRD) (plannedKind, error) { return planKind(c, settings, ignoreStamps) })
+	if err := errors.Join(err, checkRules(settings, planned)); err != nil {
+		return nil, err
+	}
+	project := &Project{Kinds: make([]*Kind, len(planned))}
+	for i, kind := range planned {
+		project.Kinds[i] = kind.Kind
+	}
+	return project, nil
+}
+
+// Kind returns the kind of that name, Kind.group, or nil.
+func (p *Project) Kind(name string) *Kind {
+	if at := slices.IndexFunc(p.Kinds, func(k *Kind) bool { return k.Name() == name }); at >= 0 {
+		return p.Kinds[at]
+	}
+	return nil
+}
+
+// Planned returns the kinds that have a plan.
+func (p *Project) Planned() []*Kind {
+	return slices.DeleteFunc(slices.Clone(p.Kinds), func(k *Kind) bool { return k.Plan == nil })
+}
+
+// Converter returns a converter for the kinds that have a plan.
+func (p *Project) Converter() *conversion.Converter {
+	var plans []*conversion.Plan
+	for _, kind := range p.Planned() {
+		plans = append(plans, kind.Plan)
+	}
+	return conversion.New(plans...)
+}
+
+// Changes returns the changes between the versions of every kind.
+func (p *Project) Changes() []Change {
+	var changes []Change
+	for _, kind := range p.Kinds {
+		changes = append(changes, kind.Changes...)
+	}
+	return changes
+}

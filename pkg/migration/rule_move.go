@@ -1,0 +1,235 @@
+package migration
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/convgen/convgen/internal/config"
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/pkg/conversion"
+)
+
+// route is a field's path in the old version and in the new.
+type route struct{ from, to fieldpath.Path }
+
+func (p *planner) applyMoveRule(rule *config.Move) error {
+	sources, targets := expand(rule.From), expand(rule.To)
+	if len(sources) != len(targets) {
+		return invalidRule{fmt.Errorf("start both of %s and %s with spec. or status., or neither", rule.From, rule.To)}
+	}
+	if slices.Equal(sources[0].Names(), targets[0].Names()) {
+		return invalidRule{fmt.Errorf("%s moves to itself; remove the rule", rule.From)}
+	}
+	if !anyExists(p.old, sources) {
+		return unknownPath("the older version", rule.From, p.old)
+	}
+	var routes []route
+	for i, from := range sources {
+		if p.old.At(from) != nil && p.targetSchema(targets[i]) != nil {
+			routes = append(routes, route{from, targets[i]})
+		}
+	}
+	if routes == nil {
+		if anyExists(p.new, targets) {
+			return fmt.Errorf("no block has both %s in the older version and %s in the newer; write both paths in full", rule.From, rule.To)
+		}
+		return unknownPath("the newer version", rule.To, p.new)
+	}
+	for _, r := range routes {
+		if err := p.moveUnit(r); err != nil {
+			return invalidRule{err}
+		}
+	}
+	return nil
+}
+
+// targetSchema is the new version's schema at a path. A field that is renamed
+// and also leaves initProvider has forProvider's.
+func (p *planner) targetSchema(path fieldpath.Path) *schema.Node {
+	if target := p.new.At(path); target != nil || !isWithin(path, initPath) {
+		return target
+	}
+	return p.new.At(forPath.With(path[len(initPath):]...))
+}
+
+func (p *planner) moveUnit(r route) error {
+	if isWithin(r.from, initPath) && slices.Equal(r.to.Names(), forPath.With(r.from[len(initPath):]...).Names()) && p.new.At(r.from) == nil {
+		return nil // this is the move that needs no rule
+	}
+	if err := p.checkLists(r); err != nil {
+		return err
+	}
+	r = route{r.from.Names(), r.to.Names()}
+	if r.from[len(r.from)-1].Kind != fieldpath.Field || r.to[len(r.to)-1].Kind != fieldpath.Field {
+		return fmt.Errorf("a move joins two fields; take the last * off %s and %s", r.from, r.to)
+	}
+	if target := p.targetSchema(r.to); relate(p.old.At(r.from).Item(), target.Item()) == unrelated {
+		return fmt.Errorf("%s (%s) cannot become %s (%s); use a hook", r.from, p.old.At(r.from).Describe(), r.to, target.Describe())
+	}
+	var merged []route
+	for _, member := range append([]route{r}, p.followers(r)...) {
+		if p.old.At(member.to) == nil || isWithin(member.from, member.to) {
+			p.rename(member.from, member.to)
+		} else {
+			merged = append(merged, member)
+		}
+	}
+	return p.merge(r, merged)
+}
+
+// followers returns the routes of a value's reference and selector.
+func (p *planner) followers(r route) (routes []route) {
+	from, to := parentOf(r.from), parentOf(r.to)
+	targetBlock := p.new.At(to)
+	if p.new.At(r.to) == nil {
+		targetBlock = p.new.At(forPath.With(to[len(initPath):]...))
+	}
+	targets := targetBlock.Item().UnitOf(lastName(r.to)).References
+	for _, name := range p.old.At(from).Item().UnitOf(lastName(r.from)).References {
+		at := slices.IndexFunc(targets, func(target string) bool { return schema.IsSelector(target) == schema.IsSelector(name) })
+		if at >= 0 && !slices.Equal(from.Child(name), to.Child(targets[at])) {
+			routes = append(routes, route{from.Child(name), to.Child(targets[at])})
+		}
+	}
+	return routes
+}
+
+// checkLists refuses a move that would have to choose among a list's items.
+func (p *planner) checkLists(r route) error {
+	shared := sharedNames(r.from.Names(), r.to.Names())
+	for _, path := range []fieldpath.Path{r.from, r.to} {
+		names := 0
+		for i, segment := range path {
+			if segment.Kind == fieldpath.Field || segment.Kind == fieldpath.AnyKey {
+				names++
+			}
+			repeated := segment.Kind == fieldpath.AnyIndex && p.old.At(path[:i]).IsList() && p.new.At(path[:i]).IsList()
+			switch {
+			case names <= shared && segment.Kind == fieldpath.Index && p.old.At(path[:i]).IsList() && p.new.At(path[:i]).IsList():
+				return fmt.Errorf("a move inside a list applies to all of its items; write %s[*]", path[:i])
+			case names <= shared || i == len(path)-1 && segment.Kind == fieldpath.AnyIndex:
+			case segment.Kind == fieldpath.AnyKey || repeated || segment.Index > 0:
+				return fmt.Errorf("%s and %s are not in the same list or map, so only a first item can move; write [0], or use a hook", r.from, r.to)
+			}
+		}
+	}
+	return nil
+}
+
+// rename plans a move to a field that the old version lacks. A target in
+// another block may be in one that only the new version has, so the value
+// waits under a name of its own while the blocks change.
+func (p *planner) rename(from, to fieldpath.Path) {
+	shared := sharedNames(from, to)
+	name := lastName(to)
+	if len(to) > shared+1 {
+		name = "to " + to[shared:].String()
+	}
+	p.noteMove(from, to)
+	p.renameEarly(from, from[:shared].Child(name))
+	if name == lastName(to) || p.new.At(to) == nil {
+		return
+	}
+	in, inner := splitAt(p.new, to, shared)
+	step := conversion.Step{Rename: &conversion.Rename{In: in.String(), From: fieldpath.Join("", name), To: inner.String(), Late: true}}
+	p.late = slices.Insert(p.late, 0, step)
+	p.new = p.lift(p.new, to, inner).With(to[:shared].Child(name), p.new.At(to))
+}
+
+// renameEarly plans a rename within the old version's shapes.
+func (p *planner) renameEarly(from, to fieldpath.Path) {
+	shared := sharedNames(from, to)
+	in, source := splitAt(p.old, from, shared)
+	p.old = p.lift(p.old, from, source).With(to, p.old.At(from))
+	_, target := splitAt(p.old, to, shared)
+	p.early = append(p.early, conversion.Step{Rename: &conversion.Rename{In: in.String(), From: source.String(), To: target.String()}})
+}
+
+// lift takes a field out of a schema, unless a list's later items still have it.
+func (p *planner) lift(root *schema.Node, path, inner fieldpath.Path) *schema.Node {
+	if len(inner.Names()) < len(inner) {
+		p.renamed[path.String()] = true
+		return root
+	}
+	root = root.With(path, nil)
+	if parent := parentOf(path); len(root.At(parent).Item().Fields) == 0 {
+		p.renamed[parent.String()] = true
+	}
+	return root
+}
+
+// merge plans a move into fields that the old version has too.
+func (p *planner) merge(value route, routes []route) error {
+	if routes == nil {
+		return nil
+	}
+	block := parentOf(value.to)
+	var members, rivals []conversion.MovedField
+	for _, r := range routes {
+		source, dest := p.old.At(r.from), p.old.At(r.to)
+		field, ok := wholeField(lastName(r.from), !slices.Equal(r.from, value.from), source, dest)
+		if !ok || !dest.Covers(source) {
+			return fmt.Errorf("the older version has both %s (%s) and %s (%s), and their types do not merge; use a hook", r.from, source.Describe(), r.to, dest.Describe())
+		}
+		p.noteMove(r.from, r.to)
+		field.From, field.To = lastName(r.from), lastName(r.to)
+		if !slices.Equal(parentOf(r.from), block) {
+			field.From = "from " + r.from.String()
+			p.renameEarly(r.from, block.Child(field.From))
+		}
+		p.old = p.old.With(block.Child(field.From), nil)
+		members = append(members, field)
+	}
+	for _, name := range p.old.At(block).Item().UnitOf(lastName(value.to)).Members() {
+		if p.old.At(block.Child(name)) != nil && !slices.ContainsFunc(members, func(m conversion.MovedField) bool { return m.To == name }) {
+			rivals = append(rivals, conversion.MovedField{From: name, Reference: name != lastName(value.to)})
+		}
+	}
+	in, inner := splitAt(p.old, routes[0].to, sharedNames(value.from, value.to))
+	move := &conversion.Move{In: in.With(parentOf(inner)...).String(), MovedField: asUnit(members, rivals)}
+	p.early = append(p.early, conversion.Step{Move: move})
+	return nil
+}
+
+func (p *planner) noteMove(from, to fieldpath.Path) {
+	source, _ := p.old.Resolve(from)
+	target, node := p.new.Resolve(to)
+	if node == nil {
+		target = to
+	}
+	p.changes = append(p.changes, Change{Path: source.String(), Change: Removed, Step: "move", Detail: "moves to " + target.String()})
+	if node != nil && p.old.At(to) == nil {
+		p.changes = append(p.changes, Change{Path: target.String(), Change: Added, Step: "move", Detail: "moves from " + source.String()})
+	}
+}
+
+// splitAt resolves a path, and cuts it after its first names: into the objects
+// that a step works in, and the way from one of them to the field.
+func splitAt(root *schema.Node, path fieldpath.Path, names int) (in, inner fieldpath.Path) {
+	in, block := root.Resolve(path[:names])
+	in, block = block.Enter(in)
+	inner, _ = block.Resolve(path[names:])
+	for i := range inner {
+		if inner[i].Kind == fieldpath.AnyIndex {
+			inner[i].Kind = fieldpath.Index
+		}
+	}
+	return in, inner
+}
+
+// sharedNames counts the blocks that two fields are both in.
+func sharedNames(a, b fieldpath.Path) (count int) {
+	for count < min(len(a), len(b))-1 && a[count] == b[count] {
+		count++
+	}
+	return count
+}
+
+func parentOf(path fieldpath.Path) fieldpath.Path { return path[:len(path)-1] }
+
+func lastName(path fieldpath.Path) string { return path[len(path)-1].Name }
+
+func isWithin(path, block fieldpath.Path) bool {
+	return len(path) > len(block) && slices.Equal(path[:len(block)], block)
+}
