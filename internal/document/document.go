@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -17,6 +18,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/parallel"
 )
 
 // Position is a place in a file.
@@ -47,6 +49,33 @@ func Load(path string) ([]Document, error) {
 		return nil, err
 	}
 	return Parse(path, content)
+}
+
+// LoadAll reads the documents of files and folders in order. The path - is stdin.
+func LoadAll(paths []string, stdin io.Reader) ([]Document, error) {
+	var documents []Document
+	for _, path := range paths {
+		files, load := []string{"stdin"}, func(name string) ([]Document, error) {
+			content, err := ReadAll(name, stdin)
+			if err != nil {
+				return nil, err
+			}
+			return Parse(name, content)
+		}
+		if path != "-" {
+			var err error
+			if files, err = Files(path); err != nil {
+				return nil, err
+			}
+			load = Load
+		}
+		found, err := parallel.Map(files, load)
+		if err != nil {
+			return nil, err
+		}
+		documents = append(documents, slices.Concat(found...)...)
+	}
+	return documents, nil
 }
 
 // Parse returns the documents that are not empty.

@@ -183,7 +183,7 @@ func wholeField(name string, isReference bool, source, dest *schema.Node) (field
 		return field, false
 	}
 	block, destBlock := source.Item(), dest.Item()
-	opaque := isReference || schema.IsSecretReference(name) || !block.IsObject() || len(block.Fields) > 0 && block.Others != nil
+	opaque := isReference || schema.IsSecretReference(name) || !block.IsObject()
 	switch {
 	case opaque || source.Type != dest.Type || !destBlock.IsObject() || len(block.Fields) == 0 && block.Others == nil:
 		return conversion.MovedField{Reference: isReference}, dest.Covers(source)
@@ -199,6 +199,9 @@ func wholeField(name string, isReference bool, source, dest *schema.Node) (field
 		})
 		if field.Fields == nil {
 			return field, false
+		}
+		if block.Others != nil && dest.Covers(source) {
+			field.Values = &conversion.MovedField{} // the unknown fields that it preserves
 		}
 	}
 	if source.IsList() {

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/convgen/convgen/internal/convertfiles"
+)
+
+func convertCommand() *cobra.Command {
+	var flags projectFlags
+	var version string
+	cmd := &cobra.Command{
+		Use:   "convert FILE...",
+		Short: "Print objects as another version shows them",
+		Long: `Print whole objects as another version shows them. - is standard input.
+Other kinds pass through. JSON is one object a line.`,
+		Example: `  convgen convert --to v1beta2 database.yaml
+  kubectl get instances -o json | convgen convert --to v1beta1 -o json -`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	flags.add(cmd)
+	cmd.Flags().StringVar(&version, "to", "", "target `version` (default each kind's newest)")
+	output := addOutputFlag(cmd, "yaml", "json")
+	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+		project, err := flags.load()
+		if err != nil {
+			return err
+		}
+		result, err := convertfiles.Convert(project, files, cmd.InOrStdin(), version, output.value == "json")
+		if err != nil {
+			return err
+		}
+		for _, notice := range result.Notices {
+			fmt.Fprintln(cmd.ErrOrStderr(), notice)
+		}
+		if _, err := cmd.OutOrStdout().Write(result.Text); err != nil {
+			return err
+		}
+		return findingsIf(result.LeftAlone)
+	}
+	return cmd
+}

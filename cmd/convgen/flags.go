@@ -1,0 +1,67 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/convgen/convgen/internal/config"
+	"github.com/convgen/convgen/pkg/migration"
+)
+
+// projectFlags are --crds and --config.
+type projectFlags struct {
+	crds   []string
+	config string
+}
+
+func (f *projectFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.crds, "crds", []string{"package/crds"}, "`path` of a file or folder of CRDs; may repeat")
+	cmd.Flags().StringVar(&f.config, "config", "", "`file` of rules (default "+config.DefaultFile+" where there is one)")
+}
+
+func (f *projectFlags) sources() migration.Sources {
+	sources := migration.Sources{CRDs: f.crds, Config: f.config}
+	if _, err := os.Stat(config.DefaultFile); f.config == "" && err == nil {
+		sources.Config = config.DefaultFile
+	}
+	return sources
+}
+
+func (f *projectFlags) load() (*migration.Project, error) {
+	return migration.Load(f.sources())
+}
+
+// choice is a flag with a few allowed values, of which the first is the default.
+type choice struct {
+	value   string
+	allowed []string
+}
+
+func addOutputFlag(cmd *cobra.Command, formats ...string) *choice {
+	output := &choice{formats[0], formats}
+	cmd.Flags().VarP(output, "output", "o", "output format")
+	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	return output
+}
+
+func (c *choice) String() string { return c.value }
+
+func (c *choice) Type() string { return strings.Join(c.allowed, "|") }
+
+func (c *choice) Set(value string) error {
+	if !slices.Contains(c.allowed, value) {
+		return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
+	}
+	c.value = value
+	return nil
+}
+
+func require(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		_ = cmd.MarkFlagRequired(name) // the flag exists
+	}
+}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/convgen/convgen/internal/codegen"
+	"github.com/convgen/convgen/internal/fileset"
+	"github.com/convgen/convgen/internal/report"
+	"github.com/convgen/convgen/internal/stamp"
+	"github.com/convgen/convgen/pkg/migration"
+)
+
+type generateFlags struct {
+	projectFlags
+	codegen.Options
+	stamp, verify, strict bool
+}
+
+func generateCommand() *cobra.Command {
+	var flags generateFlags
+	cmd := &cobra.Command{
+		Use:   "generate",
+		Short: "Write the conversions, their webhook and their tests as Go code",
+		Example: `  convgen generate --out internal/conversions --apis apis --stamp
+  convgen generate --out internal/conversions --apis apis --stamp --verify`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return flags.run(cmd) },
+	}
+	flags.add(cmd)
+	cmd.Flags().StringVar(&flags.Out, "out", "internal/conversions", "`folder` of the generated package")
+	cmd.Flags().StringVar(&flags.APIs, "apis", "", "`folder` of the Go API types; adds typed functions")
+	cmd.Flags().StringVar(&flags.HeaderFile, "header-file", "", "`file` with a comment to start each Go file")
+	cmd.Flags().BoolVar(&flags.stamp, "stamp", false, "write the webhook setting and the rules into the CRDs")
+	cmd.Flags().BoolVar(&flags.verify, "verify", false, "write nothing, and exit 1 if a file is stale")
+	cmd.Flags().BoolVar(&flags.strict, "strict", false, "exit 1 on a warning")
+	return cmd
+}
+
+func (f *generateFlags) run(cmd *cobra.Command) error {
+	sources := f.sources()
+	sources.IgnoreStamps = f.stamp && sources.Config != ""
+	project, err := migration.Load(sources)
+	if err != nil {
+		return err
+	}
+	f.CRDs = f.crds
+	files, err := codegen.Render(project, f.Options)
+	if err == nil && f.stamp {
+		err = stamp.Add(project, files)
+	}
+	if err != nil {
+		return err
+	}
+	warnings := slices.DeleteFunc(project.Changes(), func(c migration.Change) bool {
+		// Only diff reports constraints, since no rule can answer those.
+		return c.Warning == "" || c.Step == "" && (c.Change != migration.NoWebhook || f.stamp)
+	})
+	report.Warnings(cmd.ErrOrStderr(), warnings)
+	stale, err := f.apply(cmd, files, len(project.Planned()))
+	if err != nil {
+		return err
+	}
+	return findingsIf(f.verify && stale || f.strict && len(warnings) > 0)
+}
+
+func (f *generateFlags) apply(cmd *cobra.Command, files fileset.Set, kinds int) (stale bool, err error) {
+	if !f.verify {
+		written, err := files.Write()
+		if err == nil {
+			fmt.Fprintf(cmd.OutOrStdout(), "%s with several versions; %s changed\n", report.Count(kinds, "kind"), report.Count(len(written), "file"))
+		}
+		return len(written) > 0, err
+	}
+	paths, err := files.Stale()
+	for _, path := range paths {
+		fmt.Fprintf(cmd.OutOrStdout(), "%s: stale; run convgen generate without --verify\n", path)
+	}
+	return len(paths) > 0, err
+}

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"github.com/convgen/convgen/pkg/conversion/webhook"
+)
+
+func serveCommand() *cobra.Command {
+	var flags projectFlags
+	var server webhook.Server
+	cmd := &cobra.Command{
+		Use:     "serve",
+		Short:   "Serve the conversion webhook over TLS",
+		Example: "  convgen serve --crds package/crds --certs-dir /tls/server",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			project, err := flags.load()
+			if err != nil {
+				return err
+			}
+			ctx, stop := untilStopped(cmd)
+			defer stop()
+			server.Converter, server.Log = project.Converter(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+			return server.Run(ctx)
+		},
+	}
+	flags.add(cmd)
+	cmd.Flags().StringVar(&server.Listen, "listen", ":9443", "`address` of /convert")
+	cmd.Flags().StringVar(&server.MetricsListen, "metrics-listen", ":8080", "`address` of /metrics; empty or 0 for none")
+	cmd.Flags().StringVar(&server.HealthListen, "health-listen", ":8081", "`address` of /healthz and /readyz; empty or 0 for none")
+	cmd.Flags().StringVar(&server.CertsDir, "certs-dir", "", "`folder` with tls.crt and tls.key (default $TLS_SERVER_CERTS_DIR, $WEBHOOK_TLS_CERT_DIR, /tls/server)")
+	return cmd
+}

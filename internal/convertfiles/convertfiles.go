@@ -1,0 +1,119 @@
+// Package convertfiles converts the objects in users' files, for printing.
+package convertfiles
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/convgen/convgen/internal/document"
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/nearest"
+	"github.com/convgen/convgen/pkg/conversion"
+	"github.com/convgen/convgen/pkg/migration"
+)
+
+// Result is what there is to print.
+type Result struct {
+	Text []byte
+	// Notices name the objects that were not converted, and why.
+	Notices []string
+	// LeftAlone says that an object needs a hook.
+	LeftAlone bool
+}
+
+type job struct {
+	Result
+	kinds     map[string]*migration.Kind
+	converter *conversion.Converter
+	version   string
+}
+
+// Convert reads files, where - is stdin. An empty version is each kind's newest.
+func Convert(project *migration.Project, files []string, stdin io.Reader, version string, asJSON bool) (Result, error) {
+	j := &job{kinds: map[string]*migration.Kind{}, converter: project.Converter(), version: version}
+	var known []string
+	for _, kind := range project.Kinds {
+		j.kinds[kind.Name()], known = kind, append(known, kind.Versions()...)
+	}
+	if version != "" && !slices.Contains(known, version) {
+		slices.Sort(known)
+		return Result{}, fmt.Errorf("no CRD has the version %q%s; set --to to one of %s", version, nearest.Hint(version, known), strings.Join(slices.Compact(known), ", "))
+	}
+	documents, err := document.LoadAll(files, stdin)
+	if err != nil {
+		return Result{}, err
+	}
+	var faults []error
+	for _, d := range documents {
+		root, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
+		if root, err = j.convert(d.Position, root); err == nil {
+			err = j.print(root, asJSON)
+		}
+		faults = append(faults, err)
+	}
+	return j.Result, errors.Join(faults...)
+}
+
+func (j *job) convert(at document.Position, root *jsontree.Node) (*jsontree.Node, error) {
+	if items := document.ListItems(root); items != nil {
+		for i, item := range items.Items() {
+			converted, err := j.convert(at, item)
+			if err != nil {
+				return nil, err
+			}
+			items.SetItem(i, converted)
+		}
+		return root, nil
+	}
+	if root.Kind() != jsontree.Object {
+		return nil, at.Errorf("this is no Kubernetes object; it needs an apiVersion and a kind")
+	}
+	group, from, _ := strings.Cut(root.Get("apiVersion").Text(), "/")
+	kind := j.kinds[root.Get("kind").Text()+"."+group]
+	if kind == nil {
+		return root, nil
+	}
+	versions, to := kind.Versions(), j.version
+	if to == "" {
+		to = versions[len(versions)-1]
+	}
+	if kind.Plan == nil {
+		if from != versions[0] {
+			return nil, at.Errorf("%s has no version %q; use %s, or the CRDs of a release that has both", kind.Name(), from, versions[0])
+		}
+		if to != from {
+			j.Notices = append(j.Notices, fmt.Sprintf("%s: warning: %s has only %s, so it passes through", at, kind.Name(), from))
+		}
+		return root, nil
+	}
+	converted, err := j.converter.Convert(root.Append(nil), to)
+	if errors.Is(err, conversion.ErrMissingHook) {
+		j.LeftAlone = true
+		j.Notices = append(j.Notices, fmt.Sprintf("%s: %s is left alone: it needs the provider's hook %s; read it through the cluster instead", at, kind.Name(), strings.Join(kind.Plan.Hooks(), ", ")))
+		return root, nil
+	}
+	if err != nil {
+		return nil, at.Errorf("%w", err)
+	}
+	return jsontree.Parse(string(converted))
+}
+
+func (j *job) print(root *jsontree.Node, asJSON bool) error {
+	if asJSON {
+		line := bytes.NewBuffer(j.Text)
+		err := json.Compact(line, root.Append(nil))
+		j.Text = append(line.Bytes(), '\n')
+		return err
+	}
+	if len(j.Text) > 0 {
+		j.Text = append(j.Text, "---\n"...)
+	}
+	text, err := document.ToYAML(root)
+	j.Text = append(j.Text, text...)
+	return err
+}

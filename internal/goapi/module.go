@@ -1,0 +1,28 @@
+package goapi
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+
+	"golang.org/x/mod/modfile"
+)
+
+// ImportPath returns the import path that a folder has, or will have once it exists.
+func ImportPath(folder string) (string, error) {
+	absolute, err := filepath.Abs(folder)
+	if err != nil {
+		return "", err
+	}
+	inner := ""
+	for dir := absolute; ; dir = filepath.Dir(dir) {
+		if content, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil && modfile.ModulePath(content) != "" {
+			return path.Join(modfile.ModulePath(content), inner), nil
+		}
+		if dir == filepath.Dir(dir) {
+			return "", fmt.Errorf("%s is in no Go module; run go mod init in the provider's root", folder)
+		}
+		inner = path.Join(filepath.Base(dir), inner)
+	}
+}
