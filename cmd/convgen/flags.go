@@ -65,3 +65,14 @@ func require(cmd *cobra.Command, names ...string) {
 		_ = cmd.MarkFlagRequired(name) // the flag exists
 	}
 }
+
+// arguments spells the flags for a command that is to be repeated.
+func (f *projectFlags) arguments() (words []string) {
+	for _, path := range f.crds {
+		words = append(words, "--crds", path)
+	}
+	if f.config != "" {
+		words = append(words, "--config", f.config)
+	}
+	return words
+}

@@ -189,16 +189,17 @@ func (s *Shape) Trim(value *jsontree.Node) *jsontree.Node {
 		}
 	case List:
 		for i, item := range value.Items() {
-			if item.Kind() != jsontree.Null {
-				if item = s.Items.Trim(item); item == nil {
-					return nil
-				}
-				value.SetItem(i, item)
+			if item.Kind() == jsontree.Null && s.Items.Type == Any {
+				continue
 			}
+			if item = s.Items.Trim(item); item == nil {
+				return nil
+			}
+			value.SetItem(i, item)
 		}
 	case Object:
 		for name, member := range value.Members() {
-			if field := s.Member(name); field == nil || member.Kind() != jsontree.Null {
+			if field := s.Member(name); field == nil || field.Type != Any || member.Kind() != jsontree.Null {
 				value.Set(name, field.Trim(member))
 			}
 		}

@@ -2,6 +2,7 @@ package typed
 
 import (
 	"encoding/json"
+	"strings"
 
 	kjson "sigs.k8s.io/json"
 
@@ -127,7 +128,7 @@ func take[T any](h *Hop, mark record.Mark, path string, field *T) {
 		return
 	}
 	if text := h.incoming.Take(mark, []byte(path)); text != "" {
-		if misfits, err := kjson.UnmarshalStrict([]byte(text), field); err != nil || len(misfits) > 0 {
+		if misfits, err := kjson.UnmarshalStrict([]byte(text), field); err != nil || len(misfits) > 0 || strings.Contains(text, "null") {
 			h.UseEngine() // which keeps the part that fits
 		}
 	}

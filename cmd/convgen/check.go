@@ -1,0 +1,66 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/convgen/convgen/internal/check"
+	"github.com/convgen/convgen/internal/document"
+	"github.com/convgen/convgen/internal/fileset"
+)
+
+type checkFlags struct {
+	projectFlags
+	check.Options
+	objects []string
+	junit   string
+}
+
+func checkCommand() *cobra.Command {
+	var flags checkFlags
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Test the laws of conversion on random and real objects",
+		Example: `  convgen check --runs 1000
+  convgen check --objects examples --junit report.xml`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return flags.run(cmd) },
+	}
+	flags.add(cmd)
+	cmd.Flags().IntVar(&flags.Runs, "runs", 100, "`number` of random objects for each kind")
+	cmd.Flags().Uint64Var(&flags.Seed, "seed", 1, "`number` that decides the random objects")
+	cmd.Flags().StringVar(&flags.Kind, "kind", "", "check only this `Kind.group`; * stands for any text")
+	cmd.Flags().StringArrayVar(&flags.objects, "objects", nil, "`path` of a file or folder of real objects; may repeat")
+	cmd.Flags().StringVar(&flags.junit, "junit", "", "`file` to write a JUnit report to")
+	return cmd
+}
+
+func (f *checkFlags) run(cmd *cobra.Command) error {
+	if f.Runs < 0 {
+		return errors.New("--runs is negative; give 0 or more")
+	}
+	project, err := f.load()
+	if err != nil {
+		return err
+	}
+	if f.Objects, err = document.LoadAll(f.objects, cmd.InOrStdin()); err != nil {
+		return err
+	}
+	f.Progress = cmd.ErrOrStderr()
+	report := check.Report{Seed: f.Seed, Command: append([]string{"convgen", "check"}, f.arguments()...)}
+	if report.Results, err = check.Run(project, project.Converter(), f.Options); err != nil {
+		return err
+	}
+	report.WriteText(cmd.OutOrStdout(), cmd.ErrOrStderr())
+	if f.junit != "" {
+		text, err := report.JUnit()
+		if err == nil {
+			_, err = fileset.Set{f.junit: text}.Write()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return findingsIf(report.Failed())
+}

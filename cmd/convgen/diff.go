@@ -1,0 +1,59 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/convgen/convgen/internal/report"
+	"github.com/convgen/convgen/pkg/migration"
+)
+
+func diffCommand() *cobra.Command {
+	var flags projectFlags
+	var base string
+	cmd := &cobra.Command{
+		Use:   "diff",
+		Short: "List the changes between versions, or between two releases",
+		Long: `List the changes between each kind's versions, with the step that converts each.
+With --base, list what this release changes instead, and exit 1 if it breaks a
+version that users already have.`,
+		Example: `  convgen diff
+  convgen diff --base origin/main
+  convgen diff --base v2.3.0 -o markdown`,
+		Args: cobra.NoArgs,
+	}
+	flags.add(cmd)
+	cmd.Flags().StringVar(&base, "base", "", "the earlier release's CRDs: a `path`, or a git revision")
+	output := addOutputFlag(cmd, "text", "json", "markdown")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		changes, err := findChanges(flags.sources(), base)
+		if err != nil {
+			return err
+		}
+		switch output.value {
+		case "json":
+			err = report.JSON(cmd.OutOrStdout(), changes)
+		case "markdown":
+			report.Markdown(cmd.OutOrStdout(), changes)
+		default:
+			report.Text(cmd.OutOrStdout(), changes)
+		}
+		if err != nil {
+			return err
+		}
+		return findingsIf(slices.ContainsFunc(changes, func(c migration.Change) bool { return c.Breaking }))
+	}
+	return cmd
+}
+
+func findChanges(sources migration.Sources, base string) ([]migration.Change, error) {
+	if base != "" {
+		return migration.ChangesSince(base, sources)
+	}
+	project, err := migration.Load(sources)
+	if err != nil {
+		return nil, err
+	}
+	return project.Changes(), nil
+}

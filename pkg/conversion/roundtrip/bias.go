@@ -1,0 +1,98 @@
+package roundtrip
+
+import (
+	"slices"
+
+	kjson "sigs.k8s.io/json"
+
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/pkg/conversion"
+)
+
+// bias steers random objects to where a kind's versions differ. Among
+// thousands of fields, chance alone would seldom get there.
+type bias struct {
+	// changed are paths by their names.
+	changed [][]string
+	// tabled are the values that map rules name.
+	tabled []any
+}
+
+func newBias(versions []*schema.Node, plan *conversion.Plan) *bias {
+	b := new(bias)
+	for i, newer := range versions[1:] {
+		b.findChanges(nil, versions[i], newer)
+	}
+	for _, hop := range plan.Hops {
+		for _, step := range hop.Steps {
+			b.addStep(step)
+		}
+	}
+	return b
+}
+
+func (b *bias) findChanges(path []string, old, new *schema.Node) {
+	if old == nil || new == nil || old.Type != new.Type || old.Element().Type != new.Element().Type {
+		b.changed = append(b.changed, path)
+	}
+	if old == nil || new == nil {
+		return
+	}
+	old, new = old.Element(), new.Element()
+	names := slices.Concat(old.Names(), new.Names())
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		b.findChanges(append(slices.Clip(path), name), old.Field(name), new.Field(name))
+	}
+}
+
+// addStep adds what rules know and schemas do not show.
+func (b *bias) addStep(step conversion.Step) {
+	switch {
+	case step.Move != nil && step.Move.In != "spec":
+		b.addPath(step.Move.In, step.Move.To)
+	case step.Map != nil:
+		b.addPath(step.Map.Path)
+		for _, row := range step.Map.Values {
+			for _, text := range [][]byte{row.Old, row.New} {
+				var value any
+				if kjson.UnmarshalCaseSensitivePreserveInts(text, &value) == nil {
+					b.tabled = append(b.tabled, value)
+				}
+			}
+		}
+	}
+}
+
+func (b *bias) addPath(text string, more ...string) {
+	path, _ := fieldpath.Parse(text)
+	var names []string
+	for _, segment := range path {
+		if segment.Kind == fieldpath.Field {
+			names = append(names, segment.Name)
+		}
+	}
+	b.changed = append(b.changed, append(names, more...))
+}
+
+// focus is a tree of the fields that one object should mostly have.
+type focus map[string]focus
+
+// add focuses on a path, in forProvider and initProvider alike.
+func (f focus) add(path []string) {
+	f.addOne(path)
+	if len(path) > 1 && path[0] == "spec" && (path[1] == "forProvider" || path[1] == "initProvider") {
+		f.addOne(slices.Concat([]string{"spec", "forProvider"}, path[2:]))
+		f.addOne(slices.Concat([]string{"spec", "initProvider"}, path[2:]))
+	}
+}
+
+func (f focus) addOne(path []string) {
+	for _, name := range path {
+		if f[name] == nil {
+			f[name] = focus{}
+		}
+		f = f[name]
+	}
+}

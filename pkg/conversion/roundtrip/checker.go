@@ -1,0 +1,156 @@
+// Package roundtrip holds conversions against the six laws of package
+// conversion, on random objects from a CRD's schemas and on real ones. Generated
+// tests use a [Suite], and `convgen check` a [Checker].
+//
+// It judges by other means than the engine has: the API server's own pruning,
+// and mergo as upjet calls it.
+package roundtrip
+
+import (
+	"fmt"
+	"hash/fnv"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	kubeversion "k8s.io/apimachinery/pkg/version"
+
+	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/pkg/conversion"
+)
+
+// Checker tests one kind. It is safe for concurrent use.
+type Checker struct {
+	group, kind string
+	converter   *conversion.Converter
+	options     []conversion.Option
+	versions    []*version
+	oracles     []*oracle // one for each pair of neighbours
+	bias        *bias
+}
+
+// NewChecker prepares the checks of a CRD, whose plan the converter must have.
+func NewChecker(definition *apiextensionsv1.CustomResourceDefinition, converter *conversion.Converter, options ...conversion.Option) (*Checker, error) {
+	c := &Checker{group: definition.Spec.Group, kind: definition.Spec.Names.Kind, converter: converter, options: options}
+	plan, err := converter.Plan(c.group, c.kind)
+	if err != nil {
+		return nil, err
+	}
+	for i := range definition.Spec.Versions {
+		v, err := newVersion(&definition.Spec.Versions[i])
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", definition.Name, err)
+		}
+		c.versions = append(c.versions, v)
+	}
+	if len(c.versions) < 2 {
+		return nil, fmt.Errorf("%s has only one version, so nothing converts", definition.Name)
+	}
+	slices.SortFunc(c.versions, func(a, b *version) int { return kubeversion.CompareKubeAwareVersionStrings(a.name, b.name) })
+	schemas := []*schema.Node{c.versions[0].schema}
+	for i, newer := range c.versions[1:] {
+		c.oracles, schemas = append(c.oracles, newOracle(c.versions[i], newer, plan)), append(schemas, newer.schema)
+	}
+	c.bias = newBias(schemas, plan)
+	return c, nil
+}
+
+// Random checks the object that a seed and a run's number make, and returns nil
+// if the laws hold. It converts the object, edits it and converts it again, and
+// then does so with wrong types and with a forged annotation.
+func (c *Checker) Random(seed uint64, run int) *Violation {
+	g := c.generator(seed, run)
+	return c.walk(g, c.randomObject(g, g.IntN(len(c.versions))))
+}
+
+// RandomObject returns the JSON of a random object of a version, or nil if the
+// CRD lacks that version.
+func (c *Checker) RandomObject(version string, seed uint64, run int) []byte {
+	at := c.position(version)
+	if at < 0 {
+		return nil
+	}
+	return encode(c.randomObject(c.generator(seed, run), at))
+}
+
+// Object checks a real object as Random does its own. If the object does not
+// fit its version, it is held to laws 5 and 6, and the part that fits to all six.
+func (c *Checker) Object(text []byte, seed uint64) (*Violation, error) {
+	given, err := decode(text)
+	if err != nil {
+		return nil, err
+	}
+	at := c.versionOf(given)
+	if at < 0 || given["kind"] != c.kind {
+		return nil, fmt.Errorf("%v of %v is no version of %s.%s", given["kind"], given["apiVersion"], c.kind, c.group)
+	}
+	fitting := c.versions[at].fitting(given)
+	for to := range c.versions {
+		if to == at {
+			continue
+		}
+		for _, t := range []trial{{given, to, false, odd}, {fitting, to, false, fresh}, {fitting, to, true, fresh}} {
+			if violation := c.judge(t); violation != nil {
+				return violation, nil
+			}
+		}
+	}
+	return c.walk(c.generator(seed, len(text)), fitting), nil
+}
+
+// walk takes an object through versions at random, with edits on the way.
+func (c *Checker) walk(g *generator, current object) *Violation {
+	forAPIServer, state := g.chance(0.5), fresh
+	for range 3 {
+		t := trial{current, c.otherVersion(g, current), forAPIServer, state}
+		result, violation := c.try(t)
+		if violation != nil {
+			return c.shrink(t, violation)
+		}
+		if current = result; g.chance(0.8) {
+			current, state = g.edited(current, c.versions[t.to].schema), edited
+		}
+	}
+	to := c.otherVersion(g, current)
+	if violation := c.judge(trial{g.forged(current), to, forAPIServer, forged}); violation != nil {
+		return violation
+	}
+	return c.judge(trial{g.mistyped(current), to, forAPIServer, odd})
+}
+
+func (c *Checker) judge(t trial) *Violation {
+	if _, violation := c.try(t); violation != nil {
+		return c.shrink(t, violation)
+	}
+	return nil
+}
+
+func (c *Checker) generator(seed uint64, run int) *generator {
+	name := fnv.New64a()
+	fmt.Fprint(name, c.kind, ".", c.group, " ", run)
+	return newGenerator(rand.New(rand.NewPCG(seed, name.Sum64())), c.bias)
+}
+
+func (c *Checker) randomObject(g *generator, at int) object {
+	random := g.root(c.versions[at].schema)
+	random["apiVersion"], random["kind"] = c.group+"/"+c.versions[at].name, c.kind
+	return random
+}
+
+func (c *Checker) otherVersion(g *generator, o object) int {
+	return (c.versionOf(o) + 1 + g.IntN(len(c.versions)-1)) % len(c.versions)
+}
+
+func (c *Checker) versionOf(o object) int {
+	apiVersion, _ := o["apiVersion"].(string)
+	name, ok := strings.CutPrefix(apiVersion, c.group+"/")
+	if !ok {
+		return -1
+	}
+	return c.position(name)
+}
+
+func (c *Checker) position(name string) int {
+	return slices.IndexFunc(c.versions, func(v *version) bool { return v.name == name })
+}

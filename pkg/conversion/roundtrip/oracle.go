@@ -1,0 +1,275 @@
+package roundtrip
+
+import (
+	"cmp"
+	"slices"
+
+	"dario.cat/mergo"
+
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/internal/shape"
+	"github.com/convgen/convgen/pkg/conversion"
+)
+
+// oracle says what two neighbouring versions of an object must agree on. It
+// goes by the schemas, and asks the plan only where a maintainer's rule applies.
+type oracle struct {
+	old, new *schema.Node
+	// ruled are the paths, by their names, that a rule changes on purpose.
+	ruled  map[string]bool
+	hooked bool
+	units  map[*schema.Node][]schema.Unit
+}
+
+var (
+	forProvider  = fieldpath.Path{{Name: "spec"}, {Name: "forProvider"}}
+	initProvider = fieldpath.Path{{Name: "spec"}, {Name: "initProvider"}}
+)
+
+func newOracle(old, new *version, plan *conversion.Plan) *oracle {
+	o := &oracle{old: old.schema, new: new.schema, ruled: map[string]bool{}, units: map[*schema.Node][]schema.Unit{}}
+	for _, root := range []*schema.Node{o.old, o.new} {
+		root.Walk(nil, func(_ fieldpath.Path, field *schema.Node) {
+			if block := field.Element(); len(block.Fields) > 0 {
+				o.units[block] = block.Units()
+			}
+		})
+	}
+	for _, hop := range plan.Hops {
+		if hop.From == old.name {
+			for _, step := range hop.Steps {
+				o.noteRule(step)
+			}
+		}
+	}
+	return o
+}
+
+func (o *oracle) noteRule(step conversion.Step) {
+	rule := func(in string, fields ...string) {
+		block, _ := fieldpath.Parse(in)
+		for _, field := range fields {
+			path, _ := fieldpath.Parse(field)
+			// A rename makes and removes the blocks on its way, up to the provider's own.
+			path, length := block.With(path...).Names(), max(len(block.Names())+1, len(forProvider)+1)
+			o.ruled[path[:min(length, len(path))].String()] = true
+		}
+	}
+	switch {
+	case step.Hook != "":
+		o.hooked = true
+	case step.Map != nil:
+		rule(step.Map.Path, "")
+	case step.Rename != nil:
+		rule(step.Rename.In, step.Rename.From, step.Rename.To)
+	case step.Move != nil && (step.Move.From != "initProvider" || step.Move.To != "forProvider"):
+		for _, field := range slices.Concat([]conversion.MovedField{step.Move.MovedField}, step.Move.With) {
+			rule(step.Move.In, fieldpath.Join("", field.From), fieldpath.Join("", cmp.Or(field.To, field.From)))
+		}
+	}
+}
+
+// sides is a block's schemas. Outside forProvider the last two are nil.
+type sides struct{ old, new, oldInit, newInit *schema.Node }
+
+func (s sides) each(step func(*schema.Node) *schema.Node) sides {
+	return sides{step(s.old), step(s.new), step(s.oldInit), step(s.newInit)}
+}
+
+func (s sides) field(name string) sides {
+	return s.each(func(n *schema.Node) *schema.Node { return n.Member(name) })
+}
+
+// comparable is false where a step other than the move, or an unwrapped block, has a say.
+func (s sides) comparable() bool {
+	if s.old == nil || s.new == nil || s.newInit != nil && s.oldInit == nil ||
+		s.oldInit != nil && s.oldInit.Type != s.old.Type || s.newInit != nil && s.newInit.Type != s.new.Type {
+		return false
+	}
+	if s.old.Item().IsObject() && s.new.Item().IsObject() && len(s.old.Item().Fields) > 0 {
+		inner := s.each((*schema.Node).Item)
+		return len(inner.new.Fields) > 0 && (inner.oldInit == nil || inner.oldInit.IsObject()) && (inner.newInit == nil || inner.newInit.IsObject())
+	}
+	return s.identical()
+}
+
+func (s sides) identical() bool {
+	same := func(n *schema.Node) bool { return s.old.Covers(n) && n.Covers(s.old) }
+	return s.old != nil && s.new != nil && same(s.new) && (s.oldInit == nil && s.newInit == nil || s.oldInit != nil && same(s.oldInit) && (s.newInit == nil || same(s.newInit)))
+}
+
+// mergeFaults is law 2: upjet merges the same parameters from either version.
+func (o *oracle) mergeFaults(older, newer object) (faults []string) {
+	s := sides{o.old.At(forProvider), o.new.At(forProvider), o.old.At(initProvider), o.new.At(initProvider)}
+	if o.hooked || !s.old.IsObject() || !s.new.IsObject() {
+		return nil
+	}
+	before, err := o.merged(older, s.old, s.oldInit)
+	if err != nil {
+		return []string{err.Error()}
+	}
+	after, err := o.merged(newer, s.new, s.newInit)
+	if err != nil {
+		return []string{err.Error()}
+	}
+	o.compareBlock(forProvider, s, before, after, true, &faults)
+	return faults
+}
+
+// commonFaults lists the values outside those two blocks that both versions
+// have a field for, and show differently.
+func (o *oracle) commonFaults(older, newer object) (faults []string) {
+	if !o.hooked {
+		o.compareBlock(nil, sides{old: o.old, new: o.new}, older, newer, false, &faults)
+	}
+	return faults
+}
+
+func (o *oracle) merged(whole object, forSchema, initSchema *schema.Node) (object, error) {
+	parameters, _ := o.sealed(objectAt(whole, "spec", "forProvider"), forSchema).(object)
+	initParameters, _ := o.sealed(objectAt(whole, "spec", "initProvider"), initSchema).(object)
+	err := mergo.Merge(&parameters, initParameters, mergo.WithSliceDeepCopy, func(c *mergo.Config) { c.Overwrite = false })
+	return parameters, err
+}
+
+// sealed copies a value, with each unit and secret reference as one string.
+func (o *oracle) sealed(value any, n *schema.Node) any {
+	switch value := value.(type) {
+	case []any:
+		list := make([]any, len(value))
+		for i, item := range value {
+			list[i] = o.sealed(item, n.Item())
+		}
+		return list
+	case object:
+		block := make(object, len(value))
+		for name, inner := range value {
+			if block[name] = o.sealed(inner, n.Member(name)); schema.IsSecretReference(name) && n.Field(name) != nil {
+				block[name] = sealIfSet(inner)
+			}
+		}
+		for _, unit := range o.units[n] {
+			if len(unit.References) > 0 {
+				sealUnit(block, unit)
+			}
+		}
+		return block
+	}
+	return value
+}
+
+func sealUnit(block object, unit schema.Unit) {
+	set := object{}
+	for _, name := range unit.Members() {
+		if _, isObject := block[name].(object); sealIfSet(block[name]) != "" || isObject && name != unit.Value {
+			set[name] = block[name]
+		}
+		delete(block, name)
+	}
+	if len(set) > 0 {
+		block[unit.Value] = sealIfSet(set)
+	}
+}
+
+func sealIfSet(value any) string {
+	if text := string(encode(value)); !slices.Contains([]string{"null", "false", "0", `""`, "[]", "{}"}, text) {
+		return text
+	}
+	return ""
+}
+
+func (o *oracle) compareBlock(path fieldpath.Path, s sides, before, after object, merged bool, faults *[]string) {
+	for _, name := range sortedKeys(union(before, after)) {
+		inner, field := path.Child(name), s.field(name)
+		switch {
+		case o.isRuled(inner, merged) || len(path) == 0 && s.old.Field(name) == nil:
+		case !merged && (slices.Equal(inner, forProvider) || slices.Equal(inner, initProvider)) && o.old.At(forProvider) != nil:
+		case merged && o.isSealed(s, name):
+			if o.sealsAlike(path, s, name) {
+				*faults = append(*faults, differences(inner, before[name], after[name])...)
+			}
+		case field.comparable():
+			o.compare(inner, field, before[name], after[name], merged, faults)
+		}
+	}
+}
+
+func (o *oracle) compare(path fieldpath.Path, s sides, before, after any, merged bool, faults *[]string) {
+	if s.old.IsList() && !s.new.IsList() {
+		before = firstItem(before)
+	} else if s.new.IsList() && !s.old.IsList() {
+		after = firstItem(after)
+	}
+	oldBlock, oldIsBlock := before.(object)
+	newBlock, newIsBlock := after.(object)
+	oldList, oldIsList := before.([]any)
+	newList, newIsList := after.([]any)
+	switch inner := s.each((*schema.Node).Item); {
+	case inner.old.Type == shape.Any:
+		*faults = append(*faults, differences(path, before, after)...)
+	case oldIsBlock && newIsBlock || !merged && len(path) == 1 && inner.old.IsObject() && !oldIsList && !newIsList:
+		o.compareBlock(path, inner, oldBlock, newBlock, merged, faults)
+	case oldIsList && newIsList && len(oldList) == len(newList):
+		for i := range oldList {
+			o.compare(path.With(fieldpath.Segment{Kind: fieldpath.Index, Index: i}), inner, oldList[i], newList[i], merged, faults)
+		}
+	default:
+		*faults = append(*faults, differences(path, before, after)...)
+	}
+}
+
+func (o *oracle) isRuled(path fieldpath.Path, merged bool) bool {
+	if len(o.ruled) == 0 {
+		return false
+	}
+	path = path.Names()
+	return o.ruled[path.String()] || merged && o.ruled[initProvider.With(path[len(forProvider):]...).String()]
+}
+
+func (o *oracle) unitOf(block *schema.Node, name string) schema.Unit {
+	for _, unit := range o.units[block] {
+		if slices.Contains(unit.Members(), name) {
+			return unit
+		}
+	}
+	return schema.Unit{Value: name}
+}
+
+func (o *oracle) isSealed(s sides, name string) bool {
+	return schema.IsSecretReference(name) || slices.ContainsFunc([]*schema.Node{s.old, s.new, s.oldInit, s.newInit}, func(block *schema.Node) bool {
+		return len(o.unitOf(block, name).References) > 0
+	})
+}
+
+// sealsAlike reports whether each block has the whole of a unit, or none of it.
+func (o *oracle) sealsAlike(path fieldpath.Path, s sides, name string) bool {
+	members := o.unitOf(s.old, name).Members()
+	for _, block := range []*schema.Node{s.new, s.oldInit, s.newInit} {
+		other := o.unitOf(block, name).Members()
+		has := slices.ContainsFunc(slices.Concat(members, other), func(member string) bool { return block.Field(member) != nil })
+		if has && !slices.Equal(members, other) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(members, func(member string) bool {
+		return !s.field(member).identical() || o.isRuled(path.Child(member), true)
+	})
+}
+
+func firstItem(value any) any {
+	if list, _ := value.([]any); len(list) > 0 {
+		return list[0]
+	}
+	return nil
+}
+
+func union(a, b object) map[string]bool {
+	names := make(map[string]bool, len(a)+len(b))
+	for _, block := range []object{a, b} {
+		for name := range block {
+			names[name] = true
+		}
+	}
+	return names
+}

@@ -1,0 +1,115 @@
+package roundtrip
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/runtime"
+	kjson "sigs.k8s.io/json"
+
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/record"
+)
+
+// object is JSON as the API server holds it, with int64 and float64 numbers.
+type object = map[string]any
+
+func decode(text []byte) (o object, err error) {
+	if err = kjson.UnmarshalCaseSensitivePreserveInts(text, &o); err == nil && o == nil {
+		err = errors.New("expected an object, found null")
+	}
+	return o, err
+}
+
+func encode(value any) []byte {
+	text, _ := json.Marshal(value) // it holds only JSON's own types
+	return text
+}
+
+func clone[T any](value T) T {
+	copied, _ := runtime.DeepCopyJSONValue(value).(T)
+	return copied
+}
+
+func sortedKeys[V any](m map[string]V) []string {
+	return slices.Sorted(maps.Keys(m))
+}
+
+// member follows names through objects. It returns nil where one is missing.
+func member(value any, names ...string) any {
+	for _, name := range names {
+		o, _ := value.(object)
+		value = o[name]
+	}
+	return value
+}
+
+func objectAt(value any, names ...string) object {
+	o, _ := member(value, names...).(object)
+	return o
+}
+
+// withoutRecord returns an object as law 1 compares it.
+func withoutRecord(o object) object {
+	o = maps.Clone(o)
+	metadata, annotations := maps.Clone(objectAt(o, "metadata")), maps.Clone(objectAt(o, "metadata", "annotations"))
+	delete(annotations, record.Key)
+	delete(metadata, "annotations")
+	delete(o, "metadata")
+	if len(annotations) > 0 {
+		metadata["annotations"] = annotations
+	}
+	if len(metadata) > 0 {
+		o["metadata"] = metadata
+	}
+	return o
+}
+
+// differences lists the paths at which got is not want, with both values.
+func differences(path fieldpath.Path, want, got any) []string {
+	if reflect.DeepEqual(want, got) {
+		return nil
+	}
+	reporter := &pathReporter{root: path}
+	cmp.Equal(want, got, cmp.Reporter(reporter))
+	return reporter.found
+}
+
+type pathReporter struct {
+	root  fieldpath.Path
+	steps cmp.Path
+	found []string
+}
+
+func (r *pathReporter) PushStep(step cmp.PathStep) { r.steps = append(r.steps, step) }
+
+func (r *pathReporter) PopStep() { r.steps = r.steps[:len(r.steps)-1] }
+
+func (r *pathReporter) Report(result cmp.Result) {
+	if result.Equal() {
+		return
+	}
+	path := r.root
+	for _, step := range r.steps {
+		switch step := step.(type) {
+		case cmp.MapIndex:
+			path = path.Child(step.Key().String())
+		case cmp.SliceIndex:
+			path = path.With(fieldpath.Segment{Kind: fieldpath.Index, Index: max(step.SplitKeys())})
+		}
+	}
+	want, got := r.steps.Last().Values()
+	r.found = append(r.found, fmt.Sprintf("%s: want %s, got %s", path, show(want), show(got)))
+}
+
+func show(value reflect.Value) string {
+	if !value.IsValid() || value.Interface() == nil {
+		return "nothing"
+	}
+	return fmt.Sprintf("%.200s", encode(value.Interface()))
+}

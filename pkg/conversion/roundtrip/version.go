@@ -1,0 +1,115 @@
+package roundtrip
+
+import (
+	"encoding/base64"
+	"fmt"
+	"math"
+	"time"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/internal/shape"
+)
+
+// version knows what fits one version of a CRD.
+type version struct {
+	name       string
+	schema     *schema.Node
+	structural *structural.Structural
+}
+
+func newVersion(source *apiextensionsv1.CustomResourceDefinitionVersion) (v *version, err error) {
+	if source.Schema == nil || source.Schema.OpenAPIV3Schema == nil {
+		return nil, fmt.Errorf("version %s has no schema", source.Name)
+	}
+	v = &version{name: source.Name}
+	if v.schema, err = schema.FromVersion(source); err != nil {
+		return nil, err
+	}
+	var internal apiextensions.JSONSchemaProps
+	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(source.Schema.OpenAPIV3Schema, &internal, nil); err != nil {
+		return nil, err
+	}
+	if v.structural, err = structural.NewStructural(&internal); err != nil {
+		return nil, fmt.Errorf("version %s: %w", source.Name, err)
+	}
+	return v, nil
+}
+
+// misfits lists the fields that the API server would prune, and those of the
+// wrong type. It removes them from the object.
+func (v *version) misfits(o object) (faults []string) {
+	for _, path := range pruning.PruneWithOptions(o, v.structural, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}) {
+		faults = append(faults, path+": "+v.name+" would prune it")
+	}
+	checkTypes(o, v.schema, make(fieldpath.Path, 0, 16), &faults)
+	return faults
+}
+
+// fitting returns the part of an object that fits.
+func (v *version) fitting(o object) object {
+	o = clone(o)
+	v.misfits(o)
+	return o
+}
+
+// checkTypes reports whether a value can stay. Null fits only free-form content.
+func checkTypes(value any, n *schema.Node, path fieldpath.Path, faults *[]string) bool {
+	if n == nil || n.Type == shape.Any {
+		return true
+	}
+	if !hasType(value, n.Type) {
+		*faults = append(*faults, fmt.Sprintf("%s: %.80s is no %s", path, encode(value), n.Describe()))
+		return false
+	}
+	fits := true
+	switch value := value.(type) {
+	case object:
+		for _, name := range sortedKeys(value) {
+			if !checkTypes(value[name], n.Member(name), append(path, fieldpath.Segment{Name: name}), faults) {
+				delete(value, name)
+			}
+		}
+	case []any:
+		for i, item := range value {
+			fits = checkTypes(item, n.Items, append(path, fieldpath.Segment{Kind: fieldpath.Index, Index: i}), faults) && fits
+		}
+	}
+	return fits
+}
+
+func hasType(value any, want shape.Type) bool {
+	switch value := value.(type) {
+	case object:
+		return want == shape.Object
+	case []any:
+		return want == shape.List
+	case bool:
+		return want == shape.Bool
+	case float64:
+		return want == shape.Number
+	case int64:
+		return want == shape.Number || want == shape.Int || (want == shape.Int32 || want == shape.IntOrString) && value >= math.MinInt32 && value <= math.MaxInt32
+	case string:
+		return hasFormat(value, want)
+	}
+	return false
+}
+
+func hasFormat(text string, want shape.Type) bool {
+	var err error
+	switch want {
+	case shape.Time:
+		_, err = time.Parse(time.RFC3339, text)
+	case shape.Bytes:
+		_, err = base64.StdEncoding.DecodeString(text)
+	default:
+		return want == shape.String || want == shape.IntOrString
+	}
+	return err == nil
+}

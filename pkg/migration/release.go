@@ -1,0 +1,147 @@
+package migration
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/parallel"
+	"github.com/convgen/convgen/internal/schema"
+)
+
+// ChangesSince compares a project with an earlier release, whose CRDs are at the
+// path base or else at that git revision. What changes within a version that
+// users already have is breaking. For a new version it lists the changes from
+// its neighbour.
+func ChangesSince(base string, sources Sources) ([]Change, error) {
+	project, err := Load(sources)
+	if err != nil {
+		return nil, err
+	}
+	var earlier []*crd.CRD
+	if _, missing := os.Stat(base); missing == nil {
+		earlier, err = crd.Load(base)
+	} else {
+		earlier, err = crd.LoadRevision(base, sources.CRDs...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	before := map[string]*crd.CRD{}
+	for _, c := range earlier {
+		before[c.Name] = c
+	}
+	found, err := parallel.Map(project.Kinds, func(kind *Kind) ([]Change, error) { return kind.changesSince(before[kind.CRDName()]) })
+	changes := slices.Concat(found...)
+	for _, kind := range project.Kinds {
+		delete(before, kind.CRDName())
+	}
+	for name := range before {
+		changes = append(changes, Change{CRD: name, Change: CRDRemoved, Breaking: true})
+	}
+	slices.SortStableFunc(changes, func(a, b Change) int { return strings.Compare(a.CRD, b.CRD) })
+	return changes, err
+}
+
+func (k *Kind) changesSince(earlier *crd.CRD) ([]Change, error) {
+	if earlier == nil {
+		return []Change{{CRD: k.CRDName(), Change: CRDAdded}}, nil
+	}
+	if earlier.JSON == k.crd.JSON {
+		return nil, nil
+	}
+	old, err := earlier.Decode()
+	if err != nil {
+		return nil, err
+	}
+	current, err := k.crd.Decode()
+	if err != nil {
+		return nil, err
+	}
+	changes := slices.Concat(changedNames(old, current), changedStorage(old, current))
+	for _, name := range earlier.Versions {
+		found, err := changedVersion(crd.Version(old, name), crd.Version(current, name))
+		if err != nil {
+			return nil, k.crd.Errorf("%s, here or at %s: %w", k.CRDName(), earlier.Position, err)
+		}
+		changes = append(changes, found...)
+	}
+	for _, name := range k.crd.Versions {
+		if was := crd.Version(old, name); was == nil || !was.Served && crd.Version(current, name).Served {
+			changes = append(changes, Change{To: name, Change: VersionAdded})
+		}
+	}
+	changes = append(changes, k.newSince(earlier, crd.UsesWebhook(old))...)
+	for i := range changes {
+		changes[i].CRD = k.CRDName()
+	}
+	return changes, nil
+}
+
+// newSince returns the changes between versions that the earlier release did not have.
+func (k *Kind) newSince(earlier *crd.CRD, hadWebhook bool) (changes []Change) {
+	isNew := func(version string) bool { return version != "" && !slices.Contains(earlier.Versions, version) }
+	for _, c := range k.Changes {
+		if c.Change == NoWebhook && hadWebhook {
+			c.Breaking = true
+		}
+		if c.Breaking || isNew(c.From) || isNew(c.To) || c.Change == NoWebhook && slices.ContainsFunc(k.crd.Versions, isNew) {
+			changes = append(changes, c)
+		}
+	}
+	return changes
+}
+
+func changedNames(old, current *apiextensionsv1.CustomResourceDefinition) (changes []Change) {
+	for _, name := range [][3]string{
+		{"spec.names.kind", old.Spec.Names.Kind, current.Spec.Names.Kind},
+		{"spec.scope", string(old.Spec.Scope), string(current.Spec.Scope)},
+	} {
+		if name[1] != name[2] {
+			changes = append(changes, Change{Path: name[0], Change: NamesChanged, Breaking: true, Detail: name[1] + " to " + name[2]})
+		}
+	}
+	return changes
+}
+
+func changedStorage(old, current *apiextensionsv1.CustomResourceDefinition) []Change {
+	change := Change{From: crd.StorageVersion(old), To: crd.StorageVersion(current), Change: StorageChanged}
+	if change.From == change.To {
+		return nil
+	}
+	if crd.Version(old, change.To) == nil {
+		change.Warning = "the release before cannot read a version that this one adds and stores, which blocks a rollback; serve it for one release first"
+	}
+	return []Change{change}
+}
+
+func changedVersion(old, current *apiextensionsv1.CustomResourceDefinitionVersion) ([]Change, error) {
+	if current == nil || old.Served && !current.Served {
+		// A version that was neither served nor stored has had its notice.
+		return []Change{{From: old.Name, To: old.Name, Change: VersionRemoved, Breaking: old.Served || old.Storage}}, nil
+	}
+	before, err := schema.FromVersion(old)
+	if err != nil {
+		return nil, fmt.Errorf("the earlier release's %w", err)
+	}
+	after, err := schema.FromVersion(current)
+	if err != nil {
+		return nil, err
+	}
+	var changes []Change
+	for _, field := range compare(before, after) {
+		found := field.tightened(nil)
+		if change := field.change(); change.Change != "" {
+			found = append(found, change)
+		}
+		for _, change := range found {
+			change.From, change.To, change.Breaking = old.Name, old.Name, change.Change != Added
+			changes = append(changes, change)
+		}
+	}
+	return changes, nil
+}
