@@ -11,3 +11,6 @@ package provider
 
 // Those resolvers import each other's groups. Upjet's tool rewrites them to use internal/apis.
 //go:generate go tool resolver --apiGroupSuffix=example.convgen.dev --apiResolverPackage=github.com/convgen/convgen/examples/provider/internal/apis --ignoreLoadErrors --pattern=./apis/...
+
+// Conversions, their webhook and their tests, and the conversion setting in the CRDs.
+//go:generate go tool convgen generate --crds package/crds --apis apis --out internal/conversions --header-file hack/boilerplate.go.txt --stamp

@@ -6,6 +6,14 @@ metadata:
     controller-gen.kubebuilder.io/version: v0.20.0
   name: instances.database.example.convgen.dev
 spec:
+  conversion:
+    strategy: Webhook
+    webhook:
+      clientConfig:
+        service:
+          path: /convert
+      conversionReviewVersions:
+      - v1
   group: database.example.convgen.dev
   names:
     categories:

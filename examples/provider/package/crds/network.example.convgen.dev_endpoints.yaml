@@ -6,6 +6,14 @@ metadata:
     controller-gen.kubebuilder.io/version: v0.20.0
   name: endpoints.network.example.convgen.dev
 spec:
+  conversion:
+    strategy: Webhook
+    webhook:
+      clientConfig:
+        service:
+          path: /convert
+      conversionReviewVersions:
+      - v1
   group: network.example.convgen.dev
   names:
     categories:

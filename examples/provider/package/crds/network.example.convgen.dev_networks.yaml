@@ -4,8 +4,17 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.20.0
+    convgen.dev/rules: '{"kinds":[{"kind":"Network.network.example.convgen.dev","from":"v1beta1","to":"v1beta2","rules":[{"drop":"classicLink"}]}]}'
   name: networks.network.example.convgen.dev
 spec:
+  conversion:
+    strategy: Webhook
+    webhook:
+      clientConfig:
+        service:
+          path: /convert
+      conversionReviewVersions:
+      - v1
   group: network.example.convgen.dev
   names:
     categories:
