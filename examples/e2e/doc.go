@@ -1,0 +1,2 @@
+// Package e2e tests convgen's webhook against a real API server. It has only tests.
+package e2e
