@@ -16,6 +16,7 @@ type Mark string
 const (
 	Saved   Mark = "saved"   // a value that the other version has no field for
 	Was     Mark = "was"     // a value that a cast or a map would not give back
+	Gave    Mark = "gave"    // a digest of what that value became, where it cannot be derived
 	Surplus Mark = "surplus" // a list's items after the first, or [] for an empty list
 	Keyed   Mark = "keyed"   // true: a list key was filled in; false: it was unset
 	Items   Mark = "items"   // what tells the items of a list apart
@@ -27,6 +28,7 @@ const (
 	Emptied   Mark = "emptied"   // what remained of a block once its values had left
 	Bare      Mark = "bare"      // a block that left with no value in it
 	Remade    Mark = "remade"    // the way back made this block, or lengthened this list
+	Unmade    Mark = "unmade"    // the way up undid that; for a list, its items before
 	Hollow    Mark = "hollow"    // the way back removed this block's empty counterpart
 	Kept      Mark = "kept"      // how many levels of a renamed field's path were there before it
 )

@@ -18,8 +18,9 @@ func (c *Cast) attach(f *field) error {
 }
 
 // cast returns the value in the target's type, or nil if it has no such form.
+// Of free-form content it returns the part that fits.
 func cast(value *jsontree.Node, target *shape.Shape) *jsontree.Node {
-	if target.Holds(value) {
+	if target.Admits(value) {
 		return target.Trim(value.Clone())
 	}
 	var result *jsontree.Node

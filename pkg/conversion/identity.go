@@ -35,10 +35,14 @@ func digests(list, keys *jsontree.Node) []string {
 		if keys.Len() == 0 {
 			content.WriteString(item.Content())
 		}
-		sum := sha256.Sum256([]byte(content.String()))
-		ids[i] = base64.RawURLEncoding.EncodeToString(sum[:6])
+		ids[i] = digest(content.String())
 	}
 	return ids
+}
+
+func digest(content string) string {
+	sum := sha256.Sum256([]byte(content))
+	return base64.RawURLEncoding.EncodeToString(sum[:6])
 }
 
 // followItems rewrites the incoming paths to where their items are now, and
@@ -52,7 +56,7 @@ func (p *pass) followItems(root *jsontree.Node) {
 	kept := entries[:0]
 	for _, entry := range entries {
 		switch entry.Mark {
-		case record.Saved, record.Was, record.Surplus, record.Keyed:
+		case record.Saved, record.Was, record.Gave, record.Surplus, record.Keyed:
 			entry.Path = lists.follow(root, entry.Path)
 		case record.Items:
 			entry.Path = ""

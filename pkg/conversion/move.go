@@ -197,7 +197,7 @@ func (m *moved) valueDown(p *pass, at site) (result outcome) {
 		}
 		value := at.dest.Get(member.to)
 		present = present || value != nil
-		returns = returns && (value == nil || member.sourceType.Admits(value))
+		returns = returns && (value == nil || member.sourceType.Holds(value))
 	}
 	returns = returns && present
 	losesAgain := !returns && !at.deleted && (at.overruled || isSet(m.unit, at.dest) || isSet(m.rivals, at.dest))
@@ -210,7 +210,7 @@ func (m *moved) valueDown(p *pass, at site) (result outcome) {
 			at.source.Set(member.from, at.dest.Get(member.to))
 			at.dest.Set(member.to, member.displaced(p))
 		case losesAgain:
-			if lost := member.sourceType.Trim(p.saved(record.Lost)); lost != nil {
+			if lost := member.sourceType.Trim(p.saved(record.Lost)); lost != nil && m.freeForm(lost, at.dest.Get(m.to)) == m {
 				at.source.Set(member.from, lost)
 				result.gave = true
 			}

@@ -1,6 +1,8 @@
 package conversion
 
 import (
+	"cmp"
+
 	"github.com/convgen/convgen/internal/jsontree"
 	"github.com/convgen/convgen/internal/record"
 	"github.com/convgen/convgen/internal/shape"
@@ -13,18 +15,18 @@ func (m *moved) isValue() bool {
 // freeForm returns the block that a value without a schema acts as when both
 // sides have content of one kind: upjet merges those, too. Else it returns m.
 func (m *moved) freeForm(source, dest *jsontree.Node) *moved {
-	if m.sourceType.Type != shape.Any || m.destType.Type != shape.Any || len(m.unit) > 1 || dest.Len() == 0 || source.Kind() != dest.Kind() {
+	free := cmp.Or(m.sourceType.Items, m.sourceType)
+	if free.Type != shape.Any || !m.isValue() || len(m.unit)+len(m.rivals) > 1 || dest.Len() == 0 || source.Kind() != dest.Kind() {
 		return m
 	}
-	value := &moved{sourceType: m.sourceType, destType: m.destType}
-	block := &moved{from: m.from, to: m.to, sourceType: m.sourceType, destType: m.destType, whole: true, values: value}
-	if dest.Kind() == jsontree.Object {
-		return block
+	block := moved{from: m.from, to: m.to, sourceType: free, destType: free, whole: true, values: &moved{sourceType: free, destType: free}}
+	if dest.Kind() == jsontree.Object && m.sourceType == free {
+		return &block
 	}
 	if !allObjects(source) || !allObjects(dest) {
 		return m
 	}
-	return &moved{from: m.from, to: m.to, sourceType: m.sourceType, destType: m.destType, whole: true, items: block}
+	return &moved{from: m.from, to: m.to, sourceType: m.sourceType, destType: m.destType, whole: true, items: &block}
 }
 
 // up moves a field of the site. It reports whether anything reached the destination.
@@ -133,6 +135,9 @@ func (m *moved) blockUp(p *pass, source, dest *jsontree.Node, overruled bool) (_
 		}
 		source = nil
 	case p.noted(record.Remade) && source.Len() == 0 && (dest != nil || overruled):
+		if p.note(record.Unmade); bare {
+			p.save(record.Bare, source)
+		}
 		source = nil
 	}
 	return source, dest, arrived
@@ -142,7 +147,8 @@ func (m *moved) blockDown(p *pass, source, dest *jsontree.Node, at site) (_, _ *
 	if source != nil && source.Kind() != jsontree.Object || dest != nil && dest.Kind() != jsontree.Object {
 		return source, dest, result
 	}
-	inner := site{source: source, dest: dest, overruled: at.overruled, deleted: at.deleted || source == nil && !m.whole}
+	unmade := p.noted(record.Unmade)
+	inner := site{source: source, dest: dest, overruled: at.overruled, deleted: at.deleted || source == nil && !m.whole && !unmade}
 	bare := false
 	if source == nil {
 		var remains *jsontree.Node
@@ -174,8 +180,9 @@ func (m *moved) listUp(p *pass, source, dest *jsontree.Node, overruled bool) (_,
 			merged.Push(m.keysOf(item, true))
 		}
 	}
-	entries := p.outgoing.Len()
+	entries, beforeLast := p.outgoing.Len(), p.outgoing.Len()
 	for i, item := range source.Items() {
+		beforeLast = p.outgoing.Len()
 		outer := p.enterItem(i)
 		if counterpart := merged.Item(i); counterpart == nil && m.whole {
 			p.save(record.Lost, item)
@@ -185,9 +192,9 @@ func (m *moved) listUp(p *pass, source, dest *jsontree.Node, overruled bool) (_,
 		}
 		p.leave(outer)
 	}
-	bare := p.outgoing.Len() == entries
+	bare, endsBare := p.outgoing.Len() == entries, p.outgoing.Len() == beforeLast
 	if made {
-		if arrived = arrived || m.whole || p.noted(record.Hollow); arrived {
+		if arrived = arrived || m.whole || p.noted(record.Hollow) && source.Len() > 0; arrived {
 			if p.note(record.Made); dest != nil {
 				p.save(record.Displaced, dest)
 			}
@@ -198,19 +205,34 @@ func (m *moved) listUp(p *pass, source, dest *jsontree.Node, overruled bool) (_,
 		p.saveRemains(source, bare)
 		return nil, dest, arrived
 	}
-	return m.shorten(p, source, dest), dest, arrived
+	if dest.Len() > 0 || overruled { // else this list alone makes the merged one
+		source = m.shorten(p, source, dest, endsBare)
+	}
+	return source, dest, arrived
 }
 
 // shorten takes off the items that the way back added, if they are empty again.
-func (m *moved) shorten(p *pass, source, dest *jsontree.Node) *jsontree.Node {
-	length, remade := p.saved(record.Remade).Int(32)
-	if !remade || dest.Len() == 0 {
+func (m *moved) shorten(p *pass, source, dest *jsontree.Node, endsBare bool) *jsontree.Node {
+	before, remade := p.saved(record.Remade).Int(32)
+	if !remade {
 		return source
 	}
-	for last := source.Len() - 1; last >= max(int(length), 0) && m.isFiller(source.Item(last), dest.Item(last)); last-- {
-		source.Truncate(last)
+	length := source.Len()
+	for length > max(int(before), 0) && m.isFiller(source.Item(length-1), dest.Item(length-1)) {
+		length--
 	}
-	if length < 0 && source.Len() == 0 {
+	gone := before < 0 && length == 0
+	if length == source.Len() && !gone {
+		return source
+	}
+	blanks := jsontree.NewArray()
+	for range source.Len() {
+		blanks.Push(jsontree.NewObject())
+	}
+	if p.save(record.Unmade, blanks); endsBare {
+		p.save(record.Bare, blanks)
+	}
+	if source.Truncate(length); gone {
 		return nil
 	}
 	return source
@@ -221,17 +243,23 @@ func (m *moved) listDown(p *pass, source, dest *jsontree.Node, at site) (_, _ *j
 		return source, dest, result
 	}
 	made := p.noted(record.Made)
-	length := source.Len()
 	remains, bare := m.remains(p, at)
-	if m.whole {
-		if length = remains.Len(); p.mirror || made && length > dest.Len() || dest.Len() == 0 {
-			length = dest.Len()
+	// The first alive items were not deleted, and needed ones must come back.
+	alive, needed := max(source.Len(), p.saved(record.Unmade).Len()), source.Len()
+	switch {
+	case m.whole:
+		if needed = remains.Len(); p.mirror || made && needed > dest.Len() || dest.Len() == 0 {
+			needed = dest.Len()
 		}
+		alive = needed
+	case bare && (dest.Len() > 0 || at.overruled):
+		needed = max(needed, remains.Len())
+	default:
+		bare = false
 	}
-	items := make([]*jsontree.Node, max(length, dest.Len()))
-	needed := length
+	items := make([]*jsontree.Node, max(alive, needed, dest.Len()))
 	for i := range items {
-		inner := site{source: source.Item(i), dest: dest.Item(i), overruled: at.overruled || i >= dest.Len() && dest.Len() > 0, deleted: at.deleted || i >= length}
+		inner := site{source: source.Item(i), dest: dest.Item(i), overruled: at.overruled || i >= dest.Len() && dest.Len() > 0, deleted: at.deleted || i >= alive}
 		switch {
 		case m.whole:
 			inner.source = m.items.nullsOf(remains.Item(i))
@@ -247,8 +275,8 @@ func (m *moved) listDown(p *pass, source, dest *jsontree.Node, at site) (_, _ *j
 	if result.gave = result.gave || bare; result.gave {
 		if !m.whole && source == nil {
 			p.save(record.Remade, jsontree.NewInt(-1))
-		} else if !m.whole && needed > length {
-			p.save(record.Remade, jsontree.NewInt(length))
+		} else if !m.whole && needed > source.Len() {
+			p.save(record.Remade, jsontree.NewInt(source.Len()))
 		}
 		source = jsontree.NewArray(items[:needed]...)
 	}

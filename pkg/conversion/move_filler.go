@@ -44,13 +44,10 @@ func (p *pass) saveRemains(block *jsontree.Node, bare bool) {
 
 // remains returns what saveRemains recorded, and whether the block comes back even if empty.
 func (m *moved) remains(p *pass, at site) (block *jsontree.Node, bare bool) {
-	if !m.whole {
-		return nil, false
-	}
 	if block = p.saved(record.Bare); block != nil {
-		return block, !at.deleted || at.dest.Get(m.to).Len() == 0
+		return block, !at.deleted || m.whole && at.dest.Get(m.to).Len() == 0
 	}
-	return p.saved(record.Emptied), p.mirror
+	return p.saved(record.Emptied), m.whole && p.mirror
 }
 
 // nullsOf starts a block from its remains. Nulls count only in free-form content.

@@ -23,15 +23,26 @@ func attachTranslation(f *field, scalar func(*jsontree.Node, side, *shape.Shape)
 }
 
 func (t *translation) convert(p *pass, value *jsontree.Node) *jsontree.Node {
-	was := t.types[p.target].Trim(p.saved(record.Was))
+	was, gave := t.types[p.target].Trim(p.saved(record.Was)), p.saved(record.Gave).Text()
 	if value != nil && !t.types[p.source].Holds(value) {
 		return value // it is odd, or has the target's type already
 	}
-	result := t.apply(value, was, p.source, t.types)
-	if value != nil && !jsontree.Equal(t.apply(asStored(result), nil, p.target, t.types), value) {
+	result := was
+	if was == nil || gave == "" || gave != digest(value.Content()) {
+		result = t.apply(value, was, p.source, t.types)
+	}
+	if value != nil && !t.comesBack(p, result, nil, value) {
 		p.save(record.Was, value)
+		if was != nil && !t.comesBack(p, result, value, value) {
+			// Both directions lose something, so the value alone does not say what it gave.
+			p.save(record.Gave, jsontree.NewString(digest(result.Content())))
+		}
 	}
 	return result
+}
+
+func (t *translation) comesBack(p *pass, result, was, value *jsontree.Node) bool {
+	return jsontree.Equal(t.apply(asStored(result), was, p.target, t.types), value)
 }
 
 // asStored spells numbers as they will be when the way back reads them.

@@ -117,6 +117,8 @@ func relate(old, new *schema.Node) relation {
 		return sameBlock
 	case old.Others == nil && new.Others == nil || old.Others == schema.Anything && new.Others == schema.Anything:
 		return sameBlock
+	case old.Others != schema.Anything && new.Others != schema.Anything:
+		return unrelated // a block and a map
 	}
 	return castable // one of them keeps unknown fields: a value passes if it fits
 }

@@ -2,6 +2,7 @@ package roundtrip
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"dario.cat/mergo"
@@ -89,7 +90,7 @@ func (s sides) comparable() bool {
 	}
 	if s.old.Item().IsObject() && s.new.Item().IsObject() && len(s.old.Item().Fields) > 0 {
 		inner := s.each((*schema.Node).Item)
-		return len(inner.new.Fields) > 0 && (inner.oldInit == nil || inner.oldInit.IsObject()) && (inner.newInit == nil || inner.newInit.IsObject())
+		return len(inner.new.Fields) > 0 && inner.old.Others == inner.new.Others && (inner.oldInit == nil || inner.oldInit.IsObject()) && (inner.newInit == nil || inner.newInit.IsObject())
 	}
 	return s.identical()
 }
@@ -105,15 +106,10 @@ func (o *oracle) mergeFaults(older, newer object) (faults []string) {
 	if o.hooked || !s.old.IsObject() || !s.new.IsObject() {
 		return nil
 	}
-	before, err := o.merged(older, s.old, s.oldInit)
-	if err != nil {
-		return []string{err.Error()}
+	before, after := o.merged(older, s.old, s.oldInit), o.merged(newer, s.new, s.newInit)
+	if before != nil && after != nil {
+		o.compareBlock(forProvider, s, before, after, true, &faults)
 	}
-	after, err := o.merged(newer, s.new, s.newInit)
-	if err != nil {
-		return []string{err.Error()}
-	}
-	o.compareBlock(forProvider, s, before, after, true, &faults)
 	return faults
 }
 
@@ -126,17 +122,25 @@ func (o *oracle) commonFaults(older, newer object) (faults []string) {
 	return faults
 }
 
-func (o *oracle) merged(whole object, forSchema, initSchema *schema.Node) (object, error) {
+// merged returns nil where upjet has no answer: mergo fails or panics on
+// free-form content that is a list in one block and a map in the other.
+func (o *oracle) merged(whole object, forSchema, initSchema *schema.Node) (result object) {
 	parameters, _ := o.sealed(objectAt(whole, "spec", "forProvider"), forSchema).(object)
 	initParameters, _ := o.sealed(objectAt(whole, "spec", "initProvider"), initSchema).(object)
-	err := mergo.Merge(&parameters, initParameters, mergo.WithSliceDeepCopy, func(c *mergo.Config) { c.Overwrite = false })
-	return parameters, err
+	defer func() { _ = recover() }()
+	if mergo.Merge(&parameters, initParameters, mergo.WithSliceDeepCopy, func(c *mergo.Config) { c.Overwrite = false }) != nil {
+		return nil
+	}
+	return parameters
 }
 
 // sealed copies a value, with each unit and secret reference as one string.
 func (o *oracle) sealed(value any, n *schema.Node) any {
 	switch value := value.(type) {
 	case []any:
+		if n.Item() != nil && n.Item().Type == shape.Any && slices.ContainsFunc(value, func(item any) bool { return objectAt(item) == nil }) {
+			return sealIfSet(value) // it is no list of blocks, so it wins whole
+		}
 		list := make([]any, len(value))
 		for i, item := range value {
 			list[i] = o.sealed(item, n.Item())
@@ -197,9 +201,9 @@ func (o *oracle) compareBlock(path fieldpath.Path, s sides, before, after object
 
 func (o *oracle) compare(path fieldpath.Path, s sides, before, after any, merged bool, faults *[]string) {
 	if s.old.IsList() && !s.new.IsList() {
-		before = firstItem(before)
+		before, after = withoutKeys(firstItem(before), s.old), withoutKeys(after, s.old)
 	} else if s.new.IsList() && !s.old.IsList() {
-		after = firstItem(after)
+		before, after = withoutKeys(before, s.new), withoutKeys(firstItem(after), s.new)
 	}
 	oldBlock, oldIsBlock := before.(object)
 	newBlock, newIsBlock := after.(object)
@@ -248,13 +252,27 @@ func (o *oracle) sealsAlike(path fieldpath.Path, s sides, name string) bool {
 	for _, block := range []*schema.Node{s.new, s.oldInit, s.newInit} {
 		other := o.unitOf(block, name).Members()
 		has := slices.ContainsFunc(slices.Concat(members, other), func(member string) bool { return block.Field(member) != nil })
-		if has && !slices.Equal(members, other) {
+		lacks := slices.ContainsFunc(members, func(member string) bool { return block.Field(member) == nil })
+		if has && (lacks || !slices.Equal(members, other)) {
 			return false
 		}
 	}
 	return !slices.ContainsFunc(members, func(member string) bool {
 		return !s.field(member).identical() || o.isRuled(path.Child(member), true)
 	})
+}
+
+// withoutKeys leaves out what an unwrap may fill in.
+func withoutKeys(item any, list *schema.Node) any {
+	block, isBlock := item.(object)
+	if !isBlock {
+		return item
+	}
+	block = maps.Clone(block)
+	for _, key := range list.Keys {
+		delete(block, key)
+	}
+	return block
 }
 
 func firstItem(value any) any {

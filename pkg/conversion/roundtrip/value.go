@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -23,7 +24,27 @@ func decode(text []byte) (o object, err error) {
 	if err = kjson.UnmarshalCaseSensitivePreserveInts(text, &o); err == nil && o == nil {
 		err = errors.New("expected an object, found null")
 	}
+	asStored(o)
 	return o, err
+}
+
+// asStored turns 1.0 into 1, as writing an object and reading it again does.
+func asStored(value any) any {
+	switch value := value.(type) {
+	case object:
+		for name, inner := range value {
+			value[name] = asStored(inner)
+		}
+	case []any:
+		for i, item := range value {
+			value[i] = asStored(item)
+		}
+	case float64:
+		if whole, err := strconv.ParseInt(string(encode(value)), 10, 64); err == nil {
+			return whole
+		}
+	}
+	return value
 }
 
 func encode(value any) []byte {

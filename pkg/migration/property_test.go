@@ -1,0 +1,62 @@
+package migration_test
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"testing"
+
+	"github.com/convgen/convgen/internal/testkit"
+	"github.com/convgen/convgen/pkg/conversion/roundtrip"
+	"github.com/convgen/convgen/pkg/migration"
+)
+
+var (
+	randomKinds   = flag.Int("kinds", 150, "number of random kinds")
+	randomObjects = flag.Int("objects", 30, "number of random objects for each")
+)
+
+// Real providers show only some combinations of changes, so the kinds are random too.
+func TestPlansOfRandomKindsKeepTheLaws(t *testing.T) {
+	for seed := range uint64(*randomKinds) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			crd, entries := testkit.RandomKind("Thing", seed)
+			project := load(t, crd, "kinds:\n"+entries)
+			definition, err := project.Kinds[0].Definition()
+			testkit.Must(t, err)
+			checker, err := roundtrip.NewChecker(definition, project.Converter())
+			testkit.Must(t, err)
+			for run := range *randomObjects {
+				if violation := checker.Random(seed, run); violation != nil {
+					t.Fatalf("%s\nrules: %s\nplan: %s", violation, entries, toJSON(t, project.Kinds[0].Plan))
+				}
+			}
+		})
+	}
+}
+
+func load(t *testing.T, crd, config string) *migration.Project {
+	t.Helper()
+	project, err := tryLoad(t, crd, config)
+	if err != nil {
+		t.Fatalf("%v\nconfig: %s", err, config)
+	}
+	return project
+}
+
+func tryLoad(t *testing.T, crd, config string) (*migration.Project, error) {
+	t.Helper()
+	dir := t.TempDir()
+	return migration.Load(migration.Sources{
+		CRDs:   []string{testkit.Write(t, dir, "crd.yaml", crd)},
+		Config: testkit.Write(t, dir, "convgen.yaml", config),
+	})
+}
+
+func toJSON[T any](t *testing.T, value T) string {
+	t.Helper()
+	text, err := json.Marshal(value)
+	testkit.Must(t, err)
+	return string(text)
+}
