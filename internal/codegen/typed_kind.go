@@ -24,10 +24,7 @@ type emitter struct {
 func (p *groupPackage) writeFunction(file *jen.File, kind typedKind, from, to int) {
 	source, target := kind.plan.Versions[from].Name, kind.plan.Versions[to].Name
 	e := &emitter{groupPackage: p, down: to < from, suffix: pascal(source) + "To" + pascal(target)}
-	body := e.chain(kind, from, to)
-	if body == nil {
-		body = e.hop(kind, from, to)
-	}
+	body := e.hop(kind, from, to)
 	name := kind.functionName(from, to)
 	file.Comment(fmt.Sprintf("%s sets dst to src as %s shows it. They share no memory.", name, target))
 	file.Func().Id(name).Params(
@@ -37,27 +34,6 @@ func (p *groupPackage) writeFunction(file *jen.File, kind typedKind, from, to in
 	).Error().Block(body...).Line()
 	for _, function := range e.pending {
 		file.Add(function).Line()
-	}
-}
-
-// chain returns nil for neighbours, and else:
-//
-//	var next v1beta2.Widget
-//	if err := ConvertWidgetV1beta1ToV1beta2(src, &next, options...); err != nil { ... }
-//	return ConvertWidgetV1beta2ToV1beta3(&next, dst, options...)
-func (e *emitter) chain(kind typedKind, from, to int) []jen.Code {
-	next := from + 1
-	if e.down {
-		next = from - 1
-	}
-	if next == to {
-		return nil
-	}
-	options := jen.Id("options").Op("...")
-	return []jen.Code{
-		jen.Var().Id("next").Add(typeCode(kind.types[next])),
-		jen.If(jen.Err().Op(":=").Id(kind.functionName(from, next)).Call(jen.Id("src"), jen.Op("&").Id("next"), options), jen.Err().Op("!=").Nil()).Block(jen.Return(jen.Err())),
-		jen.Return(jen.Id(kind.functionName(next, to)).Call(jen.Op("&").Id("next"), jen.Id("dst"), options)),
 	}
 }
 
@@ -84,6 +60,9 @@ func (e *emitter) hop(kind typedKind, from, to int) []jen.Code {
 	body := []jen.Code{jen.Id("route").Op(":=").Qual(typedPackage, "Route").Values(route...)}
 	byEngine := jen.Return(jen.Qual(typedPackage, "ByEngine").Call(jen.Qual(e.rootImport, "Converter").Call(), jen.Id("route"), jen.Id("src"), jen.Id("dst"), jen.Id("options")))
 
+	if from-to != 1 && to-from != 1 {
+		return append(body, jen.Comment("A Go type in between could drop what both ends hold, such as an empty list."), byEngine)
+	}
 	steps, plain := newStepTree(hop)
 	sourceFields, sourcePlain := goapi.Fields(kind.types[from])
 	targetFields, targetPlain := goapi.Fields(kind.types[to])

@@ -13,10 +13,10 @@ import (
 // moveSite is a block of the older initProvider, and its counterpart in the
 // result's forProvider.
 type moveSite struct {
-	path                 string
-	init, dest           *jen.Statement
+	path                   string
+	init, dest             *jen.Statement
 	initFields, destFields []goapi.Field
-	steps                *stepTree // those in forProvider
+	steps                  *stepTree // those in forProvider
 }
 
 // move returns the statements of the move, which follow spec's assignments.

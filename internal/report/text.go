@@ -22,6 +22,7 @@ func Count(number int, noun string) string {
 
 // Warnings writes each warning on a line, with its rule under it.
 func Warnings(w io.Writer, changes []migration.Change) {
+	changes = condensed(changes)
 	for i, c := range changes {
 		fmt.Fprintf(w, "warning: %s: %s\n", oneLine(c.String()), c.Warning)
 		if c.Rule != "" && !slices.ContainsFunc(changes[:i], func(earlier migration.Change) bool { return sameSection(c, earlier) && earlier.Rule == c.Rule }) {
@@ -89,7 +90,7 @@ type part struct {
 
 func parts(changes []migration.Change) []part {
 	all := []part{{title: "Breaking changes"}, {title: "Warnings"}, {title: "Other changes"}}
-	for _, c := range changes {
+	for _, c := range condensed(changes) {
 		at := 2
 		if c.Breaking {
 			at = 0
@@ -99,6 +100,26 @@ func parts(changes []migration.Change) []part {
 		all[at].changes = append(all[at].changes, c)
 	}
 	return slices.DeleteFunc(all, func(p part) bool { return p.changes == nil })
+}
+
+// condensed joins the warnings about spec.conversion, which a provider tends to
+// have for all of its CRDs or for none.
+func condensed(changes []migration.Change) []migration.Change {
+	const mostListed = 3
+	var others, unhooked []migration.Change
+	for _, c := range changes {
+		if c.Change == migration.NoWebhook && !c.Breaking {
+			unhooked = append(unhooked, c)
+		} else {
+			others = append(others, c)
+		}
+	}
+	if len(unhooked) <= mostListed {
+		return changes
+	}
+	joined := unhooked[0]
+	joined.CRD += " and " + Count(len(unhooked)-1, "other CRD")
+	return append([]migration.Change{joined}, others...)
 }
 
 // sections cuts changes wherever the CRD or the versions change.

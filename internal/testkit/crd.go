@@ -74,7 +74,7 @@ func props(outline Outline) apiextensionsv1.JSONSchemaProps {
 	switch outline := outline.(type) {
 	case []any:
 		items := props(outline[0])
-		list := apiextensionsv1.JSONSchemaProps{Type: "array", Items: &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &items}}
+		list := apiextensionsv1.JSONSchemaProps{Type: "array", Description: items.Description, Items: &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &items}}
 		if key, keyed := items.Properties["index"]; keyed {
 			key.Default = &apiextensionsv1.JSON{Raw: []byte(`"0"`)}
 			items.Properties["index"], list.XListType, list.XListMapKeys = key, new("map"), []string{"index"}

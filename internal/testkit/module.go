@@ -3,6 +3,7 @@ package testkit
 import (
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -29,12 +30,14 @@ func Go(dir string, arguments ...string) (string, error) {
 	return string(output), err
 }
 
+var passingLines = regexp.MustCompile(`(?m)^\s*(=== |--- PASS).*\n`)
+
 // MustGo is Go for a command that must succeed.
 func MustGo(t testing.TB, dir string, arguments ...string) string {
 	t.Helper()
 	output, err := Go(dir, arguments...)
 	if err != nil {
-		t.Fatalf("go %s: %v\n%.6000s", strings.Join(arguments, " "), err, output)
+		t.Fatalf("go %s: %v\n%.6000s", strings.Join(arguments, " "), err, passingLines.ReplaceAllString(output, ""))
 	}
 	return output
 }

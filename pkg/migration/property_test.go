@@ -1,7 +1,6 @@
 package migration_test
 
 import (
-	"encoding/json"
 	"flag"
 	"fmt"
 	"testing"
@@ -29,7 +28,7 @@ func TestPlansOfRandomKindsKeepTheLaws(t *testing.T) {
 			testkit.Must(t, err)
 			for run := range *randomObjects {
 				if violation := checker.Random(seed, run); violation != nil {
-					t.Fatalf("%s\nrules: %s\nplan: %s", violation, entries, toJSON(t, project.Kinds[0].Plan))
+					t.Fatalf("%s\nrules: %s\nplan: %s", violation, entries, testkit.JSON(t, project.Kinds[0].Plan))
 				}
 			}
 		})
@@ -52,11 +51,4 @@ func tryLoad(t *testing.T, crd, config string) (*migration.Project, error) {
 		CRDs:   []string{testkit.Write(t, dir, "crd.yaml", crd)},
 		Config: testkit.Write(t, dir, "convgen.yaml", config),
 	})
-}
-
-func toJSON[T any](t *testing.T, value T) string {
-	t.Helper()
-	text, err := json.Marshal(value)
-	testkit.Must(t, err)
-	return string(text)
 }

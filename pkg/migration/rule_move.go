@@ -69,7 +69,7 @@ func (p *planner) moveUnit(r route) error {
 	}
 	var merged []route
 	for _, member := range append([]route{r}, p.followers(r)...) {
-		if p.old.At(member.to) == nil || isWithin(member.from, member.to) {
+		if rival := p.old.At(member.to); rival == nil || isWithin(member.from, member.to) || relate(rival.Item(), p.targetSchema(member.to).Item()) == unrelated {
 			p.rename(member.from, member.to)
 		} else {
 			merged = append(merged, member)
@@ -117,13 +117,13 @@ func (p *planner) checkLists(r route) error {
 	return nil
 }
 
-// rename plans a move to a field that the old version lacks. A target in
-// another block may be in one that only the new version has, so the value
-// waits under a name of its own while the blocks change.
+// rename plans a move to a field that the old version lacks. The target may be
+// in a block that only the new version has, or its name may have meant
+// something else, so the value waits under a name of its own while blocks change.
 func (p *planner) rename(from, to fieldpath.Path) {
 	shared := sharedNames(from, to)
 	name := lastName(to)
-	if len(to) > shared+1 {
+	if len(to) > shared+1 || p.old.At(to) != nil {
 		name = "to " + to[shared:].String()
 	}
 	p.noteMove(from, to)

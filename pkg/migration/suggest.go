@@ -30,10 +30,10 @@ func suggestRule(removed pair, pairs []pair) string {
 	}
 	var best *pair
 	highest := likelyRename
-	for _, added := range siblings {
-		if name := lastName(added.stepPath); added.relation == onlyNew && valueOf(block.new, name) == name {
-			if score := likeness(removed, added); score > highest {
-				best, highest = &added, score
+	for _, target := range siblings {
+		if name := lastName(target.stepPath); target.new != nil && valueOf(block.new, name) == name {
+			if score := likeness(removed, target); score > highest {
+				best, highest = &target, score
 			}
 		}
 	}
@@ -52,22 +52,35 @@ func valueOf(block *schema.Node, name string) string {
 	return name
 }
 
-// likelyRename is the likeness that a suggestion must exceed.
-const likelyRename = 0.55
+const (
+	// likelyRename is the likeness that a suggestion must exceed.
+	likelyRename = 0.55
+	// foldPenalty asks more of a field that the older version has too.
+	foldPenalty = 0.2
+)
 
-func likeness(removed, added pair) float64 {
-	if r := relate(removed.old.Item(), added.new.Item()); r == unrelated || r == castable {
+func likeness(removed, target pair) float64 {
+	r := relate(removed.old.Item(), target.new.Item())
+	if r == unrelated || r == castable || target.old != nil && !target.old.Covers(removed.old) {
 		return 0
 	}
-	a, b := strings.ToLower(lastName(removed.stepPath)), strings.ToLower(lastName(added.stepPath))
-	score := levenshtein.Similarity(a, b, nil)
-	if min(len(a), len(b)) >= 3 && (strings.Contains(a, b) || strings.Contains(b, a)) {
+	a, b := lastName(removed.stepPath), lastName(target.stepPath)
+	score := levenshtein.Similarity(strings.ToLower(a), strings.ToLower(b), nil)
+	if endsInWord(a, b) || endsInWord(b, a) || target.old == nil && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a)) {
 		score += likelyRename
 	}
-	if description := removed.old.Props.Description; description != "" && description == added.new.Props.Description {
+	if description := removed.old.Props.Description; description != "" && description == target.new.Props.Description {
 		score += likelyRename
+	}
+	if target.old != nil {
+		score -= foldPenalty
 	}
 	return score
+}
+
+// endsInWord is true for dbName and name.
+func endsInWord(long, short string) bool {
+	return short != "" && strings.HasSuffix(long, strings.ToUpper(short[:1])+short[1:])
 }
 
 // rulePath quotes a path where YAML's flow style needs it.

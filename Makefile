@@ -1,0 +1,29 @@
+MODULES := . examples
+GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.0
+
+.PHONY: build demo test generate lint fuzz
+
+build:
+	go build -o bin/convgen ./cmd/convgen
+
+demo:
+	cd examples && go generate ./provider && go run ./demo
+
+test:
+	for module in $(MODULES); do (cd $$module && go test -timeout 25m ./...) || exit 1; done
+
+generate:
+	cd examples && go generate ./...
+
+bin/golangci-lint:
+	GOBIN=$(CURDIR)/bin go install $(GOLANGCI_LINT)
+
+lint: bin/golangci-lint
+	@unformatted=$$(gofmt -l .); if [ -n "$$unformatted" ]; then echo "run gofmt -w on:" $$unformatted; exit 1; fi
+	for module in $(MODULES); do (cd $$module && go vet ./... && $(CURDIR)/bin/golangci-lint run) || exit 1; done
+
+FUZZTIME ?= 10m
+fuzz:
+	go test ./internal/jsontree -run '^$$' -fuzz FuzzAgreesWithEncodingJSON -fuzztime $(FUZZTIME)
+	go test ./pkg/conversion -run '^$$' -fuzz FuzzEngine -fuzztime $(FUZZTIME)
+	go test ./pkg/conversion -run '^$$' -fuzz FuzzAnnotation -fuzztime $(FUZZTIME)

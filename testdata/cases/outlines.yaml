@@ -1,0 +1,142 @@
+- name: whole blocks leave initProvider
+  versions:
+  - {for: &all {disk: [{type: str, size: int}], rules: [{id: str, weight: int}], extra: any}, init: *all}
+  - {for: {disk: {type: str, size: int}, rules: [{id: str, weight: int}], extra: any}, init: {}}
+  cases:
+  - name: an empty block is a setting too
+    given: {init: {rules: [{}, {}]}}
+    want:  {for: {rules: [{}, {}]}}
+  - name: they merge leaf by leaf
+    given: {for: {disk: [{size: 1}], rules: [{weight: 1}]}, init: {disk: [{type: a, size: 2}], rules: [{id: a}, {id: b}]}}
+    want:  {for: {disk: {type: a, size: 1}, rules: [{id: a, weight: 1}]}}
+  - name: a field that is set later stays enforced
+    given: {init: {disk: [{type: a}]}}
+    edit:  {for: {disk: {size: 3}}}
+    back:  {for: {disk: [{size: 3}]}, init: {disk: [{type: a}]}}
+  - name: a deleted block does not come back
+    given: {for: {disk: [{size: 1}]}, init: {disk: [{type: a, size: 2}]}}
+    edit:  {for: {disk: null}}
+    back:  {for: {}}
+  - name: an item that lost by length does not come into force
+    given: {for: {rules: [{id: x}]}, init: {rules: [{}, {id: b}]}}
+    edit:  {for: {rules: [{id: x}, {weight: 1}]}}
+    back:  {for: {rules: [{id: x}, {weight: 1}]}}
+  - name: free-form content merges as upjet's does
+    given: {for: {extra: {a: 1, b: {c: 0}}}, init: {extra: {a: 2, b: {c: 3}, d: [1], e: null}}}
+    want:  {for: {extra: {a: 1, b: {c: 3}, d: [1]}}}
+
+- name: references
+  versions:
+  - {for: &ids {ids: [str], groupRefs: [ref ids], groupSelector: selector ids}, init: *ids}
+  - {for: *ids, init: {}}
+  cases:
+  - name: an empty selector selects anything, so it is set
+    given: {for: {groupSelector: {}}, init: {ids: [a]}}
+    want:  {for: {}}
+  - name: an empty list of references is not
+    given: {for: {groupRefs: []}, init: {ids: [a]}}
+    want:  {for: {ids: [a]}}
+
+- name: keyed lists
+  versions:
+  - {for: &keyed {vpc: [{index: str, subnet: str, name: str}]}, init: *keyed}
+  - {for: *keyed, init: {vpc: [{index: str, name: str}]}}
+  cases:
+  - name: a list that the move makes has its keys
+    given: {init: {vpc: [{index: "0"}, {index: "1", subnet: a}]}}
+    want:  {for: {vpc: [{index: "0"}, {index: "1", subnet: a}]}, init: {vpc: [{index: "0"}, {index: "1"}]}}
+  - name: and so has one that the way back makes
+    given: {for: {vpc: [{index: "4", name: x}]}, init: {vpc: [{index: "4", subnet: a}]}}
+    edit:  {init: null}
+    back:  {for: {vpc: [{index: "4", name: x}]}, init: {vpc: [{index: "4", subnet: a}]}}
+
+- name: forProvider gains what leaves initProvider
+  versions:
+  - {for: {region: str}, init: {zone: str}}
+  - {for: {region: str, zone: str}, init: {}}
+  cases:
+  - name: it moves
+    given: {init: {zone: a}}
+    want:  {for: {zone: a}}
+  - name: and always goes back, since nothing else can show it
+    from: v1beta2
+    to: v1beta1
+    given: {for: {zone: a}}
+    want:  {init: {zone: a}}
+
+- name: moves between blocks
+  versions:
+  - for: {mode: [{shards: int}], operation: str, shards: int, key: str, rules: [{cidr: str}]}
+  - for: {mode: str, shards: int, encryption: {key: str, kind: str}, rules: [{source: {cidr: str}}]}
+  rules:
+  - move: {from: "mode[0].shards", to: shards}
+  - move: {from: operation, to: mode}
+  - move: {from: key, to: encryption.key}
+  - move: {from: "rules[*].cidr", to: "rules[*].source.cidr"}
+  cases:
+  - name: out of a block, into a new one, and within each item
+    given: {for: {mode: [{shards: 2}], key: k, rules: [{cidr: a}, {}]}}
+    want:  {for: {shards: 2, encryption: {key: k}, rules: [{source: {cidr: a}}, {}]}}
+  - name: an edit follows the value into its block
+    given: {for: {mode: [{shards: 2}]}}
+    edit:  {for: {shards: 3, mode: enabled}}
+    back:  {for: {mode: [{shards: 3}], operation: enabled}}
+  - name: a name that meant something else is free
+    given: {for: {mode: [{}, {shards: 2}], operation: enabled}}
+    want:  {for: {mode: enabled}}
+  - name: the rest of the new block outlives a deletion
+    from: v1beta2
+    to: v1beta1
+    given: {for: {encryption: {key: k, kind: aes}}}
+    want:  {for: {key: k}}
+    edit:  {for: {key: null}}
+    back:  {for: {encryption: {kind: aes}}}
+
+- name: tables
+  versions:
+  - for: {tier: str, enabled: bool, zones: [str], ports: [str]}
+  - for: {tier: str, enabled: str, zones: [str], ports: [int32]}
+  rules:
+  - map: {path: tier, values: {basic: standard, free: standard}}
+  - map: {path: enabled, values: {"true": Enabled, "false": Disabled}}
+  - map: {path: zones, values: {a: eu-a}}
+  cases:
+  - name: values are translated, and others stay
+    given: {for: {tier: free, enabled: true, zones: [a, b]}}
+    want:  {for: {tier: standard, enabled: Enabled, zones: [eu-a, b]}}
+  - name: a new object goes down to the first row
+    from: v1beta2
+    to: v1beta1
+    given: {for: {tier: standard, enabled: Sometimes}}
+    want:  {for: {tier: basic}}
+  - name: an edit beats the saved value
+    given: {for: {tier: free}}
+    edit:  {for: {tier: gold}}
+    back:  {for: {tier: gold}}
+  - name: items keep their spelling past an edit, and what does not fit is left out
+    given: {for: {ports: ["080", http, "4294967296", "443"]}}
+    want:  {for: {ports: [80, 443]}}
+    edit:  {for: {ports: [22, 80]}}
+    back:  {for: {ports: ["22", "080"]}}
+
+- name: upjet's annotation
+  versions:
+  - for: {disk: [{size: int}], rules: [{id: str}], region: str}
+  - for: {disk: {size: int, type: str}, rules: [{id: str, note: str}], region: str, tier: str}
+  cases:
+  - name: its fields are restored where the version has a place for them
+    annotations: &upjet
+      internal.upjet.crossplane.io/field-conversions: >-
+        {"spec.forProvider.tier": "gold", "spec.forProvider.disk[0].type": "ssd", "spec.forProvider.rules[1].note": "b",
+        "spec.forProvider.rules[7].note": "gone", "spec.forProvider.rules[0].note": 5, "spec.forProvider.region": "eu"}
+    given: {for: {disk: [{size: 1}], rules: [{id: a}, {id: b}]}}
+    want:  {for: {tier: gold, disk: {size: 1, type: ssd}, rules: [{id: a}, {id: b, note: b}]}}
+  - name: it does not revive a deleted field
+    annotations: *upjet
+    given: {for: {region: us}}
+    edit:  {for: {tier: null}}
+    back:  {for: {region: us}}
+  - name: one that does not parse is ignored
+    annotations: {internal.upjet.crossplane.io/field-conversions: "[1,"}
+    given: {for: {region: us}}
+    want:  {for: {region: us}}
