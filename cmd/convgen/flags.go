@@ -60,12 +60,6 @@ func (c *choice) Set(value string) error {
 	return nil
 }
 
-func require(cmd *cobra.Command, names ...string) {
-	for _, name := range names {
-		_ = cmd.MarkFlagRequired(name) // the flag exists
-	}
-}
-
 // arguments spells the flags for a command that is to be repeated.
 func (f *projectFlags) arguments() (words []string) {
 	for _, path := range f.crds {

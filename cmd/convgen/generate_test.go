@@ -6,6 +6,7 @@ import (
 	"go/format"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -103,7 +104,7 @@ func TestHooksGetTheProvidersTypes(t *testing.T) {
 func TestGeneratingTwiceChangesNothing(t *testing.T) {
 	dir := widgetProvider(t)
 	header := testkit.Write(t, dir, "header.txt", "\ufeff/*\r\nCopyright.\r\n*/")
-	arguments := append(generateAll, "--header-file", header)
+	arguments := slices.Concat(generateAll, []string{"--header-file", header})
 	convgen(t, exitFindings, "", append(arguments, "--verify")...)
 	if _, err := os.Stat("conversions"); err == nil {
 		t.Error("--verify wrote something")

@@ -71,7 +71,7 @@ func Run(project *migration.Project, converter *conversion.Converter, options Op
 	if err != nil {
 		return nil, err
 	}
-	results, runs, real := make([]Result, len(kinds)), make([]kindRun, len(kinds)), byKind(options.Objects)
+	results, runs, given := make([]Result, len(kinds)), make([]kindRun, len(kinds)), byKind(options.Objects)
 	var batches []batch
 	total := 0
 	for i, kind := range kinds {
@@ -84,11 +84,11 @@ func Run(project *migration.Project, converter *conversion.Converter, options Op
 		for start := 0; start < options.Runs; start += runsPerBatch {
 			batches = append(batches, batch{kind: i, start: start, end: min(start+runsPerBatch, options.Runs)})
 		}
-		for objects := range slices.Chunk(real[kind.Name()], runsPerBatch) {
+		for objects := range slices.Chunk(given[kind.Name()], runsPerBatch) {
 			batches = append(batches, batch{kind: i, objects: objects})
 		}
 		runs[i].left.Store(int64(len(batches) - first))
-		total += options.Runs + len(real[kind.Name()])
+		total += options.Runs + len(given[kind.Name()])
 	}
 	meter := progress.New(options.Progress, "objects", total)
 	defer meter.Finish()

@@ -6,10 +6,10 @@ import (
 	"testing"
 )
 
-func entries(text, from, to string) []Entry {
+func entries(text string) []Entry {
 	annotation := Parse(text)
 	var incoming Record
-	annotation.Consume(from, to, &incoming)
+	annotation.Consume("b", "a", &incoming)
 	return incoming.Remaining()
 }
 
@@ -31,14 +31,14 @@ func TestOtherRecordsPassThroughWhole(t *testing.T) {
 
 func TestWhatDoesNotParseIsIgnored(t *testing.T) {
 	bomb := smallest(`{"v":1,"a>b":{"saved":{"x":"` + strings.Repeat("a", expandedLimit-40) + `"}}}`)
-	if len(entries(bomb, "b", "a")) != 1 {
+	if len(entries(bomb)) != 1 {
 		t.Fatal("a record within the limit is lost")
 	}
 	for _, text := range []string{
 		`{{{`, `[]`, `{"a>b":{"saved":{"x":1}}}`, `{"v":2,"a>b":{"saved":{"x":1}}}`, `{"v":1,"a>b":[]}`, `{"v":1,"a>b":{"saved":1}}`,
 		`{"v":1,"gzip":"!"}`, `{"v":1,"gzip":5}`, bomb[:len(bomb)-30] + `"}`, smallest(bomb),
 	} {
-		if found := entries(text, "b", "a"); len(found) > 0 && text != bomb {
+		if found := entries(text); len(found) > 0 && text != bomb {
 			t.Errorf("%.60s gave %v", text, found)
 		}
 	}
@@ -49,10 +49,10 @@ func FuzzReadingAndWritingKeepsEveryEntry(f *testing.F) {
 	f.Add(smallest(`{"v":1,"a>b":{"saved":{"x":"` + strings.Repeat("a", 500) + `"}}}`))
 	f.Fuzz(func(t *testing.T, text string) {
 		var outgoing Record
-		outgoing.Reset(entries(text, "b", "a"))
+		outgoing.Reset(entries(text))
 		var annotation Annotation
 		annotation.Leave("a", "b", &outgoing)
-		if got := entries(smallest(annotation.plain()), "b", "a"); !slices.Equal(got, outgoing.Remaining()) {
+		if got := entries(smallest(annotation.plain())); !slices.Equal(got, outgoing.Remaining()) {
 			t.Errorf("got %v, want %v", got, outgoing.Remaining())
 		}
 	})

@@ -33,14 +33,14 @@ const (
 // pair is a field as two schemas have it.
 type pair struct {
 	place
-	relation relation
-	old, new *schema.Node
+	relation  relation
+	old, next *schema.Node
 }
 
 // compare lists the fields of two schemas in order, each before those inside it.
-func compare(old, new *schema.Node) []pair {
+func compare(old, next *schema.Node) []pair {
 	var c comparison
-	c.inside(place{}, old, new)
+	c.inside(place{}, old, next)
 	return c.pairs
 }
 
@@ -48,46 +48,46 @@ type comparison struct{ pairs []pair }
 
 var everyItem = fieldpath.Segment{Kind: fieldpath.AnyIndex}
 
-func (c *comparison) add(at place, r relation, old, new *schema.Node) {
-	c.pairs = append(c.pairs, pair{at, r, old, new})
+func (c *comparison) add(at place, r relation, old, next *schema.Node) {
+	c.pairs = append(c.pairs, pair{at, r, old, next})
 }
 
-func (c *comparison) field(at place, old, new *schema.Node) {
+func (c *comparison) field(at place, old, next *schema.Node) {
 	switch {
-	case new == nil:
+	case next == nil:
 		c.add(at, onlyOld, old, nil)
 		return
 	case old == nil:
-		c.add(at, onlyNew, nil, new)
+		c.add(at, onlyNew, nil, next)
 		return
-	case isItemOf(new, old):
-		c.add(at, unwrapped, old, new)
+	case isItemOf(next, old):
+		c.add(at, unwrapped, old, next)
 		at.oldPath, old = at.oldPath.With(everyItem), old.Items
-	case isItemOf(old, new):
-		c.add(at, wrapped, old, new)
-		at.newPath, new = at.newPath.With(everyItem), new.Items
+	case isItemOf(old, next):
+		c.add(at, wrapped, old, next)
+		at.newPath, next = at.newPath.With(everyItem), next.Items
 	}
-	r := relate(old, new)
+	r := relate(old, next)
 	if r != sameBlock {
-		c.add(at, r, old, new)
+		c.add(at, r, old, next)
 	}
 	if r == sameBlock || r == sameList {
-		c.inside(at, old, new)
+		c.inside(at, old, next)
 	}
 }
 
-func (c *comparison) inside(at place, old, new *schema.Node) {
+func (c *comparison) inside(at place, old, next *schema.Node) {
 	switch {
 	case old.IsList():
-		c.inside(at.with(everyItem), old.Items, new.Items)
-	case old.IsMap() && new.IsMap() && !old.Others.IsScalar():
-		c.inside(at.with(fieldpath.Segment{Kind: fieldpath.AnyKey}), old.Others, new.Others)
+		c.inside(at.with(everyItem), old.Items, next.Items)
+	case old.IsMap() && next.IsMap() && !old.Others.IsScalar():
+		c.inside(at.with(fieldpath.Segment{Kind: fieldpath.AnyKey}), old.Others, next.Others)
 	default:
-		c.add(at, sameBlock, old, new)
-		names := slices.Concat(old.Names(), new.Names())
+		c.add(at, sameBlock, old, next)
+		names := slices.Concat(old.Names(), next.Names())
 		slices.Sort(names)
 		for _, name := range slices.Compact(names) {
-			c.field(at.with(fieldpath.Segment{Name: name}), old.Member(name), new.Member(name))
+			c.field(at.with(fieldpath.Segment{Name: name}), old.Member(name), next.Member(name))
 		}
 	}
 }
@@ -97,27 +97,27 @@ func isItemOf(item, list *schema.Node) bool {
 }
 
 // relate compares two types, down to the first block in them.
-func relate(old, new *schema.Node) relation {
+func relate(old, next *schema.Node) relation {
 	switch {
-	case old.IsScalar() && old.Type == new.Type:
+	case old.IsScalar() && old.Type == next.Type:
 		return sameScalar
-	case old.Type == shape.Any || new.Type == shape.Any || old.IsScalar() && new.IsScalar():
+	case old.Type == shape.Any || next.Type == shape.Any || old.IsScalar() && next.IsScalar():
 		return castable
-	case old.IsList() && new.IsList():
-		if inner := relate(old.Items, new.Items); inner != sameBlock {
+	case old.IsList() && next.IsList():
+		if inner := relate(old.Items, next.Items); inner != sameBlock {
 			return inner
 		}
 		return sameList
-	case !old.IsObject() || !new.IsObject():
+	case !old.IsObject() || !next.IsObject():
 		return unrelated
-	case old.IsMap() && new.IsMap():
-		if inner := relate(old.Others, new.Others); inner != sameList {
+	case old.IsMap() && next.IsMap():
+		if inner := relate(old.Others, next.Others); inner != sameList {
 			return inner
 		}
 		return sameBlock
-	case old.Others == nil && new.Others == nil || old.Others == schema.Anything && new.Others == schema.Anything:
+	case old.Others == nil && next.Others == nil || old.Others == schema.Anything && next.Others == schema.Anything:
 		return sameBlock
-	case old.Others != schema.Anything && new.Others != schema.Anything:
+	case old.Others != schema.Anything && next.Others != schema.Anything:
 		return unrelated // a block and a map
 	}
 	return castable // one of them keeps unknown fields: a value passes if it fits
@@ -130,7 +130,7 @@ func (p pair) changeType() ChangeType {
 		return Removed
 	case p.relation == onlyNew:
 		return Added
-	case p.relation == unwrapped && p.new.IsObject():
+	case p.relation == unwrapped && p.next.IsObject():
 		return ListToObject
 	case p.relation == wrapped && p.old.IsObject():
 		return ObjectToList
@@ -147,7 +147,7 @@ func (p pair) change() Change {
 		change.Path = p.newPath.String()
 	}
 	if change.Change == TypeChanged {
-		change.Detail = p.old.Describe() + " to " + p.new.Describe()
+		change.Detail = p.old.Describe() + " to " + p.next.Describe()
 	}
 	return change
 }

@@ -37,7 +37,7 @@ func TestMistakesInTheConfigSayWhereAndWhat(t *testing.T) {
 		rules("{drop: name, hook: x}"):                                 ":6: a rule is exactly one of",
 		rules("hook: no-name"):                                         "cannot name a Go function",
 		rules("drop: 'a..b'"):                                          `"a..b" is not a path`,
-		rules("drop: name", "drop: nmae"):                              `:7: Thing.demo.convgen.dev: the older version has no field nmae; the nearest is "name"`,
+		rules("drop: name", "drop: namme"):                             `:7: Thing.demo.convgen.dev: the older version has no field namme; the nearest is "name"`,
 		rules("drop: size"):                                            "size is not a field that the newer version drops",
 		rules("move: {from: name, to: dbname}"):                        `the newer version has no field dbname; the nearest is "dbName"`,
 		rules("move: {from: name, to: name}"):                          "moves to itself",

@@ -20,11 +20,11 @@ func (p pair) tightened(mapped []string) []Change {
 		return nil
 	}
 	var changes []Change
-	old, new := p.old.Element(), p.new.Element()
-	if detail := narrowedEnum(old, new, mapped); detail != "" {
+	old, next := p.old.Element(), p.next.Element()
+	if detail := narrowedEnum(old, next, mapped); detail != "" {
 		changes = append(changes, Change{Path: p.oldPath.String(), Change: EnumNarrowed, Detail: detail})
 	}
-	if pattern := new.Props.Pattern; pattern != "" && pattern != old.Props.Pattern {
+	if pattern := next.Props.Pattern; pattern != "" && pattern != old.Props.Pattern {
 		changes = append(changes, Change{Path: p.oldPath.String(), Change: PatternChanged, Detail: "now " + pattern})
 	}
 	return changes
@@ -32,13 +32,13 @@ func (p pair) tightened(mapped []string) []Change {
 
 func (p pair) newlyRequired() []Change {
 	var changes []Change
-	for _, name := range p.new.Props.Required {
-		if field := p.new.Field(name); field != nil && field.Props.Default == nil && !slices.Contains(p.old.Props.Required, name) {
+	for _, name := range p.next.Props.Required {
+		if field := p.next.Field(name); field != nil && field.Props.Default == nil && !slices.Contains(p.old.Props.Required, name) {
 			changes = append(changes, Change{Path: p.newPath.Child(name).String(), Change: NewlyRequired})
 		}
 	}
 	before := requiredParameters(p.old)
-	for _, path := range requiredParameters(p.new) {
+	for _, path := range requiredParameters(p.next) {
 		if !slices.Contains(before, path) {
 			changes = append(changes, Change{Path: path, Change: NewlyRequired, Detail: "by a validation rule"})
 		}
@@ -58,8 +58,8 @@ func requiredParameters(block *schema.Node) (paths []string) {
 	return paths
 }
 
-func narrowedEnum(old, new *schema.Node, mapped []string) string {
-	allowed := enumValues(new)
+func narrowedEnum(old, next *schema.Node, mapped []string) string {
+	allowed := enumValues(next)
 	if len(allowed) == 0 {
 		return ""
 	}

@@ -26,7 +26,7 @@ func (b blocks) field(name string) blocks {
 }
 
 func (p *planner) providerBlocks() blocks {
-	return blocks{initPath, p.old.At(initPath), p.new.At(initPath), p.old.At(forPath), p.new.At(forPath)}
+	return blocks{initPath, p.old.At(initPath), p.next.At(initPath), p.old.At(forPath), p.next.At(forPath)}
 }
 
 // moveInitFields plans the move of what leaves initProvider and is in forProvider.
@@ -213,12 +213,12 @@ func wholeField(name string, isReference bool, source, dest *schema.Node) (field
 }
 
 // markSingles notes the lists that the newer version has as one item.
-func markSingles(field *conversion.MovedField, new *schema.Node) {
+func markSingles(field *conversion.MovedField, next *schema.Node) {
 	if field.Items != nil {
-		field.Single, field = new.IsObject(), field.Items
+		field.Single, field = next.IsObject(), field.Items
 	}
 	for i := range field.Fields {
-		markSingles(&field.Fields[i], new.Item().Field(field.Fields[i].From))
+		markSingles(&field.Fields[i], next.Item().Field(field.Fields[i].From))
 	}
 }
 

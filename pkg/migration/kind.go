@@ -83,14 +83,14 @@ func (k plannedKind) planHops(definition *apiextensionsv1.CustomResourceDefiniti
 }
 
 // planHop returns the rules that applied.
-func (k plannedKind) planHop(from, to string, old, new *schema.Node, settings *config.Config) config.Entry {
+func (k plannedKind) planHop(from, to string, old, next *schema.Node, settings *config.Config) config.Entry {
 	var rules []*config.Rule
 	for _, entry := range settings.Kinds {
 		if entry.Kind.Matches(k.Name()) && entry.From == from && entry.To == to {
 			rules = append(rules, entry.Rules...)
 		}
 	}
-	hop, changes, outcomes := planHop(from, to, old, new, rules)
+	hop, changes, outcomes := planHop(from, to, old, next, rules)
 	k.Plan.Hops = append(k.Plan.Hops, hop)
 	for _, change := range changes {
 		change.CRD = k.crd.Name

@@ -14,8 +14,8 @@ import (
 // planner derives one hop. It takes the renames and moves out of the two
 // schemas, working inwards, and then compares what is left.
 type planner struct {
-	old, new *schema.Node
-	rules    []*config.Rule
+	old, next *schema.Node
+	rules     []*config.Rule
 	// outcomes has an entry for each rule: nil if it applied, or why it did not.
 	outcomes map[*config.Rule]error
 
@@ -26,8 +26,8 @@ type planner struct {
 	renamed map[string]bool
 }
 
-func planHop(from, to string, old, new *schema.Node, rules []*config.Rule) (conversion.Hop, []Change, map[*config.Rule]error) {
-	p := &planner{old: old, new: new, rules: rules, outcomes: map[*config.Rule]error{}, renamed: map[string]bool{}}
+func planHop(from, to string, old, next *schema.Node, rules []*config.Rule) (conversion.Hop, []Change, map[*config.Rule]error) {
+	p := &planner{old: old, next: next, rules: rules, outcomes: map[*config.Rule]error{}, renamed: map[string]bool{}}
 	for _, rule := range rules {
 		switch {
 		case rule.Move != nil:
@@ -49,7 +49,7 @@ func planHop(from, to string, old, new *schema.Node, rules []*config.Rule) (conv
 
 // reshape plans the unwrap, stash, cast and map steps.
 func (p *planner) reshape() {
-	pairs := compare(p.old, p.new)
+	pairs := compare(p.old, p.next)
 	tables, dropped := p.applyMapRules(pairs), p.applyDropRules(pairs)
 	var stepped []string
 	for _, field := range pairs {
@@ -90,11 +90,11 @@ func stepFor(field pair, table []conversion.ValuePair) (step conversion.Step, na
 	case table != nil:
 		return conversion.Step{Map: &conversion.Map{Path: path, Values: table}}, "map"
 	case field.relation == onlyOld || field.relation == onlyNew || field.relation == unrelated:
-		return conversion.Step{Stash: &conversion.Stash{Path: path, Old: field.old != nil, New: field.new != nil}}, "stash"
+		return conversion.Step{Stash: &conversion.Stash{Path: path, Old: field.old != nil, New: field.next != nil}}, "stash"
 	case field.relation == unwrapped:
 		return conversion.Step{Unwrap: &conversion.Unwrap{Path: path, Keys: defaultedKeys(field.old)}}, "unwrap"
 	case field.relation == wrapped:
-		return conversion.Step{Unwrap: &conversion.Unwrap{Path: path, Reverse: true, Keys: defaultedKeys(field.new)}}, "unwrap"
+		return conversion.Step{Unwrap: &conversion.Unwrap{Path: path, Reverse: true, Keys: defaultedKeys(field.next)}}, "unwrap"
 	case field.relation == castable:
 		return conversion.Step{Cast: &conversion.Cast{Path: path}}, "cast"
 	}
@@ -122,7 +122,7 @@ func (p *planner) isRenamed(field pair) bool {
 	case onlyOld:
 		return p.isAllRenamed(field.oldPath, field.old)
 	case onlyNew:
-		return p.isAllRenamed(field.newPath, field.new)
+		return p.isAllRenamed(field.newPath, field.next)
 	default:
 		return false
 	}
@@ -144,12 +144,12 @@ func (p *planner) isAllRenamed(path fieldpath.Path, n *schema.Node) bool {
 // listKeys notes the keyed lists that have a step inside.
 func (p *planner) listKeys(pairs []pair, stepped []string) {
 	for _, list := range pairs {
-		if list.relation != sameList || len(list.old.Keys)+len(list.new.Keys) == 0 {
+		if list.relation != sameList || len(list.old.Keys)+len(list.next.Keys) == 0 {
 			continue
 		}
 		path := list.stepPath.String()
 		if slices.ContainsFunc(stepped, func(inner string) bool { return fieldpath.Within(inner, path) }) {
-			p.lists = append(p.lists, conversion.KeyedList{Path: path, OldKeys: list.old.Keys, NewKeys: list.new.Keys})
+			p.lists = append(p.lists, conversion.KeyedList{Path: path, OldKeys: list.old.Keys, NewKeys: list.next.Keys})
 		}
 	}
 }

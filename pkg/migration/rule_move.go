@@ -31,10 +31,10 @@ func (p *planner) applyMoveRule(rule *config.Move) error {
 		}
 	}
 	if routes == nil {
-		if anyExists(p.new, targets) {
+		if anyExists(p.next, targets) {
 			return fmt.Errorf("no block has both %s in the older version and %s in the newer; write both paths in full", rule.From, rule.To)
 		}
-		return unknownPath("the newer version", rule.To, p.new)
+		return unknownPath("the newer version", rule.To, p.next)
 	}
 	for _, r := range routes {
 		if err := p.moveUnit(r); err != nil {
@@ -47,14 +47,14 @@ func (p *planner) applyMoveRule(rule *config.Move) error {
 // targetSchema is the new version's schema at a path. A field that is renamed
 // and also leaves initProvider has forProvider's.
 func (p *planner) targetSchema(path fieldpath.Path) *schema.Node {
-	if target := p.new.At(path); target != nil || !isWithin(path, initPath) {
+	if target := p.next.At(path); target != nil || !isWithin(path, initPath) {
 		return target
 	}
-	return p.new.At(forPath.With(path[len(initPath):]...))
+	return p.next.At(forPath.With(path[len(initPath):]...))
 }
 
 func (p *planner) moveUnit(r route) error {
-	if isWithin(r.from, initPath) && slices.Equal(r.to.Names(), forPath.With(r.from[len(initPath):]...).Names()) && p.new.At(r.from) == nil {
+	if isWithin(r.from, initPath) && slices.Equal(r.to.Names(), forPath.With(r.from[len(initPath):]...).Names()) && p.next.At(r.from) == nil {
 		return nil // this is the move that needs no rule
 	}
 	if err := p.checkLists(r); err != nil {
@@ -81,9 +81,9 @@ func (p *planner) moveUnit(r route) error {
 // followers returns the routes of a value's reference and selector.
 func (p *planner) followers(r route) (routes []route) {
 	from, to := parentOf(r.from), parentOf(r.to)
-	targetBlock := p.new.At(to)
-	if p.new.At(r.to) == nil {
-		targetBlock = p.new.At(forPath.With(to[len(initPath):]...))
+	targetBlock := p.next.At(to)
+	if p.next.At(r.to) == nil {
+		targetBlock = p.next.At(forPath.With(to[len(initPath):]...))
 	}
 	targets := targetBlock.Item().UnitOf(lastName(r.to)).References
 	for _, name := range p.old.At(from).Item().UnitOf(lastName(r.from)).References {
@@ -104,9 +104,9 @@ func (p *planner) checkLists(r route) error {
 			if segment.Kind == fieldpath.Field || segment.Kind == fieldpath.AnyKey {
 				names++
 			}
-			repeated := segment.Kind == fieldpath.AnyIndex && p.old.At(path[:i]).IsList() && p.new.At(path[:i]).IsList()
+			repeated := segment.Kind == fieldpath.AnyIndex && p.old.At(path[:i]).IsList() && p.next.At(path[:i]).IsList()
 			switch {
-			case names <= shared && segment.Kind == fieldpath.Index && p.old.At(path[:i]).IsList() && p.new.At(path[:i]).IsList():
+			case names <= shared && segment.Kind == fieldpath.Index && p.old.At(path[:i]).IsList() && p.next.At(path[:i]).IsList():
 				return fmt.Errorf("a move inside a list applies to all of its items; write %s[*]", path[:i])
 			case names <= shared || i == len(path)-1 && segment.Kind == fieldpath.AnyIndex:
 			case segment.Kind == fieldpath.AnyKey || repeated || segment.Index > 0:
@@ -128,13 +128,13 @@ func (p *planner) rename(from, to fieldpath.Path) {
 	}
 	p.noteMove(from, to)
 	p.renameEarly(from, from[:shared].Child(name))
-	if name == lastName(to) || p.new.At(to) == nil {
+	if name == lastName(to) || p.next.At(to) == nil {
 		return
 	}
-	in, inner := splitAt(p.new, to, shared)
+	in, inner := splitAt(p.next, to, shared)
 	step := conversion.Step{Rename: &conversion.Rename{In: in.String(), From: fieldpath.Join("", name), To: inner.String(), Late: true}}
 	p.late = slices.Insert(p.late, 0, step)
-	p.new = p.lift(p.new, to, inner).With(to[:shared].Child(name), p.new.At(to))
+	p.next = p.lift(p.next, to, inner).With(to[:shared].Child(name), p.next.At(to))
 }
 
 // renameEarly plans a rename within the old version's shapes.
@@ -194,7 +194,7 @@ func (p *planner) merge(value route, routes []route) error {
 
 func (p *planner) noteMove(from, to fieldpath.Path) {
 	source, _ := p.old.Resolve(from)
-	target, node := p.new.Resolve(to)
+	target, node := p.next.Resolve(to)
 	if node == nil {
 		target = to
 	}

@@ -115,12 +115,12 @@ func (p *planner) applyMapRules(pairs []pair) map[string][]conversion.ValuePair 
 }
 
 func (p *planner) applyMapRule(rule *config.Map, pairs []pair, tables map[string][]conversion.ValuePair) error {
-	outcome := unknownPath("the newer version", rule.Path, p.new)
-	if anyExists(p.new, expand(rule.Path)) {
+	outcome := unknownPath("the newer version", rule.Path, p.next)
+	if anyExists(p.next, expand(rule.Path)) {
 		outcome = fmt.Errorf("%s is not a scalar, or a list or map of scalars, in both versions; use a hook", rule.Path)
 	}
 	for _, field := range pairs {
-		if field.relation != sameScalar && field.relation != castable || !names(rule.Path, field) || !field.old.Element().IsScalar() || !field.new.Element().IsScalar() {
+		if field.relation != sameScalar && field.relation != castable || !names(rule.Path, field) || !field.old.Element().IsScalar() || !field.next.Element().IsScalar() {
 			continue
 		}
 		path := field.stepPath.String()
@@ -128,15 +128,15 @@ func (p *planner) applyMapRule(rule *config.Map, pairs []pair, tables map[string
 			return invalidRule{fmt.Errorf("%s has two map rules; join their values", path)}
 		}
 		for _, row := range rule.Values {
-			old, new := typedValue(row.Old, field.old.Element()), typedValue(row.New, field.new.Element())
-			allowed := enumValues(field.new.Element())
+			old, next := typedValue(row.Old, field.old.Element()), typedValue(row.New, field.next.Element())
+			allowed := enumValues(field.next.Element())
 			switch {
-			case old == nil || new == nil:
-				return invalidRule{fmt.Errorf("%q: %q does not fit %s, which goes from %s to %s", row.Old, row.New, path, field.old.Describe(), field.new.Describe())}
-			case allowed != nil && !slices.Contains(allowed, string(new)):
-				return invalidRule{fmt.Errorf("the newer version does not allow %s at %s; use one of %s", new, path, strings.Join(allowed, ", "))}
+			case old == nil || next == nil:
+				return invalidRule{fmt.Errorf("%q: %q does not fit %s, which goes from %s to %s", row.Old, row.New, path, field.old.Describe(), field.next.Describe())}
+			case allowed != nil && !slices.Contains(allowed, string(next)):
+				return invalidRule{fmt.Errorf("the newer version does not allow %s at %s; use one of %s", next, path, strings.Join(allowed, ", "))}
 			}
-			tables[path] = append(tables[path], conversion.ValuePair{Old: old, New: new})
+			tables[path] = append(tables[path], conversion.ValuePair{Old: old, New: next})
 		}
 		outcome = nil
 	}

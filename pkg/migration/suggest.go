@@ -31,7 +31,7 @@ func suggestRule(removed pair, pairs []pair) string {
 	var best *pair
 	highest := likelyRename
 	for _, target := range siblings {
-		if name := lastName(target.stepPath); target.new != nil && valueOf(block.new, name) == name {
+		if name := lastName(target.stepPath); target.next != nil && valueOf(block.next, name) == name {
 			if score := likeness(removed, target); score > highest {
 				best, highest = &target, score
 			}
@@ -60,7 +60,7 @@ const (
 )
 
 func likeness(removed, target pair) float64 {
-	r := relate(removed.old.Item(), target.new.Item())
+	r := relate(removed.old.Item(), target.next.Item())
 	if r == unrelated || r == castable || target.old != nil && !target.old.Covers(removed.old) {
 		return 0
 	}
@@ -69,7 +69,7 @@ func likeness(removed, target pair) float64 {
 	if endsInWord(a, b) || endsInWord(b, a) || target.old == nil && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a)) {
 		score += likelyRename
 	}
-	if description := removed.old.Props.Description; description != "" && description == target.new.Props.Description {
+	if description := removed.old.Props.Description; description != "" && description == target.next.Props.Description {
 		score += likelyRename
 	}
 	if target.old != nil {

@@ -32,18 +32,18 @@ func newBias(versions []*schema.Node, plan *conversion.Plan) *bias {
 	return b
 }
 
-func (b *bias) findChanges(path []string, old, new *schema.Node) {
-	if old == nil || new == nil || old.Type != new.Type || old.Element().Type != new.Element().Type {
+func (b *bias) findChanges(path []string, old, next *schema.Node) {
+	if old == nil || next == nil || old.Type != next.Type || old.Element().Type != next.Element().Type {
 		b.changed = append(b.changed, path)
 	}
-	if old == nil || new == nil {
+	if old == nil || next == nil {
 		return
 	}
-	old, new = old.Element(), new.Element()
-	names := slices.Concat(old.Names(), new.Names())
+	old, next = old.Element(), next.Element()
+	names := slices.Concat(old.Names(), next.Names())
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		b.findChanges(append(slices.Clip(path), name), old.Field(name), new.Field(name))
+		b.findChanges(append(slices.Clip(path), name), old.Field(name), next.Field(name))
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 // oracle says what two neighbouring versions of an object must agree on. It
 // goes by the schemas, and asks the plan only where a maintainer's rule applies.
 type oracle struct {
-	old, new *schema.Node
+	old, next *schema.Node
 	// ruled are the paths, by their names, that a rule changes on purpose.
 	ruled  map[string]bool
 	hooked bool
@@ -28,9 +28,9 @@ var (
 	initProvider = fieldpath.Path{{Name: "spec"}, {Name: "initProvider"}}
 )
 
-func newOracle(old, new *version, plan *conversion.Plan) *oracle {
-	o := &oracle{old: old.schema, new: new.schema, ruled: map[string]bool{}, units: map[*schema.Node][]schema.Unit{}}
-	for _, root := range []*schema.Node{o.old, o.new} {
+func newOracle(old, next *version, plan *conversion.Plan) *oracle {
+	o := &oracle{old: old.schema, next: next.schema, ruled: map[string]bool{}, units: map[*schema.Node][]schema.Unit{}}
+	for _, root := range []*schema.Node{o.old, o.next} {
 		root.Walk(nil, func(_ fieldpath.Path, field *schema.Node) {
 			if block := field.Element(); len(block.Fields) > 0 {
 				o.units[block] = block.Units()
@@ -72,10 +72,10 @@ func (o *oracle) noteRule(step conversion.Step) {
 }
 
 // sides is a block's schemas. Outside forProvider the last two are nil.
-type sides struct{ old, new, oldInit, newInit *schema.Node }
+type sides struct{ old, next, oldInit, newInit *schema.Node }
 
 func (s sides) each(step func(*schema.Node) *schema.Node) sides {
-	return sides{step(s.old), step(s.new), step(s.oldInit), step(s.newInit)}
+	return sides{step(s.old), step(s.next), step(s.oldInit), step(s.newInit)}
 }
 
 func (s sides) field(name string) sides {
@@ -84,29 +84,29 @@ func (s sides) field(name string) sides {
 
 // comparable is false where a step other than the move, or an unwrapped block, has a say.
 func (s sides) comparable() bool {
-	if s.old == nil || s.new == nil || s.newInit != nil && s.oldInit == nil ||
-		s.oldInit != nil && s.oldInit.Type != s.old.Type || s.newInit != nil && s.newInit.Type != s.new.Type {
+	if s.old == nil || s.next == nil || s.newInit != nil && s.oldInit == nil ||
+		s.oldInit != nil && s.oldInit.Type != s.old.Type || s.newInit != nil && s.newInit.Type != s.next.Type {
 		return false
 	}
-	if s.old.Item().IsObject() && s.new.Item().IsObject() && len(s.old.Item().Fields) > 0 {
+	if s.old.Item().IsObject() && s.next.Item().IsObject() && len(s.old.Item().Fields) > 0 {
 		inner := s.each((*schema.Node).Item)
-		return len(inner.new.Fields) > 0 && inner.old.Others == inner.new.Others && (inner.oldInit == nil || inner.oldInit.IsObject()) && (inner.newInit == nil || inner.newInit.IsObject())
+		return len(inner.next.Fields) > 0 && inner.old.Others == inner.next.Others && (inner.oldInit == nil || inner.oldInit.IsObject()) && (inner.newInit == nil || inner.newInit.IsObject())
 	}
 	return s.identical()
 }
 
 func (s sides) identical() bool {
 	same := func(n *schema.Node) bool { return s.old.Covers(n) && n.Covers(s.old) }
-	return s.old != nil && s.new != nil && same(s.new) && (s.oldInit == nil && s.newInit == nil || s.oldInit != nil && same(s.oldInit) && (s.newInit == nil || same(s.newInit)))
+	return s.old != nil && s.next != nil && same(s.next) && (s.oldInit == nil && s.newInit == nil || s.oldInit != nil && same(s.oldInit) && (s.newInit == nil || same(s.newInit)))
 }
 
 // mergeFaults is law 2: upjet merges the same parameters from either version.
 func (o *oracle) mergeFaults(older, newer object) (faults []string) {
-	s := sides{o.old.At(forProvider), o.new.At(forProvider), o.old.At(initProvider), o.new.At(initProvider)}
-	if o.hooked || !s.old.IsObject() || !s.new.IsObject() {
+	s := sides{o.old.At(forProvider), o.next.At(forProvider), o.old.At(initProvider), o.next.At(initProvider)}
+	if o.hooked || !s.old.IsObject() || !s.next.IsObject() {
 		return nil
 	}
-	before, after := o.merged(older, s.old, s.oldInit), o.merged(newer, s.new, s.newInit)
+	before, after := o.merged(older, s.old, s.oldInit), o.merged(newer, s.next, s.newInit)
 	if before != nil && after != nil {
 		o.compareBlock(forProvider, s, before, after, true, &faults)
 	}
@@ -117,7 +117,7 @@ func (o *oracle) mergeFaults(older, newer object) (faults []string) {
 // have a field for, and show differently.
 func (o *oracle) commonFaults(older, newer object) (faults []string) {
 	if !o.hooked {
-		o.compareBlock(nil, sides{old: o.old, new: o.new}, older, newer, false, &faults)
+		o.compareBlock(nil, sides{old: o.old, next: o.next}, older, newer, false, &faults)
 	}
 	return faults
 }
@@ -200,10 +200,10 @@ func (o *oracle) compareBlock(path fieldpath.Path, s sides, before, after object
 }
 
 func (o *oracle) compare(path fieldpath.Path, s sides, before, after any, merged bool, faults *[]string) {
-	if s.old.IsList() && !s.new.IsList() {
+	if s.old.IsList() && !s.next.IsList() {
 		before, after = withoutKeys(firstItem(before), s.old), withoutKeys(after, s.old)
-	} else if s.new.IsList() && !s.old.IsList() {
-		before, after = withoutKeys(before, s.new), withoutKeys(firstItem(after), s.new)
+	} else if s.next.IsList() && !s.old.IsList() {
+		before, after = withoutKeys(before, s.next), withoutKeys(firstItem(after), s.next)
 	}
 	oldBlock, oldIsBlock := before.(object)
 	newBlock, newIsBlock := after.(object)
@@ -241,7 +241,7 @@ func (o *oracle) unitOf(block *schema.Node, name string) schema.Unit {
 }
 
 func (o *oracle) isSealed(s sides, name string) bool {
-	return schema.IsSecretReference(name) || slices.ContainsFunc([]*schema.Node{s.old, s.new, s.oldInit, s.newInit}, func(block *schema.Node) bool {
+	return schema.IsSecretReference(name) || slices.ContainsFunc([]*schema.Node{s.old, s.next, s.oldInit, s.newInit}, func(block *schema.Node) bool {
 		return len(o.unitOf(block, name).References) > 0
 	})
 }
@@ -249,7 +249,7 @@ func (o *oracle) isSealed(s sides, name string) bool {
 // sealsAlike reports whether each block has the whole of a unit, or none of it.
 func (o *oracle) sealsAlike(path fieldpath.Path, s sides, name string) bool {
 	members := o.unitOf(s.old, name).Members()
-	for _, block := range []*schema.Node{s.new, s.oldInit, s.newInit} {
+	for _, block := range []*schema.Node{s.next, s.oldInit, s.newInit} {
 		other := o.unitOf(block, name).Members()
 		has := slices.ContainsFunc(slices.Concat(members, other), func(member string) bool { return block.Field(member) != nil })
 		lacks := slices.ContainsFunc(members, func(member string) bool { return block.Field(member) == nil })
