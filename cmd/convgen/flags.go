@@ -20,6 +20,10 @@ type projectFlags struct {
 
 func (f *projectFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.crds, "crds", []string{"package/crds"}, "`path` of a file or folder of CRDs; may repeat")
+	f.addConfig(cmd)
+}
+
+func (f *projectFlags) addConfig(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.config, "config", "", "`file` of rules (default "+config.DefaultFile+" where there is one)")
 }
 

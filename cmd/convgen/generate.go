@@ -8,6 +8,7 @@ import (
 
 	"github.com/convgen/convgen/internal/codegen"
 	"github.com/convgen/convgen/internal/fileset"
+	"github.com/convgen/convgen/internal/goapi"
 	"github.com/convgen/convgen/internal/report"
 	"github.com/convgen/convgen/internal/stamp"
 	"github.com/convgen/convgen/pkg/migration"
@@ -46,6 +47,11 @@ func (f *generateFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	var cycles []string
+	if f.APIs != "" {
+		cycles, _ = goapi.Cycles(f.APIs) // Render reports a folder that cannot be read
+		printWarnings(cmd, cycles)
+	}
 	f.CRDs = f.crds
 	files, err := codegen.Render(project, f.Options)
 	if err == nil && f.stamp {
@@ -63,7 +69,7 @@ func (f *generateFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	return findingsIf(f.verify && stale || f.strict && len(warnings) > 0)
+	return findingsIf(f.verify && stale || f.strict && len(warnings)+len(cycles) > 0)
 }
 
 func (f *generateFlags) apply(cmd *cobra.Command, files fileset.Set, kinds int) (stale bool, err error) {

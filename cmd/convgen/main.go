@@ -42,7 +42,7 @@ Exit 0: clean. Exit 1: findings. Exit 2: it could not do the job.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(generateCommand(), convertCommand(), serveCommand(), diffCommand(), checkCommand())
+	root.AddCommand(generateCommand(), convertCommand(), serveCommand(), diffCommand(), checkCommand(), bumpCommand(), pruneCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -66,6 +66,12 @@ func printError(stderr io.Writer, err error) {
 	}
 	for _, line := range lines {
 		fmt.Fprintln(stderr, "convgen:", line)
+	}
+}
+
+func printWarnings(cmd *cobra.Command, warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
 	}
 }
 

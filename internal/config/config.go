@@ -43,12 +43,27 @@ func (p Pattern) MarshalJSON() ([]byte, error) {
 	return json.Marshal(p.Text)
 }
 
-// Entry holds the rules for one pair of versions.
+// Entry holds a kind's rules for one pair of versions, its immutable fields, or both.
 type Entry struct {
 	Kind  Pattern `json:"kind"`
 	From  string  `json:"from,omitempty"`
 	To    string  `json:"to,omitempty"`
 	Rules []*Rule `json:"rules,omitempty"`
+
+	Immutable *Immutable `json:"-"`
+}
+
+// Immutable corrects which fields force a replacement. Its paths are under forProvider.
+type Immutable struct {
+	Add, Exempt []Path
+	// InLists are the immutable leaves of repeated blocks that a bump may remove.
+	InLists []Path
+}
+
+// Path is a field's path, and where it is written.
+type Path struct {
+	At   document.Position
+	Text string
 }
 
 // Rule is one decision. Exactly one field besides At is set.

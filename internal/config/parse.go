@@ -4,12 +4,14 @@ import (
 	"go/token"
 
 	"github.com/convgen/convgen/internal/document"
-	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/strictyaml"
 )
 
-// Load reads a file.
+// Load reads a file. No file, "", is an empty config.
 func Load(file string) (*Config, error) {
+	if file == "" {
+		return new(Config), nil
+	}
 	content, err := document.ReadFile(file)
 	if err != nil {
 		return nil, err
@@ -47,7 +49,14 @@ func readEntry(v strictyaml.Value) (entry Entry) {
 		"rules": func(v strictyaml.Value) {
 			v.Items(func(item strictyaml.Value) { entry.Rules = append(entry.Rules, readRule(item)) })
 		},
-	}, "kind", "from", "to")
+		"immutable": func(v strictyaml.Value) {
+			entry.Immutable = new(Immutable)
+			v.Fields(strictyaml.Keys{"add": intoPaths(&entry.Immutable.Add), "exempt": intoPaths(&entry.Immutable.Exempt), "inLists": intoPaths(&entry.Immutable.InLists)})
+		},
+	}, "kind")
+	if needsVersions := entry.Immutable == nil || entry.Rules != nil || entry.From+entry.To != ""; needsVersions && (entry.From == "" || entry.To == "") {
+		v.Fail(`rules need the keys "from" and "to"; add them`)
+	}
 	return entry
 }
 
@@ -76,13 +85,12 @@ func readRule(v strictyaml.Value) *Rule {
 }
 
 func intoPath(text *string) func(strictyaml.Value) {
+	return func(v strictyaml.Value) { *text = v.Path() }
+}
+
+func intoPaths(paths *[]Path) func(strictyaml.Value) {
 	return func(v strictyaml.Value) {
-		*text = v.Text()
-		if path, err := fieldpath.Parse(*text); err != nil {
-			v.Fail("%w", err)
-		} else if len(path) == 0 || path[0].Kind != fieldpath.Field {
-			v.Fail("the path %q must start with a field's name", *text)
-		}
+		v.Items(func(item strictyaml.Value) { *paths = append(*paths, Path{item.Position(), item.Path()}) })
 	}
 }
 
@@ -93,4 +101,20 @@ func intoTable(table *Table) func(strictyaml.Value) {
 			v.Fail("the table is empty; write it like {old: new}")
 		}
 	}
+}
+
+// LoadImmutable reads the file of immutable fields, as entries that add them.
+func LoadImmutable(file string) (entries []Entry, err error) {
+	content, err := document.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	err = strictyaml.Read(file, content, func(root strictyaml.Value) {
+		root.Pairs(func(kind, paths strictyaml.Value) {
+			entry := Entry{Kind: readPattern(kind), Immutable: new(Immutable)}
+			intoPaths(&entry.Immutable.Add)(paths)
+			entries = append(entries, entry)
+		})
+	})
+	return entries, err
 }

@@ -23,16 +23,10 @@ var (
 // controller-gen goes by. A group and version can have several.
 func Find(root string) (map[GroupVersion][]string, error) {
 	folders := map[GroupVersion][]string{}
-	err := filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() {
-			return err
-		}
-		if name := entry.Name(); filepath.Clean(path) != filepath.Clean(root) && (name[0] == '.' || name[0] == '_' || name == "testdata" || name == "vendor") {
-			return filepath.SkipDir
-		}
+	err := WalkPackages(root, func(path string) error {
 		found, err := readMarkers(path)
 		if found.Group != "" {
-			folders[found] = append(folders[found], filepath.Clean(path))
+			folders[found] = append(folders[found], path)
 		}
 		return err
 	})
@@ -40,6 +34,20 @@ func Find(root string) (map[GroupVersion][]string, error) {
 		return nil, fmt.Errorf("cannot read the API packages: %w; pass their folder as --apis", err)
 	}
 	return folders, nil
+}
+
+// WalkPackages visits a folder and those under it that the go command would.
+func WalkPackages(root string, visit func(folder string) error) error {
+	return filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		path = filepath.Clean(path)
+		if name := entry.Name(); path != filepath.Clean(root) && (name[0] == '.' || name[0] == '_' || name == "testdata" || name == "vendor") {
+			return filepath.SkipDir
+		}
+		return visit(path)
+	})
 }
 
 // GoFiles lists a folder's Go files, without its tests.

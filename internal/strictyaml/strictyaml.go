@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/convgen/convgen/internal/document"
+	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/nearest"
 )
 
@@ -83,6 +84,17 @@ func (v Value) Text() string {
 		v.Fail("expected a single value here")
 	}
 	return v.node.Value
+}
+
+// Path returns the text of a field's path.
+func (v Value) Path() string {
+	text := v.Text()
+	if path, err := fieldpath.Parse(text); err != nil {
+		v.Fail("%w", err)
+	} else if len(path) == 0 || path[0].Kind != fieldpath.Field {
+		v.Fail("the path %q must start with a field's name", text)
+	}
+	return text
 }
 
 // Bool returns true or false.

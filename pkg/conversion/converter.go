@@ -64,6 +64,13 @@ func (c *Converter) add(key groupKind, hooks []string, load func() (*Plan, error
 	})}
 }
 
+// Without returns a converter that lacks some kinds, named as Kind.group.
+func (c *Converter) Without(kinds ...string) *Converter {
+	rest := &Converter{kinds: maps.Clone(c.kinds)}
+	maps.DeleteFunc(rest.kinds, func(key groupKind, _ *kindEntry) bool { return slices.Contains(kinds, key.String()) })
+	return rest
+}
+
 // Kinds lists the kinds that have a plan, as Kind.group.
 func (c *Converter) Kinds() []string {
 	names := make([]string, 0, len(c.kinds))

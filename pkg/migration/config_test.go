@@ -29,7 +29,7 @@ func TestMistakesInTheConfigSayWhereAndWhat(t *testing.T) {
 		"kinds: [":             ":1: invalid YAML",
 		"kinds: {}":            ":1: expected a list",
 		"kinds: []\nkinds: []": `:2: "kinds" is set twice`,
-		"kinds: [{kind: Thing.demo.convgen.dev}]":                `:1: the key "from" is missing`,
+		"kinds: [{kind: Thing.demo.convgen.dev}]":                `:1: rules need the keys "from" and "to"`,
 		"kinds: [{kind: Thng.demo.convgen.dev, from: a, to: b}]": `:1: no CRD has the kind "Thng.demo.convgen.dev"; the nearest is "Thing.demo.convgen.dev"`,
 		"kinds: [{kind: '*', from: v1beta1, to: v1beta3}]":       "name two neighbours, the older first, of its versions: v1beta1, v1beta2, v1beta3",
 		"typed: [Other.*]":                                             `no CRD has the kind "Other.*"`,
@@ -75,6 +75,7 @@ func TestTheJSONSchemaAgreesWithTheReader(t *testing.T) {
 	for config, valid := range map[string]bool{
 		"{packagingAddsConversion: true, typed: ['*']}":                                                             true,
 		rules("move: {from: name, to: dbName}", "map: {path: tier, values: {a: b, 1: 2}}", "drop: tags", "hook: h"): true,
+		"kinds: [{kind: '*', immutable: {add: [a], exempt: [b], inLists: [c]}}]":                                    true, "kinds: [{kind: '*', immutable: {}, rules: [drop: tags]}]": false,
 		"kind: []": false, "kinds: [{kind: '*'}]": false, rules("move: {from: name}"): false, rules("{drop: tags, hook: h}"): false, rules("rename: x"): false,
 	} {
 		var value any

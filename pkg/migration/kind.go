@@ -127,7 +127,7 @@ func checkKinds(settings *config.Config, crds []*crd.CRD) error {
 		firstMatch(pattern)
 	}
 	for _, entry := range settings.Kinds {
-		if c := firstMatch(entry.Kind); c != nil && !slices.ContainsFunc(crds, func(c *crd.CRD) bool { return appliesTo(entry, c) }) {
+		if c := firstMatch(entry.Kind); c != nil && entry.From != "" && !slices.ContainsFunc(crds, func(c *crd.CRD) bool { return appliesTo(entry, c) }) {
 			faults = append(faults, entry.Kind.At.Errorf("%s does not go from %s to %s; name two neighbours, the older first, of its versions: %s",
 				c.KindName(), entry.From, entry.To, strings.Join(c.Versions, ", ")))
 		}

@@ -65,12 +65,9 @@ func (k *Kind) Definition() (*apiextensionsv1.CustomResourceDefinition, error) {
 // Load reads a project and plans its conversions. It reports every mistake
 // that it finds, each with its file and line.
 func Load(sources Sources) (*Project, error) {
-	settings := new(config.Config)
-	if sources.Config != "" {
-		var err error
-		if settings, err = config.Load(sources.Config); err != nil {
-			return nil, err
-		}
+	settings, err := config.Load(sources.Config)
+	if err != nil {
+		return nil, err
 	}
 	crds, err := crd.Load(sources.CRDs...)
 	if err != nil {

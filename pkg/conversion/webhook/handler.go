@@ -21,15 +21,21 @@ const reviewVersion = "apiextensions.k8s.io/v1"
 type handler struct {
 	converter *conversion.Converter
 	options   conversion.Options
+	// others answers for the kinds that have no plan, if it is set.
+	others http.Handler
 }
 
 // NewHandler returns the handler for a converter's kinds. It fails if a plan
 // names a hook that the options do not supply.
 func NewHandler(converter *conversion.Converter, options ...conversion.Option) (http.Handler, error) {
+	return newHandler(converter, nil, options)
+}
+
+func newHandler(converter *conversion.Converter, others http.Handler, options []conversion.Option) (http.Handler, error) {
 	if err := converter.CheckHooks(options...); err != nil {
 		return nil, err
 	}
-	h := &handler{converter: converter, options: conversion.NewOptions(options...)}
+	h := &handler{converter: converter, options: conversion.NewOptions(options...), others: others}
 	h.options.APIServer = true
 	return h, nil
 }
@@ -48,6 +54,13 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	request, err := parseReview(body.String())
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	// A review is about one CRD, so its first object says whose it is.
+	first := request.Get("objects").Item(0)
+	if group, _, _ := strings.Cut(first.Get("apiVersion").Text(), "/"); h.others != nil && first != nil && !h.converter.Converts(group, first.Get("kind").Text()) {
+		r.Body = io.NopCloser(strings.NewReader(body.String()))
+		h.others.ServeHTTP(w, r)
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")

@@ -5,7 +5,9 @@ import (
 	"net/http"
 	"net/url"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	crwebhook "sigs.k8s.io/controller-runtime/pkg/webhook"
+	crconversion "sigs.k8s.io/controller-runtime/pkg/webhook/conversion"
 
 	"github.com/convgen/convgen/pkg/conversion"
 )
@@ -13,11 +15,16 @@ import (
 // Manager is what Register needs of a controller-runtime manager.
 type Manager interface {
 	GetWebhookServer() crwebhook.Server
+	GetScheme() *runtime.Scheme
+	GetConverterRegistry() crconversion.Registry
 }
 
-// Register serves the converter's kinds at /convert on a manager's webhook server.
+// Register serves /convert on a manager's webhook server. The kinds that the
+// converter lacks go to controller-runtime's own handler, so a provider can adopt
+// convgen kind by kind. Call it before the controllers are set up: their builders
+// then leave the path alone.
 func Register(manager Manager, converter *conversion.Converter, options ...conversion.Option) error {
-	handler, err := NewHandler(converter, options...)
+	handler, err := newHandler(converter, crconversion.NewWebhookHandler(manager.GetScheme(), manager.GetConverterRegistry()), options)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/convgen/convgen/internal/lock"
+	"github.com/convgen/convgen/internal/report"
+	"github.com/convgen/convgen/pkg/migration/bump"
+)
+
+func bumpCommand() *cobra.Command {
+	var flags projectFlags
+	var dryRun bool
+	options := bump.Options{Source: "."}
+	cmd := &cobra.Command{
+		Use:   "bump",
+		Short: "Add the next version, without the immutable fields in initProvider",
+		Long: `Decide once which immutable fields leave initProvider. Write that to the lock,
+and add the next version to the CRDs: served, and not yet stored.`,
+		Example: `  convgen bump --immutable config/immutable.yaml --dry-run
+  convgen bump --immutable config/immutable.yaml`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			options.CRDs, options.Config = flags.crds, flags.sources().Config
+			if _, err := os.Stat(options.APIs); err != nil && !cmd.Flags().Changed("apis") {
+				options.APIs = ""
+			}
+			decision, err := bump.Decide(options)
+			if err == nil && !dryRun {
+				err = decision.Write()
+			}
+			if err == nil {
+				printWarnings(cmd, decision.Warnings)
+				printDecision(cmd.OutOrStdout(), decision, dryRun)
+			}
+			return err
+		},
+	}
+	flags.add(cmd)
+	cmd.Flags().StringVar(&options.Immutable, "immutable", "", "`file` of each kind's immutable fields")
+	cmd.Flags().BoolVar(&options.TrustDescriptions, "trust-descriptions", false, "also take a field as immutable if its description says so")
+	cmd.Flags().StringVar(&options.To, "to", "", "the new `version` (default the one after each kind's newest)")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "report, and write nothing")
+	cmd.Flags().StringVar(&options.Lock, "lock", lock.DefaultFile, "the lock's `file`")
+	cmd.Flags().StringVar(&options.APIs, "apis", "apis", "`folder` of the Go API types, to find hand-written uses of the old ones")
+	return cmd
+}
+
+func printDecision(w io.Writer, d *bump.Decision, dryRun bool) {
+	if len(d.Kinds) == 0 {
+		fmt.Fprintln(w, "Nothing to remove.")
+		return
+	}
+	fields, inferred := 0, 0
+	for _, kind := range d.Kinds {
+		paths := slices.Clone(kind.Removed)
+		for i, path := range paths {
+			if slices.Contains(kind.Inferred, path) {
+				paths[i] += " (inferred)"
+			}
+		}
+		fmt.Fprintf(w, "%s %s to %s: %s\n", kind.Name, kind.From, kind.To, strings.Join(paths, ", "))
+		fields, inferred = fields+len(kind.Removed), inferred+len(kind.Inferred)
+	}
+	if len(d.Mentions) > 0 {
+		fmt.Fprintf(w, "\nThis Go code names an old type. It still compiles, and silently stops matching:\n  %s\n", strings.Join(d.Mentions, "\n  "))
+	}
+	fmt.Fprintf(w, "\n%s, %s removed from initProvider", report.Count(len(d.Kinds), "kind"), report.Count(fields, "field"))
+	if inferred > 0 {
+		fmt.Fprintf(w, ", %d of them inferred from descriptions", inferred)
+	}
+	size := func(s bump.Size) string { return fmt.Sprintf("%d lines (%d bytes)", s.Lines, s.Bytes) }
+	fmt.Fprintf(w, ".\nTheir CRDs: %s before, %s now, %s once the old versions go.\n", size(d.Before), size(d.Now), size(d.Later))
+	if dryRun {
+		fmt.Fprintln(w, "This was a dry run: nothing was written.")
+	}
+}

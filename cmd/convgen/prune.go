@@ -1,0 +1,47 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/convgen/convgen/internal/lock"
+	"github.com/convgen/convgen/internal/report"
+	"github.com/convgen/convgen/pkg/migration/bump"
+)
+
+func pruneCommand() *cobra.Command {
+	var flags projectFlags
+	var options bump.PruneOptions
+	cmd := &cobra.Command{
+		Use:   "prune",
+		Short: "Apply the lock to the Go types that upjet has just written",
+		Long: `Apply the lock, and only the lock, to the Go types and markers that upjet has
+just written. Run it before controller-gen.`,
+		Example: "  convgen prune --apis apis --immutable config/immutable.yaml",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			options.Config = flags.sources().Config
+			pruning, err := bump.Prune(options)
+			if err != nil {
+				return err
+			}
+			written, err := pruning.Write()
+			if err != nil {
+				return err
+			}
+			printWarnings(cmd, pruning.Warnings)
+			for _, kind := range pruning.Candidates {
+				fmt.Fprintf(cmd.OutOrStdout(), "candidate for the next bump: %s %s: %s\n", kind.Name, kind.From, strings.Join(kind.Removed, ", "))
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), "%s pruned in %s\n", report.Count(pruning.Fields, "field"), report.Count(len(written), "file"))
+			return nil
+		},
+	}
+	flags.addConfig(cmd)
+	cmd.Flags().StringVar(&options.APIs, "apis", "apis", "`folder` of the Go API types")
+	cmd.Flags().StringVar(&options.Lock, "lock", lock.DefaultFile, "the lock's `file`")
+	cmd.Flags().StringVar(&options.Immutable, "immutable", "", "`file` of immutable fields, to report candidates for the next bump")
+	return cmd
+}

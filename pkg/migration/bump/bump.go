@@ -1,0 +1,134 @@
+// Package bump takes immutable fields out of initProvider. [Decide] makes the
+// next API version once and records it in convgen.lock; [Prune] holds upjet's
+// Go types to that lock at every later generation.
+package bump
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/fileset"
+	"github.com/convgen/convgen/internal/lock"
+	"github.com/convgen/convgen/internal/parallel"
+)
+
+// Options say what to bump. Paths that are "" are not used.
+type Options struct {
+	CRDs   []string
+	Config string
+	Lock   string
+	// Immutable is the file of immutable fields.
+	Immutable string
+	// TrustDescriptions also takes a field as immutable if its description says so.
+	TrustDescriptions bool
+	// To names the new version. The default is the one after each kind's newest.
+	To string
+	// APIs is the folder of the Go API types, and Source that of all the
+	// provider's Go code. With both, Decide looks for uses of the old types.
+	APIs, Source string
+}
+
+// Decision is a bump that is ready to be written.
+type Decision struct {
+	Kinds []Kind
+	// Before, Now and Later are the sizes of the bumped kinds' CRD files: without
+	// the new version, with it, and once the old versions have gone.
+	Before, Now, Later Size
+	// Mentions are the places where hand-written Go names a bumped kind's old type.
+	Mentions []string
+	Warnings []string
+
+	files fileset.Set
+}
+
+// Kind is one kind's part of a bump.
+type Kind struct {
+	// Name is Kind.group.
+	Name     string
+	From, To string
+	// Removed are paths under initProvider. Inferred are those of them that rest on a description.
+	Removed, Inferred []string
+}
+
+// Size measures text.
+type Size struct{ Lines, Bytes int }
+
+// Write changes the CRDs and the lock.
+func (d *Decision) Write() error {
+	_, err := d.files.Write()
+	return err
+}
+
+// Decide works out the next version of each kind that has something to remove.
+// It writes nothing.
+func Decide(options Options) (*Decision, error) {
+	crds, err := crd.Load(options.CRDs...)
+	if err != nil {
+		return nil, err
+	}
+	locked, err := lock.Load(options.Lock)
+	if err != nil {
+		return nil, err
+	}
+	known := make([]string, len(crds))
+	for i, c := range crds {
+		known[i] = c.KindName()
+	}
+	immutable, err := loadImmutability(options.Immutable, options.Config, known)
+	if err := errors.Join(err, checkLockedKinds(locked, known)); err != nil {
+		return nil, err
+	}
+	if len(immutable.entries) == 0 && !options.TrustDescriptions {
+		return nil, errors.New("nothing says which fields are immutable; pass --immutable or --trust-descriptions")
+	}
+	history := locked.ByKind()
+	found, err := parallel.Map(crds, func(c *crd.CRD) (*kindBump, error) { return decideKind(c, history[c.KindName()], immutable, options) })
+	if err := errors.Join(err, immutable.unmatched()); err != nil {
+		return nil, err
+	}
+	bumps := slices.DeleteFunc(found, func(b *kindBump) bool { return b == nil })
+	if len(bumps) == 0 {
+		return &Decision{}, checkUnusedTarget(options.To, crds, locked)
+	}
+	return assemble(bumps, locked, options)
+}
+
+// checkUnusedTarget refuses a --to that exists, unless a bump has made it.
+func checkUnusedTarget(to string, crds []*crd.CRD, locked *lock.Lock) error {
+	at := slices.IndexFunc(crds, func(c *crd.CRD) bool { return slices.Contains(c.Versions, to) })
+	if at < 0 || slices.ContainsFunc(locked.Entries(), func(e lock.Entry) bool { return e.To == to }) {
+		return nil
+	}
+	return versionExists(crds[at], to)
+}
+
+func versionExists(c *crd.CRD, version string) error {
+	return c.Errorf("%s already has the version %s; choose a newer --to, or leave it out", c.KindName(), version)
+}
+
+func assemble(bumps []*kindBump, locked *lock.Lock, options Options) (*Decision, error) {
+	d := &Decision{files: fileset.Set{}}
+	next := lock.Bump{Phase: lock.Served}
+	for _, b := range bumps {
+		d.Kinds = append(d.Kinds, Kind{b.Kind, b.From, b.To, b.Removed, b.Inferred})
+		if !b.locked {
+			next.Kinds = append(next.Kinds, b.Entry)
+		}
+	}
+	if err := d.editCRDs(bumps); err != nil {
+		return nil, err
+	}
+	var err error
+	if next.Kinds != nil {
+		locked.Bumps = append(locked.Bumps, next)
+		if d.files[options.Lock], err = locked.Encode(); err != nil {
+			return nil, fmt.Errorf("%s: %w", options.Lock, err)
+		}
+	}
+	if options.APIs != "" && options.Source != "" {
+		d.Mentions, err = findMentions(options.Source, options.APIs, d.Kinds)
+	}
+	return d, err
+}

@@ -1,0 +1,143 @@
+package bump
+
+import (
+	"bytes"
+	"fmt"
+	"go/ast"
+	"go/format"
+	"go/token"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+
+	"golang.org/x/tools/go/ast/astutil"
+
+	"github.com/convgen/convgen/internal/fileset"
+)
+
+// edit replaces a range of a file's bytes.
+type edit struct {
+	start, end int
+	text       string
+}
+
+func (f *goFile) offset(position token.Pos) int {
+	return f.positions.Position(position).Offset
+}
+
+func (f *goFile) replacement(node ast.Node, text string) edit {
+	return edit{f.offset(node.Pos()), f.offset(node.End()), text}
+}
+
+// removal takes a node with its comments, and its line if nothing else is on it.
+func (f *goFile) removal(above *ast.CommentGroup, node ast.Node, beside *ast.CommentGroup) edit {
+	removal := f.replacement(node, "")
+	if above != nil {
+		removal.start = f.offset(above.Pos())
+	}
+	if beside != nil {
+		removal.end = f.offset(beside.End())
+	}
+	if before := bytes.TrimRight(f.text[:removal.start], " \t"); bytes.HasSuffix(before, []byte("\n")) {
+		removal.start = len(bytes.TrimSuffix(before[:len(before)-1], []byte("\r")))
+	}
+	return removal
+}
+
+// declareCopy adds an edited copy of a struct at the end of its file.
+func (s *goStruct) declareCopy(name string, edits []edit) {
+	start, end := s.file.offset(s.spec.Type.Pos()), s.file.offset(s.spec.Type.End())
+	inside := slices.DeleteFunc(edits, func(e edit) bool { return e.start < start })
+	body := applied(s.file.text[:end], inside)[start:]
+	s.file.edits = append(s.file.edits, edit{len(s.file.text), len(s.file.text), fmt.Sprintf("\ntype %s %s\n", name, body)})
+}
+
+func applied(text []byte, edits []edit) []byte {
+	slices.SortStableFunc(edits, func(a, b edit) int { return a.start - b.start })
+	var result []byte
+	done := 0
+	for _, e := range edits {
+		result, done = append(append(result, text[done:e.start]...), e.text...), e.end
+	}
+	return append(result, text[done:]...)
+}
+
+// applyEdits returns the changed files. The types and imports that only the
+// removed fields used go too.
+func (p *goPackage) applyEdits() (fileset.Set, error) {
+	for slices.ContainsFunc(p.files, func(f *goFile) bool { return f.edits != nil }) {
+		usedBefore := maps.Clone(p.uses)
+		for _, file := range p.files {
+			if file.edits == nil {
+				continue
+			}
+			file.text, file.edits, file.changed = applied(file.text, file.edits), nil, true
+			if err := file.parse(); err != nil {
+				return nil, fmt.Errorf("pruning would break this file, so nothing was changed: %w; give each field a line of its own", err)
+			}
+		}
+		p.index()
+		for name, s := range p.structs {
+			if usedBefore[name] > 0 && p.uses[name] == 0 && len(s.declaration.Specs) == 1 {
+				s.file.edits = append(s.file.edits, s.file.removal(s.declaration.Doc, s.declaration, nil))
+			}
+		}
+	}
+	files := fileset.Set{}
+	for _, file := range slices.DeleteFunc(slices.Clone(p.files), func(f *goFile) bool { return !f.changed }) {
+		file.dropUnusedImports()
+		var formatted bytes.Buffer
+		if err := format.Node(&formatted, file.positions, file.syntax); err != nil {
+			return nil, fmt.Errorf("%s: %w", file.path, err)
+		}
+		files[file.path] = formatted.Bytes()
+	}
+	return files, nil
+}
+
+// dropUnusedImports trusts that a package without an alias is named after its
+// folder, unless the file uses a name that no import explains.
+func (f *goFile) dropUnusedImports() {
+	qualifiers := map[string]bool{"_": true, ".": true}
+	inTypes := map[string]bool{}
+	for _, declaration := range f.syntax.Decls {
+		group, _ := declaration.(*ast.GenDecl)
+		ast.Inspect(declaration, func(node ast.Node) bool {
+			if selection, ok := node.(*ast.SelectorExpr); ok {
+				if name, ok := selection.X.(*ast.Ident); ok {
+					if qualifiers[name.Name] = true; group != nil && group.Tok == token.TYPE {
+						inTypes[name.Name] = true
+					}
+				}
+			}
+			return true
+		})
+	}
+	var unused []*ast.ImportSpec
+	for _, spec := range f.syntax.Imports {
+		name := importName(spec)
+		if delete(inTypes, name); !qualifiers[name] {
+			unused = append(unused, spec)
+		}
+	}
+	for _, spec := range unused {
+		if spec.Name != nil {
+			astutil.DeleteNamedImport(f.positions, f.syntax, spec.Name.Name, importPath(spec))
+		} else if len(inTypes) == 0 {
+			astutil.DeleteImport(f.positions, f.syntax, importPath(spec))
+		}
+	}
+}
+
+func importPath(spec *ast.ImportSpec) string {
+	text, _ := strconv.Unquote(spec.Path.Value)
+	return text
+}
+
+func importName(spec *ast.ImportSpec) string {
+	if spec.Name != nil {
+		return spec.Name.Name
+	}
+	return path.Base(importPath(spec))
+}

@@ -1,0 +1,173 @@
+package bump
+
+import (
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/convgen/convgen/internal/goapi"
+	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/internal/shape"
+)
+
+// goPackage is an API package as syntax. It does not compile when prune runs.
+type goPackage struct {
+	goapi.GroupVersion
+	folder  string
+	files   []*goFile
+	structs map[string]*goStruct
+	// uses counts where each identifier is named in a type or a function.
+	uses map[string]int
+}
+
+type goFile struct {
+	path      string
+	text      []byte
+	positions *token.FileSet
+	syntax    *ast.File
+	edits     []edit
+	changed   bool
+}
+
+type goStruct struct {
+	file        *goFile
+	declaration *ast.GenDecl
+	spec        *ast.TypeSpec
+	fields      []*ast.Field
+}
+
+// load leaves out what controller-gen and angryjet derive from the types.
+func (p *goPackage) load() error {
+	paths, err := goapi.GoFiles(p.folder)
+	if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		if strings.HasPrefix(filepath.Base(path), "zz_generated.") {
+			continue
+		}
+		file := &goFile{path: path}
+		if file.text, err = os.ReadFile(path); err != nil {
+			return err
+		}
+		if err := file.parse(); err != nil && strings.HasSuffix(path, "_types.go") {
+			return fmt.Errorf("%w; mend it, or generate it again", err)
+		} else if err == nil {
+			p.files = append(p.files, file)
+		}
+	}
+	p.index()
+	return nil
+}
+
+func (f *goFile) parse() (err error) {
+	f.positions = token.NewFileSet()
+	f.syntax, err = parser.ParseFile(f.positions, f.path, f.text, parser.ParseComments|parser.SkipObjectResolution)
+	return err
+}
+
+func (p *goPackage) index() {
+	p.structs, p.uses = map[string]*goStruct{}, map[string]int{}
+	var count func(ast.Node) bool
+	count = func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.Ident:
+			p.uses[node.Name]++
+		case *ast.TypeSpec:
+			ast.Inspect(node.Type, count)
+			return false
+		case *ast.Field:
+			ast.Inspect(node.Type, count)
+			return false
+		}
+		return true
+	}
+	for _, file := range p.files {
+		for _, declaration := range file.syntax.Decls {
+			ast.Inspect(declaration, count)
+			group, _ := declaration.(*ast.GenDecl)
+			for i := 0; group != nil && group.Tok == token.TYPE && i < len(group.Specs); i++ {
+				spec, _ := group.Specs[i].(*ast.TypeSpec)
+				if structure, ok := spec.Type.(*ast.StructType); ok {
+					p.structs[spec.Name.Name] = &goStruct{file, group, spec, structure.Fields.List}
+				}
+			}
+		}
+	}
+}
+
+// kinds lists the structs that have metadata and a spec.
+func (p *goPackage) kinds() (names []string) {
+	for name, s := range p.structs {
+		has := func(want string) bool {
+			return slices.ContainsFunc(s.fields, func(field *ast.Field) bool { return jsonName(field) == want })
+		}
+		if has("metadata") && has("spec") {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func jsonName(field *ast.Field) string {
+	if field.Tag == nil {
+		return ""
+	}
+	tag, _ := strconv.Unquote(field.Tag.Value)
+	name, _, _ := strings.Cut(reflect.StructTag(tag).Get("json"), ",")
+	return name
+}
+
+// schemaOf returns a kind's schema as far as its own package declares it.
+func (p *goPackage) schemaOf(kind string) *schema.Node {
+	return p.schemaOfType(ast.NewIdent(kind), nil)
+}
+
+func (p *goPackage) schemaOfType(expression ast.Expr, enclosing []*goStruct) *schema.Node {
+	n := &schema.Node{Type: shape.Object, Props: &apiextensionsv1.JSONSchemaProps{}}
+	switch expression := expression.(type) {
+	case *ast.StarExpr:
+		return p.schemaOfType(expression.X, enclosing)
+	case *ast.ArrayType:
+		n.Type, n.Items = shape.List, p.schemaOfType(expression.Elt, enclosing)
+	case *ast.MapType:
+		n.Others = p.schemaOfType(expression.Value, enclosing)
+	case *ast.Ident:
+		s := p.structs[expression.Name]
+		if s == nil || slices.Contains(enclosing, s) {
+			n.Type = shape.String // which scalar it is does not matter here
+			break
+		}
+		n.Fields = map[string]*schema.Node{}
+		for _, field := range s.fields {
+			if name := jsonName(field); name != "" && name != "-" {
+				n.Fields[name] = p.schemaOfType(field.Type, append(enclosing, s))
+				readComment(n.Fields[name], field.Doc)
+			}
+		}
+	}
+	return n
+}
+
+func readComment(n *schema.Node, comment *ast.CommentGroup) {
+	for line := range strings.Lines(comment.Text()) {
+		key, isKey := strings.CutPrefix(strings.TrimSpace(line), "+listMapKey=")
+		switch {
+		case isKey:
+			n.Keys = append(n.Keys, key)
+		case strings.HasPrefix(line, "+kubebuilder:default"):
+			n.Props.Default = &apiextensionsv1.JSON{}
+		case !strings.HasPrefix(line, "+"):
+			n.Props.Description += line
+		}
+	}
+}

@@ -1,0 +1,126 @@
+package bump
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/lock"
+	"github.com/convgen/convgen/internal/nearest"
+	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/pkg/immutable"
+)
+
+var (
+	forPath  = fieldpath.Path{{Name: "spec"}, {Name: "forProvider"}}
+	initPath = fieldpath.Path{{Name: "spec"}, {Name: "initProvider"}}
+)
+
+// kindBump is a version to add to a CRD.
+type kindBump struct {
+	lock.Entry
+	crd        *crd.CRD
+	definition *apiextensionsv1.CustomResourceDefinition
+	// locked says that the lock has it already, and only the CRD lacks it.
+	locked bool
+}
+
+// decideKind returns nil if the kind has nothing to remove.
+func decideKind(c *crd.CRD, history []lock.Entry, known *immutability, options Options) (*kindBump, error) {
+	if !options.TrustDescriptions && history == nil && !known.names(c.KindName()) {
+		return nil, nil
+	}
+	definition, err := c.Decode()
+	if err != nil {
+		return nil, err
+	}
+	newest := crd.Version(definition, c.Versions[len(c.Versions)-1])
+	root, err := schema.FromVersion(newest)
+	if err != nil {
+		return nil, c.Errorf("%s: %w", c.Name, err)
+	}
+	var inferred []string
+	if options.TrustDescriptions {
+		if inferred, err = immutable.FromDescriptions(newest); err != nil {
+			return nil, c.Errorf("%s: %w", c.Name, err)
+		}
+	}
+	b := &kindBump{Entry: lock.Entry{Kind: c.KindName(), From: newest.Name}, crd: c, definition: definition}
+	b.Removed, b.Inferred = known.removable(b.Kind, root, inferred)
+	if history != nil {
+		last := history[len(history)-1]
+		if err := checkLockedPaths(history, root); err != nil {
+			return nil, err
+		}
+		if last.From == newest.Name {
+			b.Entry, b.locked = last, true
+			return b, nil
+		}
+		if !slices.Contains(c.Versions, last.To) {
+			return nil, last.At.Errorf("the CRD of %s has neither %s nor %s; generate the CRDs again, or remove this entry", b.Kind, last.From, last.To)
+		}
+	}
+	if b.Removed == nil {
+		return nil, nil
+	}
+	b.To, err = targetVersion(c, options.To)
+	return b, err
+}
+
+var kubernetesVersion = regexp.MustCompile(`^(v\d{1,6}(?:alpha|beta)|v)(\d{1,6})$`)
+
+func targetVersion(c *crd.CRD, given string) (string, error) {
+	newest := c.Versions[len(c.Versions)-1]
+	switch match := kubernetesVersion.FindStringSubmatch(newest); {
+	case slices.Contains(c.Versions, given):
+		return "", versionExists(c, given)
+	case given != "" && (!kubernetesVersion.MatchString(given) || version.CompareKubeAwareVersionStrings(newest, given) >= 0):
+		return "", c.Errorf("--to %s does not come after %s, the newest version of %s; choose one like v1beta2 that does", given, newest, c.KindName())
+	case given != "":
+		return given, nil
+	case match == nil:
+		return "", c.Errorf("no version follows %s; name one with --to", newest)
+	default:
+		number, err := strconv.Atoi(match[2])
+		return fmt.Sprint(match[1], number+1), err
+	}
+}
+
+func checkLockedKinds(locked *lock.Lock, known []string) error {
+	var faults []error
+	for _, entry := range locked.Entries() {
+		if !slices.Contains(known, entry.Kind) {
+			faults = append(faults, entry.At.Errorf("there is no kind %q%s; if it is gone, remove this entry", entry.Kind, nearest.Hint(entry.Kind, known)))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// checkLockedPaths goes by forProvider, which keeps what leaves initProvider.
+func checkLockedPaths(history []lock.Entry, root *schema.Node) error {
+	var faults []error
+	parameters := root.At(forPath)
+	for _, entry := range history {
+		for i, path := range entry.Paths() {
+			if text := entry.Removed[i]; parameters.At(path) == nil {
+				faults = append(faults, entry.Where[text].Errorf("%s has no field %s%s; if it is gone, remove this line", entry.Kind, text, nearestField(text, parameters)))
+			}
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func nearestField(text string, block *schema.Node) string {
+	var known []string
+	for _, path := range block.Paths() {
+		known = append(known, path.String())
+	}
+	return nearest.Hint(text, known)
+}

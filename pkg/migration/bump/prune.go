@@ -1,0 +1,154 @@
+package bump
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/fileset"
+	"github.com/convgen/convgen/internal/goapi"
+	"github.com/convgen/convgen/internal/lock"
+	"github.com/convgen/convgen/internal/parallel"
+)
+
+// PruneOptions say what to prune. Paths that are "" are not used.
+type PruneOptions struct {
+	// APIs is the folder of the Go types that upjet has just written.
+	APIs string
+	Lock string
+	// Immutable and Config only decide the candidates.
+	Immutable, Config string
+}
+
+// Pruning is the change to the Go types, ready to be written.
+type Pruning struct {
+	// Fields counts the fields that go.
+	Fields int
+	// Candidates are what the next bump would remove. Their To is not set.
+	Candidates []Kind
+	Warnings   []string
+
+	files fileset.Set
+}
+
+// Write changes the Go files, and returns their paths.
+func (p *Pruning) Write() ([]string, error) {
+	return p.files.Write()
+}
+
+// versions are a kind's Go packages, by API version.
+type versions map[string]*goPackage
+
+// Prune applies the lock, and only the lock, so a Terraform update never changes
+// a released version. It writes nothing.
+func Prune(options PruneOptions) (*Pruning, error) {
+	locked, err := lock.Load(options.Lock)
+	if err != nil {
+		return nil, err
+	}
+	packages, kinds, err := loadPackages(options.APIs)
+	if err != nil {
+		return nil, err
+	}
+	known := slices.Sorted(maps.Keys(kinds))
+	immutable, err := loadImmutability(options.Immutable, options.Config, known)
+	if err := errors.Join(err, checkLockedKinds(locked, known)); err != nil {
+		return nil, err
+	}
+	p, history := &Pruning{files: fileset.Set{}}, locked.ByKind()
+	if len(history) == 0 {
+		p.Warnings = append(p.Warnings, options.Lock+": there is no bump to apply yet")
+	}
+	var faults []error
+	for _, name := range known {
+		faults = append(faults, p.pruneKind(name, kinds[name], history[name]))
+	}
+	if err := errors.Join(faults...); err != nil {
+		return nil, err
+	}
+	changes, err := parallel.Map(packages, (*goPackage).applyEdits)
+	if err != nil {
+		return nil, err
+	}
+	for _, changed := range changes {
+		maps.Copy(p.files, changed)
+	}
+	for _, name := range slices.DeleteFunc(known, func(name string) bool { return !immutable.names(name) }) {
+		newest := slices.MaxFunc(slices.Collect(maps.Keys(kinds[name])), version.CompareKubeAwareVersionStrings)
+		if removed, _ := immutable.removable(name, kinds[name][newest].schemaOf(typeName(name)), nil); removed != nil {
+			p.Candidates = append(p.Candidates, Kind{Name: name, From: newest, Removed: removed})
+		}
+	}
+	return p, immutable.unmatched()
+}
+
+func typeName(kind string) string {
+	name, _, _ := strings.Cut(kind, ".")
+	return name
+}
+
+func loadPackages(apis string) ([]*goPackage, map[string]versions, error) {
+	folders, err := goapi.Find(apis)
+	if err != nil {
+		return nil, nil, err
+	}
+	var packages []*goPackage
+	for id, list := range folders {
+		for _, folder := range list {
+			packages = append(packages, &goPackage{GroupVersion: id, folder: folder})
+		}
+	}
+	if len(packages) == 0 {
+		return nil, nil, fmt.Errorf("%s: no Go package has a +groupName marker; run upjet first, and pass its output as --apis", apis)
+	}
+	slices.SortFunc(packages, func(a, b *goPackage) int { return strings.Compare(a.folder, b.folder) })
+	if _, err := parallel.Map(packages, func(p *goPackage) (bool, error) { return true, p.load() }); err != nil {
+		return nil, nil, err
+	}
+	kinds := map[string]versions{}
+	for _, p := range packages {
+		for _, kind := range p.kinds() {
+			name := kind + "." + p.Group
+			if kinds[name] == nil {
+				kinds[name] = versions{}
+			}
+			kinds[name][p.Version] = p
+		}
+	}
+	return packages, kinds, nil
+}
+
+// pruneKind goes through the versions that the lock made. Each lacks what the
+// earlier ones removed too, since upjet writes every field anew.
+func (p *Pruning) pruneKind(name string, packages versions, history []lock.Entry) error {
+	if history == nil {
+		return nil
+	}
+	last := history[len(history)-1]
+	if packages[last.To] == nil {
+		return last.At.Errorf("upjet has not written %s as %s; call upjet.ApplyLock on its config before the pipeline runs", name, last.To)
+	}
+	if err := checkLockedPaths(history, packages[last.To].schemaOf(typeName(name))); err != nil {
+		return err
+	}
+	var removed []fieldpath.Path
+	for _, entry := range history {
+		switch old := packages[entry.From]; {
+		case old == nil && entry.Phase != lock.Removed:
+			return entry.At.Errorf("the Go type of %s %s is gone, and users still need that version. The usual generate.go deletes every zz_ file, "+
+				"and upjet writes only the newest version. Restore the files from version control, and make generate.go delete only zz_generated.* under the API folder", name, entry.From)
+		case old != nil && entry.Phase == lock.Removed:
+			return entry.At.Errorf("this bump's phase is removed, and %s still has %s; delete that kind's zz_ files there, and the folder if no kind is left", old.folder, typeName(name))
+		}
+		if removed = append(removed, underInitProvider(entry.Paths())...); packages[entry.To] != nil {
+			fields, warnings := packages[entry.To].prune(typeName(name), removed)
+			p.Fields, p.Warnings = p.Fields+fields, append(p.Warnings, warnings...)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,200 @@
+package upjet
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	xpresource "github.com/crossplane/crossplane-runtime/v2/pkg/resource"
+	"github.com/crossplane/upjet/v2/pkg/config"
+	ujconfig "github.com/crossplane/upjet/v2/pkg/config/conversion"
+	ujconversion "github.com/crossplane/upjet/v2/pkg/controller/conversion"
+	"github.com/crossplane/upjet/v2/pkg/resource"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/version"
+	kjson "sigs.k8s.io/json"
+
+	"github.com/convgen/convgen/internal/lock"
+	"github.com/convgen/convgen/pkg/conversion"
+	"github.com/convgen/convgen/pkg/conversion/webhook"
+)
+
+// Provider is what the adapter needs of a provider.
+type Provider struct {
+	// Converter is the generated package's, and Options its hooks.
+	Converter *conversion.Converter
+	Options   []conversion.Option
+	// Lock is the text of convgen.lock.
+	Lock []byte
+	// Cluster and Namespaced are the configs that go to upjet's
+	// RegisterConversions, which the provider must still call. One may be nil.
+	Cluster, Namespaced *config.Provider
+}
+
+// Register calls [Adapt] and serves /convert. Call it before the controllers and
+// their webhooks are set up. The kinds that have converters of the provider's
+// own go to controller-runtime's handler, and so through the adapter.
+func Register(manager webhook.Manager, provider Provider) error {
+	a, err := adapt(manager.GetScheme(), provider)
+	if err != nil {
+		return err
+	}
+	var own []string
+	for kind, route := range a.routes {
+		if route.ownUpTo != "" {
+			own = append(own, kind.String())
+		}
+	}
+	return webhook.Register(manager, provider.Converter.Without(own...), provider.Options...)
+}
+
+// Adapt makes upjet's ConvertTo and ConvertFrom run convgen's conversions, with
+// the rules that server-side apply needs. Call it once.
+//
+// Where a resource has converters of the provider's own, they keep the versions
+// that they were written for: all, or those before the lock's first bump. upjet
+// matches exact pairs, so the adapter takes an object across in two legs. To
+// hand such a kind over to convgen, delete its converters.
+func Adapt(scheme *runtime.Scheme, provider Provider) error {
+	_, err := adapt(scheme, provider)
+	return err
+}
+
+// adapter is a conversion of upjet's, the first of each resource that it serves.
+type adapter struct {
+	scheme    *runtime.Scheme
+	converter *conversion.Converter
+	options   []conversion.Option
+	routes    map[schema.GroupKind]route
+}
+
+// route says who converts a kind's versions.
+type route struct {
+	// ownUpTo is the newest version of the provider's own converters, or "" if it has none.
+	ownUpTo string
+	// ownHub is the version that those all convert to and from.
+	ownHub string
+}
+
+func adapt(scheme *runtime.Scheme, provider Provider) (*adapter, error) {
+	if provider.Converter == nil {
+		return nil, errors.New("upjet.Provider has no Converter; pass the generated package's Converter()")
+	}
+	locked, err := lock.Parse(lock.DefaultFile, provider.Lock)
+	if err := errors.Join(err, provider.Converter.CheckHooks(provider.Options...)); err != nil {
+		return nil, err
+	}
+	a := &adapter{scheme, provider.Converter, append(slices.Clip(provider.Options), conversion.ForAPIServer()), map[schema.GroupKind]route{}}
+	configs := slices.DeleteFunc([]*config.Provider{provider.Cluster, provider.Namespaced}, func(c *config.Provider) bool { return c == nil })
+	history, served := locked.ByKind(), map[string]bool{}
+	for _, c := range configs {
+		for name, r := range c.Resources {
+			if slices.ContainsFunc(r.Conversions, func(c ujconfig.Conversion) bool { _, is := c.(*adapter); return is }) {
+				return nil, fmt.Errorf("%s has convgen's adapter already; call Adapt or Register once", name)
+			}
+			kind := schema.GroupKind{Group: groupOf(r, c), Kind: r.Kind}
+			entries := history[kind.String()]
+			switch {
+			case a.converter.Converts(kind.Group, kind.Kind):
+				a.routes[kind], served[name] = routeOf(r, entries), true
+			case entries != nil && entries[len(entries)-1].Phase != lock.Removed:
+				return nil, entries[0].At.Errorf("%s is bumped, and the converter has no plan for it; run convgen generate", kind)
+			}
+		}
+	}
+	// upjet picks the config by an object's namespace, which a pruned object lacks. So both get the adapter.
+	for _, c := range configs {
+		for name, r := range c.Resources {
+			if served[name] {
+				r.Conversions = append([]ujconfig.Conversion{a}, a.gated(r.Conversions)...)
+			}
+		}
+	}
+	return a, nil
+}
+
+var upjetDefault = []ujconfig.Conversion{ujconfig.NewIdentityConversionExpandPaths(ujconfig.AllVersions, ujconfig.AllVersions, nil)}
+
+func routeOf(r *config.Resource, entries []lock.Entry) route {
+	if len(r.Conversions) == 0 || reflect.DeepEqual(r.Conversions, upjetDefault) {
+		return route{}
+	}
+	own := route{ownUpTo: r.Version, ownHub: r.CRDHubVersion()}
+	if entries != nil {
+		if own.ownUpTo = entries[0].From; isOlder(own.ownUpTo, own.ownHub) {
+			own.ownHub = own.ownUpTo
+		}
+	}
+	if !slices.ContainsFunc(r.PreviousVersions, func(name string) bool { return isOlder(name, own.ownUpTo) }) {
+		return route{} // the versions that they were for are gone
+	}
+	return own
+}
+
+func isOlder(a, b string) bool {
+	return version.CompareKubeAwareVersionStrings(a, b) < 0
+}
+
+// Applicable is false for the pairs that the provider's own converters do in one leg.
+func (a *adapter) Applicable(src, dst runtime.Object) bool {
+	from, to := src.GetObjectKind().GroupVersionKind(), dst.GetObjectKind().GroupVersionKind()
+	r, ok := a.routes[from.GroupKind()]
+	isOwn := r.ownUpTo != "" && !isOlder(r.ownUpTo, from.Version) && !isOlder(r.ownUpTo, to.Version)
+	return ok && (!isOwn || from.Version != r.ownHub && to.Version != r.ownHub)
+}
+
+// Prioritized makes upjet run it first.
+func (a *adapter) Prioritized() {}
+
+// ConvertManaged does the whole conversion.
+func (a *adapter) ConvertManaged(src, dst xpresource.Managed) (bool, error) {
+	if !a.Applicable(src, dst) {
+		return false, nil
+	}
+	from, to := src.GetObjectKind().GroupVersionKind(), dst.GetObjectKind().GroupVersionKind()
+	r := a.routes[from.GroupKind()]
+	switch {
+	case r.ownUpTo == "" || !isOlder(from.Version, r.ownUpTo) && !isOlder(to.Version, r.ownUpTo):
+		return true, a.byEngine(src, dst, to.Version)
+	case isOlder(r.ownUpTo, from.Version) || isOlder(r.ownUpTo, to.Version):
+		return true, a.through(r.ownUpTo, src, dst)
+	}
+	return true, a.through(r.ownHub, src, dst)
+}
+
+func (a *adapter) byEngine(src, dst xpresource.Managed, version string) error {
+	encoded, err := json.Marshal(src)
+	if err == nil {
+		encoded, err = a.converter.Convert(encoded, version, a.options...)
+	}
+	if err != nil {
+		return err
+	}
+	reflect.ValueOf(dst).Elem().SetZero()
+	return kjson.UnmarshalCaseSensitivePreserveInts(encoded, dst)
+}
+
+// through converts by way of another version. upjet runs each leg.
+func (a *adapter) through(version string, src, dst xpresource.Managed) error {
+	kind := src.GetObjectKind().GroupVersionKind().GroupKind().WithVersion(version)
+	between, err := a.scheme.New(kind)
+	if err != nil {
+		return fmt.Errorf("the way leads through %s; add it to the scheme: %w", version, err)
+	}
+	between.GetObjectKind().SetGroupVersionKind(kind)
+	var stops []resource.Terraformed
+	for _, object := range []runtime.Object{src, between, dst} {
+		stop, ok := object.(resource.Terraformed)
+		if !ok {
+			return fmt.Errorf("%T lacks upjet's methods; keep its zz_*_terraformed.go", object)
+		}
+		stops = append(stops, stop)
+	}
+	if err := ujconversion.RoundTrip(stops[1], stops[0]); err != nil {
+		return err
+	}
+	return ujconversion.RoundTrip(stops[2], stops[1])
+}

@@ -1,0 +1,103 @@
+// Package upjet plugs convgen into a provider that upjet generates: the lock into
+// its config, and the conversions into its ConvertTo and ConvertFrom.
+package upjet
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/crossplane/upjet/v2/pkg/config"
+	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/convgen/convgen/internal/lock"
+	"github.com/convgen/convgen/internal/nearest"
+)
+
+// ApplyLock gives each bumped resource its new version, and keeps the old one as
+// the bump's phase says: stored and served, only served, or gone. Pass the text
+// of convgen.lock, and call it after ConfigureResources, with one scope's config
+// or both. A second call changes nothing.
+func ApplyLock(lockText []byte, providers ...*config.Provider) error {
+	locked, err := lock.Parse(lock.DefaultFile, lockText)
+	if err != nil {
+		return err
+	}
+	history := locked.ByKind()
+	var faults []error
+	for _, provider := range slices.DeleteFunc(slices.Clone(providers), func(p *config.Provider) bool { return p == nil }) {
+		resources := byKind(provider)
+		for _, kind := range slices.Sorted(maps.Keys(history)) {
+			switch entries := history[kind]; {
+			case resources[kind] != nil:
+				faults = append(faults, applyEntries(resources[kind], entries))
+			case isInScope(kind, provider):
+				faults = append(faults, entries[0].At.Errorf("upjet's config has no kind %q%s; call ApplyLock after ConfigureResources, or remove this entry",
+					kind, nearest.Hint(kind, slices.Collect(maps.Keys(resources)))))
+			}
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// byKind returns a config's resources by Kind.group.
+func byKind(provider *config.Provider) map[string]*config.Resource {
+	resources := make(map[string]*config.Resource, len(provider.Resources))
+	for _, resource := range provider.Resources {
+		resources[resource.Kind+"."+groupOf(resource, provider)] = resource
+	}
+	return resources
+}
+
+func groupOf(resource *config.Resource, provider *config.Provider) string {
+	if resource.ShortGroup == "" {
+		return provider.RootGroup
+	}
+	return strings.ToLower(resource.ShortGroup) + "." + provider.RootGroup
+}
+
+// isInScope is true for Kind.root and Kind.short.root. The other scope's root
+// may be m.root, which gives one label more.
+func isInScope(kind string, provider *config.Provider) bool {
+	head, ok := strings.CutSuffix(kind, "."+provider.RootGroup)
+	return ok && strings.Count(head, ".") <= 1 && !strings.HasSuffix(head, ".m")
+}
+
+func applyEntries(resource *config.Resource, entries []lock.Entry) error {
+	first, last := entries[0], entries[len(entries)-1]
+	if resource.Version == last.To && slices.Contains(resource.PreviousVersions, last.From) != (last.Phase == lock.Removed) {
+		return nil
+	}
+	if resource.Version != first.From {
+		return first.At.Errorf("the lock bumps %s from %s, and upjet's config has it at %s; leave its Version at %s, since the lock sets the later ones",
+			first.Kind, first.From, resource.Version, first.From)
+	}
+	// upjet would store the newest version at once, which blocks a rollback.
+	storage, hub, served := resource.CRDStorageVersion(), resource.CRDHubVersion(), resource.GetServedVersions()
+	explicitlyServed := resource.HasExplicitServedVersions()
+	// Resources may share the slice.
+	resource.PreviousVersions = slices.Clone(resource.PreviousVersions)
+	for _, entry := range entries {
+		resource.PreviousVersions, served = append(resource.PreviousVersions, entry.From), append(served, entry.To)
+		if entry.Phase != lock.Served {
+			storage = entry.To
+		}
+		if entry.Phase == lock.Removed {
+			isGone := func(name string) bool { return version.CompareKubeAwareVersionStrings(name, entry.To) < 0 }
+			resource.PreviousVersions, served = slices.DeleteFunc(resource.PreviousVersions, isGone), slices.DeleteFunc(served, isGone)
+		}
+	}
+	resource.Version = last.To
+	resource.SetCRDStorageVersion(storage)
+	if hub == first.From || !slices.Contains(resource.PreviousVersions, hub) {
+		resource.SetCRDHubVersion(last.To)
+	}
+	if resource.ControllerReconcileVersion != "" { //nolint:staticcheck // a provider that still sets it must follow
+		resource.ControllerReconcileVersion = last.To //nolint:staticcheck // as above
+	}
+	if explicitlyServed {
+		return resource.SetServedVersions(served)
+	}
+	return nil
+}
