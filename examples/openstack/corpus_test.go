@@ -1,0 +1,52 @@
+package openstack
+
+import (
+	"slices"
+	"testing"
+
+	upjetconfig "github.com/crossplane/upjet/v2/pkg/config"
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"sigs.k8s.io/yaml"
+
+	"github.com/convgen/convgen/examples/openstack/config"
+	"github.com/convgen/convgen/examples/openstack/internal/schemajson"
+	"github.com/convgen/convgen/internal/testkit"
+	"github.com/convgen/convgen/pkg/immutable"
+	"github.com/convgen/convgen/pkg/immutable/terraform"
+)
+
+func TestWholeProviderAgreesWithTheCorpus(t *testing.T) {
+	corpus := testkit.Corpus(t, "openstack")
+	var want immutable.Fields
+	testkit.Must(t, yaml.Unmarshal([]byte(testkit.Read(t, corpus, "immutable.yaml")), &want))
+	var resourceOfKind map[string]string
+	testkit.Must(t, yaml.Unmarshal([]byte(testkit.Read(t, corpus, "terraform-resources.yaml")), &resourceOfKind))
+	var included []string
+	for _, resource := range resourceOfKind {
+		included = append(included, "^"+resource+"$")
+	}
+	included = slices.Compact(slices.Sorted(slices.Values(included)))
+
+	// The corpus's provider generates from JSON, embeds singleton lists and keeps upjet's names.
+	schema, err := schemajson.Marshal(t.Context(), "openstack", config.Terraform())
+	testkit.Must(t, err)
+	scope := func(rootGroup string) *upjetconfig.Provider {
+		return upjetconfig.NewProvider(schema, "openstack", testkit.ModulePath, nil,
+			upjetconfig.WithRootGroup(rootGroup),
+			upjetconfig.WithIncludeList(included),
+			upjetconfig.WithSchemaTraversers(&upjetconfig.SingletonListEmbedder{}),
+			upjetconfig.WithDefaultResourceOptions(func(r *upjetconfig.Resource) { r.ExternalName = upjetconfig.IdentifierFromProvider }))
+	}
+	found, err := terraform.Read(t.Context(), terraform.Provider{SDK: config.Terraform()}, scope("openstack.crossplane.io"), scope("openstack.m.crossplane.io"))
+	testkit.Must(t, err)
+
+	leaves := 0
+	for _, paths := range found.Immutable {
+		leaves += len(paths)
+	}
+	t.Logf("%d immutable leaves in %d kinds, from %d resources", leaves, len(found.Immutable), len(included))
+	if diff := cmp.Diff(want, found.Immutable, cmpopts.SortSlices(func(a, b string) bool { return a < b })); diff != "" {
+		t.Errorf("-corpus +found:\n%s", diff)
+	}
+}
