@@ -3,10 +3,12 @@ package config
 
 import (
 	"context"
+	_ "embed" // for the lock
 
 	"github.com/crossplane/upjet/v2/pkg/config"
 
 	"github.com/convgen/convgen/examples/openstack/internal/schemajson"
+	"github.com/convgen/convgen/pkg/upjet"
 )
 
 const (
@@ -19,6 +21,11 @@ const (
 	user     = "openstack_db_user_v1"
 )
 
+// Lock is what `convgen bump` decided.
+//
+//go:embed convgen.lock
+var Lock []byte
+
 // Providers returns upjet's config for both scopes.
 func Providers(ctx context.Context) (cluster, namespaced *config.Provider, err error) {
 	schema, err := schemajson.Marshal(ctx, prefix, Terraform())
@@ -26,7 +33,7 @@ func Providers(ctx context.Context) (cluster, namespaced *config.Provider, err e
 		return nil, nil, err
 	}
 	cluster, namespaced = newProvider(schema, "openstack.convgen.dev"), newProvider(schema, "openstack.m.convgen.dev")
-	return cluster, namespaced, nil
+	return cluster, namespaced, upjet.ApplyLock(Lock, cluster, namespaced)
 }
 
 func newProvider(schema []byte, rootGroup string) *config.Provider {

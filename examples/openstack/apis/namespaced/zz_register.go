@@ -9,14 +9,18 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	v1beta1 "github.com/convgen/convgen/examples/openstack/apis/namespaced/db/v1beta1"
+	v1beta2 "github.com/convgen/convgen/examples/openstack/apis/namespaced/db/v1beta2"
 	v1beta1networking "github.com/convgen/convgen/examples/openstack/apis/namespaced/networking/v1beta1"
+	v1beta2networking "github.com/convgen/convgen/examples/openstack/apis/namespaced/networking/v1beta2"
 )
 
 func init() {
 	// Register the types with the Scheme so the components can map objects to GroupVersionKinds and back
 	AddToSchemes = append(AddToSchemes,
 		v1beta1.SchemeBuilder.AddToScheme,
+		v1beta2.SchemeBuilder.AddToScheme,
 		v1beta1networking.SchemeBuilder.AddToScheme,
+		v1beta2networking.SchemeBuilder.AddToScheme,
 	)
 }
 

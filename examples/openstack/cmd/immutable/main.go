@@ -1,4 +1,4 @@
-// Command immutable writes immutable.yaml, the file for convgen's --immutable.
+// Command immutable writes config/immutable.yaml, the file for convgen's --immutable.
 package main
 
 import (
@@ -27,5 +27,5 @@ func run(ctx context.Context) error {
 	for kind, paths := range found.Conditional {
 		log.Printf("%s: left out, since only some changes replace it: %v", kind, paths)
 	}
-	return found.Immutable.Write("immutable.yaml")
+	return found.Immutable.Write("config/immutable.yaml")
 }
