@@ -24,6 +24,6 @@ lint: bin/golangci-lint
 
 FUZZTIME ?= 10m
 fuzz:
-	go test ./internal/jsontree -run '^$$' -fuzz FuzzAgreesWithEncodingJSON -fuzztime $(FUZZTIME)
-	go test ./pkg/conversion -run '^$$' -fuzz FuzzEngine -fuzztime $(FUZZTIME)
-	go test ./pkg/conversion -run '^$$' -fuzz FuzzAnnotation -fuzztime $(FUZZTIME)
+	go test ./internal/jsontree -run '^$$' -fuzz FuzzAgreesWithEncodingJSON -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
+	go test ./pkg/conversion -run '^$$' -fuzz FuzzEngine -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
+	go test ./pkg/conversion -run '^$$' -fuzz FuzzAnnotation -fuzztime $(FUZZTIME) -fuzzminimizetime 1s

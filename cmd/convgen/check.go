@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -51,6 +52,9 @@ func (f *checkFlags) run(cmd *cobra.Command) error {
 	report := check.Report{Seed: f.Seed, Command: append([]string{"convgen", "check"}, f.arguments()...)}
 	if report.Results, err = check.Run(project, project.Converter(), f.Options); err != nil {
 		return err
+	}
+	if len(f.objects) > 0 && !slices.ContainsFunc(report.Results, func(r check.Result) bool { return r.Real > 0 }) {
+		printWarnings(cmd, []string{"none of the --objects is of a kind and version that converts, so none was checked"})
 	}
 	report.WriteText(cmd.OutOrStdout(), cmd.ErrOrStderr())
 	if f.junit != "" {

@@ -51,6 +51,14 @@ func TestFilesAsPeopleSaveThemConvertAlike(t *testing.T) {
 	}
 }
 
+func TestNoObjectOfAFileIsDropped(t *testing.T) {
+	for _, text := range []string{"{\"a\":1}\n# between\n{\"b\":2}", "# old Mac\ra: 1\r---\rb: 2\r", "<<: {a: 0}\na: 1\n---\nb: 2"} {
+		if got := convgen(t, exitClean, text, convertWidgets...).stdout; got != "{\"a\":1}\n{\"b\":2}\n" {
+			t.Errorf("%q gave %q", text, got)
+		}
+	}
+}
+
 func TestCRDsAsPeopleSaveThemLoadAndStampAlike(t *testing.T) {
 	clean := testkit.Read(t, widgetCRD)
 	want := convgen(t, exitClean, widgetYAML, convertWidgets...).stdout
@@ -114,7 +122,10 @@ func TestBadObjectsPrintNothing(t *testing.T) {
 		"a: b\nc: \xe9\n":                                              "stdin:2: this is not UTF-8",
 		strings.Replace(widgetYAML, "v1beta1", "v1alpha1", 1):          `stdin:1: cannot convert Widget.demo.convgen.dev "w"`,
 		strings.Repeat("[", 20000) + strings.Repeat("]", 20000) + "\n": "stdin:1: invalid",
-		bomb: "excessive aliasing",
+		bomb:                        "excessive aliasing",
+		widgetYAML + widgetYAML:     `stdin:8: invalid YAML: "apiVersion" is there twice`,
+		" a: 1\n b: 2\nc: 3\n":      "invalid YAML",
+		"{\"a\": 1,}\n{\"b\": 2}\n": "invalid YAML",
 	} {
 		result := convgen(t, exitFailure, input, convertWidgets...)
 		if testkit.Contains(t, result.stderr, want); result.stdout != "" {

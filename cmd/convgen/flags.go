@@ -39,6 +39,20 @@ func (f *projectFlags) load() (*migration.Project, error) {
 	return migration.Load(f.sources())
 }
 
+// refuseEmptyPaths catches an unset shell variable, which could turn a check off.
+func refuseEmptyPaths(cmd *cobra.Command, _ []string) error {
+	for _, name := range []string{"apis", "base", "config", "crds", "header-file", "immutable", "junit", "lock", "objects", "out"} {
+		values, err := cmd.Flags().GetStringArray(name)
+		if value, notText := cmd.Flags().GetString(name); notText == nil {
+			values, err = []string{value}, nil
+		}
+		if err == nil && cmd.Flags().Changed(name) && (len(values) == 0 || slices.Contains(values, "")) {
+			return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
+		}
+	}
+	return nil
+}
+
 // choice is a flag with a few allowed values, of which the first is the default.
 type choice struct {
 	value   string

@@ -37,6 +37,8 @@ func TestUsageMistakesExitTwo(t *testing.T) {
 		"unknown command":       {"frobnicate"},
 		"see convgen diff":      {"diff", "--nope"},
 		"use one of yaml, json": {"convert", "-o", "toml", "-"},
+		"--base is empty":       {"diff", "--base", ""},
+		"--objects is empty":    {"check", "--objects", ""},
 		"at least 1 arg":        {"convert"},
 		"--runs is negative":    {"check", "--runs", "-1"},
 	} {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"go/build"
 	"go/parser"
 	"go/token"
 	"path/filepath"
@@ -71,7 +72,8 @@ func packageIn(folder string) string {
 	files, _ := goapi.GoFiles(folder) // the folder need not exist yet
 	for _, path := range files {
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.PackageClauseOnly)
-		if err == nil && !strings.HasPrefix(filepath.Base(path), filePrefix) {
+		built, _ := build.Default.MatchFile(folder, filepath.Base(path))
+		if err == nil && built && !strings.HasPrefix(filepath.Base(path), filePrefix) {
 			return file.Name.Name
 		}
 	}

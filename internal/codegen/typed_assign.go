@@ -54,7 +54,7 @@ func (e *emitter) copy(dst, src value) jen.Code {
 	switch {
 	case src.is(pointerKind) && inner.is(scalarKind):
 		return call(typedPackage, "Clone")
-	case src.is(pointerKind) && inner.is(structKind) && e.copiesItself(inner.t) && goapi.HasMethod(inner.t, "DeepCopy"):
+	case src.is(pointerKind) && inner.is(structKind) && e.copiesItself(inner.t) && copiesToPointer(inner.t):
 		return dst.set(src.receiver().Dot("DeepCopy").Call())
 	case src.is(sliceKind) && inner.is(scalarKind):
 		return call("slices", "Clone")
@@ -74,6 +74,16 @@ func (e *emitter) copy(dst, src value) jen.Code {
 func (e *emitter) copiesItself(t types.Type) bool {
 	named, ok := types.Unalias(t).(*types.Named)
 	return ok && !e.apis.Owns(named) && goapi.HasMethod(named, "DeepCopyInto")
+}
+
+// copiesToPointer is false for a Quantity, whose DeepCopy returns a value.
+func copiesToPointer(t types.Type) bool {
+	method, _, _ := types.LookupFieldOrMethod(t, true, nil, "DeepCopy")
+	if method == nil {
+		return false
+	}
+	signature, ok := method.Type().(*types.Signature)
+	return ok && signature.Results().Len() == 1 && types.Identical(signature.Results().At(0).Type(), types.NewPointer(t))
 }
 
 // assignToPointer returns:

@@ -76,6 +76,9 @@ func (j *job) convert(at document.Position, root *jsontree.Node) (*jsontree.Node
 	group, from, _ := strings.Cut(root.Get("apiVersion").Text(), "/")
 	kind := j.kinds[root.Get("kind").Text()+"."+group]
 	if kind == nil {
+		if root.Get("apiVersion") == nil || root.Get("kind") == nil {
+			j.Notices = append(j.Notices, fmt.Sprintf("%s: warning: this lacks an apiVersion or a kind, so it passes through", at))
+		}
 		return root, nil
 	}
 	versions, to := kind.Versions(), j.version

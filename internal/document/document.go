@@ -6,7 +6,6 @@ package document
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -14,8 +13,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"sigs.k8s.io/yaml"
 
 	"github.com/convgen/convgen/internal/jsontree"
 	"github.com/convgen/convgen/internal/parallel"
@@ -84,6 +81,9 @@ func Parse(name string, content []byte) ([]Document, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !bytes.Contains(text, []byte("\n")) {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
 	if err := checkEncoding(name, text); err != nil {
 		return nil, err
 	}
@@ -124,42 +124,41 @@ func parsePart(at Position, text []byte) ([]Document, error) {
 		return nil, nil
 	}
 	if first := bytes.TrimSpace(text)[0]; first == '{' || first == '[' {
-		// YAML's flow style starts the same way, and a comment may follow JSON.
-		documents, err := parseJSON(at, text)
-		if err == nil || len(documents) > 0 && !errors.Is(err, errTrailingComment) {
+		// YAML's flow style starts the same way.
+		if documents, err := parseJSON(at, text); err == nil || len(documents) > 0 {
 			return documents, err
 		}
 	}
-	converted, err := yaml.YAMLToJSON(text)
+	converted, err := fromYAML(text)
 	if err != nil {
 		return nil, YAMLFault(at, err)
 	}
-	if string(converted) == "null" {
+	if converted == "null" {
 		return nil, nil
 	}
-	return []Document{{at, string(converted)}}, nil
+	return []Document{{at, converted}}, nil
 }
 
-var errTrailingComment = errors.New("a comment follows the JSON")
-
 // parseJSON reads values one after another, and keeps their numbers' digits.
+// Comments may stand between them.
 func parseJSON(at Position, text []byte) (documents []Document, err error) {
-	decoder, counted := json.NewDecoder(bytes.NewReader(text)), 0
-	for {
-		rest := bytes.TrimLeft(text[decoder.InputOffset():], " \t\r\n")
-		start := len(text) - len(rest)
-		at.Line, counted = at.Line+bytes.Count(text[counted:start], []byte("\n")), start
-		var value json.RawMessage
-		switch err := decoder.Decode(&value); {
-		case errors.Is(err, io.EOF):
-			return documents, nil
-		case err != nil && rest[0] == '#' && len(documents) == 1:
-			return documents, errTrailingComment
-		case err != nil:
-			return documents, at.Errorf("invalid JSON: %w; mend the value that starts here", err)
+	for len(text) > 0 {
+		length := len(text) - len(bytes.TrimLeft(text, " \t\r\n"))
+		switch {
+		case length > 0:
+		case text[0] == '#':
+			comment, _, _ := bytes.Cut(text, []byte("\n"))
+			length = len(comment)
+		default:
+			var value json.RawMessage
+			if err := json.NewDecoder(bytes.NewReader(text)).Decode(&value); err != nil {
+				return documents, at.Errorf("invalid JSON: %w; mend the value that starts here", err)
+			}
+			documents, length = append(documents, Document{at, string(value)}), len(value)
 		}
-		documents = append(documents, Document{at, string(value)})
+		at.Line, text = at.Line+bytes.Count(text[:length], []byte("\n")), text[length:]
 	}
+	return documents, nil
 }
 
 var yamlLine = regexp.MustCompile(`(?s)^(?:yaml: )?(?:unmarshal errors:\s+)?(?:line (\d+): )?(.*)$`)
@@ -170,7 +169,8 @@ func YAMLFault(at Position, err error) error {
 	if line, err := strconv.Atoi(match[1]); err == nil {
 		at.Line += line - 1
 	}
-	return at.Errorf("invalid YAML: %s; mend the file near this line", match[2])
+	reason, _, _ := strings.Cut(match[2], "\n")
+	return at.Errorf("invalid YAML: %s; mend the file near this line", reason)
 }
 
 // Objects returns the documents with each List replaced by its items.

@@ -22,6 +22,8 @@ type Node struct {
 	Items  *Node
 	// Keys identify the items of a list of type map.
 	Keys []string
+	// Populates is set for a reference whose value was renamed, so that its description is out of date.
+	Populates string
 	// Props is the source, for what is not structure: descriptions, defaults, enums.
 	Props *apiextensionsv1.JSONSchemaProps
 }
@@ -196,5 +198,6 @@ func (n *Node) Covers(other *Node) bool {
 			return false
 		}
 	}
-	return n.Type == other.Type && n.Items.Covers(other.Items) && n.Others.Covers(other.Others)
+	wider := n.Type == shape.Number && other.Type == shape.Int || (n.Type == shape.Number || n.Type == shape.Int) && other.Type == shape.Int32
+	return (n.Type == other.Type || wider) && n.Items.Covers(other.Items) && n.Others.Covers(other.Others)
 }

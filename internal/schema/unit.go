@@ -48,6 +48,9 @@ func (n *Node) UnitOf(value string) Unit {
 // populates returns the value that a field refers for, or else its own name.
 func (n *Node) populates(name string) string {
 	field := n.Fields[name]
+	if field.Populates != "" {
+		return field.Populates
+	}
 	if !field.Item().IsObject() {
 		return name
 	}

@@ -37,11 +37,12 @@ const typesFile = `package %s
 
 import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-var _, _ = extv1.JSON{}, intstr.IntOrString{}
+var _, _, _ = extv1.JSON{}, intstr.IntOrString{}, resource.Quantity{}
 
 %s`
 
@@ -63,6 +64,8 @@ func (w *typeWriter) declare(name string, block *schema.Node, embedded string) {
 
 func (w *typeWriter) typeOf(parent, field string, n *schema.Node) string {
 	switch {
+	case field == "Quantity":
+		return "*resource.Quantity"
 	case n.IsList():
 		item := w.typeOf(parent, field, n.Items)
 		if n.Items.IsObject() {

@@ -50,6 +50,10 @@ func TestSavedFieldsComeBackAfterThePlanHasChanged(t *testing.T) {
 	edited := testkit.Patched(stored, testkit.Expand(testkit.Decode(t, "for: {tier: silver, disk: null, rules: null}")))
 	same(t, "edits win", whole(t, "Thing", "v1beta2", "for: {tier: silver}"), convert(t, later, edited, "v1beta2"))
 
+	elsewhere := annotated(whole(t, "Thing", "v1beta2", "for: {}"), record.Key, `{"v":1,"v1beta1>v1beta2":{"saved":{"spec.target":"a"}}}`)
+	both := converterFor(t, testkit.CRD(t, "Thing", "{for: {}, target: str}", "{for: {}, target: str}"), "")
+	same(t, "outside forProvider", whole(t, "Thing", "v1beta1", "{for: {}, target: a}"), convert(t, both, elsewhere, "v1beta1"))
+
 	renamed := converterFor(t, testkit.CRD(t, "Thing", "for: {name: str}", "for: {dbName: str}"), "[move: {from: name, to: dbName}]")
 	before := annotated(whole(t, "Thing", "v1beta2", "for: {}"), record.Key, `{"v":1,"v1beta1>v1beta2":{"saved":{"spec.forProvider.name":"a"}}}`)
 	same(t, "a rule was added", whole(t, "Thing", "v1beta1", "for: {name: a}"), convert(t, renamed, before, "v1beta1"))

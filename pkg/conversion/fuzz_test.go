@@ -37,6 +37,7 @@ func FuzzEngine(f *testing.F) {
 		}
 	}
 	f.Add([]byte(`{"apiVersion":"demo.convgen.dev/v1beta1","kind":"Widget","spec":{"initProvider":{"zone":"a","z\u006fne":"b"}},"spec":{"forProvider":{"disk":[null,{}]}}}`))
+	f.Add([]byte(`{"apiVersion":"demo.convgen.dev/v1beta1","kind":"Widget","metadata":{"annotations":""}}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		for _, kind := range kinds {
 			for _, version := range kind.versions {

@@ -124,15 +124,28 @@ const mostKeys = 32
 // matchItems pairs equal digests in order. Without keys, an item that was
 // edited in place keeps its position, provided that the length is unchanged.
 func matchItems(before, now []string, byContent bool) []int {
+	gained := make(map[string]int, len(now))
+	for i := 0; byContent && len(before) == len(now) && i < len(now); i++ {
+		gained[now[i]]++
+		gained[before[i]]--
+	}
+	// Where one of several equal items was edited, the others have not moved.
+	stays := func(i int) bool { return len(gained) > 0 && before[i] == now[i] && gained[now[i]] != 0 }
 	waiting := make(map[string][]int, len(now))
 	for i, id := range now {
-		waiting[id] = append(waiting[id], i)
+		if !stays(i) {
+			waiting[id] = append(waiting[id], i)
+		}
 	}
 	positions, taken := make([]int, len(before)), make([]bool, len(now))
 	for i, id := range before {
-		positions[i] = -1
-		if candidates := waiting[id]; len(candidates) > 0 {
+		switch candidates := waiting[id]; {
+		case stays(i):
+			positions[i], taken[i] = i, true
+		case len(candidates) > 0:
 			positions[i], taken[candidates[0]], waiting[id] = candidates[0], true, candidates[1:]
+		default:
+			positions[i] = -1
 		}
 	}
 	if byContent && len(before) == len(now) {

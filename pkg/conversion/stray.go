@@ -1,6 +1,8 @@
 package conversion
 
 import (
+	"slices"
+
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/jsontree"
 	"github.com/convgen/convgen/internal/record"
@@ -19,11 +21,11 @@ type stray struct {
 // again does not revive what was deleted with it.
 func (p *pass) findStrays(root *jsontree.Node) {
 	for _, entry := range p.incoming.Remaining() {
-		if entry.Mark != record.Saved || !inProviderBlock(entry.Path) {
+		if entry.Mark != record.Saved {
 			continue
 		}
 		path, err := fieldpath.Parse(entry.Path)
-		if err != nil || path[len(path)-1].Kind != fieldpath.Field {
+		if err != nil || !mayStray(path) || path[len(path)-1].Kind != fieldpath.Field {
 			continue
 		}
 		parent, value, types := root, root, p.targetTypes
@@ -49,7 +51,13 @@ func (p *pass) restoreStrays() {
 	}
 }
 
-// inProviderBlock keeps a forged record from metadata, policies and credentials.
-func inProviderBlock(path string) bool {
-	return fieldpath.Within(path, "spec.forProvider") || fieldpath.Within(path, "spec.initProvider") || fieldpath.Within(path, "status.atProvider")
+// mayStray keeps a forged record from metadata, and from Crossplane's own
+// fields: its policies, credentials and conditions.
+func mayStray(path fieldpath.Path) bool {
+	return len(path) > 1 && (path[0].Name == "spec" || path[0].Name == "status") && !slices.Contains(crossplaneFields, path[1].Name)
+}
+
+var crossplaneFields = []string{
+	"conditions", "deletionPolicy", "managementPolicies", "managementPolicy",
+	"providerConfigRef", "providerRef", "publishConnectionDetailsTo", "writeConnectionSecretToRef",
 }

@@ -11,18 +11,23 @@ import (
 // left a record for the pair: after that it would revive deleted fields.
 func (p *pass) adoptUpjetFields(root *field) {
 	fields, _ := jsontree.Parse(p.upjet) // nil, if it does not parse
+	stashes := jsontree.NewObject()
 	for text, value := range fields.Members() {
 		path, _ := fieldpath.Parse(text)
-		if stashed := root.stashPath(path); stashed != "" {
-			p.incoming.Put(record.Saved, stashed, value.String())
+		if stashed, inner := root.stashOn(path); stashed != "" && value.Kind() != jsontree.Null {
+			stashes.Set(stashed, withValueAt(stashes.Get(stashed), inner, value))
 		}
+	}
+	for path, value := range stashes.Members() {
+		p.incoming.Put(record.Saved, path, value.String())
 	}
 }
 
-// stashPath spells a path as records do, or returns "" if no stash is there.
-func (f *field) stashPath(path fieldpath.Path) string {
+// stashOn finds the stash on a path. It returns its path as records spell it, or
+// "" if there is none, and the rest of the path.
+func (f *field) stashOn(path fieldpath.Path) (string, fieldpath.Path) {
 	var spelled []byte
-	for _, segment := range path {
+	for i, segment := range path {
 		if f.unwrap != nil && segment.Kind == fieldpath.Index && segment.Index == 0 {
 			continue
 		}
@@ -31,12 +36,36 @@ func (f *field) stashPath(path fieldpath.Path) string {
 			next = f.values
 		}
 		if next == nil {
-			return ""
+			break
 		}
-		f, spelled = next, segment.Append(spelled)
+		if f, spelled = next, segment.Append(spelled); f.stash != nil {
+			return string(spelled), path[i+1:]
+		}
 	}
-	if f.stash == nil {
-		return ""
+	return "", nil
+}
+
+// withValueAt builds a block from its leaves. Users can write the paths, so their
+// depth and indexes are limited.
+func withValueAt(block *jsontree.Node, path fieldpath.Path, value *jsontree.Node) *jsontree.Node {
+	const limit = 100
+	switch {
+	case len(path) == 0:
+		return value
+	case len(path) > limit:
+	case path[0].Kind == fieldpath.Field:
+		if block.Kind() != jsontree.Object {
+			block = jsontree.NewObject()
+		}
+		block.Set(path[0].Name, withValueAt(block.Get(path[0].Name), path[1:], value))
+	case path[0].Kind == fieldpath.Index && path[0].Index < limit:
+		if block.Kind() != jsontree.Array {
+			block = jsontree.NewArray()
+		}
+		for block.Len() <= path[0].Index {
+			block.Push(jsontree.NewObject())
+		}
+		block.SetItem(path[0].Index, withValueAt(block.Item(path[0].Index), path[1:], value))
 	}
-	return string(spelled)
+	return block
 }

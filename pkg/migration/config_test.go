@@ -32,12 +32,13 @@ func TestMistakesInTheConfigSayWhereAndWhat(t *testing.T) {
 		"kinds: [{kind: Thing.demo.convgen.dev}]":                `:1: rules need the keys "from" and "to"`,
 		"kinds: [{kind: Thng.demo.convgen.dev, from: a, to: b}]": `:1: no CRD has the kind "Thng.demo.convgen.dev"; the nearest is "Thing.demo.convgen.dev"`,
 		"kinds: [{kind: '*', from: v1beta1, to: v1beta3}]":       "name two neighbours, the older first, of its versions: v1beta1, v1beta2, v1beta3",
-		"typed: [Other.*]":                                             `no CRD has the kind "Other.*"`,
-		rules("mvoe: {}"):                                              `:6: unknown key "mvoe"; the nearest is "move"`,
-		rules("{drop: name, hook: x}"):                                 ":6: a rule is exactly one of",
-		rules("hook: no-name"):                                         "cannot name a Go function",
-		rules("drop: 'a..b'"):                                          `"a..b" is not a path`,
-		rules("drop: name", "drop: namme"):                             `:7: Thing.demo.convgen.dev: the older version has no field namme; the nearest is "name"`,
+		"typed: [Other.*]":                 `no CRD has the kind "Other.*"`,
+		rules("mvoe: {}"):                  `:6: unknown key "mvoe"; the nearest is "move"`,
+		rules("{drop: name, hook: x}"):     ":6: a rule is exactly one of",
+		rules("hook: no-name"):             "cannot name a Go function",
+		rules("drop: 'a..b'"):              `"a..b" is not a path`,
+		rules("drop: name", "drop: namme"): `:7: Thing.demo.convgen.dev: the older version has no field namme; the nearest is "name"`,
+		rules("move: {from: name, to: tier}", "move: {from: tier, to: dbName}"): ":7: Thing.demo.convgen.dev: an earlier rule has merged a field into spec.forProvider.tier",
 		rules("drop: size"):                                            "size is not a field that the newer version drops",
 		rules("move: {from: name, to: dbname}"):                        `the newer version has no field dbname; the nearest is "dbName"`,
 		rules("move: {from: name, to: name}"):                          "moves to itself",
@@ -53,6 +54,30 @@ func TestMistakesInTheConfigSayWhereAndWhat(t *testing.T) {
 	} {
 		if _, err := tryLoad(t, thing(t), config); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "convgen.yaml:") {
 			t.Errorf("%s\ngot  %v\nwant %s", config, err, want)
+		}
+	}
+}
+
+func TestRulesThatCannotWorkAreRefused(t *testing.T) {
+	crd := testkit.CRD(t, "Thing", "{for: {t: str, r: [{}]}, init: {r: [{z: str}]}, at: {}}", "{for: {t: str, r: [{z: str}]}, init: {r: [{}]}, at: {t: str}}")
+	crd = strings.Replace(crd, `"t":{`, `"t":{"enum":["basic"],`, 1)
+	for rule, want := range map[string]string{
+		"move: {from: spec.forProvider.t, to: status.atProvider.t}":               "nothing can move between them",
+		"move: {from: 'spec.initProvider.r[*].z', to: 'spec.forProvider.r[*].z'}": "which the older version must have too",
+		"map: {path: t, values: {basci: x}}":                                      `does not allow "basci" at spec.forProvider.t; the nearest is "basic"`,
+	} {
+		if _, err := tryLoad(t, crd, rules(rule)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", rule, err)
+		}
+	}
+}
+
+func TestARenameIsReportedByItsRealPaths(t *testing.T) {
+	crd := testkit.CRD(t, "Thing", "{for: {v: str, name: str}, init: {v: str}}", "{for: {b: {v: str}, dbName: str}, init: {}}")
+	crd = strings.NewReplacer(`"properties":{"name"`, `"required":["name"],"properties":{"name"`, `"properties":{"b"`, `"required":["dbName"],"properties":{"b"`).Replace(crd)
+	for _, change := range load(t, crd, "packagingAddsConversion: true\n"+rules("move: {from: v, to: b.v}", "move: {from: name, to: dbName}")).Changes() {
+		if change.Warning != "" || strings.Contains(change.Path, "to ") || strings.Contains(change.Detail, "to spec.initProvider") {
+			t.Errorf("%s: %s", change, change.Warning)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/jsontree"
 	"github.com/convgen/convgen/internal/schema"
 )
@@ -44,6 +45,11 @@ func (p pair) newlyRequired() []Change {
 		}
 	}
 	return changes
+}
+
+func isRequired(root *schema.Node, path fieldpath.Path) bool {
+	return slices.Contains(root.At(parentOf(path)).Item().Props.Required, lastName(path)) ||
+		root.At(specPath) != nil && slices.Contains(requiredParameters(root.At(specPath)), path.String())
 }
 
 // upjet requires a parameter by a CEL rule, since initProvider may supply it.

@@ -2,6 +2,7 @@ package migration
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,10 +25,12 @@ type planner struct {
 	changes                    []Change
 	// renamed holds the paths, by their names, that move rules account for.
 	renamed map[string]bool
+	// mergedInto and wasRequired hold the targets of moves in the same way.
+	mergedInto, wasRequired map[string]bool
 }
 
 func planHop(from, to string, old, next *schema.Node, rules []*config.Rule) (conversion.Hop, []Change, map[*config.Rule]error) {
-	p := &planner{old: old, next: next, rules: rules, outcomes: map[*config.Rule]error{}, renamed: map[string]bool{}}
+	p := &planner{old: old, next: next, rules: rules, outcomes: map[*config.Rule]error{}, renamed: map[string]bool{}, mergedInto: map[string]bool{}, wasRequired: map[string]bool{}}
 	for _, rule := range rules {
 		switch {
 		case rule.Move != nil:
@@ -43,9 +46,13 @@ func planHop(from, to string, old, next *schema.Node, rules []*config.Rule) (con
 	slices.SortStableFunc(p.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	for i := range p.changes {
 		p.changes[i].From, p.changes[i].To = from, to
+		p.changes[i].Path = waitingName.ReplaceAllString(p.changes[i].Path, ".$1")
 	}
 	return conversion.Hop{From: from, To: to, Steps: slices.Concat(p.early, p.middle, p.late, p.hooks), Lists: p.lists}, p.changes, p.outcomes
 }
+
+// waitingName is how a path spells the name that a value waits under; see rename.
+var waitingName = regexp.MustCompile(`\["to ([^"]*)"\]`)
 
 // reshape plans the unwrap, stash, cast and map steps.
 func (p *planner) reshape() {
@@ -72,8 +79,10 @@ func (p *planner) reshape() {
 			p.changes = append(p.changes, change)
 		}
 		for _, change := range field.tightened(oldValues(table)) {
-			change.Warning = tightenedWarning
-			p.changes = append(p.changes, change)
+			if path, _ := fieldpath.Parse(change.Path); change.Change != NewlyRequired || !p.wasRequired[path.Names().String()] {
+				change.Warning = tightenedWarning
+				p.changes = append(p.changes, change)
+			}
 		}
 	}
 	p.listKeys(pairs, stepped)

@@ -37,6 +37,9 @@ func (p *planner) applyMoveRule(rule *config.Move) error {
 		return unknownPath("the newer version", rule.To, p.next)
 	}
 	for _, r := range routes {
+		if p.isAutomatic(r) {
+			continue
+		}
 		if err := p.moveUnit(r); err != nil {
 			return invalidRule{err}
 		}
@@ -54,28 +57,59 @@ func (p *planner) targetSchema(path fieldpath.Path) *schema.Node {
 }
 
 func (p *planner) moveUnit(r route) error {
-	if isWithin(r.from, initPath) && slices.Equal(r.to.Names(), forPath.With(r.from[len(initPath):]...).Names()) && p.next.At(r.from) == nil {
-		return nil // this is the move that needs no rule
-	}
-	if err := p.checkLists(r); err != nil {
+	if err := p.checkRoute(r); err != nil {
 		return err
 	}
 	r = route{r.from.Names(), r.to.Names()}
-	if r.from[len(r.from)-1].Kind != fieldpath.Field || r.to[len(r.to)-1].Kind != fieldpath.Field {
-		return fmt.Errorf("a move joins two fields; take the last * off %s and %s", r.from, r.to)
-	}
-	if target := p.targetSchema(r.to); relate(p.old.At(r.from).Item(), target.Item()) == unrelated {
-		return fmt.Errorf("%s (%s) cannot become %s (%s); use a hook", r.from, p.old.At(r.from).Describe(), r.to, target.Describe())
+	// places has where each member is once the early steps have run.
+	places := map[string]fieldpath.Path{}
+	for _, name := range p.old.At(parentOf(r.from)).Item().UnitOf(lastName(r.from)).Members() {
+		places[name] = parentOf(r.from).Child(name)
 	}
 	var merged []route
 	for _, member := range append([]route{r}, p.followers(r)...) {
 		if rival := p.old.At(member.to); rival == nil || isWithin(member.from, member.to) || relate(rival.Item(), p.targetSchema(member.to).Item()) == unrelated {
-			p.rename(member.from, member.to)
+			places[lastName(member.from)] = p.rename(member.from, member.to)
 		} else {
-			merged = append(merged, member)
+			places[lastName(member.from)], merged = member.to, append(merged, member)
+			p.mergedInto[member.to.String()] = true
 		}
 	}
-	return p.merge(r, merged)
+	if err := p.merge(r, merged); err != nil {
+		return err
+	}
+	// They must still be one unit when they leave initProvider.
+	value := places[lastName(r.from)]
+	for _, place := range places {
+		if field := p.old.At(place); field != nil && !slices.Equal(place, value) && slices.Equal(parentOf(place), parentOf(value)) {
+			reference := *field
+			reference.Populates = lastName(value)
+			p.old = p.old.With(place, &reference)
+		}
+	}
+	return nil
+}
+
+func (p *planner) checkRoute(r route) error {
+	from, to := r.from.Names(), r.to.Names()
+	source, target := p.old.At(from), p.targetSchema(to)
+	switch {
+	case from[0] != to[0]:
+		return fmt.Errorf("%s and %s are written separately, so nothing can move between them; use a drop", from[0].Name, to[0].Name)
+	case from[len(from)-1].Kind != fieldpath.Field || to[len(to)-1].Kind != fieldpath.Field:
+		return fmt.Errorf("a move joins two fields; take the last * off %s and %s", from, to)
+	case p.mergedInto[from.String()]:
+		return fmt.Errorf("an earlier rule has merged a field into %s, and it would move on too; put this rule first", from)
+	case relate(source.Item(), target.Item()) == unrelated:
+		return fmt.Errorf("%s (%s) cannot become %s (%s); use a hook", from, source.Describe(), to, target.Describe())
+	}
+	return p.checkLists(r)
+}
+
+// isAutomatic is true for the move that needs no rule, where that can do it.
+func (p *planner) isAutomatic(r route) bool {
+	return isWithin(r.from, initPath) && slices.Equal(r.to.Names(), forPath.With(r.from[len(initPath):]...).Names()) &&
+		p.next.At(r.from) == nil && p.old.At(r.to).Covers(p.old.At(r.from))
 }
 
 // followers returns the routes of a value's reference and selector.
@@ -108,6 +142,8 @@ func (p *planner) checkLists(r route) error {
 			switch {
 			case names <= shared && segment.Kind == fieldpath.Index && p.old.At(path[:i]).IsList() && p.next.At(path[:i]).IsList():
 				return fmt.Errorf("a move inside a list applies to all of its items; write %s[*]", path[:i])
+			case isWithin(r.from, initPath) != isWithin(r.to, initPath) && p.old.At(path[:i]).IsList() && segment.Kind == fieldpath.AnyIndex:
+				return fmt.Errorf("%s can merge by index only into the same path of forProvider, which the older version must have too; use a hook", r.from)
 			case names <= shared || i == len(path)-1 && segment.Kind == fieldpath.AnyIndex:
 			case segment.Kind == fieldpath.AnyKey || repeated || segment.Index > 0:
 				return fmt.Errorf("%s and %s are not in the same list or map, so only a first item can move; write [0], or use a hook", r.from, r.to)
@@ -120,21 +156,23 @@ func (p *planner) checkLists(r route) error {
 // rename plans a move to a field that the old version lacks. The target may be
 // in a block that only the new version has, or its name may have meant
 // something else, so the value waits under a name of its own while blocks change.
-func (p *planner) rename(from, to fieldpath.Path) {
+func (p *planner) rename(from, to fieldpath.Path) (place fieldpath.Path) {
 	shared := sharedNames(from, to)
 	name := lastName(to)
 	if len(to) > shared+1 || p.old.At(to) != nil {
 		name = "to " + to[shared:].String()
 	}
 	p.noteMove(from, to)
-	p.renameEarly(from, from[:shared].Child(name))
+	place = from[:shared].Child(name)
+	p.renameEarly(from, place)
 	if name == lastName(to) || p.next.At(to) == nil {
-		return
+		return place
 	}
 	in, inner := splitAt(p.next, to, shared)
 	step := conversion.Step{Rename: &conversion.Rename{In: in.String(), From: fieldpath.Join("", name), To: inner.String(), Late: true}}
 	p.late = slices.Insert(p.late, 0, step)
 	p.next = p.lift(p.next, to, inner).With(to[:shared].Child(name), p.next.At(to))
+	return place
 }
 
 // renameEarly plans a rename within the old version's shapes.
@@ -196,7 +234,10 @@ func (p *planner) noteMove(from, to fieldpath.Path) {
 	source, _ := p.old.Resolve(from)
 	target, node := p.next.Resolve(to)
 	if node == nil {
-		target = to
+		target, _ = p.next.Resolve(forPath.With(to[len(initPath):]...)) // it leaves initProvider too
+	}
+	if isRequired(p.old, from) {
+		p.wasRequired[to.String()] = true
 	}
 	p.changes = append(p.changes, Change{Path: source.String(), Change: Removed, Step: "move", Detail: "moves to " + target.String()})
 	if node != nil && p.old.At(to) == nil {

@@ -129,10 +129,12 @@ func (p *planner) applyMapRule(rule *config.Map, pairs []pair, tables map[string
 		}
 		for _, row := range rule.Values {
 			old, next := typedValue(row.Old, field.old.Element()), typedValue(row.New, field.next.Element())
-			allowed := enumValues(field.next.Element())
+			before, allowed := enumValues(field.old.Element()), enumValues(field.next.Element())
 			switch {
 			case old == nil || next == nil:
 				return invalidRule{fmt.Errorf("%q: %q does not fit %s, which goes from %s to %s", row.Old, row.New, path, field.old.Describe(), field.next.Describe())}
+			case before != nil && !slices.Contains(before, string(old)):
+				return invalidRule{fmt.Errorf("the older version does not allow %s at %s; the nearest is %s", old, path, nearest.Name(string(old), before))}
 			case allowed != nil && !slices.Contains(allowed, string(next)):
 				return invalidRule{fmt.Errorf("the newer version does not allow %s at %s; use one of %s", next, path, strings.Join(allowed, ", "))}
 			}

@@ -37,6 +37,37 @@
     given: {for: {groupRefs: []}, init: {ids: [a]}}
     want:  {for: {ids: [a]}}
 
+- name: a unit is renamed and leaves initProvider
+  versions:
+  - {for: &sg {sg: str, sgRef: ref sg, sgSelector: selector sg, net: str, netRef: ref net}, init: *sg}
+  - {for: {sgId: str, sgRef: ref sgId, sgSelector: selector sgId, vpc: str, vpcRef: ref vpc}, init: {}}
+  rules:
+  - move: {from: sg, to: sgId}
+  - move: {from: net, to: vpc}
+  cases:
+  - name: it is still one, whether its reference keeps its name or not
+    given: {for: {sgRef: {name: a}, net: b}, init: {sg: old, netRef: {name: old}}}
+    want:  {for: {sgRef: {name: a}, vpc: b}}
+
+- name: equal items
+  versions:
+  - {for: {rules: [{a: str, note: str}], port: num}, init: {port: int}}
+  - {for: {rules: [{a: str}], port: num}, init: {}}
+  cases:
+  - name: an edit to one leaves the other its own
+    given: {for: {rules: [{a: k, note: "1"}, {a: k, note: "2"}]}}
+    edit:  {for: {rules: [{a: x}, {a: k}]}}
+    back:  {for: {rules: [{a: x, note: "1"}, {a: k, note: "2"}]}}
+  - name: they keep their order when they shift
+    given: {for: {rules: [{a: k, note: "1"}, {a: k, note: "2"}, {a: z}]}}
+    edit:  {for: {rules: [{a: z}, {a: k}, {a: k}]}}
+    back:  {for: {rules: [{a: z}, {a: k, note: "1"}, {a: k, note: "2"}]}}
+  - name: an integer moves into a number, and stays there once it is none
+    given: {init: {port: 1}}
+    want:  {for: {port: 1}}
+    edit:  {for: {port: 1.5}}
+    back:  {for: {port: 1.5}}
+
 - name: keyed lists
   versions:
   - {for: &keyed {vpc: [{index: str, subnet: str, name: str}]}, init: *keyed}
@@ -122,7 +153,7 @@
 - name: upjet's annotation
   versions:
   - for: {disk: [{size: int}], rules: [{id: str}], region: str}
-  - for: {disk: {size: int, type: str}, rules: [{id: str, note: str}], region: str, tier: str}
+  - for: {disk: {size: int, type: str}, rules: [{id: str, note: str}], region: str, tier: str, logs: [{level: str}]}
   cases:
   - name: its fields are restored where the version has a place for them
     annotations: &upjet
@@ -131,6 +162,10 @@
         "spec.forProvider.rules[7].note": "gone", "spec.forProvider.rules[0].note": 5, "spec.forProvider.region": "eu"}
     given: {for: {disk: [{size: 1}], rules: [{id: a}, {id: b}]}}
     want:  {for: {tier: gold, disk: {size: 1, type: ssd}, rules: [{id: a}, {id: b, note: b}]}}
+  - name: and inside a block that is new as a whole
+    annotations: {internal.upjet.crossplane.io/field-conversions: '{"spec.forProvider.logs[1].level": "b", "spec.forProvider.logs[0].level": "a"}'}
+    given: {for: {region: us}}
+    want:  {for: {region: us, logs: [{level: a}, {level: b}]}}
   - name: it does not revive a deleted field
     annotations: *upjet
     given: {for: {region: us}}

@@ -14,7 +14,9 @@ import (
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubeversion "k8s.io/apimachinery/pkg/version"
+	kjson "sigs.k8s.io/json"
 
 	"github.com/convgen/convgen/internal/schema"
 	"github.com/convgen/convgen/pkg/conversion"
@@ -84,6 +86,9 @@ func (c *Checker) Object(text []byte, seed uint64) (*Violation, error) {
 	at := c.versionOf(given)
 	if at < 0 || given["kind"] != c.kind {
 		return nil, fmt.Errorf("%v of %v is no version of %s.%s", given["kind"], given["apiVersion"], c.kind, c.group)
+	}
+	if err := kjson.UnmarshalCaseSensitivePreserveInts(encode(given["metadata"]), new(metav1.ObjectMeta)); err != nil {
+		return nil, fmt.Errorf("no API server would store its metadata: %w", err)
 	}
 	fitting := c.versions[at].fitting(given)
 	for to := range c.versions {

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -45,14 +46,20 @@ type goStruct struct {
 	fields      []*ast.Field
 }
 
-// load leaves out what controller-gen and angryjet derive from the types.
+const (
+	managedFile = "zz_generated.managed.go"
+	listsFile   = "zz_generated.managedlist.go"
+	spokesFile  = "zz_generated.conversion_spokes.go"
+)
+
+// load leaves out the derived files that can name any type.
 func (p *goPackage) load() error {
 	paths, err := goapi.GoFiles(p.folder)
 	if err != nil {
 		return err
 	}
 	for _, path := range paths {
-		if strings.HasPrefix(filepath.Base(path), "zz_generated.") {
+		if name := filepath.Base(path); strings.HasPrefix(name, "zz_generated.") && name != managedFile && name != listsFile {
 			continue
 		}
 		file := &goFile{path: path}
@@ -100,6 +107,28 @@ func (p *goPackage) index() {
 				if structure, ok := spec.Type.(*ast.StructType); ok {
 					p.structs[spec.Name.Name] = &goStruct{file, group, spec, structure.Fields.List}
 				}
+			}
+		}
+	}
+}
+
+func (p *goPackage) lacksManagedMethods() bool {
+	_, noSpokes := os.Stat(filepath.Join(p.folder, spokesFile))
+	_, noMethods := os.Stat(filepath.Join(p.folder, managedFile))
+	return noSpokes == nil && noMethods != nil
+}
+
+// forget removes angryjet's methods of a kind whose types are gone. angryjet
+// cannot: it refuses a package that does not compile.
+func (p *goPackage) forget(kind string) {
+	for _, file := range p.files {
+		for _, declaration := range file.syntax.Decls {
+			method, _ := declaration.(*ast.FuncDecl)
+			if name := filepath.Base(file.path); method == nil || method.Recv.NumFields() != 1 || name != managedFile && name != listsFile {
+				continue
+			}
+			if receiver := types.ExprString(method.Recv.List[0].Type); receiver == "*"+kind || receiver == "*"+kind+"List" {
+				file.edits = append(file.edits, file.removal(method.Doc, method, nil))
 			}
 		}
 	}

@@ -71,6 +71,13 @@ func Prune(options PruneOptions) (*Pruning, error) {
 	if err := errors.Join(faults...); err != nil {
 		return nil, err
 	}
+	for _, entry := range locked.Entries() {
+		for _, old := range packages {
+			if entry.Phase == lock.Removed && entry.Kind == typeName(entry.Kind)+"."+old.Group && entry.From == old.Version {
+				old.forget(typeName(entry.Kind))
+			}
+		}
+	}
 	changes, err := parallel.Map(packages, (*goPackage).applyEdits)
 	if err != nil {
 		return nil, err
@@ -123,6 +130,8 @@ func loadPackages(apis string) ([]*goPackage, map[string]versions, error) {
 	return packages, kinds, nil
 }
 
+const restoreOldFiles = "Restore the files from version control, and make generate.go delete only zz_generated.conversion_* and zz_generated.resolvers.go under the API folder"
+
 // pruneKind goes through the versions that the lock made. Each lacks what the
 // earlier ones removed too, since upjet writes every field anew.
 func (p *Pruning) pruneKind(name string, packages versions, history []lock.Entry) error {
@@ -141,7 +150,9 @@ func (p *Pruning) pruneKind(name string, packages versions, history []lock.Entry
 		switch old := packages[entry.From]; {
 		case old == nil && entry.Phase != lock.Removed:
 			return entry.At.Errorf("the Go type of %s %s is gone, and users still need that version. The usual generate.go deletes every zz_ file, "+
-				"and upjet writes only the newest version. Restore the files from version control, and make generate.go delete only zz_generated.* under the API folder", name, entry.From)
+				"and upjet writes only the newest version. "+restoreOldFiles, name, entry.From)
+		case old != nil && entry.Phase != lock.Removed && old.lacksManagedMethods():
+			return entry.At.Errorf("%s has lost zz_generated.managed.go, which its ConvertTo needs before angryjet can write it again. "+restoreOldFiles, old.folder)
 		case old != nil && entry.Phase == lock.Removed:
 			return entry.At.Errorf("this bump's phase is removed, and %s still has %s; delete that kind's zz_ files there, and the folder if no kind is left", old.folder, typeName(name))
 		}

@@ -1,0 +1,83 @@
+package document
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	yaml "go.yaml.in/yaml/v2"
+	yamlnodes "go.yaml.in/yaml/v3"
+)
+
+// fromYAML converts one document with the parser that kubectl has. Unlike
+// kubectl's function, it does not drop what follows the first value.
+func fromYAML(text []byte) (string, error) {
+	value, err := decodeYAML(text, true)
+	if _, repeatsAKey := errors.AsType[*yaml.TypeError](err); repeatsAKey {
+		if err = checkTopLevelKeys(text); err == nil {
+			value, err = decodeYAML(text, false)
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err = encoder.Encode(withTextKeys(value))
+	return string(bytes.TrimSpace(out.Bytes())), err
+}
+
+func decodeYAML(text []byte, strict bool) (value any, err error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder.SetStrict(strict)
+	if err := decoder.Decode(&value); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if err := decoder.Decode(new(any)); !errors.Is(err, io.EOF) {
+		return nil, errors.Join(err, errors.New("more follows the document; put --- between documents"))
+	}
+	return value, nil
+}
+
+// checkTopLevelKeys finds objects that were joined without ---. Deeper down the
+// last of two keys counts, as it does for Kubernetes.
+func checkTopLevelKeys(text []byte) error {
+	var root yamlnodes.Node
+	if err := yamlnodes.Unmarshal(text, &root); err != nil || len(root.Content) == 0 || root.Content[0].Kind != yamlnodes.MappingNode {
+		return err
+	}
+	seen := map[string]bool{}
+	for i, key := range root.Content[0].Content {
+		if i%2 == 0 && seen[key.Value] && key.Value != "<<" {
+			return fmt.Errorf("line %d: %q is there twice, so a --- may be missing", key.Line, key.Value)
+		}
+		seen[key.Value] = seen[key.Value] || i%2 == 0
+	}
+	return nil
+}
+
+func withTextKeys(value any) any {
+	switch value := value.(type) {
+	case map[any]any:
+		object := make(map[string]any, len(value))
+		for key, member := range value {
+			name, isText := key.(string)
+			if !isText {
+				name = fmt.Sprint(key)
+				if _, taken := value[name]; taken {
+					continue // so that the result does not depend on the map's order
+				}
+			}
+			object[name] = withTextKeys(member)
+		}
+		return object
+	case []any:
+		for i, item := range value {
+			value[i] = withTextKeys(item)
+		}
+	}
+	return value
+}
