@@ -3,7 +3,9 @@ package main
 import (
 	"log/slog"
 
+	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
+	crlog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/convgen/convgen/pkg/conversion/webhook"
 )
@@ -24,6 +26,7 @@ func serveCommand() *cobra.Command {
 			ctx, stop := untilStopped(cmd)
 			defer stop()
 			server.Converter, server.Log = project.Converter(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+			crlog.SetLogger(logr.FromSlogHandler(server.Log.Handler())) // for the certificate watcher
 			return server.Run(ctx)
 		},
 	}

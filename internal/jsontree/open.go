@@ -8,26 +8,12 @@ func (n *Node) open() {
 	}
 }
 
-// split gives a container its members. The text is known to be valid.
+// split gives a container its members.
 func (p *Parser) split(n *Node) {
-	text, child, found := p.text, n.extent+1, p.pending[:0]
-	last := int(n.start) + len(n.raw) - 1
-	for at := skipSpace(text, int(n.start)+1); at < last; {
-		var m member
-		if n.kind == Object {
-			end, escaped := stringEnd(text, at)
-			m.name, m.quoted = text[at+1:end-1], text[at:end]
-			if escaped || !utf8.ValidString(m.name) {
-				m.name = unquote(m.quoted)
-			}
-			at = skipSpace(text, skipSpace(text, end)+1)
-		}
-		end, next := p.skipValue(at, child)
-		m.value, child = p.newNode(at, end, child), next
-		found = append(found, m)
-		if at = skipSpace(text, end); at < last {
-			at = skipSpace(text, at+1)
-		}
+	found := p.pending[:0]
+	for c := p.cursorIn(n); c.more(); {
+		name, quoted := c.key()
+		found = append(found, member{name, quoted, p.keep(c.value())})
 	}
 	p.pending = found
 	if n.kind == Object {
@@ -36,20 +22,60 @@ func (p *Parser) split(n *Node) {
 	n.parser, n.members = nil, append(p.newMembers(len(found)), found...)
 }
 
-func (p *Parser) skipValue(at int, child int32) (end int, nextChild int32) {
-	switch p.text[at] {
-	case '{', '[':
-		return int(p.extents[child].end), p.extents[child].next
-	case '"':
-		end, _ = stringEnd(p.text, at)
-	case 't', 'n':
-		end = at + len("true")
-	case 'f':
-		end = at + len("false")
-	default:
-		end, _ = numberEnd(p.text, at)
+// cursor goes through a container's text, which is known to be valid.
+type cursor struct {
+	parser   *Parser
+	at, last int
+	child    int32 // the extent of the next container
+	hasKeys  bool
+}
+
+func (p *Parser) cursorIn(n *Node) cursor {
+	return cursor{p, skipSpace(p.text, int(n.start)+1), int(n.start) + len(n.raw) - 1, n.extent + 1, n.kind == Object}
+}
+
+func (c *cursor) more() bool { return c.at < c.last }
+
+func (c *cursor) key() (name, quoted string) {
+	if !c.hasKeys {
+		return "", ""
 	}
-	return end, child
+	text := c.parser.text
+	end, escaped := stringEnd(text, c.at)
+	name, quoted = text[c.at+1:end-1], text[c.at:end]
+	if escaped || !utf8.ValidString(name) {
+		name = unquote(quoted)
+	}
+	c.at = skipSpace(text, skipSpace(text, end)+1)
+	return name, quoted
+}
+
+func (c *cursor) value() Node {
+	text, start := c.parser.text, c.at
+	n, end := Node{start: int32(start), extent: c.child}, 0
+	switch text[start] {
+	case '{', '[':
+		if n.kind, n.parser = Array, c.parser; text[start] == '{' {
+			n.kind = Object
+		}
+		end, c.child = int(c.parser.extents[c.child].end), c.parser.extents[c.child].next
+	case '"':
+		n.kind = String
+		end, _ = stringEnd(text, start)
+	case 't':
+		n.kind, end = Bool, start+len("true")
+	case 'f':
+		n.kind, end = Bool, start+len("false")
+	case 'n':
+		n.kind, end = Null, start+len("null")
+	default:
+		n.kind = Number
+		end, _ = numberEnd(text, start)
+	}
+	if n.raw, c.at = text[start:end], skipSpace(text, end); c.more() {
+		c.at = skipSpace(text, c.at+1)
+	}
+	return n
 }
 
 func keepLastOfEachName(members []member) []member {
@@ -79,27 +105,12 @@ func keepLastOfEachName(members []member) []member {
 // point into it, and a larger one begun.
 const largestSlab = 4096
 
-func (p *Parser) newNode(start, end int, extent int32) *Node {
+func (p *Parser) keep(n Node) *Node {
 	if len(p.nodes) == cap(p.nodes) {
-		p.nodes = make([]Node, 0, min(2*cap(p.nodes)+4, largestSlab))
+		p.nodes = make([]Node, 0, min(2*cap(p.nodes)+1, largestSlab))
 	}
-	p.nodes = append(p.nodes, Node{raw: p.text[start:end], start: int32(start), extent: extent})
-	n := &p.nodes[len(p.nodes)-1]
-	switch p.text[start] {
-	case '{':
-		n.kind, n.parser = Object, p
-	case '[':
-		n.kind, n.parser = Array, p
-	case '"':
-		n.kind = String
-	case 't', 'f':
-		n.kind = Bool
-	case 'n':
-		n.kind = Null
-	default:
-		n.kind = Number
-	}
-	return n
+	p.nodes = append(p.nodes, n)
+	return &p.nodes[len(p.nodes)-1]
 }
 
 // newMembers leaves room for one more, since steps often add a member.

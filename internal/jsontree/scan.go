@@ -63,7 +63,8 @@ func (p *Parser) Parse(text string) (*Node, error) {
 	if p.fault != nil {
 		return nil, p.fault
 	}
-	return p.newNode(start, end, 0), nil
+	root := cursor{parser: p, at: start}
+	return p.keep(root.value()), nil
 }
 
 func (p *Parser) fail(at int, want string) int {
@@ -179,4 +180,16 @@ func skipSpace(text string, at int) int {
 		at++
 	}
 	return at
+}
+
+// Release lets go of the last text and its tree, so that a parser can wait in a
+// pool without keeping a large request in memory.
+func (p *Parser) Release() {
+	const mostExtents = 1 << 18
+	clear(p.nodes)
+	clear(p.members)
+	clear(p.pending[:cap(p.pending)])
+	if p.text = ""; cap(p.extents) > mostExtents {
+		*p = Parser{}
+	}
 }

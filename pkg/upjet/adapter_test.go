@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	crconversion "sigs.k8s.io/controller-runtime/pkg/conversion"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	crwebhook "sigs.k8s.io/controller-runtime/pkg/webhook"
 	crhandler "sigs.k8s.io/controller-runtime/pkg/webhook/conversion"
 
@@ -68,9 +69,10 @@ type manager struct {
 	server crwebhook.Server
 }
 
-func (m manager) GetWebhookServer() crwebhook.Server       { return m.server }
-func (m manager) GetScheme() *runtime.Scheme               { return m.scheme }
-func (m manager) GetConverterRegistry() crhandler.Registry { return crhandler.NewRegistry() }
+func (m manager) GetWebhookServer() crwebhook.Server           { return m.server }
+func (m manager) AddReadyzCheck(string, healthz.Checker) error { return nil }
+func (m manager) GetScheme() *runtime.Scheme                   { return m.scheme }
+func (m manager) GetConverterRegistry() crhandler.Registry     { return crhandler.NewRegistry() }
 
 // One test, because upjet's registry can be set only once in a process.
 func TestTheAdapterChainsWithAProvidersOwnConverters(t *testing.T) {

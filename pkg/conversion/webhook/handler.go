@@ -1,13 +1,17 @@
 // Package webhook answers the API server's ConversionReview requests, inside a
 // provider's controller-runtime manager or as a server of its own.
+//
+// A failing webhook breaks LIST for a whole kind, so one request never harms
+// another: a panic fails its request alone, and large ones wait their turn. Logs
+// and metrics never hold a field's value.
 package webhook
 
 import (
 	"errors"
-	"fmt"
-	"io"
 	"net/http"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/convgen/convgen/internal/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
@@ -21,12 +25,14 @@ const reviewVersion = "apiextensions.k8s.io/v1"
 type handler struct {
 	converter *conversion.Converter
 	options   conversion.Options
+	admission *admission
 	// others answers for the kinds that have no plan, if it is set.
 	others http.Handler
 }
 
 // NewHandler returns the handler for a converter's kinds. It fails if a plan
-// names a hook that the options do not supply.
+// names a hook that the options do not supply. Its metrics are in
+// controller-runtime's registry.
 func NewHandler(converter *conversion.Converter, options ...conversion.Option) (http.Handler, error) {
 	return newHandler(converter, nil, options)
 }
@@ -35,74 +41,94 @@ func newHandler(converter *conversion.Converter, others http.Handler, options []
 	if err := converter.CheckHooks(options...); err != nil {
 		return nil, err
 	}
-	h := &handler{converter: converter, options: conversion.NewOptions(options...), others: others}
+	h := &handler{converter: converter, options: conversion.NewOptions(options...), admission: newAdmission(bodyLimit), others: others}
 	h.options.APIServer = true
-	return h, nil
+	return h, registerMetrics()
 }
 
+// workspace is the memory that one request hands on to the next.
+type workspace struct {
+	parser jsontree.Parser
+	out    []byte
+}
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	start, result := time.Now(), refused
+	defer func() { reviewSeconds.WithLabelValues(result).Observe(time.Since(start).Seconds()) }()
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
 		http.Error(w, "POST a ConversionReview", http.StatusMethodNotAllowed)
 		return
 	}
-	var body strings.Builder
-	if _, err := io.Copy(&body, r.Body); err != nil {
-		http.Error(w, "cannot read the request: "+err.Error(), http.StatusBadRequest)
+	body, release, refusal := h.admission.read(w, r)
+	defer release()
+	if refusal != nil {
+		http.Error(w, refusal.reason, refusal.status)
 		return
 	}
-	request, err := parseReview(body.String())
-	if err != nil {
+	space := workspaces.Get().(*workspace)
+	defer func() {
+		space.parser.Release()
+		workspaces.Put(space)
+	}()
+	review, err := parseReview(&space.parser, body)
+	switch {
+	case err != nil:
 		http.Error(w, err.Error(), http.StatusBadRequest)
-		return
+	case h.others != nil && h.isForOthers(review):
+		result = delegated
+		delegate(h.others, w, r, body)
+	default:
+		result = h.answer(w, r, review, space)
 	}
-	// A review is about one CRD, so its first object says whose it is.
-	first := request.Get("objects").Item(0)
-	if group, _, _ := strings.Cut(first.Get("apiVersion").Text(), "/"); h.others != nil && first != nil && !h.converter.Converts(group, first.Get("kind").Text()) {
-		r.Body = io.NopCloser(strings.NewReader(body.String()))
-		h.others.ServeHTTP(w, r)
-		return
-	}
-	w.Header().Set("Content-Type", "application/json")
-	_, _ = w.Write(h.answer(request, make([]byte, 0, body.Len()+body.Len()/8))) // the caller has gone
 }
 
-func parseReview(body string) (*jsontree.Node, error) {
-	review, err := jsontree.Parse(body)
+// review is a ConversionReview's request.
+type review struct {
+	uid            string
+	group, version string // those that are desired
+	objects        *jsontree.Node
+}
+
+func parseReview(parser *jsontree.Parser, body string) (review, error) {
+	root, err := parser.Parse(body)
 	if err != nil {
-		return nil, err
+		return review{}, err
 	}
-	request := review.Get("request")
-	if review.Get("apiVersion").Text() != reviewVersion || review.Get("kind").Text() != "ConversionReview" || request.Kind() != jsontree.Object {
-		return nil, errors.New("expected a request in a ConversionReview of " + reviewVersion + "; set the CRD's conversionReviewVersions to [v1]")
+	request := root.Find("request")
+	if root.Find("apiVersion").Text() != reviewVersion || root.Find("kind").Text() != "ConversionReview" || request.Kind() != jsontree.Object {
+		return review{}, errors.New("expected a request in a ConversionReview of " + reviewVersion + "; set the CRD's conversionReviewVersions to [v1]")
 	}
-	return request, nil
+	parsed := review{uid: request.Find("uid").Text(), objects: request.Find("objects")}
+	parsed.group, parsed.version, _ = strings.Cut(request.Find("desiredAPIVersion").Text(), "/")
+	if kind := parsed.objects.Kind(); kind != jsontree.Array && kind > jsontree.Null {
+		return review{}, errors.New("request.objects must be a list")
+	}
+	return parsed, nil
 }
 
-func (h *handler) answer(request *jsontree.Node, out []byte) []byte {
-	out = append(out, `{"apiVersion":"`+reviewVersion+`","kind":"ConversionReview","response":{"uid":`...)
-	out = jsontree.AppendQuoted(out, request.Get("uid").Text())
-	converted, err := h.appendObjects(append(out, `,"convertedObjects":[`...), request)
-	if err != nil {
-		out = jsontree.AppendQuoted(append(out, `,"result":{"status":"Failure","message":`...), err.Error())
-		return append(out, "}}}"...)
+// isForOthers goes by the first object, since a review is about one CRD.
+func (h *handler) isForOthers(request review) bool {
+	for _, first := range request.objects.Scan() {
+		id := identify(first)
+		return !h.converter.Converts(id.group, id.kind)
 	}
-	return append(converted, `],"result":{"status":"Success"}}}`...)
+	return false
 }
 
-func (h *handler) appendObjects(out []byte, request *jsontree.Node) (_ []byte, err error) {
-	desired := request.Get("desiredAPIVersion").Text()
-	_, version, ok := strings.Cut(desired, "/")
-	if !ok {
-		return nil, fmt.Errorf("desiredAPIVersion is %q; expected group/version", desired)
-	}
-	for i, object := range request.Get("objects").Items() {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		if out, err = h.converter.Append(out, object.String(), version, h.options); err != nil {
-			return nil, err
+// identity is what an object is.
+type identity struct{ group, version, kind string }
+
+func identify(object *jsontree.Node) (id identity) {
+	for name, value := range object.Scan() {
+		switch name {
+		case "apiVersion":
+			id.group, id.version, _ = strings.Cut(value.Text(), "/")
+		case "kind":
+			id.kind = value.Text()
 		}
 	}
-	return out, nil
+	return id
 }

@@ -6,6 +6,7 @@ import (
 	"net/url"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	crwebhook "sigs.k8s.io/controller-runtime/pkg/webhook"
 	crconversion "sigs.k8s.io/controller-runtime/pkg/webhook/conversion"
 
@@ -15,6 +16,7 @@ import (
 // Manager is what Register needs of a controller-runtime manager.
 type Manager interface {
 	GetWebhookServer() crwebhook.Server
+	AddReadyzCheck(name string, check healthz.Checker) error
 	GetScheme() *runtime.Scheme
 	GetConverterRegistry() crconversion.Registry
 }
@@ -22,7 +24,8 @@ type Manager interface {
 // Register serves /convert on a manager's webhook server. The kinds that the
 // converter lacks go to controller-runtime's own handler, so a provider can adopt
 // convgen kind by kind. Call it before the controllers are set up: their builders
-// then leave the path alone.
+// then leave the path alone. The manager is ready only once the server is up,
+// and every replica serves, leader or not.
 func Register(manager Manager, converter *conversion.Converter, options ...conversion.Option) error {
 	handler, err := newHandler(converter, crconversion.NewWebhookHandler(manager.GetScheme(), manager.GetConverterRegistry()), options)
 	if err != nil {
@@ -35,5 +38,5 @@ func Register(manager Manager, converter *conversion.Converter, options ...conve
 		}
 	}
 	server.Register(Path, handler)
-	return nil
+	return manager.AddReadyzCheck("conversion", server.StartedChecker())
 }

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/go-logr/logr"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"golang.org/x/sync/errgroup"
 	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
@@ -35,9 +36,6 @@ type Server struct {
 	// Log defaults to slog's.
 	Log *slog.Logger
 }
-
-// drainTime is how long the API server waits for a conversion.
-const drainTime = 30 * time.Second
 
 // FindCertsDir returns the folder with tls.crt and tls.key: the given one, or
 // else the first that is set of TLS_SERVER_CERTS_DIR and WEBHOOK_TLS_CERT_DIR,
@@ -80,7 +78,7 @@ func (s *Server) Run(ctx context.Context) error {
 	for _, e := range []endpoint{
 		{"webhook", s.Listen, routes{Path: handler}, &tls.Config{GetCertificate: certs.GetCertificate, MinVersion: tls.VersionTLS12}},
 		{"metrics", s.MetricsListen, routes{"/metrics": promhttp.HandlerFor(metrics.Registry, promhttp.HandlerOpts{})}, nil},
-		{"health", s.HealthListen, routes{"/healthz": http.HandlerFunc(answerOK), "/readyz": http.HandlerFunc(answerOK)}, nil},
+		{"health", s.HealthListen, routes{"/healthz": http.HandlerFunc(answerOK), "/readyz": readiness(certs)}, nil},
 	} {
 		if err := e.start(ctx, group, log); err != nil {
 			stop()
@@ -92,6 +90,17 @@ func (s *Server) Run(ctx context.Context) error {
 
 func answerOK(w http.ResponseWriter, _ *http.Request) {
 	fmt.Fprintln(w, "ok")
+}
+
+// readiness fails while the API server would refuse the certificate.
+func readiness(certs *certwatcher.CertWatcher) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if current, err := certs.GetCertificate(nil); err != nil || current.Leaf != nil && time.Now().After(current.Leaf.NotAfter) {
+			http.Error(w, "the serving certificate has expired; renew tls.crt", http.StatusServiceUnavailable)
+			return
+		}
+		answerOK(w, r)
+	}
 }
 
 type routes map[string]http.Handler
@@ -120,6 +129,9 @@ func (e endpoint) start(ctx context.Context, group *errgroup.Group, log *slog.Lo
 	}
 	server := &http.Server{
 		Handler: mux, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		BaseContext: func(net.Listener) context.Context {
+			return logr.NewContextWithSlogLogger(context.WithoutCancel(ctx), log)
+		},
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 90 * time.Second,
 	}
 	group.Go(func() error {
@@ -130,7 +142,7 @@ func (e endpoint) start(ctx context.Context, group *errgroup.Group, log *slog.Lo
 	})
 	group.Go(func() error {
 		<-ctx.Done()
-		deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
+		deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTime)
 		defer cancel()
 		return server.Shutdown(deadline)
 	})

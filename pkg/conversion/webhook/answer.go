@@ -1,0 +1,110 @@
+package webhook
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"runtime"
+	"strings"
+
+	crlog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/convgen/convgen/internal/jsontree"
+)
+
+const (
+	// objectLimit is several times what the API server accepts.
+	objectLimit = 16 << 20
+	// flushSize is how much of an answer is held before it is sent.
+	flushSize = 64 << 10
+)
+
+// answer sends the objects as they are converted, and the result last. So a
+// large review needs no memory for its answer.
+func (h *handler) answer(w http.ResponseWriter, r *http.Request, request review, space *workspace) (result string) {
+	w.Header().Set("Content-Type", "application/json")
+	out := append(space.out[:0], `{"apiVersion":"`+reviewVersion+`","kind":"ConversionReview","response":{"uid":`...)
+	out = append(jsontree.AppendQuoted(out, request.uid), `,"convertedObjects":[`...)
+	start, separator, ending := len(out), "", `],"result":{"status":"Success"}}}`
+	counts, result := tally{converter: h.converter, to: request.version}, succeeded
+	defer counts.flush()
+	for _, object := range request.objects.Scan() {
+		id := identify(object)
+		converted, err := h.convert(append(out, separator...), object, id, request)
+		if err != nil {
+			result = failed
+			counts.addFailure(id)
+			logFailure(r, object, id, request.version, err)
+			ending = `],"result":{"status":"Failure","message":` + jsontree.NewString(err.Error()).String() + "}}}"
+			out = out[:start]
+			break
+		}
+		counts.add(id)
+		if out, separator = converted, ","; len(out) >= flushSize {
+			if _, err := w.Write(out); err != nil {
+				return abandoned
+			}
+			out, start = out[:0], 0
+		}
+	}
+	if space.out = append(out, ending...); cap(space.out) > objectLimit/16 {
+		defer func() { space.out = nil }()
+	}
+	if _, err := w.Write(space.out); err != nil {
+		return abandoned
+	}
+	return result
+}
+
+func (h *handler) convert(out []byte, object *jsontree.Node, id identity, request review) (converted []byte, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = newPanicError(cause, describe(object, id))
+		}
+	}()
+	switch text := object.String(); {
+	case len(text) > objectLimit:
+		return nil, fmt.Errorf("%s is larger than %d MiB", describe(object, id), objectLimit>>20)
+	case id.group != request.group && id.kind != "":
+		return nil, fmt.Errorf("%s cannot become a kind of the group %q", describe(object, id), request.group)
+	default:
+		return h.converter.Append(out, text, request.version, h.options)
+	}
+}
+
+func describe(object *jsontree.Node, id identity) string {
+	metadata := object.Find("metadata")
+	name := strings.TrimPrefix(metadata.Find("namespace").Text()+"/"+metadata.Find("name").Text(), "/")
+	return fmt.Sprintf("%.300s.%.300s %.600q", id.kind, id.group, name)
+}
+
+// panicError has where a panic came from, and not its value, which could be a field's.
+type panicError struct {
+	message string
+	stack   []string
+}
+
+func (e *panicError) Error() string { return e.message }
+
+func newPanicError(cause any, object string) error {
+	e := &panicError{}
+	callers := make([]uintptr, 32)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers)])
+	for more := true; more; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); !strings.HasPrefix(frame.Function, "runtime.") {
+			e.stack = append(e.stack, fmt.Sprintf("%s (%s:%d)", frame.Function, frame.File, frame.Line))
+		}
+	}
+	e.message = fmt.Sprintf("cannot convert %s: a panic (%T) in %s", object, cause, strings.Join(e.stack[:min(1, len(e.stack))], ""))
+	return e
+}
+
+// logFailure leaves the error to the answer: a hook's may quote a value.
+func logFailure(r *http.Request, object *jsontree.Node, id identity, to string, err error) {
+	log := crlog.FromContext(r.Context(), "object", describe(object, id), "from", fmt.Sprintf("%.100s", id.version), "to", fmt.Sprintf("%.100s", to))
+	if panicked, ok := errors.AsType[*panicError](err); ok {
+		log = log.WithValues("panic", panicked.stack)
+	}
+	log.Error(nil, "a conversion failed; the API server's answer to its client says why")
+}
