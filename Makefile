@@ -1,7 +1,7 @@
 MODULES := . examples
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.0
 
-.PHONY: build demo test generate lint fuzz
+.PHONY: build demo test bench generate lint fuzz
 
 build:
 	go build -o bin/convgen ./cmd/convgen
@@ -11,6 +11,9 @@ demo:
 
 test:
 	for module in $(MODULES); do (cd $$module && go test -timeout 25m ./...) || exit 1; done
+
+bench:
+	cd examples && go run ./bench
 
 generate:
 	cd examples && go generate ./...

@@ -76,8 +76,8 @@ func applyEntries(resource *config.Resource, entries []lock.Entry) error {
 	// upjet would store the newest version at once, which blocks a rollback.
 	storage, hub, served := resource.CRDStorageVersion(), resource.CRDHubVersion(), resource.GetServedVersions()
 	explicitlyServed := resource.HasExplicitServedVersions()
-	// Resources may share the slice.
-	resource.PreviousVersions = slices.Clone(resource.PreviousVersions)
+	// Resources may share the slice, and some list their own version in it.
+	resource.PreviousVersions = slices.DeleteFunc(slices.Clone(resource.PreviousVersions), func(name string) bool { return name == first.From })
 	for _, entry := range entries {
 		resource.PreviousVersions, served = append(resource.PreviousVersions, entry.From), append(served, entry.To)
 		if entry.Phase != lock.Served {

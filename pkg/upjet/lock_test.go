@@ -40,7 +40,7 @@ func TestApplyLockFollowsThePhases(t *testing.T) {
 		"stored served":  "v1beta3 after [v1beta1 v1beta2], stored as v1beta2, hub v1beta3",
 		"removed served": "v1beta3 after [v1beta2], stored as v1beta2, hub v1beta3",
 	} {
-		cluster, namespaced := providerConfig("convgen.dev", "v1beta1"), providerConfig("m.convgen.dev", "v1beta1")
+		cluster, namespaced := providerConfig("convgen.dev", "v1beta1", "v1beta1"), providerConfig("m.convgen.dev", "v1beta1")
 		for range 2 {
 			testkit.Must(t, upjet.ApplyLock(lockOf(1, strings.Fields(phases)...), cluster, namespaced, nil))
 		}
