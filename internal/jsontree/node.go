@@ -43,6 +43,14 @@ func NewObject() *Node { return &Node{kind: Object} }
 
 // NewArray returns an array of the items.
 func NewArray(items ...*Node) *Node {
+	if len(items) == 1 { // every wrapped block is one, so it gets one allocation
+		both := &struct {
+			array Node
+			only  [1]member
+		}{only: [1]member{{value: items[0]}}}
+		both.array = Node{kind: Array, members: both.only[:]}
+		return &both.array
+	}
 	array := &Node{kind: Array, members: make([]member, len(items))}
 	for i, item := range items {
 		array.members[i].value = item

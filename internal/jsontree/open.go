@@ -15,7 +15,7 @@ func (p *Parser) split(n *Node) {
 		name, quoted := c.key()
 		found = append(found, member{name, quoted, p.keep(c.value())})
 	}
-	p.pending = found
+	p.pending, p.mostPending = found, max(p.mostPending, len(found))
 	if n.kind == Object {
 		found = keepLastOfEachName(found)
 	}
@@ -102,12 +102,10 @@ func keepLastOfEachName(members []member) []member {
 }
 
 // Nodes and members come from slabs. A full slab is left to the nodes that
-// point into it, and a larger one begun.
-const largestSlab = 4096
-
+// point into it, and one of twice the size begun, which the next text reuses.
 func (p *Parser) keep(n Node) *Node {
 	if len(p.nodes) == cap(p.nodes) {
-		p.nodes = make([]Node, 0, min(2*cap(p.nodes)+1, largestSlab))
+		p.nodes = make([]Node, 0, 2*cap(p.nodes)+1)
 	}
 	p.nodes = append(p.nodes, n)
 	return &p.nodes[len(p.nodes)-1]
@@ -117,7 +115,7 @@ func (p *Parser) keep(n Node) *Node {
 func (p *Parser) newMembers(count int) []member {
 	count++
 	if len(p.members)+count > cap(p.members) {
-		p.members = make([]member, 0, max(count, min(2*cap(p.members)+4, largestSlab)))
+		p.members = make([]member, 0, max(count, 2*cap(p.members)+4))
 	}
 	start := len(p.members)
 	p.members = p.members[:start+count]

@@ -40,7 +40,8 @@ type Parser struct {
 	pending []member
 	fault   *SyntaxError
 
-	checkOnly bool // note no extents
+	mostPending int  // how much of pending was used
+	checkOnly   bool // note no extents
 }
 
 // Parse scans text into a tree of its own.
@@ -185,11 +186,11 @@ func skipSpace(text string, at int) int {
 // Release lets go of the last text and its tree, so that a parser can wait in a
 // pool without keeping a large request in memory.
 func (p *Parser) Release() {
-	const mostExtents = 1 << 18
+	const mostExtents, mostNodes = 1 << 21, 1 << 18 // about 16 MiB each
 	clear(p.nodes)
 	clear(p.members)
-	clear(p.pending[:cap(p.pending)])
-	if p.text = ""; cap(p.extents) > mostExtents {
+	clear(p.pending[:p.mostPending])
+	if p.text, p.mostPending = "", 0; cap(p.extents) > mostExtents || cap(p.nodes) > mostNodes {
 		*p = Parser{}
 	}
 }

@@ -18,7 +18,7 @@ type program struct {
 
 type version struct {
 	name       string
-	apiVersion string
+	apiVersion *jsontree.Node // a scalar is never changed, so all objects share it
 	types      *shape.Shape
 }
 
@@ -53,7 +53,7 @@ func compile(plan *Plan) (*program, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the plan's version %s: %w", v.Name, err)
 		}
-		compiled.versions = append(compiled.versions, version{v.Name, plan.Group + "/" + v.Name, types})
+		compiled.versions = append(compiled.versions, version{v.Name, jsontree.NewString(plan.Group + "/" + v.Name), types})
 	}
 	for i, h := range plan.Hops {
 		next, err := compileHop(h, [2]version(compiled.versions[i:]))

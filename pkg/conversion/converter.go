@@ -117,7 +117,7 @@ func (c *Converter) Convert(object []byte, version string, options ...Option) ([
 // Append is Convert for callers with many objects: it adds the result to out.
 func (c *Converter) Append(out []byte, object, version string, options Options) ([]byte, error) {
 	w := workspaces.Get().(*workspace)
-	defer workspaces.Put(w)
+	defer w.release()
 	root, err := w.parser.Parse(object)
 	if err != nil {
 		return out, err
@@ -165,6 +165,11 @@ func describe(root *jsontree.Node, key groupKind) string {
 type workspace struct {
 	parser jsontree.Parser
 	pass   pass
+}
+
+func (w *workspace) release() {
+	w.parser.Release()
+	workspaces.Put(w)
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}

@@ -90,7 +90,7 @@ func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, opt
 		h.stages[i].run(p, root)
 	}
 	p.restoreStrays()
-	root.Set("apiVersion", jsontree.NewString(to.apiVersion))
+	root.Set("apiVersion", to.apiVersion)
 
 	// An empty record still says something: that nothing moved, and that
 	// upjet's annotation is out of date.

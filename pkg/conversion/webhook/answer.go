@@ -47,7 +47,7 @@ func (h *handler) answer(w http.ResponseWriter, r *http.Request, request review,
 			out, start = out[:0], 0
 		}
 	}
-	if space.out = append(out, ending...); cap(space.out) > objectLimit/16 {
+	if space.out = append(out, ending...); cap(space.out) > objectLimit/4 {
 		defer func() { space.out = nil }()
 	}
 	if _, err := w.Write(space.out); err != nil {
