@@ -32,6 +32,8 @@ type Options struct {
 	Cloud *cloud.Cloud
 	// Webhook says where to serve conversions, and with which certificates.
 	Webhook webhook.Options
+	// HealthListen, if set, is the address of /readyz, which passes once conversions are served.
+	HealthListen string
 	// RESTMapper, if set, is used instead of discovery.
 	RESTMapper meta.RESTMapper
 	// PollInterval is how often to look for drift. The default is a minute.
@@ -53,10 +55,11 @@ func NewManager(restConfig *rest.Config, o Options) (manager.Manager, error) {
 		return nil, err
 	}
 	options := manager.Options{
-		Scheme:        resolver.Scheme,
-		Logger:        o.Logger,
-		WebhookServer: webhook.NewServer(o.Webhook),
-		Metrics:       metrics.Options{BindAddress: "0"},
+		Scheme:                 resolver.Scheme,
+		Logger:                 o.Logger,
+		WebhookServer:          webhook.NewServer(o.Webhook),
+		Metrics:                metrics.Options{BindAddress: "0"},
+		HealthProbeBindAddress: o.HealthListen,
 		// Tests start the provider more than once in a process.
 		Controller: config.Controller{SkipNameValidation: ptr.To(true)},
 	}

@@ -2,7 +2,6 @@
 package main
 
 import (
-	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -13,13 +12,15 @@ import (
 
 	"github.com/convgen/convgen/examples/provider"
 	"github.com/convgen/convgen/examples/provider/cloud"
+	"github.com/convgen/convgen/pkg/conversion/webhook"
 )
 
 func main() {
 	options := provider.Options{Cloud: &cloud.Cloud{}}
 	flag.StringVar(&options.Webhook.Host, "webhook-host", "", "address to serve conversions on (default all)")
 	flag.IntVar(&options.Webhook.Port, "webhook-port", 9443, "port to serve conversions on")
-	flag.StringVar(&options.Webhook.CertDir, "certs-dir", cmp.Or(os.Getenv("TLS_SERVER_CERTS_DIR"), "/tls/server"), "folder with tls.crt and tls.key")
+	flag.StringVar(&options.Webhook.CertDir, "certs-dir", "", "folder with tls.crt and tls.key (default where Crossplane puts them)")
+	flag.StringVar(&options.HealthListen, "health-listen", ":8081", "address of /readyz")
 	flag.DurationVar(&options.PollInterval, "poll", time.Minute, "how often to look for drift")
 	debug := flag.Bool("debug", false, "log every reconcile")
 	flag.Parse()
@@ -31,7 +32,10 @@ func main() {
 	}
 }
 
-func run(options provider.Options) error {
+func run(options provider.Options) (err error) {
+	if options.Webhook.CertDir, err = webhook.FindCertsDir(options.Webhook.CertDir); err != nil {
+		return err
+	}
 	config, err := ctrl.GetConfig()
 	if err != nil {
 		return err
