@@ -6,7 +6,8 @@ package openstack
 // Delete only what is written again. Upjet writes just the newest version's types, and
 // angryjet cannot load an old version's package without its zz_generated.managed.go.
 //go:generate find apis ( -name zz_generated.conversion_* -o -name zz_generated.resolvers.go ) -delete
-//go:generate rm -rf internal/controller package/crds
+//go:generate find internal/controller -name zz_* -delete
+//go:generate rm -rf package/crds
 
 // Types and controllers.
 //go:generate go run ./cmd/generator

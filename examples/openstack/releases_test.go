@@ -1,0 +1,123 @@
+package openstack
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/convgen/convgen/internal/testkit"
+)
+
+// terraformUpdate stands for a later release of the Terraform provider.
+const terraformUpdate = `provider := openstack.Provider()
+	network := provider.ResourcesMap["openstack_networking_network_v2"].Schema
+	subnet := provider.ResourcesMap["openstack_networking_subnet_v2"].Schema
+	subnet["comment"] = &schema.Schema{Type: schema.TypeString, Optional: true}
+	network["mtu"].ForceNew = true
+	subnet["cidr"].ForceNew = false
+	return provider`
+
+var lockFlags = []string{"--lock", "config/convgen.lock", "--immutable", "config/immutable.yaml"}
+
+// TestLaterReleases follows a copy of the example through the releases after its bump.
+func TestLaterReleases(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the whole pipeline five times")
+	}
+	p := copyExample(t)
+	for _, release := range []struct {
+		name string
+		run  func(*testing.T)
+	}{
+		{"nothing changes", p.regenerateUnchanged},
+		{"Terraform changes and the new version is stored", p.updateTerraformAndStore},
+		{"a second bump", p.bumpAgain},
+		{"the first version is removed", p.removeFirstVersion},
+		{"a version is removed from a folder that stays", p.removeSecondVersionOfNetwork},
+	} {
+		if !t.Run(release.name, release.run) {
+			return
+		}
+	}
+}
+
+func (p project) regenerateUnchanged(t *testing.T) {
+	before := testkit.Snapshot(t, p.dir)
+	p.regenerate(t)
+	if diff := cmp.Diff(before, testkit.Snapshot(t, p.dir)); diff != "" {
+		t.Errorf("go generate changes the example:\n%s", diff)
+	}
+}
+
+func (p project) updateTerraformAndStore(t *testing.T) {
+	base, types := p.release(t), p.types(t)
+	p.replace(t, "config/terraform.go", "return openstack.Provider()", terraformUpdate)
+	p.replace(t, "config/convgen.lock", "phase: served", "phase: stored")
+	output := p.regenerate(t)
+
+	testkit.Contains(t, output, "candidate for the next bump: NetworkV2.networking.openstack.convgen.dev v1beta2: mtu\n")
+	if strings.Contains(testkit.Read(t, p.dir, "config/immutable.yaml"), "cidr") {
+		t.Error("cidr still counts as immutable")
+	}
+	p.wantVersions(t, network, "v1beta1 v1beta2(stored)")
+	p.wantInitProvider(t, network, newVersion, map[string]bool{"mtu": true})
+	p.wantInitProvider(t, subnet, newVersion, map[string]bool{"comment": true, "cidr": false})
+	for file, text := range p.types(t) {
+		if !strings.HasSuffix(file, "v1beta2/zz_subnetv2_types.go") && text != types[file] {
+			t.Errorf("%s changed:\n%s", file, cmp.Diff(types[file], text))
+		}
+	}
+	p.convgen(t, "diff", "--base", base)
+	p.build(t)
+}
+
+func (p project) bumpAgain(t *testing.T) {
+	base := p.release(t)
+	testkit.Contains(t, p.convgen(t, "bump", lockFlags...), "NetworkV2.networking.openstack.convgen.dev v1beta2 to v1beta3: mtu\n", "2 kinds")
+	if output := p.regenerate(t); strings.Contains(output, "candidate") {
+		t.Errorf("a candidate is left:\n%s", output)
+	}
+	p.wantVersions(t, network, "v1beta1 v1beta2(stored) v1beta3")
+	p.wantVersions(t, subnet, "v1beta1 v1beta2(stored)")
+	p.wantInitProvider(t, network, newVersion, map[string]bool{"mtu": true, "region": false})
+	p.wantInitProvider(t, network, "v1beta3", map[string]bool{"mtu": false, "region": false, "name": true})
+	p.convgen(t, "diff", "--base", base)
+	p.build(t)
+	testkit.MustGo(t, p.dir, "test", "-vet=off", "./internal/conversions")
+}
+
+func (p project) removeFirstVersion(t *testing.T) {
+	folders, err := filepath.Glob(filepath.Join(p.dir, "apis", "*", "*", oldVersion))
+	testkit.Must(t, err)
+	for _, folder := range folders {
+		testkit.Must(t, os.RemoveAll(folder))
+	}
+	output, err := testkit.Go(p.dir, append([]string{"tool", "convgen", "prune"}, lockFlags...)...)
+	if err == nil {
+		t.Error("prune accepts the loss of a version that the lock still serves")
+	}
+	testkit.Contains(t, output, "NetworkV2.networking.openstack.convgen.dev v1beta1 is gone", "generate.go")
+
+	p.replace(t, "config/convgen.lock", "phase: stored", "phase: removed")
+	p.regenerate(t)
+	p.wantVersions(t, network, "v1beta2(stored) v1beta3")
+	p.wantVersions(t, subnet, "v1beta2(stored)")
+	p.wantInitProvider(t, subnet, newVersion, map[string]bool{"name": true, "region": false})
+	p.build(t)
+}
+
+func (p project) removeSecondVersionOfNetwork(t *testing.T) {
+	for _, scope := range []string{"cluster", "namespaced"} {
+		for _, file := range []string{"zz_networkv2_types.go", "zz_networkv2_terraformed.go"} {
+			testkit.Must(t, os.Remove(filepath.Join(p.dir, "apis", scope, "networking", newVersion, file)))
+		}
+	}
+	p.replace(t, "config/convgen.lock", "phase: served", "phase: removed")
+	p.regenerate(t)
+	p.wantVersions(t, network, "v1beta3(stored)")
+	p.wantVersions(t, subnet, "v1beta2(stored)")
+	p.build(t)
+}
