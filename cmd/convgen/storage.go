@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/convgen/convgen/pkg/migration/storage"
+)
+
+type storageFlags struct {
+	projectFlags
+	storage.Options
+	all                 bool
+	kubeconfig, context string
+}
+
+type storageJob func(context.Context, *rest.Config, storage.Options) (storage.Report, error)
+
+func storageCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "storage",
+		Short: "Examine or rewrite the objects in a cluster",
+		Example: `  convgen storage check --all --crds new-release/crds
+  convgen storage migrate --group aws.upbound.io --retire v1beta1`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("say check or migrate; see convgen storage --help")
+		},
+	}
+	cmd.AddCommand(storageCheckCommand(), storageMigrateCommand())
+	return cmd
+}
+
+func storageCheckCommand() *cobra.Command {
+	var flags storageFlags
+	cmd := &cobra.Command{
+		Use:   "check [CRD...]",
+		Short: "Find what an upgrade, or the removal of a version, would break",
+		Long: `Find what an upgrade, or the removal of a version, would break. It only reads.
+Before an upgrade, give it the new release's CRDs.`,
+		Example: `  convgen storage check --all --crds new-release/crds
+  convgen storage check instances.rds.aws.upbound.io --retire v1beta1`,
+		RunE: func(cmd *cobra.Command, names []string) error { return flags.run(cmd, names, storage.Check) },
+	}
+	flags.add(cmd, "also find what still names this `version`")
+	return cmd
+}
+
+func storageMigrateCommand() *cobra.Command {
+	var flags storageFlags
+	cmd := &cobra.Command{
+		Use:   "migrate [CRD...]",
+		Short: "Store every object in its CRD's storage version",
+		Long: `Store every object in its CRD's storage version, and then trim
+status.storedVersions. It can be killed and run again.`,
+		Example: `  convgen storage migrate --group aws.upbound.io --dry-run
+  convgen storage migrate instances.rds.aws.upbound.io --retire v1beta1`,
+		RunE: func(cmd *cobra.Command, names []string) error { return flags.run(cmd, names, storage.Migrate) },
+	}
+	flags.add(cmd, "also carry over this `version`'s managedFields and owner references, and discard its records")
+	cmd.Flags().BoolVar(&flags.DryRun, "dry-run", false, "have the API server try each write, and store nothing")
+	return cmd
+}
+
+func (f *storageFlags) add(cmd *cobra.Command, retireUsage string) {
+	cmd.Flags().BoolVar(&f.all, "all", false, "take every CRD that has several versions")
+	cmd.Flags().StringVar(&f.Group, "group", "", "take those in this API `group` and its subgroups")
+	cmd.Flags().StringVar(&f.Retire, "retire", "", retireUsage)
+	cmd.Flags().StringArrayVar(&f.crds, "crds", nil, "`path` of a file or folder of CRDs; may repeat (default the cluster's)")
+	f.addConfig(cmd)
+	cmd.Flags().StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig `file` (default as for kubectl)")
+	cmd.Flags().StringVar(&f.context, "context", "", "`name` of the kubeconfig's context (default the current one)")
+	cmd.Flags().Float32Var(&f.QPS, "qps", storage.DefaultQPS, "highest `number` of requests in a second")
+	cmd.Flags().Int64Var(&f.PageSize, "page-size", storage.DefaultPageSize, "`number` of objects to list at a time")
+}
+
+func (f *storageFlags) validate(cmd *cobra.Command, names []string) error {
+	// An unset shell variable must not choose another cluster, or more of this one.
+	for _, name := range []string{"context", "group", "kubeconfig", "retire"} {
+		if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
+		}
+	}
+	switch {
+	case (len(names) > 0) == (f.all || f.Group != ""):
+		return errors.New("either name CRDs, or give --all or --group")
+	case f.QPS > 0 && f.PageSize > 0:
+		return nil
+	default:
+		return errors.New("--qps and --page-size must be above 0")
+	}
+}
+
+func (f *storageFlags) run(cmd *cobra.Command, names []string, job storageJob) error {
+	if err := f.validate(cmd, names); err != nil {
+		return err
+	}
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.MigrationRules = f.kubeconfig, nil
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: f.context}).ClientConfig()
+	if err != nil {
+		return fmt.Errorf("find the cluster: %w; see --kubeconfig and --context", err)
+	}
+	ctx, stop := untilStopped(cmd)
+	defer stop()
+	f.Names, f.Sources, f.Progress = names, f.sources(), cmd.ErrOrStderr()
+	report, err := job(ctx, config, f.Options)
+	printWarnings(cmd, report.Warnings)
+	for _, finding := range report.Findings {
+		fmt.Fprintln(cmd.OutOrStdout(), finding)
+	}
+	for _, line := range report.Summary {
+		fmt.Fprintln(cmd.OutOrStdout(), line)
+	}
+	if err != nil {
+		return err
+	}
+	if len(report.Findings)+len(report.Summary) == 0 {
+		printWarnings(cmd, []string{"none of the chosen CRDs has several versions, so there was nothing to do"})
+	}
+	return findingsIf(len(report.Findings) > 0)
+}

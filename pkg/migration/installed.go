@@ -1,0 +1,38 @@
+package migration
+
+import (
+	"encoding/json"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/convgen/convgen/internal/config"
+	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/document"
+)
+
+// FromDefinitions is Load for CRDs that were read from a cluster. A kind that the
+// config does not name has the rules that are stamped into its CRD.
+func FromDefinitions(definitions []*apiextensionsv1.CustomResourceDefinition, configPath string) (*Project, error) {
+	settings, err := config.Load(configPath)
+	if err != nil {
+		return nil, err
+	}
+	documents := make([]document.Document, len(definitions))
+	for i, definition := range definitions {
+		typed := *definition // a client strips the type from what it lists
+		typed.SetGroupVersionKind(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"))
+		text, err := json.Marshal(&typed)
+		if err != nil {
+			return nil, err
+		}
+		documents[i] = document.Document{Position: document.Position{File: "the cluster's " + typed.Name}, JSON: string(text)}
+	}
+	crds, err := crd.FromDocuments(documents)
+	if err != nil {
+		return nil, err
+	}
+	if crds, err = crd.Unique(crds); err != nil {
+		return nil, err
+	}
+	return plan(crds, settings, false)
+}

@@ -1,0 +1,197 @@
+package storage
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+
+	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/report"
+	"github.com/convgen/convgen/pkg/conversion"
+	"github.com/convgen/convgen/pkg/migration"
+)
+
+// Check finds what would break in an upgrade, and with Options.Retire what still
+// names that version. It only reads.
+func Check(ctx context.Context, config *rest.Config, options Options) (Report, error) {
+	c := &cluster{}
+	err := c.connect(ctx, config, options)
+	if err == nil {
+		err = c.check(ctx)
+	}
+	return c.sorted(), err
+}
+
+func (c *cluster) check(ctx context.Context) error {
+	kinds, err := c.selectKinds()
+	if err != nil {
+		return err
+	}
+	for _, k := range kinds {
+		c.checkDefinition(k)
+		if err := c.checkObjects(ctx, k); err != nil {
+			return fmt.Errorf("%s: %w", k.name, err)
+		}
+	}
+	if c.options.Retire == "" {
+		return nil
+	}
+	if err := c.checkDependents(ctx, kinds); err != nil {
+		return err
+	}
+	return c.checkCompositions(ctx, kinds)
+}
+
+func runRetire(version string) string { return "run convgen storage migrate --retire " + version }
+
+func (c *cluster) checkDefinition(k *kind) {
+	const pruned = "the versions differ and the strategy is None, so the API server prunes what differs"
+	if k.planned.Plan != nil && !crd.UsesWebhook(k.installed) && slices.ContainsFunc(k.planned.Plan.Hops, func(h conversion.Hop) bool {
+		return len(h.Steps) > 0 && crd.Version(k.installed, h.From) != nil && crd.Version(k.installed, h.To) != nil
+	}) {
+		c.find(Finding{k.name, "", "spec.conversion", pruned, "write no object until a release with a conversion webhook is installed"})
+	} else if slices.ContainsFunc(k.planned.Changes, func(change migration.Change) bool { return change.Change == migration.NoWebhook }) {
+		c.find(Finding{k.name, "", "spec.conversion", "in the --crds, " + pruned, "do not install them; the provider must run convgen generate --stamp"})
+	}
+	if hooks := k.hooks(); len(hooks) > 0 {
+		c.find(Finding{CRD: k.name, Problem: "its conversions were not tried, because only the provider has the hook " + strings.Join(hooks, ", "),
+			Remedy: "compare its objects' initProvider with their atProvider yourself"})
+	}
+	for _, stored := range k.installed.Status.StoredVersions {
+		switch {
+		case stored == c.options.Retire && stored == k.storage:
+			c.find(Finding{k.name, "", "spec.versions", stored + " is the storage version", "store another version, and then " + runRetire(stored)})
+		case stored == c.options.Retire:
+			c.find(Finding{k.name, "", "status.storedVersions", "objects may still be stored as " + stored, runRetire(stored)})
+		case crd.Version(k.release, stored) == nil:
+			c.find(Finding{k.name, "", "status.storedVersions", "objects may be stored as " + stored + ", which the --crds lack", "before you install them, " + runRetire(stored)})
+		}
+	}
+}
+
+// checkObjects lists every served version, and examines the objects in the first
+// one that the plan knows and that can be listed.
+func (c *cluster) checkObjects(ctx context.Context, k *kind) error {
+	examined := false
+	for _, version := range servedVersions(k.installed) {
+		resource := resourceAt(k.installed, version)
+		var err error
+		if examined || crd.Version(k.release, version) == nil {
+			err = eachPage(ctx, c.options.PageSize, c.metadata.Resource(resource).List, func(*metav1.PartialObjectMetadataList) error { return nil })
+		} else {
+			var findings []Finding
+			count := 0
+			err = c.eachObject(ctx, resource, func(o *object) { findings, count = append(findings, c.examine(k, o)...), count+1 })
+			if examined = err == nil; examined {
+				c.find(findings...)
+				c.summarize(k, "%s examined", report.Count(count, "object"))
+			}
+		}
+		if err == nil {
+			err = c.readPastCache(ctx, resource)
+		}
+		if err != nil && (ctx.Err() != nil || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err)) {
+			return err
+		}
+		if err != nil {
+			c.find(Finding{CRD: k.name, Problem: fmt.Sprintf("%s is served but cannot be listed: %s", version, err), Remedy: "see that the webhook runs, and read its log"})
+		}
+	}
+	if !examined {
+		c.find(Finding{CRD: k.name, Problem: "no object was examined", Remedy: "a version that the plan has must be served, and must list"})
+	}
+	return nil
+}
+
+// readPastCache gets one object. The API server answers a list from its cache, which
+// hides a webhook that is down until the next write or restart.
+func (c *cluster) readPastCache(ctx context.Context, resource schema.GroupVersionResource) error {
+	client := c.metadata.Resource(resource)
+	page, err := client.List(ctx, metav1.ListOptions{Limit: 1})
+	if err == nil && len(page.Items) > 0 {
+		_, err = client.Namespace(page.Items[0].Namespace).Get(ctx, page.Items[0].Name, metav1.GetOptions{})
+	}
+	if err != nil && !apierrors.IsNotFound(err) {
+		return listError{err}
+	}
+	return nil
+}
+
+func (c *cluster) examine(k *kind, o *object) []Finding {
+	findings := managerFindings(k, o)
+	if k.planned.Plan != nil && len(k.hooks()) == 0 {
+		findings = append(findings, conversionFindings(k, o)...)
+	}
+	if version := c.options.Retire; version != "" {
+		findings = append(findings, retiredEntries(k, o, version, "switch that manager to another version, and then "+runRetire(version))...)
+		records := record.Parse(o.GetAnnotations()[record.Key])
+		entries, _ := records.Retire(version)
+		if paths := savedSettings(entries); len(paths) > 0 && o.GroupVersionKind().Version != version {
+			findings = append(findings, discardFinding(k, o, version, paths))
+		}
+	}
+	return findings
+}
+
+func conversionFindings(k *kind, o *object) (findings []Finding) {
+	failure := func(version string, err error) []Finding {
+		return append(findings, Finding{CRD: k.name, Object: nameOf(o), Problem: fmt.Sprintf("would not convert to %s: %s", version, err), Remedy: "mend it first, or no list of the kind will work"})
+	}
+	for _, hop := range k.planned.Plan.Hops {
+		older, err := k.convert(o, hop.From)
+		if err != nil {
+			return failure(hop.From, err)
+		}
+		newer, err := k.convert(older, hop.To)
+		if err != nil {
+			return failure(hop.To, err)
+		}
+		findings = append(findings, enforcedFindings(k, hop, older, newer)...)
+	}
+	return findings
+}
+
+func managerFindings(k *kind, o *object) (findings []Finding) {
+	entries, err := readEntries(o)
+	if err != nil {
+		return []Finding{{k.name, nameOf(o), "metadata.managedFields", err.Error(), "remove that entry"}}
+	}
+	var managers []string
+	versions := map[string]bool{}
+	for _, e := range entries {
+		if e.ownsSpec() {
+			managers, versions[e.APIVersion] = append(managers, fmt.Sprintf("%s (%s)", e.Manager, path.Base(e.APIVersion))), true
+		}
+		if e.fields.Has(recordsField) {
+			findings = append(findings, Finding{k.name, nameOf(o), `metadata.annotations["` + record.Key + `"]`,
+				e.Manager + " owns convgen's annotation, so it can bring back stale values", "take the annotation out of that manager's manifests"})
+		}
+	}
+	if len(versions) > 1 {
+		findings = append(findings, Finding{k.name, nameOf(o), "spec", "its managers use different versions, so an apply may fail to remove a field: " + strings.Join(managers, ", "),
+			"switch them to one version, and then run convgen storage migrate --retire on the other"})
+	}
+	return findings
+}
+
+func retiredEntries(k *kind, o *object, version, remedy string) []Finding {
+	var managers []string
+	for _, e := range o.GetManagedFields() {
+		if e.APIVersion == k.apiVersion(version) && !slices.Contains(managers, e.Manager) {
+			managers = append(managers, e.Manager)
+		}
+	}
+	if managers == nil {
+		return nil
+	}
+	return []Finding{{k.name, nameOf(o), "metadata.managedFields",
+		fmt.Sprintf("an entry at %s blocks server-side apply once that version is gone: %s", version, strings.Join(managers, ", ")), remedy}}
+}

@@ -1,0 +1,175 @@
+package storage
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/utils/ptr"
+	smdpath "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+	"sigs.k8s.io/structured-merge-diff/v6/value"
+
+	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/pkg/conversion"
+)
+
+type schemaProps = apiextensionsv1.JSONSchemaProps
+
+// view is an object's content at one version: all but its type and metadata.
+type view struct {
+	nodes  []*node
+	byPath map[string]*node
+}
+
+// node is a value of an object, at any depth.
+type node struct {
+	path   fieldpath.Path
+	value  any
+	schema *schemaProps // nil in free-form content
+	parent *node
+	// field is how managedFields names it, or the atomic value that it is part of.
+	field smdpath.Path
+	// atomic says that it is such a value, or part of one.
+	atomic bool
+	// declared says that it is a property of its parent's schema, and not a map's value or a list's item.
+	declared bool
+}
+
+func (v *view) at(path fieldpath.Path) *node { return v.byPath[path.String()] }
+
+// convert returns an object as the webhook would show it at a version.
+func (k *kind) convert(o *object, version string) (*object, error) {
+	if o.GroupVersionKind().Version == version {
+		return o, nil
+	}
+	text, err := o.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	if text, err = k.converter.Convert(text, version, conversion.ForAPIServer()); err != nil {
+		return nil, err
+	}
+	converted := &object{}
+	return converted, converted.UnmarshalJSON(text)
+}
+
+func (k *kind) view(o *object) *view {
+	name := o.GroupVersionKind().Version
+	version := crd.Version(k.release, name)
+	if installed := crd.Version(k.installed, name); installed != nil {
+		version = installed // it decides how the API server merges
+	}
+	root := &node{}
+	if version != nil && version.Schema != nil {
+		root.schema = version.Schema.OpenAPIV3Schema
+	}
+	content := maps.Clone(o.Object)
+	for _, name := range []string{"apiVersion", "kind", "metadata"} {
+		delete(content, name)
+	}
+	root.value = content
+	v := &view{byPath: map[string]*node{}}
+	v.addChildren(root)
+	return v
+}
+
+func (v *view) addChildren(parent *node) {
+	switch content := parent.value.(type) {
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(content)) {
+			child := &node{path: parent.path.Child(name), value: content[name]}
+			child.schema, child.declared = memberSchema(parent.schema, name)
+			v.add(parent, child, smdpath.PathElement{FieldName: &name})
+		}
+	case []any:
+		for i, item := range content {
+			child := &node{path: parent.path.With(fieldpath.Segment{Kind: fieldpath.Index, Index: i}), value: item}
+			if parent.schema != nil && parent.schema.Items != nil {
+				child.schema = parent.schema.Items.Schema
+			}
+			v.add(parent, child, itemElement(parent.schema, child))
+		}
+	}
+}
+
+func (v *view) add(parent, child *node, element smdpath.PathElement) {
+	child.parent, child.field, child.atomic = parent, parent.field, true
+	if !parent.atomic {
+		child.field = append(slices.Clip(parent.field), element)
+		switch child.value.(type) {
+		case map[string]any:
+			child.atomic = child.schema != nil && ptr.Deref(child.schema.XMapType, "") == "atomic"
+		case []any:
+			child.atomic = listType(child.schema) == "atomic"
+		}
+		child.atomic = child.atomic || element.Value != nil
+	}
+	v.nodes, v.byPath[child.path.String()] = append(v.nodes, child), child
+	v.addChildren(child)
+}
+
+func listType(list *schemaProps) string {
+	if list == nil {
+		return "atomic"
+	}
+	return ptr.Deref(list.XListType, "atomic")
+}
+
+func memberSchema(parent *schemaProps, name string) (member *schemaProps, declared bool) {
+	if parent == nil {
+		return nil, false
+	}
+	if property, ok := parent.Properties[name]; ok {
+		return &property, true
+	}
+	if parent.AdditionalProperties != nil {
+		return parent.AdditionalProperties.Schema, false
+	}
+	return nil, false
+}
+
+// itemElement names a list's item as the API server does: by its keys, or else by its value.
+func itemElement(list *schemaProps, item *node) smdpath.PathElement {
+	members, isObject := item.value.(map[string]any)
+	if listType(list) != "map" || !isObject {
+		return smdpath.PathElement{Value: new(value.NewValueInterface(item.value))}
+	}
+	var keys value.FieldList
+	for _, name := range list.XListMapKeys {
+		key, present := members[name]
+		if property, _ := memberSchema(item.schema, name); !present && property != nil && property.Default != nil {
+			fallback, err := value.FromJSON(property.Default.Raw)
+			if present = err == nil; present {
+				key = fallback.Unstructured()
+			}
+		}
+		if present {
+			keys = append(keys, value.Field{Name: name, Value: value.NewValueInterface(key)})
+		}
+	}
+	keys.Sort()
+	return smdpath.PathElement{Key: &keys}
+}
+
+func (n *node) isScalar() bool {
+	switch n.value.(type) {
+	case nil, map[string]any, []any:
+		return false
+	default:
+		return true
+	}
+}
+
+// firstDifference returns a path at which only one view has a scalar, or the two have different ones.
+func firstDifference(a, b *view) string {
+	for _, pair := range [][2]*view{{a, b}, {b, a}} {
+		for _, n := range pair[0].nodes {
+			if other := pair[1].at(n.path); n.isScalar() && (other == nil || fmt.Sprint(other.value) != fmt.Sprint(n.value)) {
+				return n.path.String()
+			}
+		}
+	}
+	return ""
+}
