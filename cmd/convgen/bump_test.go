@@ -69,11 +69,10 @@ func TestBumpDecidesOnce(t *testing.T) {
 	for _, again := range [][]string{bumpServer, append(bumpServer, "--to", "v1beta2")} {
 		testkit.Contains(t, convgen(t, exitClean, "", again...).stdout, "Nothing to remove")
 	}
-	// CRDs that were generated without the lock get the same version again.
 	testkit.Write(t, dir, "package/crds/server.yaml", old)
-	testkit.Write(t, dir, "immutable.yaml", "Server.demo.convgen.dev: [size]")
-	convgen(t, exitClean, "", bumpServer...)
-	testkit.Write(t, dir, "immutable.yaml", serverImmutable)
+	testkit.Contains(t, convgen(t, exitFailure, "", bumpServer...).stderr, "its CRD lacks that version")
+	testkit.Write(t, dir, "package/crds/server.yaml", after["package/crds/server.yaml"])
+	testkit.Contains(t, convgen(t, exitFailure, "", append(bumpServer, "--lock", "other.lock")...).stderr, "and convgen.lock does")
 	if diff := cmp.Diff(after, testkit.Snapshot(t, dir)); diff != "" {
 		t.Error(diff)
 	}
@@ -104,6 +103,7 @@ func TestBumpWritesNothingOnBadInput(t *testing.T) {
 		"convgen.yaml:1: Server.demo.convgen.dev has no field nowhere": {"convgen.yaml", "kinds: [{kind: Server.*, immutable: {exempt: [nowhere]}}]", ""},
 		"Server.demo.convgen.dev already has the version v1beta1":      {"notes", "", "v1beta1"},
 		"--to v1alpha9 does not come after v1beta1":                    {"notes", "", "v1alpha9"},
+		"--to v1beta02 does not":                                       {"notes", "", "v1beta02"},
 		"--to Next does not come after":                                {"notes", "", "Next"},
 	} {
 		t.Run(want, func(t *testing.T) {

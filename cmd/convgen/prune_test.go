@@ -60,6 +60,12 @@ func TestPruneSaysWhatIsMissing(t *testing.T) {
 		"has lost zz_generated.managed.go": func(t *testing.T) {
 			testkit.Write(t, "", "apis/demo/v1beta1/zz_generated.conversion_spokes.go", "package v1beta1")
 		},
+		"name the lock with --lock": func(t *testing.T) { testkit.Must(t, os.Remove("convgen.lock")) },
+		"apis/demo/v1alpha1 still has Server": func(t *testing.T) {
+			replaceIn(t, "convgen.lock", "served", "removed")
+			testkit.Must(t, os.Rename("apis/demo/v1beta1", "apis/demo/v1alpha1"))
+			replaceIn(t, "apis/demo/v1alpha1/zz_server_types.go", "package v1beta1", "package v1alpha1")
+		},
 		"call upjet.ApplyLock":                                           func(t *testing.T) { testkit.Must(t, os.RemoveAll("apis/demo/v1beta2")) },
 		"apis/demo/v1beta1 still has Server":                             func(t *testing.T) { replaceIn(t, "convgen.lock", "served", "removed") },
 		"convgen.lock:8: Server.demo.convgen.dev has no field disk.kind": func(t *testing.T) { replaceIn(t, "convgen.lock", "disk.type", "disk.kind") },

@@ -5,7 +5,10 @@ package lock
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -63,16 +66,27 @@ type Entry struct {
 	Where map[string]document.Position `yaml:"-"`
 }
 
-// Load reads a lock. A file that does not exist is an empty one.
+// Load reads a lock.
 func Load(file string) (*Lock, error) {
 	content, err := document.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) {
-		return &Lock{Format: format}, nil
-	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w; name the lock with --lock, or run convgen bump first", err)
 	}
 	return Parse(file, content)
+}
+
+// LoadOrStart is Load, but a lock that does not exist is an empty one. Two locks
+// would each miss the other's fields, so it first looks for one nearby.
+func LoadOrStart(file string) (*Lock, error) {
+	if _, err := os.Stat(file); !errors.Is(err, fs.ErrNotExist) {
+		return Load(file)
+	}
+	for _, pattern := range []string{DefaultFile, filepath.Join("*", DefaultFile)} {
+		if others, _ := filepath.Glob(pattern); others != nil { // the patterns are well formed
+			return nil, fmt.Errorf("%s does not exist, and %s does; pass that as --lock", file, others[0])
+		}
+	}
+	return &Lock{Format: format}, nil
 }
 
 // Parse reads a lock, and checks that each kind's entries join up.

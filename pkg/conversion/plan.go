@@ -2,6 +2,7 @@ package conversion
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 )
 
@@ -86,6 +87,9 @@ func ParsePlan(text string) (*Plan, error) {
 	}
 	if plan.Format != PlanFormat {
 		return nil, fmt.Errorf("the plan has format %d, and this release reads %d; link the convgen release that generated it", plan.Format, PlanFormat)
+	}
+	if len(plan.Versions) == 0 {
+		return nil, errors.New("the plan has no versions; run convgen generate again")
 	}
 	return &plan, nil
 }

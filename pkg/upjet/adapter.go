@@ -99,7 +99,10 @@ func adapt(scheme *runtime.Scheme, provider Provider) (*adapter, error) {
 			entries := history[kind.String()]
 			switch {
 			case a.converter.Converts(kind.Group, kind.Kind):
-				a.routes[kind], served[name] = routeOf(r, entries), true
+				if a.routes[kind], err = a.routeOf(kind, r, entries); err != nil {
+					return nil, err
+				}
+				served[name] = true
 			case entries != nil && entries[len(entries)-1].Phase != lock.Removed:
 				return nil, entries[0].At.Errorf("%s is bumped, and the converter has no plan for it; run convgen generate", kind)
 			}
@@ -118,20 +121,25 @@ func adapt(scheme *runtime.Scheme, provider Provider) (*adapter, error) {
 
 var upjetDefault = []ujconfig.Conversion{ujconfig.NewIdentityConversionExpandPaths(ujconfig.AllVersions, ujconfig.AllVersions, nil)}
 
-func routeOf(r *config.Resource, entries []lock.Entry) route {
+func (a *adapter) routeOf(kind schema.GroupKind, r *config.Resource, entries []lock.Entry) (route, error) {
 	if len(r.Conversions) == 0 || reflect.DeepEqual(r.Conversions, upjetDefault) {
-		return route{}
+		return route{}, nil
 	}
-	own := route{ownUpTo: r.Version, ownHub: r.CRDHubVersion()}
+	// The plan knows the versions; upjet's PreviousVersions is optional.
+	plan, err := a.converter.Plan(kind.Group, kind.Kind)
+	if err != nil {
+		return route{}, fmt.Errorf("%s: %w", kind, err)
+	}
+	own := route{ownUpTo: plan.Versions[len(plan.Versions)-1].Name, ownHub: r.CRDHubVersion()}
 	if entries != nil {
 		if own.ownUpTo = entries[0].From; isOlder(own.ownUpTo, own.ownHub) {
 			own.ownHub = own.ownUpTo
 		}
 	}
-	if !slices.ContainsFunc(r.PreviousVersions, func(name string) bool { return isOlder(name, own.ownUpTo) }) {
-		return route{} // the versions that they were for are gone
+	if !isOlder(plan.Versions[0].Name, own.ownUpTo) {
+		return route{}, nil // the versions that they were for are gone
 	}
-	return own
+	return own, nil
 }
 
 func isOlder(a, b string) bool {

@@ -85,7 +85,7 @@ func TestTheAdapterChainsWithAProvidersOwnConverters(t *testing.T) {
 	}
 
 	// The plan has no rule for the rename: only the provider's converters know it.
-	provider, lock := providerConfig("convgen.dev", "v1beta2", "v1beta1"), lockOf(2, "served")
+	provider, lock := providerConfig("convgen.dev", "v1beta2"), lockOf(2, "served")
 	provider.Resources[resourceName].Conversions = []ujconfig.Conversion{
 		ujconfig.NewIdentityConversionExpandPaths(ujconfig.AllVersions, ujconfig.AllVersions, ujconfig.DefaultPathPrefixes(), "name", "dbName"),
 		ujconfig.NewFieldRenameConversion("v1beta1", "spec.forProvider.name", "v1beta2", "spec.forProvider.dbName"),

@@ -23,11 +23,12 @@ const (
 // their own, so that a large LIST does not hold up single objects.
 type admission struct {
 	limit, smallLimit int64
-	small, large      *semaphore.Weighted
+	// unsized is for the start of a body that does not state its length.
+	small, large, unsized *semaphore.Weighted
 }
 
 func newAdmission(limit int64) *admission {
-	return &admission{limit: limit, smallLimit: limit / 256, small: semaphore.NewWeighted(limit / 8), large: semaphore.NewWeighted(limit)}
+	return &admission{limit: limit, smallLimit: limit / 256, small: semaphore.NewWeighted(limit / 8), large: semaphore.NewWeighted(limit), unsized: semaphore.NewWeighted(limit / 8)}
 }
 
 type refusal struct {
@@ -47,7 +48,7 @@ func (a *admission) read(w http.ResponseWriter, r *http.Request) (body string, r
 	}
 	// A slow client must not keep its room. Not every ResponseWriter has deadlines.
 	deadline := time.Now().Add(requestTime)
-	_, _ = http.NewResponseController(w).SetReadDeadline(deadline), http.NewResponseController(w).SetWriteDeadline(deadline)
+	_, _ = http.NewResponseController(w).SetReadDeadline(deadline), http.NewResponseController(w).SetWriteDeadline(deadline.Add(requestTime))
 	ctx, cancel := context.WithDeadline(r.Context(), deadline)
 	defer cancel()
 
@@ -71,8 +72,10 @@ func (a *admission) read(w http.ResponseWriter, r *http.Request) (body string, r
 // readInLane reads until the text has one byte more than size, or the body ends.
 func (a *admission) readInLane(ctx context.Context, text *strings.Builder, body io.Reader, size int64, exact bool) (release func(), refused *refusal) {
 	lane := a.large
-	if size <= a.smallLimit {
+	if size <= a.smallLimit && exact {
 		lane = a.small
+	} else if size <= a.smallLimit {
+		lane = a.unsized
 	}
 	if lane.Acquire(ctx, size) != nil {
 		return func() {}, &refusal{http.StatusServiceUnavailable, "too many large reviews are under way; try again"}

@@ -195,12 +195,20 @@ func TestLargeRequestsWaitTheirTurnAndSmallOnesDoNot(t *testing.T) {
 		if synctest.Wait(); read.Load() != 2*int64(len(large)) {
 			t.Errorf("%d bytes are in memory, and there is room for two bodies of %d", read.Load(), len(large))
 		}
+		for range 40 {
+			go func() {
+				if send(h, meteredBody{strings.NewReader(large), &read, gate}, -1) == http.StatusOK {
+					answered.Add(1)
+				}
+			}()
+		}
+		synctest.Wait()
 		if got := response(t, post(h, reviewOf("v1beta2", widget("small", "a")))); got.Result.Status != "Success" {
 			t.Errorf("the small one got %+v", got.Result)
 		}
 		close(gate)
-		if synctest.Wait(); answered.Load() != 20 {
-			t.Errorf("%d of 20 were answered", answered.Load())
+		if synctest.Wait(); answered.Load() != 60 {
+			t.Errorf("%d of 60 were answered", answered.Load())
 		}
 	})
 }

@@ -95,8 +95,9 @@ func answerOK(w http.ResponseWriter, _ *http.Request) {
 // readiness fails while the API server would refuse the certificate.
 func readiness(certs *certwatcher.CertWatcher) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if current, err := certs.GetCertificate(nil); err != nil || current.Leaf != nil && time.Now().After(current.Leaf.NotAfter) {
-			http.Error(w, "the serving certificate has expired; renew tls.crt", http.StatusServiceUnavailable)
+		current, err := certs.GetCertificate(nil)
+		if now := time.Now(); err != nil || current.Leaf != nil && (now.Before(current.Leaf.NotBefore) || now.After(current.Leaf.NotAfter)) {
+			http.Error(w, "the serving certificate has expired, or is not valid yet; renew tls.crt", http.StatusServiceUnavailable)
 			return
 		}
 		answerOK(w, r)

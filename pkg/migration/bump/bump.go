@@ -68,7 +68,7 @@ func Decide(options Options) (*Decision, error) {
 	if err != nil {
 		return nil, err
 	}
-	locked, err := lock.Load(options.Lock)
+	locked, err := lock.LoadOrStart(options.Lock)
 	if err != nil {
 		return nil, err
 	}
@@ -113,19 +113,15 @@ func assemble(bumps []*kindBump, locked *lock.Lock, options Options) (*Decision,
 	next := lock.Bump{Phase: lock.Served}
 	for _, b := range bumps {
 		d.Kinds = append(d.Kinds, Kind{b.Kind, b.From, b.To, b.Removed, b.Inferred})
-		if !b.locked {
-			next.Kinds = append(next.Kinds, b.Entry)
-		}
+		next.Kinds = append(next.Kinds, b.Entry)
 	}
-	if err := d.editCRDs(bumps); err != nil {
+	err := d.editCRDs(bumps)
+	if err != nil {
 		return nil, err
 	}
-	var err error
-	if next.Kinds != nil {
-		locked.Bumps = append(locked.Bumps, next)
-		if d.files[options.Lock], err = locked.Encode(); err != nil {
-			return nil, fmt.Errorf("%s: %w", options.Lock, err)
-		}
+	locked.Bumps = append(locked.Bumps, next)
+	if d.files[options.Lock], err = locked.Encode(); err != nil {
+		return nil, fmt.Errorf("%s: %w", options.Lock, err)
 	}
 	if options.APIs != "" && options.Source != "" {
 		d.Mentions, err = findMentions(options.Source, options.APIs, d.Kinds)

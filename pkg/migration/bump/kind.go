@@ -28,8 +28,6 @@ type kindBump struct {
 	lock.Entry
 	crd        *crd.CRD
 	definition *apiextensionsv1.CustomResourceDefinition
-	// locked says that the lock has it already, and only the CRD lacks it.
-	locked bool
 }
 
 // decideKind returns nil if the kind has nothing to remove.
@@ -59,12 +57,8 @@ func decideKind(c *crd.CRD, history []lock.Entry, known *immutability, options O
 		if err := checkLockedPaths(history, root); err != nil {
 			return nil, err
 		}
-		if last.From == newest.Name {
-			b.Entry, b.locked = last, true
-			return b, nil
-		}
 		if !slices.Contains(c.Versions, last.To) {
-			return nil, last.At.Errorf("the CRD of %s has neither %s nor %s; generate the CRDs again, or remove this entry", b.Kind, last.From, last.To)
+			return nil, last.At.Errorf("the lock has %s at %s, and its CRD lacks that version; generate the CRDs with upjet.ApplyLock and convgen prune, or remove this entry", b.Kind, last.To)
 		}
 	}
 	if b.Removed == nil {
@@ -74,7 +68,7 @@ func decideKind(c *crd.CRD, history []lock.Entry, known *immutability, options O
 	return b, err
 }
 
-var kubernetesVersion = regexp.MustCompile(`^(v\d{1,6}(?:alpha|beta)|v)(\d{1,6})$`)
+var kubernetesVersion = regexp.MustCompile(`^(v[1-9]\d{0,5}(?:alpha|beta)|v)([1-9]\d{0,5})$`)
 
 func targetVersion(c *crd.CRD, given string) (string, error) {
 	newest := c.Versions[len(c.Versions)-1]

@@ -73,7 +73,7 @@ func Prune(options PruneOptions) (*Pruning, error) {
 	}
 	for _, entry := range locked.Entries() {
 		for _, old := range packages {
-			if entry.Phase == lock.Removed && entry.Kind == typeName(entry.Kind)+"."+old.Group && entry.From == old.Version {
+			if entry.Phase == lock.Removed && entry.Kind == typeName(entry.Kind)+"."+old.Group && isOlder(old.Version, entry.To) {
 				old.forget(typeName(entry.Kind))
 			}
 		}
@@ -92,6 +92,10 @@ func Prune(options PruneOptions) (*Pruning, error) {
 		}
 	}
 	return p, immutable.unmatched()
+}
+
+func isOlder(a, b string) bool {
+	return version.CompareKubeAwareVersionStrings(a, b) < 0
 }
 
 func typeName(kind string) string {
@@ -153,8 +157,12 @@ func (p *Pruning) pruneKind(name string, packages versions, history []lock.Entry
 				"and upjet writes only the newest version. "+restoreOldFiles, name, entry.From)
 		case old != nil && entry.Phase != lock.Removed && old.lacksManagedMethods():
 			return entry.At.Errorf("%s has lost zz_generated.managed.go, which its ConvertTo needs before angryjet can write it again. "+restoreOldFiles, old.folder)
-		case old != nil && entry.Phase == lock.Removed:
-			return entry.At.Errorf("this bump's phase is removed, and %s still has %s; delete that kind's zz_ files there, and the folder if no kind is left", old.folder, typeName(name))
+		}
+		for _, older := range slices.Sorted(maps.Keys(packages)) {
+			if entry.Phase == lock.Removed && isOlder(older, entry.To) {
+				return entry.At.Errorf("this bump's phase is removed, so every version before %s goes, and %s still has %s; delete that kind's zz_ files there, and the folder if no kind is left",
+					entry.To, packages[older].folder, typeName(name))
+			}
 		}
 		if removed = append(removed, underInitProvider(entry.Paths())...); packages[entry.To] != nil {
 			fields, warnings := packages[entry.To].prune(typeName(name), removed)
