@@ -67,7 +67,7 @@ func (c *cluster) checkDefinition(k *kind) {
 	}
 	for _, stored := range k.installed.Status.StoredVersions {
 		switch {
-		case stored == c.options.Retire && stored == k.storage:
+		case stored == c.options.Retire && k.storage == c.options.Retire:
 			c.find(Finding{k.name, "", "spec.versions", stored + " is the storage version", "store another version, and then " + runRetire(stored)})
 		case stored == c.options.Retire:
 			c.find(Finding{k.name, "", "status.storedVersions", "objects may still be stored as " + stored, runRetire(stored)})
