@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -120,7 +121,15 @@ func (s *site) release(t *testing.T, storage string, versions ...string) *apiser
 
 func (s *site) install(t *testing.T, storage string, versions ...string) {
 	t.Helper()
-	must(t, s.server.Install(t.Context(), s.hook.Webhook, s.release(t, storage, versions...)))
+	// The server refills its caches with a webhook call for each object, which for a
+	// large fleet can outlast Install's patience. The same CRD again only waits on.
+	for tries := *fleetSize / 1000; ; tries-- {
+		err := s.server.Install(t.Context(), s.hook.Webhook, s.release(t, storage, versions...))
+		if tries == 0 || !errors.Is(err, context.DeadlineExceeded) {
+			must(t, err)
+			return
+		}
+	}
 }
 
 // installFreeForm adds a kind of one version that takes any spec.
