@@ -23,7 +23,8 @@ const (
 // large review needs no memory for its answer.
 func (h *handler) answer(w http.ResponseWriter, r *http.Request, request review, space *workspace) (result string) {
 	w.Header().Set("Content-Type", "application/json")
-	out := append(space.out[:0], `{"apiVersion":"`+reviewVersion+`","kind":"ConversionReview","response":{"uid":`...)
+	out := space.out[:0]
+	out = append(out, `{"apiVersion":"`+reviewVersion+`","kind":"ConversionReview","response":{"uid":`...)
 	out = append(jsontree.AppendQuoted(out, request.uid), `,"convertedObjects":[`...)
 	start, separator, ending := len(out), "", `],"result":{"status":"Success"}}}`
 	counts, result := tally{converter: h.converter, to: request.version}, succeeded
@@ -47,10 +48,10 @@ func (h *handler) answer(w http.ResponseWriter, r *http.Request, request review,
 			out, start = out[:0], 0
 		}
 	}
-	if space.out = append(out, ending...); cap(space.out) > objectLimit/4 {
-		defer func() { space.out = nil }()
+	if out = append(out, ending...); cap(out) <= objectLimit/4 {
+		space.out = out
 	}
-	if _, err := w.Write(space.out); err != nil {
+	if _, err := w.Write(out); err != nil {
 		return abandoned
 	}
 	return result

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
@@ -12,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/progress"
 )
 
@@ -98,8 +100,19 @@ func (c *cluster) repointDependents(ctx context.Context, kinds []*kind) error {
 				if err != nil || !e.changed {
 					return err
 				}
+				if wouldPrune(c.definition(resource.GroupResource().String()), resource.Version) {
+					return errors.New("its versions differ and its conversion strategy is None, so writing its owner reference would prune it")
+				}
 				return c.commit(ctx, resource, e)
 			})
 		})
+	})
+}
+
+// wouldPrune reports whether a write through a version can lose what is stored.
+func wouldPrune(d *definition, through string) bool {
+	return d != nil && !crd.UsesWebhook(d) && slices.ContainsFunc(d.Status.StoredVersions, func(name string) bool {
+		stored := crd.Version(d, name)
+		return stored == nil || !reflect.DeepEqual(stored.Schema, crd.Version(d, through).Schema)
 	})
 }

@@ -130,7 +130,7 @@ func (e *edit) clearRecords(version string) error {
 // savedSettings lists the paths in spec whose values only the entries hold.
 func savedSettings(entries []record.Entry) (paths []string) {
 	for _, entry := range entries {
-		holdsValue := entry.Mark == record.Saved || entry.Mark == record.Lost || entry.Mark == record.Surplus && entry.Value != "[]"
+		holdsValue := entry.Mark == record.Saved || entry.Mark == record.Lost || entry.Mark == record.Was || entry.Mark == record.Surplus && entry.Value != "[]"
 		if holdsValue && fieldpath.Within(entry.Path, "spec") {
 			paths = append(paths, entry.Path)
 		}

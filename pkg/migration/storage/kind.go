@@ -32,6 +32,11 @@ func (k *kind) hooks() []string {
 	return k.planned.Plan.Hooks()
 }
 
+// mayLackARule is true if the plan stashes a field that a rule of the provider's could move.
+func (k *kind) mayLackARule() bool {
+	return k.planned.Rules == "" && slices.ContainsFunc(k.planned.Changes, func(c migration.Change) bool { return c.Step == "stash" && c.Change != migration.Added })
+}
+
 func (k *kind) knows(version string) bool {
 	return crd.Version(k.installed, version) != nil || crd.Version(k.release, version) != nil
 }
@@ -66,7 +71,8 @@ func (c *cluster) selectKinds() ([]*kind, error) {
 		if lacksVersion && named {
 			return nil, fmt.Errorf("%s has no version %s, only %s; if it is removed already, give --crds of a release that had it", k.name, retire, strings.Join(k.planned.Versions(), ", "))
 		}
-		if named || !lacksVersion && len(installed.Spec.Versions)+len(k.release.Spec.Versions) > 2 {
+		hasSeveral := len(installed.Spec.Versions)+len(k.release.Spec.Versions) > 2 || crd.Version(k.release, k.storage) == nil
+		if named || !lacksVersion && hasSeveral {
 			kinds = append(kinds, k)
 		}
 	}

@@ -94,6 +94,8 @@ func (c *cluster) refusal(k *kind) error {
 		return fmt.Errorf("refused: the --crds must have both %s and %s; leave the flag out to use the cluster's", retire, k.storage)
 	case at > 0 && at < len(versions)-1:
 		return fmt.Errorf("refused: conversions between %s and %s need the records of %s; retire the oldest or the newest version first", versions[at-1], versions[at+1], retire)
+	case !serves(k.installed, retire) && k.mayLackARule() && c.options.Sources.Config == "" && len(c.options.Sources.CRDs) == 0:
+		return fmt.Errorf("refused: %s is not served, so the webhook cannot confirm the plan; serve it for the migration, or give the provider's --config or --crds", retire)
 	default:
 		return nil
 	}

@@ -33,16 +33,24 @@ type batch struct {
 func (b *batch) run(ctx context.Context, count int, write func(i int) (metav1.Object, error)) error {
 	group, stopped := errgroup.WithContext(ctx)
 	group.SetLimit(workers)
+	losses := make([]error, count) // each names managers that must act, so none may hide another
 	for i := range count {
 		group.Go(func() error {
 			if err := stopped.Err(); err != nil {
 				return err
 			}
 			o, err := write(i)
+			if errors.Is(err, errOwnership) {
+				losses[i] = err
+			}
 			return b.judge(ctx, o, err)
 		})
 	}
-	return group.Wait()
+	first := group.Wait()
+	if errors.Is(first, errOwnership) {
+		first = nil
+	}
+	return errors.Join(append(losses, first)...)
 }
 
 func (b *batch) judge(ctx context.Context, o metav1.Object, err error) error {
@@ -83,6 +91,13 @@ func (c *cluster) rewriteAll(ctx context.Context, k *kind) (count int, err error
 }
 
 func (b *batch) rewrite(ctx context.Context, k *kind, listed *object) error {
+	// An attempt can discard values and then fail, and the next one no longer sees them.
+	var discarded []string
+	defer func() {
+		if discarded != nil {
+			b.warn(discardFinding(k, listed, b.options.Retire, discarded))
+		}
+	}()
 	return persist(ctx, func(again bool) (err error) {
 		o := listed
 		if again {
@@ -100,10 +115,10 @@ func (b *batch) rewrite(ctx context.Context, k *kind, listed *object) error {
 		case !e.changed:
 			return b.touch(ctx, b.resource, o, e)
 		}
-		if err = b.commit(ctx, b.resource, e); err == nil && len(e.discarded) > 0 {
-			b.warn(discardFinding(k, o, b.options.Retire, e.discarded))
+		if len(e.discarded) > 0 {
+			discarded = e.discarded
 		}
-		return err
+		return b.commit(ctx, b.resource, e)
 	})
 }
 
