@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"runtime"
 	"slices"
 
 	"sigs.k8s.io/yaml"
@@ -49,9 +50,6 @@ func withAddons(cluster *v1beta1.Cluster, count int) *v1beta1.Cluster {
 	return cluster
 }
 
-// copied keeps the compiler from dropping a DeepCopy.
-var copied *v1beta1.Cluster
-
 func (s *subjects) cases() (cases []*benchCase) {
 	add := func(name string, run func() error) { cases = append(cases, &benchCase{name: name, run: run}) }
 	typedUp := func(cluster *v1beta1.Cluster) func() error {
@@ -59,7 +57,7 @@ func (s *subjects) cases() (cases []*benchCase) {
 	}
 	for i, cluster := range []*v1beta1.Cluster{s.small, s.typical, s.large} {
 		size, body := []string{"small", "typical", "large"}[i], reviewOf(cluster, 1, "v1beta2")
-		add("DeepCopy, "+size, func() error { copied = cluster.DeepCopy(); return nil })
+		add("DeepCopy, "+size, func() error { runtime.KeepAlive(cluster.DeepCopy()); return nil })
 		add("typed up, "+size, typedUp(cluster))
 		spoke := &upjetSpoke{Cluster: *cluster}
 		add("upjet up, "+size, func() error { return spoke.ConvertTo(new(upjetHub)) })

@@ -680,8 +680,8 @@ func (in *VPCConfig) DeepCopyInto(out *VPCConfig) {
 			}
 		}
 	}
-	if in.SecurityGroupIds != nil {
-		in, out := &in.SecurityGroupIds, &out.SecurityGroupIds
+	if in.SecurityGroupIDs != nil {
+		in, out := &in.SecurityGroupIDs, &out.SecurityGroupIDs
 		*out = make([]*string, len(*in))
 		for i := range *in {
 			if (*in)[i] != nil {
@@ -691,8 +691,8 @@ func (in *VPCConfig) DeepCopyInto(out *VPCConfig) {
 			}
 		}
 	}
-	if in.SubnetIds != nil {
-		in, out := &in.SubnetIds, &out.SubnetIds
+	if in.SubnetIDs != nil {
+		in, out := &in.SubnetIDs, &out.SubnetIDs
 		*out = make([]*string, len(*in))
 		for i := range *in {
 			if (*in)[i] != nil {

@@ -132,8 +132,8 @@ type VPCConfig struct {
 	PrivateAccess    *bool     `json:"privateAccess,omitempty"`
 	PublicAccess     *bool     `json:"publicAccess,omitempty"`
 	PublicCidrs      []*string `json:"publicCidrs,omitempty"`
-	SecurityGroupIds []*string `json:"securityGroupIds,omitempty"`
-	SubnetIds        []*string `json:"subnetIds,omitempty"`
+	SecurityGroupIDs []*string `json:"securityGroupIds,omitempty"`
+	SubnetIDs        []*string `json:"subnetIds,omitempty"`
 	VPCID            *string   `json:"vpcId,omitempty"`
 }
 

@@ -131,8 +131,8 @@ func convertVPCConfigV1beta1ToV1beta2(hop *typed.Hop, src *v1beta1.VPCConfig, ds
 	dst.PrivateAccess = typed.Clone(src.PrivateAccess)
 	dst.PublicAccess = typed.Clone(src.PublicAccess)
 	dst.PublicCidrs = typed.CloneList(src.PublicCidrs)
-	dst.SecurityGroupIds = typed.CloneList(src.SecurityGroupIds)
-	dst.SubnetIds = typed.CloneList(src.SubnetIds)
+	dst.SecurityGroupIDs = typed.CloneList(src.SecurityGroupIDs)
+	dst.SubnetIDs = typed.CloneList(src.SubnetIDs)
 	dst.VPCID = typed.Clone(src.VPCID)
 }
 
@@ -393,8 +393,8 @@ func convertVPCConfigV1beta2ToV1beta1(hop *typed.Hop, src *v1beta2.VPCConfig, ds
 	dst.PrivateAccess = typed.Clone(src.PrivateAccess)
 	dst.PublicAccess = typed.Clone(src.PublicAccess)
 	dst.PublicCidrs = typed.CloneList(src.PublicCidrs)
-	dst.SecurityGroupIds = typed.CloneList(src.SecurityGroupIds)
-	dst.SubnetIds = typed.CloneList(src.SubnetIds)
+	dst.SecurityGroupIDs = typed.CloneList(src.SecurityGroupIDs)
+	dst.SubnetIDs = typed.CloneList(src.SubnetIDs)
 	dst.VPCID = typed.Clone(src.VPCID)
 }
 
