@@ -46,6 +46,16 @@ func (a *Annotation) Encode(others int) (string, error) {
 		len(text), Key, max(totalLimit-others, 0), largestPaths(essential))
 }
 
+// SizeOfOthers returns what Encode needs to know of an object's annotations.
+func SizeOfOthers(annotations map[string]string) (size int) {
+	for name, value := range annotations {
+		if name != Key {
+			size += len(name) + len(value)
+		}
+	}
+	return size
+}
+
 // dropStatus returns the entries that it kept.
 func (a *Annotation) dropStatus() (kept []Entry) {
 	for i, s := range a.records {

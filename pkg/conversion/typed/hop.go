@@ -58,13 +58,7 @@ func (h *Hop) End(typeMeta *metav1.TypeMeta, meta *metav1.ObjectMeta) bool {
 	if h.outgoing.Len() > 0 || h.alwaysRecords {
 		h.preserved.Leave(h.route.From, h.route.To, &h.outgoing)
 	}
-	others := 0
-	for name, value := range h.source.Annotations {
-		if name != record.Key {
-			others += len(name) + len(value)
-		}
-	}
-	text, err := h.preserved.Encode(others)
+	text, err := h.preserved.Encode(record.SizeOfOthers(h.source.Annotations))
 	if err != nil {
 		return false // the engine's error names the object
 	}

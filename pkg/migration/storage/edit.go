@@ -109,13 +109,7 @@ func (e *edit) clearRecords(version string) error {
 	if !found {
 		return nil
 	}
-	others := 0
-	for name, value := range annotations {
-		if name != record.Key {
-			others += len(name) + len(value)
-		}
-	}
-	text, err := records.Encode(others)
+	text, err := records.Encode(record.SizeOfOthers(annotations))
 	if err != nil {
 		return err
 	}
