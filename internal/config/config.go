@@ -23,7 +23,9 @@ type Config struct {
 	PackagingAddsConversion bool `json:"-"`
 	// Typed picks the kinds that get typed functions. Nil picks all.
 	Typed []Pattern `json:"-"`
-	Kinds []Entry   `json:"kinds"`
+	// Replaceable picks the kinds whose managementPolicies may name Replace.
+	Replaceable []Pattern `json:"-"`
+	Kinds       []Entry   `json:"kinds"`
 }
 
 // Pattern is Kind.group, in which * stands for any text.
@@ -73,6 +75,15 @@ type Rule struct {
 	Map  *Map              `json:"map,omitempty"`
 	Drop string            `json:"drop,omitempty"`
 	Hook string            `json:"hook,omitempty"`
+
+	ExternalName *ExternalName `json:"externalName,omitempty"`
+}
+
+// ExternalName says that the older version's external name is a full ID, and
+// the newer one's a short name beside spec fields.
+type ExternalName struct {
+	Template string   `json:"template"`
+	Samples  []string `json:"samples"`
 }
 
 // Move says that a field has a new path.

@@ -29,6 +29,9 @@ func Parse(file string, content []byte) (*Config, error) {
 				c.Typed = []Pattern{}
 				v.Items(func(item strictyaml.Value) { c.Typed = append(c.Typed, readPattern(item)) })
 			},
+			"replaceable": func(v strictyaml.Value) {
+				v.Items(func(item strictyaml.Value) { c.Replaceable = append(c.Replaceable, readPattern(item)) })
+			},
 			"kinds": func(v strictyaml.Value) {
 				v.Items(func(item strictyaml.Value) { c.Kinds = append(c.Kinds, readEntry(item)) })
 			},
@@ -72,6 +75,14 @@ func readRule(v strictyaml.Value) *Rule {
 			v.Fields(strictyaml.Keys{"path": intoPath(&rule.Map.Path), "values": intoTable(&rule.Map.Values)}, "path", "values")
 		},
 		"drop": intoPath(&rule.Drop),
+		"externalName": func(v strictyaml.Value) {
+			rule.ExternalName = new(ExternalName)
+			v.Fields(strictyaml.Keys{"template": strictyaml.Into(&rule.ExternalName.Template), "samples": func(v strictyaml.Value) {
+				v.Items(func(item strictyaml.Value) {
+					rule.ExternalName.Samples = append(rule.ExternalName.Samples, item.Text())
+				})
+			}}, "template", "samples")
+		},
 		"hook": func(v strictyaml.Value) {
 			if rule.Hook = v.Text(); !token.IsIdentifier(rule.Hook) {
 				v.Fail("%q cannot name a Go function; use letters and digits", rule.Hook)
@@ -79,7 +90,7 @@ func readRule(v strictyaml.Value) *Rule {
 		},
 	})
 	if count != 1 {
-		v.Fail("a rule is exactly one of move, map, drop and hook; give each its own dash")
+		v.Fail("a rule is exactly one of move, map, drop, hook and externalName; give each its own dash")
 	}
 	return rule
 }

@@ -123,7 +123,7 @@ func checkKinds(settings *config.Config, crds []*crd.CRD) error {
 		faults = append(faults, pattern.At.Errorf("no CRD has the kind %q%s", pattern.Text, nearest.Hint(pattern.Text, known)))
 		return nil
 	}
-	for _, pattern := range settings.Typed {
+	for _, pattern := range slices.Concat(settings.Typed, settings.Replaceable) {
 		firstMatch(pattern)
 	}
 	for _, entry := range settings.Kinds {
