@@ -1,5 +1,7 @@
 MODULES := . examples
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.0
+# A cache that checkouts share reports one checkout's findings in another.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
 .PHONY: build demo test bench generate lint fuzz
 
