@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/convgen/convgen/internal/convertfiles"
+	"github.com/convgen/convgen/pkg/migration"
 )
 
 func convertCommand() *cobra.Command {
@@ -24,11 +25,11 @@ Other kinds pass through. JSON is one object a line.`,
 	cmd.Flags().StringVar(&version, "to", "", "target `version` (default each kind's newest)")
 	output := addOutputFlag(cmd, "yaml", "json")
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
-		project, err := flags.load()
+		catalog, err := migration.Open(flags.sources())
 		if err != nil {
 			return err
 		}
-		result, err := convertfiles.Convert(project, files, cmd.InOrStdin(), version, output.value == "json")
+		result, err := convertfiles.Convert(catalog, files, cmd.InOrStdin(), version, output.value == "json")
 		if err != nil {
 			return err
 		}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/convgen/convgen/internal/document"
 	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/nearest"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/migration"
 )
@@ -28,21 +27,18 @@ type Result struct {
 
 type job struct {
 	Result
-	kinds     map[string]*migration.Kind
-	converter *conversion.Converter
-	version   string
+	catalog    *migration.Catalog
+	converters map[*migration.Kind]*conversion.Converter
+	version    string
 }
 
 // Convert reads files, where - is stdin. An empty version is each kind's newest.
-func Convert(project *migration.Project, files []string, stdin io.Reader, version string, asJSON bool) (Result, error) {
-	j := &job{kinds: map[string]*migration.Kind{}, converter: project.Converter(), version: version}
-	var known []string
-	for _, kind := range project.Kinds {
-		j.kinds[kind.Name()], known = kind, append(known, kind.Versions()...)
-	}
-	if version != "" && !slices.Contains(known, version) {
-		slices.Sort(known)
-		return Result{}, fmt.Errorf("no CRD has the version %q%s; set --to to one of %s", version, nearest.Hint(version, known), strings.Join(slices.Compact(known), ", "))
+func Convert(catalog *migration.Catalog, files []string, stdin io.Reader, version string, asJSON bool) (Result, error) {
+	j := &job{catalog: catalog, converters: map[*migration.Kind]*conversion.Converter{}, version: version}
+	if version != "" {
+		if err := catalog.CheckVersion(version); err != nil {
+			return Result{}, err
+		}
 	}
 	documents, err := document.LoadAll(files, stdin)
 	if err != nil {
@@ -54,7 +50,9 @@ func Convert(project *migration.Project, files []string, stdin io.Reader, versio
 		if root, err = j.convert(d.Position, root); err == nil {
 			err = j.print(root, asJSON)
 		}
-		faults = append(faults, err)
+		if err != nil && !slices.Contains(faults, err) { // a kind's own fault comes back for each of its objects
+			faults = append(faults, err)
+		}
 	}
 	return j.Result, errors.Join(faults...)
 }
@@ -74,7 +72,10 @@ func (j *job) convert(at document.Position, root *jsontree.Node) (*jsontree.Node
 		return nil, at.Errorf("this is no Kubernetes object; it needs an apiVersion and a kind")
 	}
 	group, from, _ := strings.Cut(root.Get("apiVersion").Text(), "/")
-	kind := j.kinds[root.Get("kind").Text()+"."+group]
+	kind, err := j.catalog.Kind(root.Get("kind").Text() + "." + group)
+	if err != nil {
+		return nil, err
+	}
 	if kind == nil {
 		if root.Get("apiVersion") == nil || root.Get("kind") == nil {
 			j.Notices = append(j.Notices, fmt.Sprintf("%s: warning: this lacks an apiVersion or a kind, so it passes through", at))
@@ -94,7 +95,10 @@ func (j *job) convert(at document.Position, root *jsontree.Node) (*jsontree.Node
 		}
 		return root, nil
 	}
-	converted, err := j.converter.Convert(root.Append(nil), to)
+	if j.converters[kind] == nil {
+		j.converters[kind] = conversion.New(kind.Plan)
+	}
+	converted, err := j.converters[kind].Convert(root.Append(nil), to)
 	if errors.Is(err, conversion.ErrMissingHook) {
 		j.LeftAlone = true
 		j.Notices = append(j.Notices, fmt.Sprintf("%s: %s is left alone: it needs the provider's hook %s; read it through the cluster instead", at, kind.Name(), strings.Join(kind.Plan.Hooks(), ", ")))

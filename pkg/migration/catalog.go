@@ -1,33 +1,104 @@
 package migration
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/convgen/convgen/internal/config"
+	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/nearest"
+	"github.com/convgen/convgen/internal/parallel"
 )
 
-// Catalog is a project for callers that need few of its kinds. It is safe for
-// concurrent use.
+// Catalog is a project for callers that need few of its kinds: it plans a kind
+// on first use. It is safe for concurrent use.
 type Catalog struct {
-	project *Project
+	settings *config.Config
+	entries  []*catalogEntry // sorted by the names of their CRDs
+	byName   map[string]*catalogEntry
 }
 
-// Open finds a project's kinds.
+type catalogEntry struct {
+	*crd.CRD
+	plan func() (plannedKind, error)
+}
+
+// Open finds a project's kinds. It fails as [Load] does for a file that cannot
+// be read, a kind that is defined twice, and any mistake in the config. A fault
+// in a kind's schemas or stamped rules may wait until that kind is asked for.
 func Open(sources Sources) (*Catalog, error) {
-	project, err := Load(sources)
+	catalog, err := read(sources, crd.Load)
 	if err != nil {
 		return nil, err
 	}
-	return &Catalog{project}, nil
+	if _, err := catalog.plan(noKinds); err != nil {
+		return nil, err
+	}
+	return catalog, nil
+}
+
+func read(sources Sources, load func(...string) ([]*crd.CRD, error)) (*Catalog, error) {
+	settings, err := config.Load(sources.Config)
+	if err != nil {
+		return nil, err
+	}
+	crds, err := load(sources.CRDs...)
+	if err != nil {
+		return nil, err
+	}
+	return newCatalog(crds, settings, sources.IgnoreStamps)
+}
+
+func newCatalog(crds []*crd.CRD, settings *config.Config, ignoreStamps bool) (*Catalog, error) {
+	if err := checkKinds(settings, crds); err != nil {
+		return nil, err
+	}
+	catalog := &Catalog{settings: settings, byName: make(map[string]*catalogEntry, len(crds))}
+	for _, c := range crds {
+		entry := &catalogEntry{c, sync.OnceValues(func() (plannedKind, error) { return planKind(c, settings, ignoreStamps) })}
+		catalog.entries, catalog.byName[c.KindName()] = append(catalog.entries, entry), entry
+	}
+	return catalog, nil
+}
+
+func allKinds(*crd.CRD) bool { return true }
+
+func noKinds(*crd.CRD) bool { return false }
+
+// plan returns the wanted kinds. It also plans those that the config has rules
+// for, since only that shows whether a rule works.
+func (c *Catalog) plan(wanted func(*crd.CRD) bool) ([]*Kind, error) {
+	needed := slices.DeleteFunc(slices.Clone(c.entries), func(e *catalogEntry) bool { return !wanted(e.CRD) && !hasRules(c.settings, e.CRD) })
+	planned, err := parallel.Map(needed, func(e *catalogEntry) (plannedKind, error) { return e.plan() })
+	if err := errors.Join(err, checkRules(c.settings, planned)); err != nil {
+		return nil, err
+	}
+	var kinds []*Kind
+	for _, kind := range planned {
+		if wanted(kind.crd) {
+			kinds = append(kinds, kind.Kind)
+		}
+	}
+	return kinds, nil
+}
+
+func (c *Catalog) project() (*Project, error) {
+	kinds, err := c.plan(allKinds)
+	if err != nil {
+		return nil, err
+	}
+	return &Project{Kinds: kinds}, nil
 }
 
 // Names lists the kinds as Kind.group.
 func (c *Catalog) Names() []string {
-	names := make([]string, len(c.project.Kinds))
-	for i, kind := range c.project.Kinds {
-		names[i] = kind.Name()
+	names := make([]string, len(c.entries))
+	for i, entry := range c.entries {
+		names[i] = entry.KindName()
 	}
 	return names
 }
@@ -35,18 +106,28 @@ func (c *Catalog) Names() []string {
 // Kind returns the kind of that name, Kind.group, with its plan. It returns nil
 // and no error if there is none.
 func (c *Catalog) Kind(name string) (*Kind, error) {
-	return c.project.Kind(name), nil
+	entry := c.byName[name]
+	if entry == nil {
+		return nil, nil
+	}
+	planned, err := entry.plan()
+	if err != nil {
+		return nil, err
+	}
+	return planned.Kind, nil
 }
 
 // CheckVersion fails, with advice for --to, unless some kind has the version.
 func (c *Catalog) CheckVersion(version string) error {
-	var known []string
-	for _, kind := range c.project.Kinds {
-		known = append(known, kind.Versions()...)
+	found := map[string]bool{}
+	for _, entry := range c.entries {
+		for _, name := range entry.Versions {
+			found[name] = true
+		}
 	}
-	if slices.Contains(known, version) {
+	if found[version] {
 		return nil
 	}
-	slices.Sort(known)
-	return fmt.Errorf("no CRD has the version %q%s; set --to to one of %s", version, nearest.Hint(version, known), strings.Join(slices.Compact(known), ", "))
+	known := slices.Sorted(maps.Keys(found))
+	return fmt.Errorf("no CRD has the version %q%s; set --to to one of %s", version, nearest.Hint(version, known), strings.Join(known, ", "))
 }

@@ -34,5 +34,9 @@ func FromDefinitions(definitions []*apiextensionsv1.CustomResourceDefinition, co
 	if crds, err = crd.Unique(crds); err != nil {
 		return nil, err
 	}
-	return plan(crds, settings, false)
+	catalog, err := newCatalog(crds, settings, false)
+	if err != nil {
+		return nil, err
+	}
+	return catalog.project()
 }

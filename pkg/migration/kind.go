@@ -33,8 +33,7 @@ func planKind(c *crd.CRD, settings *config.Config, ignoreStamps bool) (plannedKi
 		return kind, err
 	}
 	rules := settings
-	named := slices.ContainsFunc(settings.Kinds, func(e config.Entry) bool { return appliesTo(e, c) })
-	if stamp := definition.Annotations[config.StampKey]; stamp != "" && !named && !ignoreStamps {
+	if stamp := definition.Annotations[config.StampKey]; stamp != "" && !hasRules(settings, c) && !ignoreStamps {
 		if rules, err = config.Parse(fmt.Sprintf("%s: annotation %s", c.Position, config.StampKey), []byte(stamp)); err != nil {
 			return kind, fmt.Errorf("%w\n%s: a later convgen may have stamped these rules; upgrade it, or run generate --stamp again", err, c.Position)
 		}
@@ -105,9 +104,13 @@ func (k plannedKind) planHop(from, to string, old, next *schema.Node, settings *
 	return applied
 }
 
+func hasRules(settings *config.Config, c *crd.CRD) bool {
+	return slices.ContainsFunc(settings.Kinds, func(e config.Entry) bool { return appliesTo(e, c) })
+}
+
 func appliesTo(entry config.Entry, c *crd.CRD) bool {
 	at := slices.Index(c.Versions, entry.From)
-	return entry.Kind.Matches(c.KindName()) && at >= 0 && at+1 < len(c.Versions) && c.Versions[at+1] == entry.To
+	return at >= 0 && at+1 < len(c.Versions) && c.Versions[at+1] == entry.To && entry.Kind.Matches(c.KindName())
 }
 
 // checkKinds finds the patterns and versions that name nothing.

@@ -3,14 +3,11 @@
 package migration
 
 import (
-	"errors"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/convgen/convgen/internal/config"
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/parallel"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
@@ -65,30 +62,11 @@ func (k *Kind) Definition() (*apiextensionsv1.CustomResourceDefinition, error) {
 // Load reads a project and plans its conversions. It reports every mistake
 // that it finds, each with its file and line.
 func Load(sources Sources) (*Project, error) {
-	settings, err := config.Load(sources.Config)
+	catalog, err := read(sources, crd.Load)
 	if err != nil {
 		return nil, err
 	}
-	crds, err := crd.Load(sources.CRDs...)
-	if err != nil {
-		return nil, err
-	}
-	return plan(crds, settings, sources.IgnoreStamps)
-}
-
-func plan(crds []*crd.CRD, settings *config.Config, ignoreStamps bool) (*Project, error) {
-	if err := checkKinds(settings, crds); err != nil {
-		return nil, err
-	}
-	planned, err := parallel.Map(crds, func(c *crd.CRD) (plannedKind, error) { return planKind(c, settings, ignoreStamps) })
-	if err := errors.Join(err, checkRules(settings, planned)); err != nil {
-		return nil, err
-	}
-	project := &Project{Kinds: make([]*Kind, len(planned))}
-	for i, kind := range planned {
-		project.Kinds[i] = kind.Kind
-	}
-	return project, nil
+	return catalog.project()
 }
 
 // Kind returns the kind of that name, Kind.group, or nil.
