@@ -129,6 +129,9 @@ func parsePart(at Position, text []byte) ([]Document, error) {
 			return documents, err
 		}
 	}
+	if converted, ok := fromBlockYAML(string(text)); ok {
+		return []Document{{at, converted}}, nil
+	}
 	converted, err := fromYAML(text)
 	if err != nil {
 		return nil, YAMLFault(at, err)

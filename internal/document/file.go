@@ -76,15 +76,25 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, pathFault(path, err)
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > SizeLimit {
+	var size int64
+	if info, err := file.Stat(); err == nil {
+		size = info.Size()
+	}
+	if size > SizeLimit {
 		return nil, pathFault(path, errTooLarge)
 	}
-	return ReadAll(path, file)
+	return readSized(path, file, size)
 }
 
 // ReadAll reads a stream up to the size limit. The name is for errors.
 func ReadAll(name string, reader io.Reader) ([]byte, error) {
-	content, err := io.ReadAll(io.LimitReader(reader, SizeLimit+1))
+	return readSized(name, reader, 0)
+}
+
+func readSized(name string, reader io.Reader, likelySize int64) ([]byte, error) {
+	buffer := bytes.NewBuffer(make([]byte, 0, likelySize+bytes.MinRead))
+	_, err := buffer.ReadFrom(io.LimitReader(reader, SizeLimit+1))
+	content := buffer.Bytes()
 	if err == nil && len(content) > SizeLimit {
 		err = errTooLarge
 	}

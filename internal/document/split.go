@@ -23,9 +23,9 @@ func Split(text []byte) []Part {
 			skip = len(line) - 1
 		case bytes.HasPrefix(line, []byte("\ufeff")) && !hasContent: // from files that were joined
 			skip = len("\ufeff")
-		default:
+		case !hasContent:
 			content := bytes.TrimSpace(line)
-			hasContent = hasContent || len(content) > 0 && content[0] != '#'
+			hasContent = len(content) > 0 && content[0] != '#'
 		}
 		if skip > 0 {
 			current.End = offset
