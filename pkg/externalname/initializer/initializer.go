@@ -1,0 +1,137 @@
+// Package initializer lets users import a resource by its full ID alone. It
+// fills in the spec fields that the ID holds, and shortens the external name.
+package initializer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/convgen/convgen/pkg/externalname"
+)
+
+// ImportedID is the annotation that keeps the full ID after an import. It tells
+// that the external name is short already, even if it looks like an ID.
+const ImportedID = "convgen.dev/imported-id"
+
+// Settings returns the values of a template's .setup variables for an object.
+type Settings func(ctx context.Context, object resource.Managed) (externalname.Values, error)
+
+// New returns an initializer for objects whose external name may be a full ID.
+// Put it before crossplane-runtime's NameAsExternalName. Settings may be nil if
+// the template has no .setup variable.
+//
+// It fills in fields under any management policy, since the short name finds the
+// resource only together with them. It changes no field that is set, be that in
+// forProvider, in initProvider or by a reference. It fails, and changes nothing,
+// if the ID is ambiguous or contradicts such a field or the provider's settings.
+func New(kube client.Client, template *externalname.Template, settings Settings) managed.Initializer {
+	return &importer{kube, template, settings}
+}
+
+type importer struct {
+	kube     client.Client
+	template *externalname.Template
+	settings Settings
+}
+
+func (i *importer) Initialize(ctx context.Context, object resource.Managed) error {
+	id := meta.GetExternalName(object)
+	if id == "" || id == object.GetName() || !i.fits(id, "") {
+		return nil
+	}
+	if err := i.importID(ctx, object, id); err != nil {
+		return fmt.Errorf("cannot import by the ID in %s: %w", meta.AnnotationKeyExternalName, err)
+	}
+	return nil
+}
+
+// fits reports whether a text can be read as an ID with that name, or with any for "".
+func (i *importer) fits(id, name string) bool {
+	_, err := i.template.Parse(id, externalname.Values{externalname.Name: name})
+	return err == nil || errors.Is(err, externalname.ErrAmbiguous)
+}
+
+// isShort reports whether the object's past shows that a text which fits the
+// template is only a name. Shortening that would point at another resource.
+func (i *importer) isShort(object resource.Managed, fields *content, text string) bool {
+	imported, observed := object.GetAnnotations()[ImportedID], fields.text("status.atProvider.id")
+	namedByCreate := observed == "" && imported != text && !meta.GetExternalCreatePending(object).IsZero()
+	return namedByCreate || i.fits(imported, text) || i.fits(observed, text)
+}
+
+func (i *importer) importID(ctx context.Context, object resource.Managed, id string) error {
+	fields, err := contentOf(object)
+	if err != nil || i.isShort(object, fields, id) {
+		return err
+	}
+	// The reconciler resolves references only after this, and then goes straight to the cloud.
+	if !meta.WasDeleted(object) {
+		if err := managed.NewAPISimpleReferenceResolver(i.kube).ResolveReferences(ctx, object); err != nil {
+			return err
+		}
+		if fields, err = contentOf(object); err != nil {
+			return err
+		}
+	}
+	known, err := i.knownValues(ctx, object, fields)
+	if err != nil {
+		return err
+	}
+	values, err := i.template.Parse(id, known)
+	switch {
+	case errors.Is(err, externalname.ErrAmbiguous):
+		return fmt.Errorf("%w; set the parameters in spec.forProvider", err)
+	case err != nil:
+		return fmt.Errorf("%w; correct the one that is wrong, and if this is only a name, give the full ID", err)
+	}
+	changed := values[externalname.Name] != id
+	for _, v := range i.template.Variables() {
+		if v.Field() == "" || known[v] != "" {
+			continue
+		}
+		if !i.template.KeepsCase(v) {
+			return fmt.Errorf("the ID does not tell the case of %q; set spec.forProvider.%s", values[v], v.Field())
+		}
+		if err := fields.fill(v.Field(), values[v]); err != nil {
+			return err
+		}
+		changed = true
+	}
+	if !changed {
+		return nil
+	}
+	if err := fields.store(object); err != nil {
+		return err
+	}
+	meta.AddAnnotations(object, map[string]string{meta.AnnotationKeyExternalName: values[externalname.Name], ImportedID: id})
+	return i.kube.Update(ctx, object)
+}
+
+// knownValues has every setting: unchecked, an ID from another account would
+// become the name of a resource in this one.
+func (i *importer) knownValues(ctx context.Context, object resource.Managed, fields *content) (externalname.Values, error) {
+	known, variables := externalname.Values{}, i.template.Variables()
+	if i.settings != nil && slices.ContainsFunc(variables, externalname.Variable.IsSetting) {
+		settings, err := i.settings(ctx, object)
+		if err != nil {
+			return nil, fmt.Errorf("cannot get the provider's settings: %w", err)
+		}
+		maps.Copy(known, settings)
+	}
+	for _, v := range variables {
+		if field := v.Field(); field != "" {
+			known[v] = fields.parameter(field)
+		} else if v.IsSetting() && known[v] == "" {
+			return nil, fmt.Errorf("the provider does not tell its %s, so the ID cannot be checked; give the short name and the parameters instead", v)
+		}
+	}
+	return known, nil
+}

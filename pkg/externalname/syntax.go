@@ -1,0 +1,71 @@
+package externalname
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"text/template/parse"
+)
+
+var caseFunctions = map[string]func(string) string{"ToLower": strings.ToLower, "ToUpper": strings.ToUpper}
+
+func readSegments(text string) ([]segment, error) {
+	tree := parse.New("id")
+	tree.Mode = parse.SkipFuncCheck
+	if _, err := tree.Parse(text, "", "", map[string]*parse.Tree{}); err != nil {
+		return nil, err
+	}
+	var segments []segment
+	for _, node := range tree.Root.Nodes {
+		var s segment
+		switch node := node.(type) {
+		case *parse.TextNode:
+			s.fixed = string(node.Text)
+		case *parse.ActionNode:
+			s = readAction(node.Pipe)
+		}
+		switch {
+		case s.fixed == "" && !s.variable.isValid():
+			return nil, fmt.Errorf("%s cannot be read from an ID; use .external_name, .parameters.x, .setup.configuration.x or .setup.client_metadata.x, with at most one ToLower or ToUpper", node)
+		case s.variable == Name && s.recase != nil:
+			return nil, fmt.Errorf("%s would lose the name's case; remove the function", node)
+		}
+		segments = append(segments, s)
+	}
+	return segments, nil
+}
+
+// readAction reads `x`, `x | ToLower` and `ToLower x`. It gives anything else no variable.
+func readAction(pipe *parse.PipeNode) segment {
+	var words []parse.Node // the function, if any, and then its argument
+	for _, command := range slices.Backward(pipe.Cmds) {
+		words = append(words, command.Args...)
+	}
+	switch {
+	case len(pipe.Decl) > 0:
+	case len(words) == 1:
+		return segment{variable: readVariable(words[0])}
+	case len(words) == 2 && caseFunctions[words[0].String()] != nil:
+		return segment{variable: readVariable(words[1]), recase: caseFunctions[words[0].String()]}
+	}
+	return segment{}
+}
+
+// readVariable reads `.a.b` and `(index .a 0).b`. It returns "" for anything else.
+func readVariable(node parse.Node) Variable {
+	switch node := node.(type) {
+	case *parse.FieldNode:
+		return Variable(node.String())
+	case *parse.ChainNode:
+		pipe, _ := node.Node.(*parse.PipeNode)
+		if pipe == nil || len(pipe.Decl) > 0 || len(pipe.Cmds) != 1 {
+			return ""
+		}
+		if words := pipe.Cmds[0].Args; len(words) == 3 && words[0].String() == "index" && words[2].String() == "0" {
+			if list := readVariable(words[1]); list.Field() != "" {
+				return list + Variable("[0]."+strings.Join(node.Field, "."))
+			}
+		}
+	}
+	return ""
+}
