@@ -11,7 +11,6 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/version"
-	kjson "sigs.k8s.io/json"
 
 	"github.com/convgen/convgen/internal/document"
 	"github.com/convgen/convgen/internal/jsontree"
@@ -37,16 +36,20 @@ func (c *CRD) KindName() string {
 
 // Load reads the CRDs in files and folders, sorted by name. Other objects are skipped.
 func Load(paths ...string) ([]*CRD, error) {
+	return load(paths, parse)
+}
+
+func load(paths []string, parse func(file string, content []byte) ([]*CRD, error)) ([]*CRD, error) {
 	files, err := document.Files(paths...)
 	if err != nil {
 		return nil, err
 	}
 	found, err := parallel.Map(files, func(file string) ([]*CRD, error) {
-		documents, err := document.Load(file)
+		content, err := document.ReadFile(file)
 		if err != nil {
 			return nil, err
 		}
-		return FromDocuments(documents)
+		return parse(file, content)
 	})
 	if err != nil {
 		return nil, err
@@ -58,19 +61,34 @@ func Load(paths ...string) ([]*CRD, error) {
 	return crds, err
 }
 
-// FromDocuments returns the documents that are CRDs.
+func parse(file string, content []byte) ([]*CRD, error) {
+	documents, err := document.Parse(file, content)
+	if err != nil {
+		return nil, err
+	}
+	return FromDocuments(documents)
+}
+
+// FromDocuments returns the documents that are CRDs, and the CRDs in Lists.
 func FromDocuments(documents []document.Document) ([]*CRD, error) {
+	parser := jsontree.Borrow()
+	defer parser.Return()
 	var crds []*CRD
-	for _, object := range document.Objects(documents) {
-		root, _ := jsontree.Parse(object.JSON) // documents hold only valid JSON
-		if root.Get("kind").Text() != "CustomResourceDefinition" {
-			continue
+	for _, d := range documents {
+		root, _ := parser.Parse(d.JSON) // documents hold only valid JSON
+		if document.ListItems(root) != nil {
+			listed, err := FromDocuments(document.Objects([]document.Document{d}))
+			if err != nil {
+				return nil, err
+			}
+			crds = append(crds, listed...)
+		} else if root.Get("kind").Text() == "CustomResourceDefinition" {
+			c, err := readHead(d, root)
+			if err != nil {
+				return nil, d.Errorf("%w", err)
+			}
+			crds = append(crds, c)
 		}
-		c, err := readHead(object, root)
-		if err != nil {
-			return nil, object.Errorf("%w", err)
-		}
-		crds = append(crds, c)
 	}
 	return crds, nil
 }
@@ -126,15 +144,6 @@ func readHead(object document.Document, root *jsontree.Node) (*CRD, error) {
 	slices.SortFunc(c.Versions, version.CompareKubeAwareVersionStrings)
 	c.Definition = sync.OnceValues(c.Decode)
 	return c, nil
-}
-
-// Decode is Definition without keeping the result.
-func (c *CRD) Decode() (*apiextensionsv1.CustomResourceDefinition, error) {
-	definition := new(apiextensionsv1.CustomResourceDefinition)
-	if err := kjson.UnmarshalCaseSensitivePreserveInts([]byte(c.JSON), definition); err != nil {
-		return nil, c.Errorf("%s is not a valid CRD: %w; mend that field", c.Name, err)
-	}
-	return definition, nil
 }
 
 // Version returns a version of a definition, or nil.

@@ -9,32 +9,36 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/convgen/convgen/internal/document"
 	"github.com/convgen/convgen/internal/parallel"
 )
 
-// LoadRevision reads the CRDs that the paths held at a git revision.
-func LoadRevision(revision string, paths ...string) ([]*CRD, error) {
+// batchSize is about how many bytes of files are in memory at once.
+const batchSize = 16 << 20
+
+// loadRevision reads the CRDs that the paths held at a git revision.
+func (r *Releases) loadRevision(revision string, paths []string) ([]*CRD, error) {
 	var all []*CRD
 	for _, path := range paths {
-		blobs, err := readBlobs(revision, path)
+		dir, blobs, err := listBlobs(revision, path)
 		if err != nil {
 			return nil, err
 		}
-		found, err := parallel.Map(blobs, func(b blob) ([]*CRD, error) {
-			documents, err := document.Parse(revision+":"+b.path, b.content)
-			if err != nil {
-				return nil, err
+		var changed []*blob
+		for _, b := range blobs {
+			var known bool
+			if b.crds, known = r.recall(b.id, b.name); !known {
+				changed = append(changed, b)
 			}
-			return FromDocuments(documents)
-		})
-		if err != nil {
+		}
+		if err := parseBlobs(dir, changed); err != nil {
 			return nil, err
 		}
-		all = append(all, slices.Concat(found...)...)
+		for _, b := range blobs {
+			all = append(all, b.crds...)
+		}
 	}
 	if len(all) == 0 {
 		return nil, fmt.Errorf("%s has no CustomResourceDefinition at %s; if they were elsewhere then, check them out and name that folder", revision, strings.Join(paths, ", "))
@@ -43,57 +47,109 @@ func LoadRevision(revision string, paths ...string) ([]*CRD, error) {
 }
 
 type blob struct {
-	path    string
+	id      string
+	name    string // revision:path
 	content []byte
+	crds    []*CRD
 }
 
-func readBlobs(revision, path string) ([]blob, error) {
+// listBlobs returns a path's files at a revision, and the folder in which git finds them.
+func listBlobs(revision, path string) (dir string, blobs []*blob, err error) {
 	dir, name := path, "."
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		dir, name = filepath.Dir(path), filepath.Base(path)
 	}
-	tree, err := git(dir, nil, "rev-parse", "--verify", "--end-of-options", revision+"^{tree}")
+	tree, err := git(dir, "rev-parse", "--verify", "--end-of-options", revision+"^{tree}")
 	if err != nil {
-		return nil, fmt.Errorf("%s is neither a path nor a git revision (%w); in a shallow clone, fetch it first", revision, err)
+		return "", nil, fmt.Errorf("%s is neither a path nor a git revision (%w); in a shallow clone, fetch it first", revision, err)
 	}
-	listing, err := git(dir, nil, "--literal-pathspecs", "ls-tree", "-r", "-z", strings.TrimSpace(string(tree)), "--", name)
+	listing, err := git(dir, "--literal-pathspecs", "ls-tree", "-r", "-z", strings.TrimSpace(string(tree)), "--", name)
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
-	var blobs []blob
-	var wanted bytes.Buffer
 	for entry := range strings.SplitSeq(string(listing), "\x00") {
 		head, file, _ := strings.Cut(entry, "\t")
 		fields := strings.Fields(head) // mode, type and id
 		visible := document.IsManifestName(file) && !strings.Contains("/"+file, "/.")
 		if len(fields) == 3 && strings.HasPrefix(fields[0], "100") && (visible || file == name) {
-			blobs = append(blobs, blob{path: filepath.Join(dir, file)})
-			fmt.Fprintln(&wanted, fields[2])
+			blobs = append(blobs, &blob{id: fields[2], name: revision + ":" + filepath.Join(dir, file)})
 		}
 	}
-	contents, err := git(dir, &wanted, "cat-file", "--batch=%(objectsize)")
-	reader := bufio.NewReader(bytes.NewReader(contents))
-	for i := 0; i < len(blobs) && err == nil; i++ {
-		var size int
-		if _, err = fmt.Fscanln(reader, &size); err == nil {
-			blobs[i].content = make([]byte, size+1) // a newline follows
-			_, err = io.ReadFull(reader, blobs[i].content)
-			blobs[i].content = blobs[i].content[:size]
-		}
+	return dir, blobs, nil
+}
+
+// parseBlobs gives each blob its CRDs.
+func parseBlobs(dir string, blobs []*blob) error {
+	var ids, complaint bytes.Buffer
+	for _, b := range blobs {
+		fmt.Fprintln(&ids, b.id)
+	}
+	command := exec.Command("git", "cat-file", "--batch=%(objectsize)")
+	command.Dir, command.Stdin, command.Stderr = dir, &ids, &complaint
+	output, err := command.StdoutPipe()
+	if err == nil {
+		err = command.Start()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s at %s: %w", path, revision, err)
+		return err
+	}
+	reader := bufio.NewReader(output)
+	var faults []error
+	for len(blobs) > 0 && err == nil {
+		var batch []*blob
+		batch, err = readBatch(reader, blobs)
+		_, fault := parallel.Map(batch, func(b *blob) (_ *blob, err error) {
+			b.crds, err = parse(b.name, b.content)
+			b.content = nil
+			return b, err
+		})
+		faults, blobs = append(faults, fault), blobs[len(batch):]
+	}
+	output.Close()     // which ends git if it has more to say
+	_ = command.Wait() // a failure that matters has left a blob unread
+	if err != nil && complaint.Len() > 0 {
+		err = gitFault(complaint.Bytes())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", blobs[0].name, err)
+	}
+	return errors.Join(faults...)
+}
+
+// readBatch returns the first blobs with their content. An error is about the one after them.
+func readBatch(reader *bufio.Reader, blobs []*blob) ([]*blob, error) {
+	total := 0
+	for i, b := range blobs {
+		if total >= batchSize {
+			return blobs[:i], nil
+		}
+		var size int
+		if _, err := fmt.Fscanln(reader, &size); err != nil {
+			return blobs[:i], errors.New("git does not have it; fetch it first")
+		}
+		content, err := document.ReadAll("git", io.LimitReader(reader, int64(size)))
+		if err == nil {
+			_, err = reader.Discard(len("\n"))
+		}
+		if err != nil {
+			return blobs[:i], err
+		}
+		b.content, total = content, total+size
 	}
 	return blobs, nil
 }
 
-func git(dir string, stdin io.Reader, arguments ...string) ([]byte, error) {
+func git(dir string, arguments ...string) ([]byte, error) {
 	command := exec.Command("git", arguments...)
-	command.Dir, command.Stdin = dir, stdin
+	command.Dir = dir
 	output, err := command.Output()
 	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
-		reason, _, _ := strings.Cut(strings.TrimSpace(string(failure.Stderr)), "\n")
-		err = errors.New("git: " + reason)
+		err = gitFault(failure.Stderr)
 	}
 	return output, err
+}
+
+func gitFault(stderr []byte) error {
+	reason, _, _ := strings.Cut(strings.TrimSpace(string(stderr)), "\n")
+	return errors.New("git: " + reason)
 }

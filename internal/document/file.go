@@ -24,6 +24,11 @@ var errTooLarge = fmt.Errorf("it is larger than %d MiB; split it", SizeLimit>>20
 // Files lists the paths that are files, and the YAML and JSON files under those
 // that are folders. It skips hidden files and folders, and lists each file once.
 func Files(paths ...string) ([]string, error) {
+	return FilesNamed(IsManifestName, paths...)
+}
+
+// FilesNamed is Files for other kinds of file. match gets a file's path.
+func FilesNamed(match func(name string) bool, paths ...string) ([]string, error) {
 	var files []string
 	seen := map[string]bool{}
 	for _, root := range paths {
@@ -33,7 +38,7 @@ func Files(paths ...string) ([]string, error) {
 		}
 		found := []string{filepath.Clean(root)}
 		if info.IsDir() {
-			if found, err = filesUnder(root); err != nil {
+			if found, err = filesUnder(root, match); err != nil {
 				return nil, err
 			}
 		}
@@ -46,7 +51,7 @@ func Files(paths ...string) ([]string, error) {
 	return files, nil
 }
 
-func filesUnder(root string) (files []string, err error) {
+func filesUnder(root string, match func(string) bool) (files []string, err error) {
 	start := root + string(filepath.Separator) // so that a link to a folder is followed
 	err = filepath.WalkDir(start, func(path string, entry fs.DirEntry, err error) error {
 		hidden := err == nil && path != start && strings.HasPrefix(entry.Name(), ".")
@@ -55,7 +60,7 @@ func filesUnder(root string) (files []string, err error) {
 			return pathFault(path, err)
 		case hidden && entry.IsDir():
 			return filepath.SkipDir
-		case !hidden && !entry.IsDir() && IsManifestName(path):
+		case !hidden && !entry.IsDir() && match(path):
 			files = append(files, path)
 		}
 		return nil

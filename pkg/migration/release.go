@@ -2,7 +2,6 @@ package migration
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -16,18 +15,14 @@ import (
 // ChangesSince compares a project with an earlier release, whose CRDs are at the
 // path base or else at that git revision. What changes within a version that
 // users already have is breaking. For a new version it lists the changes from
-// its neighbour.
+// its neighbour. As with [Open], a kind that has not changed is not planned.
 func ChangesSince(base string, sources Sources) ([]Change, error) {
-	project, err := Load(sources)
+	var releases crd.Releases
+	catalog, err := read(sources, releases.Load)
 	if err != nil {
 		return nil, err
 	}
-	var earlier []*crd.CRD
-	if _, missing := os.Stat(base); missing == nil {
-		earlier, err = crd.Load(base)
-	} else {
-		earlier, err = crd.LoadRevision(base, sources.CRDs...)
-	}
+	earlier, err := releases.LoadEarlier(base, sources.CRDs...)
 	if err != nil {
 		return nil, err
 	}
@@ -35,10 +30,14 @@ func ChangesSince(base string, sources Sources) ([]Change, error) {
 	for _, c := range earlier {
 		before[c.Name] = c
 	}
-	found, err := parallel.Map(project.Kinds, func(kind *Kind) ([]Change, error) { return kind.changesSince(before[kind.CRDName()]) })
+	changed, err := catalog.plan(func(c *crd.CRD) bool { return before[c.Name] == nil || before[c.Name].JSON != c.JSON })
+	if err != nil {
+		return nil, err
+	}
+	found, err := parallel.Map(changed, func(kind *Kind) ([]Change, error) { return kind.changesSince(before[kind.CRDName()]) })
 	changes := slices.Concat(found...)
-	for _, kind := range project.Kinds {
-		delete(before, kind.CRDName())
+	for _, entry := range catalog.entries {
+		delete(before, entry.Name)
 	}
 	for name := range before {
 		changes = append(changes, Change{CRD: name, Change: CRDRemoved, Breaking: true})
@@ -50,9 +49,6 @@ func ChangesSince(base string, sources Sources) ([]Change, error) {
 func (k *Kind) changesSince(earlier *crd.CRD) ([]Change, error) {
 	if earlier == nil {
 		return []Change{{CRD: k.CRDName(), Change: CRDAdded}}, nil
-	}
-	if earlier.JSON == k.crd.JSON {
-		return nil, nil
 	}
 	old, err := earlier.Decode()
 	if err != nil {
