@@ -223,6 +223,7 @@ replace github.com/convgen/convgen => ../
 tool (
 	github.com/crossplane/crossplane-tools/cmd/angryjet
 	github.com/crossplane/upjet/v2/cmd/resolver
+	github.com/crossplane/upjet/v2/cmd/schemadiff
 	github.com/convgen/convgen/cmd/convgen
 	golang.org/x/tools/cmd/goimports
 	sigs.k8s.io/controller-tools/cmd/controller-gen
