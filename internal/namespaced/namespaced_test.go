@@ -1,0 +1,217 @@
+package namespaced
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/convgen/convgen/internal/testkit"
+)
+
+const (
+	unnamed   = "metadata: {annotations: null}"
+	renamed   = "metadata: {annotations: {crossplane.io/external-name: other}}"
+	observing = "spec: {managementPolicies: [Observe]}"
+	isSynced  = "status: {conditions: [{type: Synced, status: 'True'}]}"
+	labelled  = "metadata: {labels: {app: x}}"
+	selecting = "spec: {forProvider: {netIdSelector: {matchLabels: {app: x}}}}"
+	owned     = "metadata: {ownerReferences: [{kind: XDB, controller: true}]}"
+	paused    = "metadata: {annotations: {crossplane.io/paused: 'true'}}"
+)
+
+func refersTo(name string) string { return "spec: {forProvider: {netIdRef: {name: " + name + "}}}" }
+
+func TestBothPhases(t *testing.T) {
+	const manifest = `
+metadata:
+  labels: {app: x}
+  uid: u1
+  resourceVersion: "7"
+  finalizers: [finalizer.managedresource.crossplane.io]
+  annotations: {crossplane.io/external-name: null, note: kept, crossplane.io/external-create-succeeded: "2024-01-01T00:00:00Z", kubectl.kubernetes.io/last-applied-configuration: "{}"}
+spec:
+  deletionPolicy: Orphan
+  providerConfigRef: {name: prod}
+  writeConnectionSecretToRef: {name: conn, namespace: team}
+  forProvider: {namespace: metrics, disk: [{size: 10}], keySecretRef: [{name: k, namespace: team, key: v}]}
+  initProvider: {zone: a}
+status: {atProvider: {zone: a}}`
+	files := nodes{object(t, "DB a", manifest), object(t, "ConfigMap c")}
+	options := Options{Catalog: demoCatalog(t), Namespace: "team", Live: nodes{object(t, "DB a", "{apiVersion: "+oldGroup+"/v1beta2, status: {atProvider: {zone: a}}}")}}
+	outcomes := run(t, AddTwins, files, options)
+	same(t, outcomes[0].Old, object(t, "DB a", manifest, observing, "spec: {writeConnectionSecretToRef: null}"))
+	same(t, outcomes[0].Twin, object(t, "DB team/a", labelled, `
+metadata: {annotations: {note: kept}}
+spec:
+  managementPolicies: [Observe, Create, Update, LateInitialize]
+  providerConfigRef: {kind: ClusterProviderConfig, name: prod}
+  writeConnectionSecretToRef: {name: conn}
+  forProvider: {namespace: metrics, zone: a, disk: {size: 10}, keySecretRef: [{name: k, key: v}]}`))
+	testkit.Contains(t, fmt.Sprint(outcomes[0].Warnings), "remove metadata.ownerReferences from the Secret team/conn", `ClusterProviderConfig "prod"`)
+
+	files = applied(files, outcomes)
+	for _, live := range []nodes{options.Live, nil} {
+		options.Live = live
+		if again := run(t, AddTwins, files, options); fmt.Sprint(again) != fmt.Sprint(make([]Outcome, 3)) {
+			t.Errorf("a second run gave %v", again)
+		}
+	}
+	options.Live = nodes{object(t, "DB a", observing), object(t, "DB team/a", isSynced)}
+	if left := applied(files, run(t, RemoveOld, files, options)); len(left) != 2 || left[0] != files[1] {
+		t.Errorf("left are %v", left)
+	}
+}
+
+func TestTwins(t *testing.T) {
+	o := func(name string, patches ...string) nodes { return nodes{object(t, name, patches...)} }
+	const peers = "spec: {forProvider: {peersSelector: {matchLabels: {app: x}}}}"
+	pinned := func(a, b string) string {
+		return "spec: {forProvider: {peersRefs: [{name: " + a + "}, {name: " + b + "}]}}"
+	}
+	nets := append(o("Net n1", labelled), o("Net n2", labelled)...)
+	catalog := demoCatalog(t)
+	for name, c := range map[string]struct {
+		files, live nodes
+		twin        []string
+		warning     string
+		oldStays    bool
+	}{
+		"the default policies stay unspoken":  {files: o("DB a")},
+		"observe-only stays so":               {files: o("DB a", observing), twin: []string{observing}, oldStays: true},
+		"the old policy field":                {files: o("DB a", "spec: {managementPolicy: ObserveOnly}"), twin: []string{observing}},
+		"Delete beats Orphan":                 {files: o("DB a", "spec: {deletionPolicy: Orphan, managementPolicies: [Observe, Delete]}"), twin: []string{"spec: {managementPolicies: [Observe, Delete]}"}, warning: "Orphan has no effect"},
+		"only the live object is orphaned":    {files: o("DB a"), live: o("DB a", "spec: {deletionPolicy: Orphan}"), twin: []string{"spec: {managementPolicies: [Observe, Create, Update, LateInitialize]}"}, warning: "follows the live object"},
+		"only the live object has an account": {files: o("DB a"), live: o("DB a", "spec: {providerConfigRef: {name: prod}}"), twin: []string{"spec: {providerConfigRef: {name: prod, kind: ClusterProviderConfig}}"}},
+		"live defaults add nothing":           {files: o("DB a"), live: o("DB a", "spec: {providerConfigRef: {name: default}, deletionPolicy: Delete, managementPolicies: ['*']}")},
+		"a moved value is unchecked":          {files: o("DB a", "spec: {initProvider: {zone: a, region: eu}}"), twin: []string{"spec: {forProvider: {zone: a}, initProvider: {region: eu}}"}, warning: "unchecked"},
+		"a target that moves along":           {files: append(o("DB a", selecting), o("Net n1", labelled)...), twin: []string{selecting}},
+		"a target that has moved":             {files: o("DB a", refersTo("n1")), live: o("Net team/n1"), twin: []string{refersTo("n1")}},
+		"a Ref silences its selector":         {files: append(o("DB a", selecting, refersTo("n1")), nets...), twin: []string{selecting, refersTo("n1")}},
+		"a list's choice is pinned":           {files: append(o("DB a", peers), nets...), twin: []string{peers, pinned("n1", "n2")}},
+		"in the live object's order":          {files: append(o("DB a", peers), nets...), live: o("DB a", pinned("n2", "n1")), twin: []string{peers, pinned("n2", "n1")}},
+		"the same name in another region":     {files: o("DB a", "spec: {forProvider: {region: eu}}"), live: o("DB other/a", "spec: {forProvider: {region: us}}"), twin: []string{"spec: {forProvider: {region: eu}}"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := run(t, AddTwins, c.files, Options{Catalog: catalog, Namespace: "team", Live: c.live})[0]
+			same(t, got.Twin, object(t, "DB team/a", c.twin...))
+			testkit.Contains(t, fmt.Sprint(got.Warnings), c.warning)
+			if (got.Old == nil) != c.oldStays || got.Old != nil && got.Old.Get("spec").Get("managementPolicies").String() != `["Observe"]` {
+				t.Errorf("the old object became %s, with %v", got.Old, got.Findings)
+			}
+		})
+	}
+}
+
+func TestATwinWrittenByHandIsKept(t *testing.T) {
+	got := run(t, AddTwins, nodes{object(t, "DB a"), object(t, "DB team/a")}, Options{Catalog: demoCatalog(t), Namespace: "team"})[0]
+	same(t, got.Old, object(t, "DB a", observing))
+	same(t, got.Twin, nil)
+}
+
+func TestLossCanBeAllowed(t *testing.T) {
+	files := nodes{object(t, "DB a", "spec: {forProvider: {gone: x}, publishConnectionDetailsTo: {name: p}}")}
+	got := run(t, AddTwins, files, Options{Catalog: demoCatalog(t), Namespace: "team", AllowLoss: true})[0]
+	same(t, got.Twin, object(t, "DB team/a"))
+	testkit.Contains(t, fmt.Sprint(got.Warnings), "spec.forProvider.gone", "spec.publishConnectionDetailsTo")
+}
+
+func TestNamespaceIsChecked(t *testing.T) {
+	for _, namespace := range []string{"", "Team", "a.b"} {
+		if _, err := AddTwins(nil, Options{Namespace: namespace}); err == nil {
+			t.Errorf("%q was accepted", namespace)
+		}
+	}
+}
+
+// refusal is a case whose first object must have a finding with this text.
+type refusal struct {
+	want        string
+	files, live nodes
+}
+
+func checkRefusals(t *testing.T, phase func(nodes, Options) ([]Outcome, error), cases []refusal) {
+	catalog := demoCatalog(t)
+	for _, c := range cases {
+		t.Run(c.want, func(t *testing.T) {
+			testkit.Contains(t, fmt.Sprint(run(t, phase, c.files, Options{Catalog: catalog, Namespace: "team", Live: c.live})[0].Findings), c.want)
+		})
+	}
+}
+
+func TestFirstPhaseRefuses(t *testing.T) {
+	db := func(patches ...string) nodes { return nodes{object(t, "DB a", patches...)} }
+	o := func(name string, patches ...string) nodes { return nodes{object(t, name, patches...)} }
+	checkRefusals(t, AddTwins, []refusal{
+		{"no namespaced kind", o("Lone a"), nil},
+		{`has no version "v9"`, db("apiVersion: " + oldGroup + "/v9"), nil},
+		{"cannot be read as v1beta1", db(), db("apiVersion: " + oldGroup + "/v9")},
+		{"in place of generateName", db("metadata: {name: null, generateName: a-}"), nil},
+		{"several documents", append(db(unnamed), db(unnamed)...), db()},
+		{"the copies differ", db(unnamed), append(db(), db(renamed)...)},
+		{"without the external name", db(unnamed), o("DB b")},
+		{`the live object has "other"`, db(), db(renamed)},
+		{"this object has an owner", db(owned), nil},
+		{"the live object has an owner", db(), db("metadata: {labels: {crossplane.io/composite: x}}")},
+		{"is being deleted", db(), db("metadata: {deletionTimestamp: '2024-01-01T00:00:00Z'}")},
+		{"the live object is paused", db(), db(paused)},
+		{"its empty policies", db("spec: {managementPolicies: []}"), nil},
+		{"has begun a create", db(), db("metadata: {annotations: {crossplane.io/external-create-pending: '2024-01-01T00:00:00Z'}}")},
+		{"another cloud resource", append(db(), o("DB team/a", renamed)...), nil},
+		{"another cloud resource", append(db(observing), o("DB team/a", renamed)...), nil},
+		{"has no external name", append(db(), o("DB team/a", unnamed)...), nil},
+		{"the cluster already has DB team/a", db(observing), o("DB team/a")},
+		{"DB other/a already manages", append(db(observing), o("DB other/a")...), nil},
+		{"DB team/b already manages", db(), o("DB team/b", "metadata: {annotations: {crossplane.io/external-name: id-a}}")},
+		{`spec.deletionPolicy the live object has "Orphan"`, db("spec: {deletionPolicy: Delete}"), db("spec: {deletionPolicy: Orphan}")},
+		{"spec.providerConfigRef the live object has", db("spec: {providerConfigRef: {name: dev}}"), db("spec: {providerConfigRef: {name: prod}}")},
+		{"spec.forProvider.region the live object has another", db("spec: {forProvider: {region: eu}}"), db("spec: {forProvider: {region: us}}")},
+		{"spec.initProvider.zone differs from status.atProvider", db("spec: {initProvider: {zone: a}}"), db("status: {atProvider: {zone: b}}")},
+		{"must be Delete or Orphan", db("spec: {deletionPolicy: orphan}"), nil},
+		{"is in doubt", db("spec: {managementPolicy: Full}"), nil},
+		{"add Observe", db("spec: {managementPolicies: [Create]}"), nil},
+		{"both Replace and Orphan", db("spec: {managementPolicies: ['*', Replace], deletionPolicy: Orphan}"), nil},
+		{"spec.forProvider.gone the namespaced kind", db("spec: {forProvider: {gone: x}}"), nil},
+		{"spec.forProvider.disk the namespaced kind", db("spec: {forProvider: {disk: [{size: 1}, {size: 2}]}}"), nil},
+		{"has no such field", db("spec: {forProvider: {regoin: eu}}"), nil},
+		{"takes string here", db("spec: {forProvider: {region: 1}}"), nil},
+		{"spec.publishConnectionDetailsTo", db("spec: {publishConnectionDetailsTo: {name: p}}"), nil},
+		{"spec.writeConnectionSecretToRef.namespace", db("spec: {writeConnectionSecretToRef: {name: s, namespace: ops}}"), nil},
+		{"spec.forProvider.keySecretRef[0].namespace", db("spec: {forProvider: {keySecretRef: [{name: s, namespace: ops}]}}"), nil},
+		{`"n1", which is not in these files`, append(db(refersTo("n1")), o("DB n1")...), o("Net other/n1")},
+		{"Net n1, which is left behind", db(refersTo("n1")), o("Net n1")},
+		{"Lone n1, which is left behind", append(db("spec: {forProvider: {anyRef: {name: n1}}}"), o("Lone n1")...), nil},
+		{"Net n1, which is left behind", nodes{db(refersTo("n1"))[0], object(t, "Net n1", refersTo("n2")), object(t, "Net n2", refersTo("n1"), unnamed)}, nil},
+		{"what this selects is not in these files", append(db(selecting), o("Net n1")...), nil},
+		{"Net n2, which is left behind", append(db(selecting), o("Net n1", labelled)...), o("Net n2", labelled)},
+		{"choose anew from n1, n2", append(db(selecting), o("Net n1", labelled)...), o("Net team/n2", labelled)},
+		{"the live object chose n0", append(db(selecting), o("Net n1", labelled)...), db(refersTo("n0"))},
+		{"matchControllerRef", db("spec: {forProvider: {netIdSelector: {matchControllerRef: true}}}"), nil},
+	})
+}
+
+func TestSecondPhaseRefuses(t *testing.T) {
+	pair := func(name string, old, twin string) nodes {
+		return nodes{object(t, "Net "+name, observing, old), object(t, "Net team/"+name, isSynced, twin)}
+	}
+	done := func() nodes { return pair("a", "{}", "{}") }
+	const managing = "spec: {managementPolicies: null}"
+	secret := object(t, "Secret team/conn", "{apiVersion: v1, metadata: {ownerReferences: [{uid: u1}]}}")
+	checkRefusals(t, RemoveOld, []refusal{
+		{"have no twin", done()[:1], done()},
+		{"have no twin", pair("a", "{}", "metadata: {namespace: other}"), done()},
+		{"this is not observe-only", pair("a", managing, "{}"), done()},
+		{"only the live object can show", done(), nil},
+		{"not observe-only yet", done(), pair("a", managing, "{}")},
+		{"not observe-only yet", done(), pair("a", "spec: {managementPolicies: [Observe, Delete], deletionPolicy: Orphan}", "{}")},
+		{"--objects lacks its twin", done(), done()[:1]},
+		{"another cloud resource", pair("a", "{}", renamed), done()},
+		{"another cloud resource", pair("a", unnamed, "{}"), pair("a", "{}", renamed)},
+		{"neither this nor the live object", pair("a", unnamed, "{}"), pair("a", unnamed, "{}")},
+		{"is paused", done(), pair("a", paused, "{}")},
+		{"is not Synced", done(), pair("a", "{}", "status: {conditions: [{type: Synced, status: 'False'}]}")},
+		{"is being deleted", done(), pair("a", "{}", "metadata: {deletionTimestamp: '2024-01-01T00:00:00Z'}")},
+		{"the Secret team/conn", done(), append(pair("a", "metadata: {uid: u1}", "{}"), secret)},
+		{"Lone l stays cluster-scoped", done(), append(done(), object(t, "Lone l", refersTo("a")))},
+		{"Lone l stays cluster-scoped", append(pair("a", labelled, "{}"), object(t, "Lone l", selecting)), done()},
+		{"Net b stays cluster-scoped", append(append(done(), pair("b", refersTo("a"), "{}")...), object(t, "Lone l", refersTo("b"))), append(done(), pair("b", "{}", "{}")...)},
+	})
+}
