@@ -17,6 +17,7 @@ func Split(text []byte) []Part {
 	for line := range bytes.Lines(text) {
 		skip := 0
 		switch {
+		case hasContent && line[0] != '-' && line[0] != '.': // nearly every line
 		case isMarker(line, "---") || isMarker(line, "..."):
 			skip = len("---")
 		case line[0] == '%' && !hasContent: // a directive

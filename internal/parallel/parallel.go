@@ -4,21 +4,22 @@ package parallel
 import (
 	"errors"
 	"runtime"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
+	"sync/atomic"
 )
 
 // Map calls work for every input, also after a failure, and joins the errors.
 func Map[In, Out any](inputs []In, work func(In) (Out, error)) ([]Out, error) {
 	outputs, faults := make([]Out, len(inputs)), make([]error, len(inputs))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, input := range inputs {
-		group.Go(func() error {
-			outputs[i], faults[i] = work(input)
-			return nil
+	var taken atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(inputs)) {
+		workers.Go(func() { // a goroutine for each input would grow its stack each time
+			for i := taken.Add(1) - 1; i < int64(len(inputs)); i = taken.Add(1) - 1 {
+				outputs[i], faults[i] = work(inputs[i])
+			}
 		})
 	}
-	_ = group.Wait() // the errors are in faults
+	workers.Wait()
 	return outputs, errors.Join(faults...)
 }
