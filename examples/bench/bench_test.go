@@ -2,6 +2,8 @@ package main
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -29,9 +31,29 @@ func TestBothSidesGiveTheSameObject(t *testing.T) {
 			t.Errorf("%s: %v", c.name, c.run())
 		}
 	}
-	for _, target := range targets {
-		if !known[target.numerator] || !known[target.denominator] {
-			t.Errorf("a target names no case: %+v", target)
+	for _, row := range slices.Concat(besideUpjet, besideTheLeast, tenfold) {
+		if !known[row.ours] || !known[row.other] {
+			t.Errorf("a row names no case: %+v", row)
 		}
+	}
+}
+
+func TestAProcessThatFailsIsNotMeasured(t *testing.T) {
+	version := []string{"go", "version"}
+	if took, err := (process{version, 0, "go version"}).measure(t.TempDir()); err != nil || took.wall <= 0 {
+		t.Errorf("got %+v, %v", took, err)
+	}
+	for _, wrong := range []process{{version, 1, "go version"}, {version, 0, "something else"}} {
+		if _, err := wrong.measure(t.TempDir()); err == nil {
+			t.Errorf("%+v was measured", wrong)
+		}
+	}
+}
+
+func TestWithoutTheCorpusItSaysWhatItSkips(t *testing.T) {
+	t.Setenv("CONVGEN_CORPUS", t.TempDir())
+	var out strings.Builder
+	if err := benchProvider(&out, func(string) bool { return true }, 1); err != nil || !strings.Contains(out.String(), "are skipped: ") {
+		t.Errorf("got %q, %v", &out, err)
 	}
 }

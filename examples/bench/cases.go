@@ -56,18 +56,18 @@ func (s *subjects) cases() (cases []*benchCase) {
 		return func() error { return bench.ConvertClusterV1beta1ToV1beta2(cluster, new(v1beta2.Cluster)) }
 	}
 	for i, cluster := range []*v1beta1.Cluster{s.small, s.typical, s.large} {
-		size, body := []string{"small", "typical", "large"}[i], reviewOf(cluster, 1, "v1beta2")
-		add("DeepCopy, "+size, func() error { runtime.KeepAlive(cluster.DeepCopy()); return nil })
+		size, spoke := []string{"small", "typical", "large"}[i], &upjetSpoke{Cluster: *cluster}
 		add("typed up, "+size, typedUp(cluster))
-		spoke := &upjetSpoke{Cluster: *cluster}
 		add("upjet up, "+size, func() error { return spoke.ConvertTo(new(upjetHub)) })
-		add("review, 1 "+size, post(s.convgen, body))
-		add("upjet review, 1 "+size, post(s.upjet, body))
 	}
+	add("DeepCopy, typical", func() error { runtime.KeepAlive(s.typical.DeepCopy()); return nil })
 	add("typed down, typical", func() error { return bench.ConvertClusterV1beta2ToV1beta1(s.converted, new(v1beta1.Cluster)) })
 	hub := &upjetHub{Cluster: *s.converted}
 	add("upjet down, typical", func() error { return new(upjetSpoke).ConvertFrom(hub) })
 	add("typed up, ten times as large", typedUp(s.larger))
+	add("review, 1 typical", post(s.convgen, reviewOf(s.typical, 1, "v1beta2")))
+	add("upjet review, 1 typical", post(s.upjet, reviewOf(s.typical, 1, "v1beta2")))
+	add("review, 1 large", post(s.convgen, reviewOf(s.large, 1, "v1beta2")))
 	add("review, 1 ten times as large", post(s.convgen, reviewOf(s.larger, 1, "v1beta2")))
 
 	body := reviewOf(s.typical, 500, "v1beta2")
