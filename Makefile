@@ -3,10 +3,18 @@ GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.0
 # A cache that checkouts share reports one checkout's findings in another.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
-.PHONY: build demo test bench generate lint fuzz
+.PHONY: build dist check-install demo test bench generate lint fuzz
 
 build:
 	go build -o bin/convgen ./cmd/convgen
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+dist:
+	go run ./packaging/dist -version '$(VERSION)' $(PLATFORMS)
+
+check-install:
+	packaging/check-install.sh
 
 demo:
 	cd examples && go generate ./provider && go run ./demo

@@ -17,7 +17,9 @@ func diffCommand() *cobra.Command {
 		Short: "List the changes between versions, or between two releases",
 		Long: `List the changes between each kind's versions, with the step that converts each.
 With --base, list what this release changes instead, and exit 1 if it breaks a
-version that users already have.`,
+version that users already have.
+
+-o lines prints only errors and warnings, each with its file and line in the CRDs.`,
 		Example: `  convgen diff
   convgen diff --base origin/main
   convgen diff --base v2.3.0 -o markdown`,
@@ -25,7 +27,7 @@ version that users already have.`,
 	}
 	flags.add(cmd)
 	cmd.Flags().StringVar(&base, "base", "", "the earlier release's CRDs: a `path`, or a git revision")
-	output := addOutputFlag(cmd, "text", "json", "markdown")
+	output := addOutputFlag(cmd, "text", "json", "markdown", "lines")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		changes, err := findChanges(flags.sources(), base)
 		if err != nil {
@@ -36,6 +38,8 @@ version that users already have.`,
 			err = report.JSON(cmd.OutOrStdout(), changes)
 		case "markdown":
 			report.Markdown(cmd.OutOrStdout(), changes)
+		case "lines":
+			report.Lines(cmd.OutOrStdout(), changes, flags.crds)
 		default:
 			report.Text(cmd.OutOrStdout(), changes)
 		}

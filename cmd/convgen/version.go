@@ -1,11 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 )
+
+// release is set by make dist, which builds from a checkout and so has no module version.
+var release string
 
 func versionCommand() *cobra.Command {
 	return &cobra.Command{
@@ -14,11 +18,18 @@ func versionCommand() *cobra.Command {
 		Example: "  convgen version",
 		Args:    cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) {
-			version := "(unknown)"
-			if info, ok := debug.ReadBuildInfo(); ok {
-				version = info.Main.Version
-			}
-			fmt.Fprintln(cmd.OutOrStdout(), "convgen", version)
+			fmt.Fprintln(cmd.OutOrStdout(), "convgen", cmp.Or(release, moduleVersion(), "(devel)"))
 		},
 	}
+}
+
+func moduleVersion() string {
+	info, ok := debug.ReadBuildInfo()
+	switch {
+	case !ok:
+		return ""
+	case info.Main.Replace != nil:
+		return info.Main.Replace.Version
+	}
+	return info.Main.Version
 }

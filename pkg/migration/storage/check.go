@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/policycheck"
 	"github.com/convgen/convgen/internal/record"
 	"github.com/convgen/convgen/internal/report"
 	"github.com/convgen/convgen/pkg/conversion"
@@ -41,6 +42,7 @@ func (c *cluster) check(ctx context.Context) error {
 			return fmt.Errorf("%s: %w", k.name, err)
 		}
 	}
+	c.summarizeAll(policycheck.LateInitializeSummary(c.lateInitializing))
 	if c.options.Retire == "" {
 		return nil
 	}
@@ -88,9 +90,16 @@ func (c *cluster) checkObjects(ctx context.Context, k *kind) error {
 			err = eachPage(ctx, c.options.PageSize, c.metadata.Resource(resource).List, func(*metav1.PartialObjectMetadataList) error { return nil })
 		} else {
 			var findings []Finding
-			count := 0
-			err = c.eachObject(ctx, resource, func(o *object) { findings, count = append(findings, c.examine(k, o)...), count+1 })
+			count, late := 0, 0
+			err = c.eachObject(ctx, resource, func(o *object) {
+				settings := managedSettings(o)
+				if policycheck.LateInitializesInitProvider(settings) {
+					late++
+				}
+				findings, count = append(findings, slices.Concat(c.examine(k, o), policyFindings(k, o, settings))...), count+1
+			})
 			if examined = err == nil; examined {
+				c.lateInitializing += late
 				c.find(findings...)
 				c.summarize(k, "%s examined", report.Count(count, "object"))
 			}

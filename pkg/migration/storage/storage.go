@@ -40,7 +40,7 @@ const (
 	DefaultPageSize = 250
 )
 
-// Finding is something that an operator has to see to. It never holds a field's value.
+// Finding is something that an operator has to see to. It never holds a parameter's value.
 type Finding struct {
 	// CRD is plural.group, and Object is name, namespace/name, or "" for the CRD itself.
 	CRD, Object string
@@ -59,7 +59,7 @@ type Report struct {
 	Findings []Finding
 	// Warnings name the saved values that Migrate discards with a version.
 	Warnings []string
-	// Summary has a line for each CRD.
+	// Summary has a line for each CRD, and then any about them all.
 	Summary []string
 }
 
@@ -67,6 +67,8 @@ type Report struct {
 type journal struct {
 	mutex  sync.Mutex
 	report Report
+	// lateInitializing counts the objects whose initProvider late initialization can undo.
+	lateInitializing int
 }
 
 func (j *journal) find(findings ...Finding) {
@@ -91,6 +93,14 @@ func (j *journal) summarize(k *kind, format string, args ...any) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	j.report.Summary = append(j.report.Summary, k.name+": "+fmt.Sprintf(format, args...))
+}
+
+func (j *journal) summarizeAll(line string) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	if line != "" {
+		j.report.Summary = append(j.report.Summary, line)
+	}
 }
 
 func (j *journal) sorted() Report {

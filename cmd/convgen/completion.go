@@ -1,0 +1,64 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/convgen/convgen/internal/crd"
+)
+
+// addCompletion tells shells what each flag takes, by the `placeholder` in its usage.
+func addCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	completeCommand(root)
+}
+
+func completeCommand(cmd *cobra.Command) {
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if placeholder, _ := pflag.UnquoteUsage(flag); placeholder != "" {
+			_ = cmd.RegisterFlagCompletionFunc(flag.Name, completionOf(placeholder)) // a flag that has its own keeps it
+		}
+	})
+	if takesFiles := slices.ContainsFunc([]string{"FILE", "PATH", "OLD"}, func(word string) bool { return strings.Contains(cmd.Use, word) }); !takesFiles {
+		cmd.ValidArgsFunction = cobra.NoFileCompletions
+	}
+	if cmd.Name() == "completion" {
+		cmd.Example = "  source <(convgen completion bash)"
+	}
+	for _, sub := range cmd.Commands() {
+		completeCommand(sub)
+	}
+}
+
+func completionOf(placeholder string) cobra.CompletionFunc {
+	switch placeholder {
+	case "file", "path":
+		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
+	case "folder":
+		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+	case "version":
+		return fromCRDs(func(c *crd.CRD) []string { return c.Versions })
+	case "group":
+		return fromCRDs(func(c *crd.CRD) []string { return []string{c.Group} })
+	case "Kind.group":
+		return fromCRDs(func(c *crd.CRD) []string { return []string{c.KindName()} })
+	}
+	return cobra.NoFileCompletions
+}
+
+// fromCRDs offers what the files of --crds have. It never asks a cluster.
+func fromCRDs(values func(*crd.CRD) []string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, _ []string, _ string) (offers []string, _ cobra.ShellCompDirective) {
+		// Without the flag, or with CRDs that cannot be read, there is nothing to offer.
+		paths, _ := cmd.Flags().GetStringArray("crds")
+		crds, _ := crd.Load(paths...)
+		for _, c := range crds {
+			offers = append(offers, values(c)...)
+		}
+		slices.Sort(offers)
+		return slices.Compact(offers), cobra.ShellCompDirectiveNoFileComp
+	}
+}

@@ -1,0 +1,44 @@
+package storage
+
+import (
+	"strings"
+
+	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/policycheck"
+	"github.com/convgen/convgen/pkg/policy"
+)
+
+// managedSettings returns a managed resource as a tree, and nil for any other
+// object, whose fields of the same names may mean anything.
+func managedSettings(o *object) *jsontree.Node {
+	if spec, _ := o.Object["spec"].(map[string]any); spec["forProvider"] == nil {
+		return nil
+	}
+	text, _ := o.MarshalJSON() // it was decoded from JSON
+	tree, _ := jsontree.Parse(string(text))
+	return tree
+}
+
+func policyFindings(k *kind, o *object, settings *jsontree.Node) (findings []Finding) {
+	if message := policycheck.Unsupported(settings); message != "" {
+		at := strings.LastIndex(message, "; ")
+		findings = append(findings, Finding{k.name, nameOf(o), policycheck.Path, message[:at], message[at+len("; "):]})
+	}
+	if single := settings.Get("spec").Get("managementPolicy"); single != nil && policy.Single(single.Text()) != policy.FullControl && k.dropsSinglePolicy() {
+		findings = append(findings, Finding{k.name, nameOf(o), "spec.managementPolicy",
+			"the --crds drop this from " + k.storage + ", which stores it, so the object would get the default, full control",
+			"pause it before you install them, and then apply its manifest from convgen migrate"})
+	}
+	return findings
+}
+
+// dropsSinglePolicy reports whether the release replaces managementPolicy within
+// the storage version, where no webhook is asked.
+func (k *kind) dropsSinglePolicy() bool {
+	has := func(d *definition) bool {
+		_, found := crd.Version(d, k.storage).Schema.OpenAPIV3Schema.Properties["spec"].Properties["managementPolicy"]
+		return found
+	}
+	return crd.Version(k.release, k.storage) != nil && has(k.installed) && !has(k.release)
+}
