@@ -115,6 +115,7 @@ func TestBadObjectsPrintNothing(t *testing.T) {
 	for letter := 'b'; letter < 'n'; letter++ {
 		bomb += string(letter) + ": &" + string(letter) + " [" + strings.Repeat("*"+string(letter-1)+", ", 9) + "]\n"
 	}
+	longAliases := "\na: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a, ", 3000) + "]\n"
 	for input, want := range map[string]string{
 		widgetYAML + "---\na: 1\n b: 2\n":                              "stdin:10: invalid YAML",
 		"{}\n{}\n{\"a\": }":                                            "stdin:3: invalid JSON",
@@ -122,6 +123,7 @@ func TestBadObjectsPrintNothing(t *testing.T) {
 		"a: b\nc: \xe9\n":                                              "stdin:2: this is not UTF-8",
 		strings.Replace(widgetYAML, "v1beta1", "v1alpha1", 1):          `stdin:1: cannot convert Widget.demo.convgen.dev "w"`,
 		strings.Repeat("[", 20000) + strings.Repeat("]", 20000) + "\n": "stdin:1: invalid",
+		longAliases:                 "stdin:2: invalid YAML: its aliases make more than 26 MiB",
 		bomb:                        "excessive aliasing",
 		widgetYAML + widgetYAML:     `stdin:8: invalid YAML: "apiVersion" is there twice`,
 		" a: 1\n b: 2\nc: 3\n":      "invalid YAML",

@@ -24,7 +24,7 @@ type commandCase struct {
 	title  string
 	target float64 // times schemadiff's speed
 	process
-	best usage
+	best usage // the fastest round's times, and the most memory of any
 }
 
 func (p *provider) commandCases() []*commandCase {
@@ -34,6 +34,7 @@ func (p *provider) commandCases() []*commandCase {
 		{title: "`diff --base`, a git revision", target: 20, process: process{convgen("diff", "--crds", "next", "--base", "HEAD"), 1, "forProvider.region"}},
 		{title: "`diff --base`, a folder", target: 20, process: process{convgen("diff", "--crds", "next", "--base", "crds"), 1, "forProvider.region"}},
 		{title: "`generate`", target: 4, process: process{convgen("generate", "--crds", "crds", "--out", generated), 0, "files changed"}},
+		{title: "`generate --stamp --verify`, nothing stamped yet", target: 4, process: process{convgen("generate", "--crds", "crds", "--out", generated, "--stamp", "--verify"), 1, ".yaml: stale"}},
 		{title: "`convert`, one manifest", target: 40, process: process{convgen("convert", "--crds", "crds", manifest), 0, "dbName: example"}},
 		{title: "`migrate`, one manifest", target: 40, process: process{convgen("migrate", "--crds", "crds", manifest), 0, "dbName: example"}},
 	}
@@ -55,10 +56,10 @@ func (p *provider) benchCommands(out io.Writer, rounds int) error {
 			if err = errors.Join(err, os.RemoveAll(filepath.Join(p.dir, generated))); err != nil {
 				return err
 			}
-			if took.memory = max(took.memory, c.best.memory); round == 0 || took.wall < c.best.wall {
-				c.best = took
+			if round == 0 || took.wall < c.best.wall {
+				c.best.wall, c.best.cpu = took.wall, took.cpu
 			}
-			c.best.memory = took.memory
+			c.best.memory = max(c.best.memory, took.memory)
 		}
 	}
 	log.Print("commands: schemadiff")

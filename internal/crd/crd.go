@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
+	"weak"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -25,8 +26,8 @@ type CRD struct {
 	Group, Kind string
 	// Versions are in Kubernetes' order, from the oldest to the newest.
 	Versions []string
-	// Definition decodes the whole of it.
-	Definition func() (*apiextensionsv1.CustomResourceDefinition, error)
+
+	decoded atomic.Pointer[weak.Pointer[apiextensionsv1.CustomResourceDefinition]]
 }
 
 // KindName returns Kind.group.
@@ -142,7 +143,6 @@ func readHead(object document.Document, root *jsontree.Node) (*CRD, error) {
 		c.Versions = append(c.Versions, name)
 	}
 	slices.SortFunc(c.Versions, version.CompareKubeAwareVersionStrings)
-	c.Definition = sync.OnceValues(c.Decode)
 	return c, nil
 }
 

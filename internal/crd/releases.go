@@ -52,9 +52,8 @@ func (r *Releases) recall(id, file string) (crds []*CRD, ok bool) {
 	defer r.mutex.Unlock()
 	known, ok := r.known[id]
 	for _, c := range known {
-		moved := *c
-		moved.File, moved.Definition = file, sync.OnceValues(moved.Decode)
-		crds = append(crds, &moved)
+		moved := &CRD{Document: c.Document, Name: c.Name, Group: c.Group, Kind: c.Kind, Versions: c.Versions}
+		moved.File, crds = file, append(crds, moved)
 	}
 	return crds, ok
 }

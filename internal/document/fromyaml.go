@@ -23,11 +23,33 @@ func fromYAML(text []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if limit := aliasAllowance + aliasFactor*len(text); textSize(value) > limit {
+		return "", fmt.Errorf("its aliases make more than %d MiB of text, so use fewer of them", limit>>20)
+	}
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	err = encoder.Encode(withTextKeys(value))
 	return string(bytes.TrimSpace(out.Bytes())), err
+}
+
+// The library limits how many values aliases may make, and not how long they are.
+const aliasAllowance, aliasFactor = 16 << 20, 10
+
+func textSize(value any) (size int) {
+	switch value := value.(type) {
+	case string:
+		return len(value)
+	case map[any]any:
+		for key, member := range value {
+			size += textSize(key) + textSize(member)
+		}
+	case []any:
+		for _, item := range value {
+			size += textSize(item)
+		}
+	}
+	return size
 }
 
 func decodeYAML(text []byte, strict bool) (value any, err error) {

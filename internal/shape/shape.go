@@ -35,7 +35,7 @@ const (
 
 const otherMembers = "*"
 
-// Shape describes the values that a field can hold.
+// Shape describes the values that a field can hold. It is never changed in place.
 type Shape struct {
 	Type   Type
 	Items  *Shape            // of a list
@@ -49,12 +49,24 @@ func Parse(text []byte) (*Shape, error) {
 	if err != nil {
 		return nil, fmt.Errorf("type: %w", err)
 	}
-	return fromNode(root)
+	return shared{}.read(root)
 }
 
-func fromNode(n *jsontree.Node) (*Shape, error) {
+// shared has one shape for each text. Scalars, references and most blocks stand
+// many times in a version, and a provider keeps its shapes for as long as it runs.
+type shared map[string]*Shape
+
+func (s shared) read(n *jsontree.Node) (_ *Shape, err error) {
+	text := n.String()
+	if s[text] == nil {
+		s[text], err = s.build(n)
+	}
+	return s[text], err
+}
+
+func (s shared) build(n *jsontree.Node) (*Shape, error) {
 	if n.Kind() == jsontree.Array && n.Len() == 1 {
-		items, err := fromNode(n.Item(0))
+		items, err := s.read(n.Item(0))
 		return &Shape{Type: List, Items: items}, err
 	}
 	if n.Kind() != jsontree.Object {
@@ -66,7 +78,7 @@ func fromNode(n *jsontree.Node) (*Shape, error) {
 	}
 	object := &Shape{Type: Object, Fields: make(map[string]*Shape, n.Len())}
 	for name, member := range n.Members() {
-		field, err := fromNode(member)
+		field, err := s.read(member)
 		if err != nil {
 			return nil, err
 		}
