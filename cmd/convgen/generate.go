@@ -9,6 +9,7 @@ import (
 	"github.com/convgen/convgen/internal/codegen"
 	"github.com/convgen/convgen/internal/fileset"
 	"github.com/convgen/convgen/internal/goapi"
+	"github.com/convgen/convgen/internal/immutability/declared"
 	"github.com/convgen/convgen/internal/report"
 	"github.com/convgen/convgen/internal/stamp"
 	"github.com/convgen/convgen/pkg/migration"
@@ -17,6 +18,7 @@ import (
 type generateFlags struct {
 	projectFlags
 	codegen.Options
+	immutable             string
 	stamp, verify, strict bool
 }
 
@@ -34,7 +36,8 @@ func generateCommand() *cobra.Command {
 	cmd.Flags().StringVar(&flags.Out, "out", "internal/conversions", "`folder` of the generated package")
 	cmd.Flags().StringVar(&flags.APIs, "apis", "", "`folder` of the Go API types; adds typed functions")
 	cmd.Flags().StringVar(&flags.HeaderFile, "header-file", "", "`file` with a comment to start each Go file")
-	cmd.Flags().BoolVar(&flags.stamp, "stamp", false, "write the webhook setting and the rules into the CRDs")
+	cmd.Flags().StringVar(&flags.immutable, "immutable", "", "`file` of each kind's immutable fields, for replacement")
+	cmd.Flags().BoolVar(&flags.stamp, "stamp", false, "write the webhook setting, the rules, the immutable fields and the policy Replace into the CRDs")
 	cmd.Flags().BoolVar(&flags.verify, "verify", false, "write nothing, and exit 1 if a file is stale")
 	cmd.Flags().BoolVar(&flags.strict, "strict", false, "exit 1 on a warning")
 	return cmd
@@ -53,10 +56,7 @@ func (f *generateFlags) run(cmd *cobra.Command) error {
 		printWarnings(cmd, cycles)
 	}
 	f.CRDs = f.crds
-	files, err := codegen.Render(project, f.Options)
-	if err == nil && f.stamp {
-		err = stamp.Add(project, files)
-	}
+	files, err := f.render(project, sources.Config)
 	if err != nil {
 		return err
 	}
@@ -64,12 +64,27 @@ func (f *generateFlags) run(cmd *cobra.Command) error {
 		// Only diff reports constraints, since no rule can answer those.
 		return c.Warning == "" || c.Step == "" && (c.Change != migration.NoWebhook || f.stamp)
 	})
-	report.Warnings(cmd.ErrOrStderr(), warnings)
 	stale, err := f.apply(cmd, files, len(project.Planned()))
 	if err != nil {
 		return err
 	}
+	report.Lines(cmd.ErrOrStderr(), warnings, f.crds) // after stamping, which shifts lines
 	return findingsIf(f.verify && stale || f.strict && len(warnings)+len(cycles) > 0)
+}
+
+func (f *generateFlags) render(project *migration.Project, config string) (fileset.Set, error) {
+	answer, err := declared.ForProject(project, f.immutable, config)
+	if err != nil {
+		return nil, err
+	}
+	files, err := codegen.Render(project, f.Options)
+	if err == nil && answer.Paths != nil {
+		err = codegen.AddImmutable(files, answer.Paths, f.Options)
+	}
+	if err == nil && f.stamp {
+		err = stamp.Add(project, answer, files)
+	}
+	return files, err
 }
 
 func (f *generateFlags) apply(cmd *cobra.Command, files fileset.Set, kinds int) (stale bool, err error) {

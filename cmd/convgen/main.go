@@ -43,11 +43,12 @@ Exit 0: clean. Exit 1: findings. Exit 2: it could not do the job.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(generateCommand(), convertCommand(), serveCommand(), diffCommand(), checkCommand(), bumpCommand(), pruneCommand(), migrateCommand(), storageCommand(), versionCommand())
+	root.AddCommand(generateCommand(), convertCommand(), serveCommand(), diffCommand(), checkCommand(), bumpCommand(), pruneCommand(), migrateCommand(), storageCommand(), planCommand(), versionCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	addCompletion(root)
 	switch err := root.ExecuteContext(ctx); {
 	case err == nil:
 		return exitClean

@@ -43,6 +43,14 @@ func (e Editor) Set(value *jsontree.Node, path ...string) error {
 	})
 }
 
+// Append adds an item to a list that has some. A number in the path picks an item.
+func (e Editor) Append(item *jsontree.Node, path ...string) error {
+	return e.edit(func(text []byte, object yamledit.Object) ([]byte, error) {
+		text, _, err := yamledit.Append(text, object, path, item)
+		return text, err
+	})
+}
+
 // AddVersion appends to spec.versions. It returns the size of the versions that were there.
 func (e Editor) AddVersion(version *jsontree.Node) (earlier yamledit.Size, err error) {
 	err = e.edit(func(text []byte, object yamledit.Object) ([]byte, error) {

@@ -3,6 +3,7 @@ package yamledit
 import (
 	"bytes"
 	"errors"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -20,11 +21,16 @@ func SizeOf(text []byte) Size {
 }
 
 // Append adds an item to the list at a path, which must have one already. It
-// also returns the size of the items that were there.
+// also returns the size of the items that were there. A number in the path picks
+// an item of a list on the way.
 func Append(text []byte, object Object, path []string, item *jsontree.Node) (changed []byte, earlier Size, err error) {
 	changed, err = edit(text, object, path, func(s source, list *yaml.Node) (source, error) {
 		for _, name := range path {
-			_, list = entry(list, name)
+			if index, err := strconv.Atoi(name); err == nil && list != nil && list.Kind == yaml.SequenceNode && uint(index) < uint(len(list.Content)) {
+				list = list.Content[index]
+			} else {
+				_, list = entry(list, name)
+			}
 		}
 		if list == nil || list.Kind != yaml.SequenceNode || len(list.Content) == 0 {
 			return nil, errors.New("it is no list with items")
@@ -42,7 +48,11 @@ func Append(text []byte, object Object, path []string, item *jsontree.Node) (cha
 		return s.replace(end, end, block), err
 	}, func(list *jsontree.Node) {
 		for _, name := range path {
-			list = list.Get(name)
+			if index, err := strconv.Atoi(name); err == nil && list.Kind() == jsontree.Array {
+				list = list.Item(index)
+			} else {
+				list = list.Get(name)
+			}
 		}
 		if list.Kind() == jsontree.Array {
 			list.Push(item)

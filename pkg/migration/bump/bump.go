@@ -10,6 +10,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/fileset"
+	"github.com/convgen/convgen/internal/immutability/declared"
 	"github.com/convgen/convgen/internal/lock"
 	"github.com/convgen/convgen/internal/parallel"
 )
@@ -76,16 +77,16 @@ func Decide(options Options) (*Decision, error) {
 	for i, c := range crds {
 		known[i] = c.KindName()
 	}
-	immutable, err := loadImmutability(options.Immutable, options.Config, known)
+	immutable, err := declared.Load(options.Immutable, options.Config, known)
 	if err := errors.Join(err, checkLockedKinds(locked, known)); err != nil {
 		return nil, err
 	}
-	if len(immutable.entries) == 0 && !options.TrustDescriptions {
+	if immutable.Empty() && !options.TrustDescriptions {
 		return nil, errors.New("nothing says which fields are immutable; pass --immutable or --trust-descriptions")
 	}
 	history := locked.ByKind()
 	found, err := parallel.Map(crds, func(c *crd.CRD) (*kindBump, error) { return decideKind(c, history[c.KindName()], immutable, options) })
-	if err := errors.Join(err, immutable.unmatched()); err != nil {
+	if err := errors.Join(err, immutable.Unmatched()); err != nil {
 		return nil, err
 	}
 	bumps := slices.DeleteFunc(found, func(b *kindBump) bool { return b == nil })

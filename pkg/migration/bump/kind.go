@@ -12,6 +12,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/immutability/declared"
 	"github.com/convgen/convgen/internal/lock"
 	"github.com/convgen/convgen/internal/nearest"
 	"github.com/convgen/convgen/internal/schema"
@@ -31,8 +32,8 @@ type kindBump struct {
 }
 
 // decideKind returns nil if the kind has nothing to remove.
-func decideKind(c *crd.CRD, history []lock.Entry, known *immutability, options Options) (*kindBump, error) {
-	if !options.TrustDescriptions && history == nil && !known.names(c.KindName()) {
+func decideKind(c *crd.CRD, history []lock.Entry, known *declared.Fields, options Options) (*kindBump, error) {
+	if !options.TrustDescriptions && history == nil && !known.Names(c.KindName()) {
 		return nil, nil
 	}
 	definition, err := c.Decode()
@@ -51,7 +52,7 @@ func decideKind(c *crd.CRD, history []lock.Entry, known *immutability, options O
 		}
 	}
 	b := &kindBump{Entry: lock.Entry{Kind: c.KindName(), From: newest.Name}, crd: c, definition: definition}
-	b.Removed, b.Inferred = known.removable(b.Kind, root, inferred)
+	b.Removed, b.Inferred = removable(known, b.Kind, root, inferred)
 	if history != nil {
 		last := history[len(history)-1]
 		if err := checkLockedPaths(history, root); err != nil {
@@ -104,17 +105,10 @@ func checkLockedPaths(history []lock.Entry, root *schema.Node) error {
 	for _, entry := range history {
 		for i, path := range entry.Paths() {
 			if text := entry.Removed[i]; parameters.At(path) == nil {
-				faults = append(faults, entry.Where[text].Errorf("%s has no field %s%s; if it is gone, remove this line", entry.Kind, text, nearestField(text, parameters)))
+				faults = append(faults, entry.Where[text].Errorf("%s has no field %s%s; if it is gone, remove this line", entry.Kind, text, declared.NearestField(text, parameters)))
 			}
 		}
 	}
 	return errors.Join(faults...)
 }
 
-func nearestField(text string, block *schema.Node) string {
-	var known []string
-	for _, path := range block.Paths() {
-		known = append(known, path.String())
-	}
-	return nearest.Hint(text, known)
-}

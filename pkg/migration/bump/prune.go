@@ -12,6 +12,7 @@ import (
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/fileset"
 	"github.com/convgen/convgen/internal/goapi"
+	"github.com/convgen/convgen/internal/immutability/declared"
 	"github.com/convgen/convgen/internal/lock"
 	"github.com/convgen/convgen/internal/parallel"
 )
@@ -56,7 +57,7 @@ func Prune(options PruneOptions) (*Pruning, error) {
 		return nil, err
 	}
 	known := slices.Sorted(maps.Keys(kinds))
-	immutable, err := loadImmutability(options.Immutable, options.Config, known)
+	immutable, err := declared.Load(options.Immutable, options.Config, known)
 	if err := errors.Join(err, checkLockedKinds(locked, known)); err != nil {
 		return nil, err
 	}
@@ -85,13 +86,13 @@ func Prune(options PruneOptions) (*Pruning, error) {
 	for _, changed := range changes {
 		maps.Copy(p.files, changed)
 	}
-	for _, name := range slices.DeleteFunc(known, func(name string) bool { return !immutable.names(name) }) {
+	for _, name := range slices.DeleteFunc(known, func(name string) bool { return !immutable.Names(name) }) {
 		newest := slices.MaxFunc(slices.Collect(maps.Keys(kinds[name])), version.CompareKubeAwareVersionStrings)
-		if removed, _ := immutable.removable(name, kinds[name][newest].schemaOf(typeName(name)), nil); removed != nil {
+		if removed, _ := removable(immutable, name, kinds[name][newest].schemaOf(typeName(name)), nil); removed != nil {
 			p.Candidates = append(p.Candidates, Kind{Name: name, From: newest, Removed: removed})
 		}
 	}
-	return p, immutable.unmatched()
+	return p, immutable.Unmatched()
 }
 
 func isOlder(a, b string) bool {

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/convgen/convgen/internal/forecast"
+)
+
+func planCommand() *cobra.Command {
+	var flags projectFlags
+	var options forecast.Options
+	cmd := &cobra.Command{
+		Use:   "plan OLD NEW",
+		Short: "Say which changes to manifests update a resource, and which replace it",
+		Long: `Compare two files or folders of manifests, in any API versions; - is stdin.
+Exit 1 if a change takes a replacement, or an object needs the provider's hook.`,
+		Example: `  convgen plan old.yaml new.yaml
+  git show main:db.yaml | convgen plan - db.yaml --objects live.yaml -o json`,
+		Args: cobra.ExactArgs(2),
+	}
+	flags.add(cmd)
+	cmd.Flags().StringVar(&options.Immutable, "immutable", "", "`file` of each kind's immutable fields (default what is stamped into the CRDs)")
+	cmd.Flags().StringArrayVar(&options.Objects, "objects", nil, "`path` of a file or folder of live objects; may repeat")
+	output := addOutputFlag(cmd, "text", "json")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		options.Sources, options.Old, options.New, options.Stdin = flags.sources(), args[0], args[1], cmd.InOrStdin()
+		result, err := forecast.Make(options)
+		if err != nil {
+			return err
+		}
+		printWarnings(cmd, result.Warnings)
+		write := result.WriteText
+		if output.value == "json" {
+			write = result.WriteJSON
+		}
+		if err := write(cmd.OutOrStdout()); err != nil {
+			return err
+		}
+		return findingsIf(result.LeftOut || result.Count(forecast.Replace) > 0)
+	}
+	return cmd
+}

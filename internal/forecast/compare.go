@@ -1,0 +1,167 @@
+package forecast
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/immutability"
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/policycheck"
+	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/pkg/policy"
+)
+
+const externalNameKey = "crossplane.io/external-name"
+
+// comparison works out one object's outcome.
+type comparison struct {
+	Outcome
+	kind *kind
+	// These are in the newest version. enforced is older without what it had in initProvider.
+	older, enforced, newer, live *jsontree.Node
+	migrates                     bool
+	layers                       immutability.Layers
+	updates, replacements        []string
+}
+
+func (c *comparison) run(older, newer, live *object) error {
+	k := c.kind
+	if err := errors.Join(k.checkVersion(older), k.checkVersion(newer), k.checkVersion(live)); err != nil {
+		return err
+	}
+	if newer == nil {
+		if c.Action = Delete; !deletes(older.root) {
+			c.note("its policies keep the cloud resource")
+		}
+		return nil
+	}
+	own, err := immutability.FromAnnotation(annotation(newer.root, immutability.AnnotationKey), k.Leaves)
+	if err != nil {
+		return newer.Errorf("%w", err)
+	}
+	if older == nil {
+		c.Action = Create
+		return nil
+	}
+	if jsontree.Equal(older.root, newer.root) {
+		return nil
+	}
+	c.layers, c.migrates = append(slices.Clip(k.Layers), own), older.version != newer.version
+	var faults [4]error
+	c.older, faults[0] = k.newest(older)
+	c.enforced, faults[1] = k.newest(older.withoutInitProvider())
+	c.newer, faults[2] = k.newest(newer)
+	c.live, faults[3] = k.newest(live)
+	if err := cmp.Or(faults[:]...); err != nil {
+		return err
+	}
+	c.compareExternalName()
+	for _, leaf := range k.Leaves {
+		c.compareLeaf(leaf)
+	}
+	c.compareSettings()
+	c.conclude()
+	return nil
+}
+
+func (c *comparison) note(format string, args ...any) {
+	c.Notes = append(c.Notes, fmt.Sprintf(format, args...))
+}
+
+func (c *comparison) conclude() {
+	policies := policycheck.Of(c.newer)
+	switch {
+	case c.replacements != nil && !policies.Allows(policy.Create) && !policies.Allows(policy.Update):
+		c.Action, c.Paths = Update, slices.Concat(c.replacements, c.updates)
+		c.note("its policies let the provider change nothing, so only the object changes")
+	case c.replacements != nil:
+		if c.Action, c.Paths = Replace, c.replacements; !policies.Allows(policy.Replace) {
+			c.note("managementPolicies does not name Replace, so the provider deletes nothing")
+		}
+	case c.updates != nil:
+		c.Action, c.Paths = Update, c.updates
+	case c.initProviderEdited():
+		c.note("initProvider counts only when the resource is created")
+	}
+}
+
+func (c *comparison) initProviderEdited() bool {
+	return !jsontree.Equal(c.older.Get("spec").Get("initProvider"), c.newer.Get("spec").Get("initProvider"))
+}
+
+// compareExternalName takes an object without the annotation to be named as the
+// live one is, or else by its own name.
+func (c *comparison) compareExternalName() {
+	before, after := annotation(c.older, externalNameKey), annotation(c.newer, externalNameKey)
+	if before == after {
+		return
+	}
+	own := c.newer.Get("metadata").Get("name").Text()
+	if cmp.Or(annotation(c.live, externalNameKey), before, own) == cmp.Or(after, own) {
+		return
+	}
+	c.replacements = append(c.replacements, fieldpath.Join("metadata.annotations", externalNameKey))
+	if before == "" && c.live == nil {
+		c.note("the external name is new; pass --objects to see whether the object has it already")
+	} else {
+		c.note("another external name means another resource, and the provider leaves the old one behind")
+	}
+}
+
+// compareSettings covers the rest of the spec, which the provider reads and the cloud does not.
+func (c *comparison) compareSettings() {
+	spec := c.kind.Schema.Field("spec")
+	for _, name := range spec.Names() {
+		same := jsontree.Equal(defaulted(c.older.Get("spec").Get(name), spec.Field(name)), defaulted(c.newer.Get("spec").Get(name), spec.Field(name)))
+		switch name {
+		case "forProvider", "initProvider":
+			continue
+		case "managementPolicies":
+			same = policycheck.Of(c.older).Equal(policycheck.Of(c.newer))
+		case "providerConfigRef":
+			if !same {
+				c.note("another provider config may mean another account, where the resource is created again")
+			}
+		}
+		if !same {
+			c.updates = append(c.updates, fieldpath.Join("spec", name))
+		}
+	}
+}
+
+// defaulted returns a copy of a value with the defaults that the API server would add.
+func defaulted(value *jsontree.Node, of *schema.Node) *jsontree.Node {
+	if of == nil {
+		return value
+	}
+	if value == nil && of.Props.Default != nil {
+		value, _ = jsontree.Parse(string(of.Props.Default.Raw)) // it was decoded from JSON
+	}
+	switch value.Kind() {
+	case jsontree.Object:
+		value = value.Clone()
+		for _, name := range of.Names() {
+			value.Set(name, defaulted(value.Get(name), of.Field(name)))
+		}
+	case jsontree.Array:
+		value = value.Clone()
+		for i, item := range value.Items() {
+			value.SetItem(i, defaulted(item, of.Items))
+		}
+	}
+	return value
+}
+
+func annotation(root *jsontree.Node, key string) string {
+	return root.Get("metadata").Get("annotations").Get(key).Text()
+}
+
+func deletes(root *jsontree.Node) bool {
+	if root.Get("spec").Get("deletionPolicy").Text() == string(policy.DeletionOrphan) {
+		return policycheck.Of(root).Deletes(policy.DeletionOrphan)
+	}
+	return policycheck.Of(root).Deletes(policy.DeletionDelete)
+}

@@ -1,0 +1,108 @@
+package forecast
+
+import (
+	"slices"
+
+	"github.com/convgen/convgen/internal/immutability"
+	"github.com/convgen/convgen/internal/jsontree"
+)
+
+// compareLeaf errs towards replace: a reviewer can dismiss a warning, and cannot
+// see a missing one.
+func (c *comparison) compareLeaf(leaf immutability.Leaf) {
+	oldSpec, newSpec := c.older.Get("spec"), c.newer.Get("spec")
+	before, after := leaf.Enforced(oldSpec), leaf.Enforced(newSpec)
+	forces, live := c.layers.Forces(leaf.Path), c.liveValues(leaf)
+	if c.compareReferences(leaf, after, forces) {
+		return
+	}
+	// A value that was moved by hand between the two blocks is the same value.
+	unchanged := same(leaf, before, after) || same(leaf, merged(leaf, oldSpec), merged(leaf, newSpec))
+	gained := after.Without(merged(leaf, oldSpec))
+	newlyEnforced := after.Without(leaf.Enforced(c.enforced.Get("spec")))
+	switch {
+	case unchanged:
+		// Of the values that stay, only those that the provider did not enforce before can do anything.
+		if c.migrates && forces && live.Contradicts(after.Items) || c.movesIn(before, after) && live.Contradicts(newlyEnforced) {
+			c.found(leaf.Name(), forces)
+			c.note("%s differs from the live value", leaf.Name())
+		}
+	case !forces || len(gained) == 0 && !before.ChangedTo(after):
+		c.found(leaf.Name(), false)
+	case len(live.Items) > 0 && !live.Contradicts(after.Items) && !slices.ContainsFunc(before.Without(after), func(item string) bool {
+		return live.Shows(item) && !after.Shows(item)
+	}):
+		c.note("%s has that value already", leaf.Name())
+	default:
+		if c.found(leaf.Name(), true); len(before.Items) == 0 && c.live == nil {
+			c.note("%s is newly set; pass --objects to see whether the resource has that value already", leaf.Name())
+		}
+	}
+}
+
+// movesIn reports whether this change, and not an earlier one, puts values into forProvider.
+func (c *comparison) movesIn(before, after immutability.Values) bool {
+	return c.migrates || len(after.Without(before)) > 0
+}
+
+// compareReferences reports whether a changed Ref or Selector decides the leaf.
+func (c *comparison) compareReferences(leaf immutability.Leaf, value immutability.Values, forces bool) (changed bool) {
+	oldSpec, newSpec := c.older.Get("spec"), c.newer.Get("spec")
+	always := leaf.Reresolves(newSpec, false)
+	if len(value.Items) > 0 && !always {
+		return false // a value that is set is not resolved again
+	}
+	for _, path := range leaf.References {
+		reference := immutability.Leaf{Path: path, Unordered: true}
+		if same(reference, target(reference, oldSpec), target(reference, newSpec)) {
+			continue
+		}
+		isSet := len(target(reference, newSpec).Items) > 0
+		changed = changed || isSet
+		if c.found(reference.Name(), forces && isSet); isSet && !always {
+			c.note("%s counts only once the resolved value is removed from the live object, or with policy.resolve Always", reference.Name())
+		}
+	}
+	return changed
+}
+
+// target is what a reference points at, without its policy.
+func target(reference immutability.Leaf, spec *jsontree.Node) (values immutability.Values) {
+	for _, name := range []string{"name", "namespace", "matchLabels", "matchControllerRef"} {
+		for _, item := range merged(immutability.Leaf{Path: reference.Path.Child(name)}, spec).Items {
+			values.Items = append(values.Items, name+":"+item)
+		}
+	}
+	return values
+}
+
+func (c *comparison) found(path string, forces bool) {
+	if forces {
+		c.replacements = append(c.replacements, path)
+	} else {
+		c.updates = append(c.updates, path)
+	}
+}
+
+// liveValues prefers what the provider has observed to what the live object asks for.
+func (c *comparison) liveValues(leaf immutability.Leaf) immutability.Values {
+	if observed := immutability.Read(c.live.Get("status").Get("atProvider"), leaf.Path); len(observed.Items) > 0 {
+		return observed
+	}
+	return leaf.Enforced(c.live.Get("spec"))
+}
+
+// merged is forProvider's values, or where it has none, initProvider's.
+func merged(leaf immutability.Leaf, spec *jsontree.Node) immutability.Values {
+	if values := leaf.Enforced(spec); len(values.Items) > 0 {
+		return values
+	}
+	return immutability.Read(spec.Get("initProvider"), leaf.Path)
+}
+
+func same(leaf immutability.Leaf, a, b immutability.Values) bool {
+	if leaf.Unordered {
+		return slices.Equal(slices.Sorted(slices.Values(a.Items)), slices.Sorted(slices.Values(b.Items)))
+	}
+	return slices.Equal(a.Items, b.Items)
+}

@@ -1,0 +1,38 @@
+package forecast
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// WriteJSON prints an outcome a line.
+func (f *Forecast) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	for _, outcome := range f.Outcomes {
+		if err := encoder.Encode(outcome); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// WriteText prints the outcomes with their notes, and the totals.
+func (f *Forecast) WriteText(w io.Writer) error {
+	var text strings.Builder
+	for _, outcome := range f.Outcomes {
+		fmt.Fprintf(&text, "%-7s %s %s", outcome.Action, outcome.Kind, outcome.Name)
+		if len(outcome.Paths) > 0 {
+			fmt.Fprintf(&text, ": %s", strings.Join(outcome.Paths, ", "))
+		}
+		text.WriteByte('\n')
+		for _, note := range outcome.Notes {
+			fmt.Fprintf(&text, "        %s\n", note)
+		}
+	}
+	_, err := fmt.Fprintf(w, "%s%d to create, %d to update, %d to replace, %d to delete, %d unchanged\n",
+		&text, f.Count(Create), f.Count(Update), f.Count(Replace), f.Count(Delete), f.Count(None))
+	return err
+}

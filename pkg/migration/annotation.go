@@ -1,0 +1,9 @@
+package migration
+
+import "github.com/convgen/convgen/internal/jsontree"
+
+// Annotation returns one of the CRD's annotations, without decoding its schemas.
+func (k *Kind) Annotation(key string) string {
+	root, _ := jsontree.Parse(k.crd.JSON) // documents hold only valid JSON
+	return root.Get("metadata").Get("annotations").Get(key).Text()
+}

@@ -1,0 +1,81 @@
+package replace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
+
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/jsontree"
+)
+
+// former is an object with its changed fields set back, and a client for it.
+type former[M resource.Managed] struct {
+	object M
+	client managed.TypedExternalClient[M]
+}
+
+// findFormer looks for a missing resource where it was last seen. A region or a
+// parent's name is part of its address, so a change there hides it, and to create
+// another would leak it. It returns the changed fields that it could not set back.
+func (e *external[M]) findFormer(ctx context.Context, object M, before *jsontree.Node) (unknown []string, err error) {
+	if atProvider(before).Len() == 0 {
+		return nil, nil // it was never seen
+	}
+	earlier, restored := before.Clone(), false
+	for _, leaf := range e.forcing {
+		desired := e.state.recordOf(leaf.Enforced(before.Get("spec"))).values()
+		block, name := parentOf(earlier.Get("spec").Get("forProvider"), leaf.Path)
+		if block == nil || !leaf.Schema.IsScalar() || !e.state.recorded(leaf).ChangedTo(desired) {
+			continue
+		}
+		if seen, _ := parentOf(atProvider(before), leaf.Path); seen.Get(name) == nil {
+			unknown = append(unknown, leaf.Name())
+		} else {
+			block.Set(name, seen.Get(name).Clone())
+			restored = true
+		}
+	}
+	if restored {
+		if err := e.observeFormer(ctx, object, earlier); err != nil {
+			return nil, fmt.Errorf("look for the resource by its earlier spec: %w", err)
+		}
+	}
+	return unknown, nil
+}
+
+func (e *external[M]) observeFormer(ctx context.Context, object M, earlier *jsontree.Node) error {
+	copied := clone(object)
+	if err := overwrite(copied, earlier); err != nil {
+		return err
+	}
+	client, err := e.inner.Connect(ctx, copied)
+	if err != nil {
+		return err
+	}
+	observation, err := client.Observe(ctx, copied)
+	if err != nil || !observation.ResourceExists {
+		return errors.Join(err, client.Disconnect(ctx))
+	}
+	e.former = &former[M]{copied, client}
+	found, err := treeOf(copied)
+	if err != nil {
+		return err
+	}
+	return setAtProvider(object, atProvider(found))
+}
+
+// parentOf returns the object that holds a path's last field. It enters only lists of one.
+func parentOf(node *jsontree.Node, path fieldpath.Path) (parent *jsontree.Node, name string) {
+	for _, segment := range path[:len(path)-1] {
+		if segment.Kind == fieldpath.AnyIndex && node.Len() == 1 {
+			node = node.Item(0)
+		} else {
+			node = node.Get(segment.Name)
+		}
+	}
+	return node, path[len(path)-1].Name
+}

@@ -1,0 +1,165 @@
+package replace
+
+import (
+	"context"
+	"errors"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+
+	"github.com/convgen/convgen/internal/jsontree"
+)
+
+// Observe drives a replacement, one step a pass. It deletes on its own, and then
+// lets the reconciler create, so that all of the latter's safeguards apply.
+func (e *external[M]) Observe(ctx context.Context, object M) (managed.ExternalObservation, error) {
+	e.state = readState(object, e.apiVersion)
+	if e.Busy(object) {
+		if e.state.isDeleting() && !meta.WasDeleted(object) {
+			return managed.ExternalObservation{}, e.awaitDeletion(object)
+		}
+		return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}, nil
+	}
+	before, err := treeOf(object)
+	if err != nil {
+		return managed.ExternalObservation{}, err
+	}
+	observation, err := e.TypedExternalClient.Observe(ctx, object)
+	if err != nil {
+		return observation, err
+	}
+	var unknown []string
+	if !observation.ResourceExists {
+		if unknown, err = e.findFormer(ctx, object, before); err != nil {
+			return observation, err
+		}
+		if e.former != nil {
+			observation = managed.ExternalObservation{ResourceExists: true}
+		}
+	}
+	switch {
+	case meta.WasDeleted(object):
+		return observation, nil
+	case observation.ResourceExists:
+		return observation, e.whenPresent(ctx, object, observation.ResourceUpToDate)
+	}
+	return observation, e.whenMissing(ctx, object, before.Get("spec"), unknown)
+}
+
+func (e *external[M]) whenPresent(ctx context.Context, object M, upToDate bool) error {
+	s := &e.state
+	tree, err := treeOf(object)
+	if err != nil {
+		return err
+	}
+	// The client has learnt the name that the cloud picked.
+	if name := meta.GetExternalName(object); name != s.ExternalName {
+		s.ExternalName, s.Creator = name, ""
+	}
+	if s.Phase == deleted { // it was missed only for a moment
+		s.enter(deleting)
+	}
+	if s.Phase == deleting && !s.lasted(e.RetryDelete) {
+		return e.storeAnd(ctx, object, e.awaitDeletion)
+	}
+	// A stored phase is never reason enough: each Delete rests on this pass's evidence.
+	var v verdict
+	if !upToDate {
+		v = s.judge(e.forcing, tree.Get("spec"), atProvider(tree))
+	}
+	reason, obstacle := e.obstacle(object, v)
+	if v.confirmed != nil && obstacle == "" {
+		return e.deleteOld(ctx, object, v.confirmed)
+	}
+	if upToDate || s.Phase == deleting {
+		s.enter(idle)
+	}
+	if upToDate {
+		s.setBaseline(e.forcing, tree.Get("spec"))
+	}
+	switch {
+	case e.former != nil:
+		return e.storeAnd(ctx, object, func(object M) error {
+			return hold(object, reason, v.paths(), "the new spec does not lead to the existing resource, and no second one is created: "+obstacle)
+		})
+	case v.paths() != nil:
+		report(object, reason, v.paths(), "this takes a new resource, but "+obstacle)
+	case e.badAnnotation != nil:
+		report(object, ReasonRefused, nil, "nothing is replaced until this is mended: "+e.badAnnotation.Error())
+	case s.Phase == idle:
+		reportNotNeeded(object)
+	}
+	return s.store(ctx, e.kube, object)
+}
+
+// obstacle says why the resource may not be deleted, or "".
+func (e *external[M]) obstacle(object M, v verdict) (xpv2.ConditionReason, string) {
+	if !asksForReplacement(object) {
+		return ReasonNotAllowed, "managementPolicies does not name Replace; add it, or undo the change"
+	}
+	if e.badAnnotation != nil {
+		return ReasonRefused, e.badAnnotation.Error()
+	}
+	if protected := protection(object); protected != "" {
+		return ReasonRefused, protected
+	}
+	return ReasonRefused, v.doubt()
+}
+
+func (e *external[M]) deleteOld(ctx context.Context, object M, paths []string) error {
+	e.state.enter(deleting)
+	e.state.Paths = paths
+	return e.storeAnd(ctx, object, func(object M) error {
+		report(object, ReasonDeleting, paths, "the old resource is being deleted")
+		// A background client keeps the object that it gets, and returns the error of an earlier operation.
+		if _, err := e.Delete(ctx, clone(object)); err != nil && !e.Busy(object) {
+			return hold(object, ReasonDeleteFailed, paths, "cannot delete the old resource: "+err.Error())
+		}
+		return e.awaitDeletion(object)
+	})
+}
+
+func (e *external[M]) awaitDeletion(object M) error {
+	if last := object.GetCondition(ConditionType); last.Reason == ReasonDeleteFailed && e.state.Phase == deleting {
+		return errors.New(last.Message)
+	}
+	object.SetConditions(xpv2.Unavailable().WithMessage("the resource is being replaced"))
+	return hold(object, ReasonDeleting, e.state.Paths, "waiting until the old resource is gone")
+}
+
+// whenMissing returns nil to let the reconciler create. unknown is from findFormer.
+func (e *external[M]) whenMissing(ctx context.Context, object M, spec *jsontree.Node, unknown []string) error {
+	switch s := &e.state; {
+	case s.Phase == deleting:
+		s.enter(deleted)
+		return e.storeAnd(ctx, object, e.awaitDeletion)
+	case s.Phase == deleted && !s.lasted(e.Settle):
+		return e.awaitDeletion(object)
+	case s.Phase == deleted:
+		// From here on, a late sighting of the old resource is no change, so it cannot cost the new one.
+		s.enter(creating)
+		s.setBaseline(e.forcing, spec)
+		if err := setAtProvider(object, nil); err != nil {
+			return err
+		}
+		return e.storeAnd(ctx, object, func(object M) error {
+			return hold(object, ReasonCreating, s.Paths, "the old resource is gone, and the new one is next")
+		})
+	case s.Creator != "" && s.Creator != e.process:
+		return hold(object, ReasonRefused, s.Paths, "the provider restarted before it learnt the new resource's name; if that exists, put its name in "+
+			meta.AnnotationKeyExternalName+", and if not, remove the annotation "+StateAnnotation)
+	case s.Phase == idle && unknown != nil && asksForReplacement(object):
+		return hold(object, ReasonRefused, unknown, "the resource is not found since this changed, and its earlier value is not known; "+
+			"undo the change, or if the resource is gone, remove the annotation "+StateAnnotation)
+	}
+	return nil
+}
+
+// storeAnd goes on only once the state is stored.
+func (e *external[M]) storeAnd(ctx context.Context, object M, next func(M) error) error {
+	if err := e.state.store(ctx, e.kube, object); err != nil {
+		return err
+	}
+	return next(object)
+}

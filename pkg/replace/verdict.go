@@ -1,0 +1,66 @@
+package replace
+
+import (
+	"slices"
+
+	"github.com/convgen/convgen/internal/immutability"
+	"github.com/convgen/convgen/internal/jsontree"
+)
+
+// verdict sorts the fields that force a replacement, by name.
+type verdict struct {
+	// confirmed have changed since the baseline, and differ from what is observed.
+	confirmed []string
+	// applied have changed, and the resource already has the new value.
+	applied []string
+	// unobserved have changed, and the provider does not report them.
+	unobserved []string
+	// unrecorded differ from what is observed, with no recorded value to have changed.
+	unrecorded []string
+	// reselected are those of confirmed that a selector may have changed on its own.
+	reselected []string
+}
+
+func (s *state) judge(leaves []immutability.Leaf, spec, observation *jsontree.Node) (v verdict) {
+	for _, leaf := range leaves {
+		desired, recorded, observed := leaf.Enforced(spec), s.recorded(leaf), immutability.Read(observation, leaf.Path)
+		gained := slices.DeleteFunc(slices.Clone(desired.Items), func(item string) bool { return slices.Contains(recorded.Items, s.digest(item)) })
+		digests := s.recordOf(desired).values()
+		stillHasLost := slices.ContainsFunc(recorded.Without(digests), func(digest string) bool {
+			return slices.Contains(s.recordOf(observed).Digests, digest)
+		})
+		switch name := leaf.Name(); {
+		case !recorded.ChangedTo(digests):
+			if observed.Contradicts(gained) {
+				v.unrecorded = append(v.unrecorded, name)
+			}
+		case len(observed.Items) == 0:
+			v.unobserved = append(v.unobserved, name)
+		case observed.Contradicts(gained) || len(gained) == 0 && stillHasLost:
+			if v.confirmed = append(v.confirmed, name); leaf.Reresolves(spec, true) {
+				v.reselected = append(v.reselected, name)
+			}
+		default:
+			v.applied = append(v.applied, name)
+		}
+	}
+	return v
+}
+
+// paths are the fields that an update cannot bring about.
+func (v verdict) paths() []string { return slices.Concat(v.confirmed, v.unobserved, v.unrecorded) }
+
+// doubt says why the evidence is too weak to delete on, or "".
+func (v verdict) doubt() string {
+	switch {
+	case v.confirmed == nil && v.unobserved != nil:
+		return "status.atProvider does not show the resource's own value, so a difference cannot be confirmed"
+	case v.confirmed == nil:
+		return "no earlier value is on record; set what status.atProvider shows, wait until the object is synced, and make the change again"
+	case v.applied != nil:
+		return "the resource already has the new value of " + v.applied[0] + ", so it may not be the one on record; make the changes one at a time"
+	case len(v.reselected) == len(v.confirmed):
+		return "a selector that resolves Always can change the value without anyone asking; use a reference by name"
+	}
+	return ""
+}

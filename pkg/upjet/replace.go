@@ -1,0 +1,76 @@
+package upjet
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
+	xpresource "github.com/crossplane/crossplane-runtime/v2/pkg/resource"
+	"github.com/crossplane/upjet/v2/pkg/config"
+	"github.com/crossplane/upjet/v2/pkg/controller"
+	"github.com/crossplane/upjet/v2/pkg/resource"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/convgen/convgen/pkg/replace"
+)
+
+// Replacing is [replace.Wrap] for upjet's SDK and framework connectors, both
+// synchronous and asynchronous. It sets the options Busy and NamedLater.
+// [ControllerTemplate] writes the call.
+func Replacing(kube client.Client, trackers *controller.OperationTrackerStore, r *config.Resource, options replace.Options, inner managed.ExternalConnector) managed.ExternalConnector {
+	c := trackedConnector{inner, trackers}
+	options.Busy = func(object xpresource.Managed) bool { return c.tracker(object).LastOperation.IsRunning() }
+	options.NamedLater = r.UseAsync && r.ExternalName.DisableNameInitializer
+	return replace.Wrap(kube, c, options)
+}
+
+// trackedConnector mends two things that upjet takes for granted: that Delete is
+// an object's last operation, and that it comes with no change to the spec.
+type trackedConnector struct {
+	inner    managed.ExternalConnector
+	trackers *controller.OperationTrackerStore
+}
+
+func (c trackedConnector) tracker(object xpresource.Managed) *controller.AsyncTracker {
+	return c.trackers.Tracker(object.(resource.Terraformed))
+}
+
+func (c trackedConnector) Connect(ctx context.Context, object xpresource.Managed) (managed.ExternalClient, error) {
+	inner, err := c.inner.Connect(ctx, object)
+	if err != nil {
+		return nil, err
+	}
+	return trackedClient{inner, c}, nil
+}
+
+type trackedClient struct {
+	managed.ExternalClient
+	connector trackedConnector
+}
+
+// Observe forgets an earlier Delete. Otherwise upjet would report the new resource
+// as gone as soon as its object is deleted, and leak it.
+func (c trackedClient) Observe(ctx context.Context, object xpresource.Managed) (managed.ExternalObservation, error) {
+	if !meta.WasDeleted(object) {
+		c.connector.tracker(object).SetDeleted(false)
+	}
+	return c.ExternalClient.Observe(ctx, object)
+}
+
+// Delete uses a client that has no diff. upjet hands the one from Observe to the
+// SDK, which after a change to a ForceNew field deletes and then creates, with no
+// record of the new resource's name.
+func (c trackedClient) Delete(ctx context.Context, object xpresource.Managed) (managed.ExternalDelete, error) {
+	if !slices.Contains(object.GetManagementPolicies(), replace.Action) && object.GetCondition(replace.ConditionType).Status != corev1.ConditionTrue {
+		return c.ExternalClient.Delete(ctx, object)
+	}
+	fresh, err := c.connector.inner.Connect(ctx, object)
+	if err != nil {
+		return managed.ExternalDelete{}, err
+	}
+	deletion, err := fresh.Delete(ctx, object)
+	return deletion, errors.Join(err, fresh.Disconnect(ctx))
+}
