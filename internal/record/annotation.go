@@ -12,6 +12,9 @@ const (
 	Key = "convgen.dev/preserved"
 	// UpjetKey is where upjet's own conversions save fields.
 	UpjetKey = "internal.upjet.crossplane.io/field-conversions"
+	// ExternalNameKey is Crossplane's annotation, and ExternalNamePath its path in a record.
+	ExternalNameKey  = "crossplane.io/external-name"
+	ExternalNamePath = `metadata.annotations["` + ExternalNameKey + `"]`
 
 	formatKey, format = "v", "1"
 	compressedKey     = "gzip"
@@ -73,6 +76,18 @@ func (a *Annotation) Consume(from, to string, incoming *Record) (found bool) {
 		return opposite || s.from == from && s.to == to
 	})
 	return found
+}
+
+// FormerExternalNames returns what the external name was before the conversions that left the records.
+func (a *Annotation) FormerExternalNames() (names []string) {
+	for _, s := range a.records {
+		var r Record
+		r.read(s.text)
+		if was, _ := jsontree.Parse(r.Take(Was, []byte(ExternalNamePath))); was.Text() != "" { // nil, if there is none
+			names = append(names, was.Text())
+		}
+	}
+	return names
 }
 
 // Leave adds the record of a hop.

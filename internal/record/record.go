@@ -15,7 +15,7 @@ type Mark string
 // The marks.
 const (
 	Saved   Mark = "saved"   // a value that the other version has no field for
-	Was     Mark = "was"     // a value that a cast or a map would not give back
+	Was     Mark = "was"     // a value that the way back would not give
 	Gave    Mark = "gave"    // a digest of what that value became, where it cannot be derived
 	Surplus Mark = "surplus" // a list's items after the first, or [] for an empty list
 	Keyed   Mark = "keyed"   // true: a list key was filled in; false: it was unset
@@ -31,6 +31,10 @@ const (
 	Unmade    Mark = "unmade"    // the way up undid that; for a list, its items before
 	Hollow    Mark = "hollow"    // the way back removed this block's empty counterpart
 	Kept      Mark = "kept"      // how many levels of a renamed field's path were there before it
+
+	Filled Mark = "filled" // a value that an ID supplied; true for a block that was made for it
+	Blank  Mark = "blank"  // that value replaced an empty string
+	Orphan Mark = "orphan" // deletionPolicy was Orphan already when the policies were saved
 )
 
 // True is the value of an entry that only marks its path.

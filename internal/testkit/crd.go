@@ -17,7 +17,8 @@ const Group = "demo.convgen.dev"
 // Outline is a schema in short. A scalar is its type's name (str, num, int,
 // int32, bool, time, intstr, any), a list is [item], and an object maps names to
 // outlines, with "*" for a map's values. An object with the field "index" is
-// keyed by it in a list. A reference is "ref value" or "selector value".
+// keyed by it in a list. A reference is "ref value" or "selector value". A
+// string with a default is "str=text", and a list of strings with one "strs=a,b".
 type Outline = any
 
 // CRD returns the JSON of a kind with the versions v1beta1, v1beta2 and so on.
@@ -98,6 +99,16 @@ func props(outline Outline) apiextensionsv1.JSONSchemaProps {
 }
 
 func scalarProps(name string) apiextensionsv1.JSONSchemaProps {
+	if kind, text, hasDefault := strings.Cut(name, "="); hasDefault {
+		field := props("str")
+		value, _ := json.Marshal(text) // strings cannot fail
+		if kind == "strs" {
+			field = props([]any{"str"})
+			value, _ = json.Marshal(strings.Split(text, ","))
+		}
+		field.Default = &apiextensionsv1.JSON{Raw: value}
+		return field
+	}
 	if role, value, isReference := strings.Cut(name, " "); isReference {
 		reference := props(map[string]any{"name": "str"})
 		if role == "selector" {

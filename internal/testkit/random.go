@@ -29,6 +29,12 @@ func RandomKind(kind string, seed uint64) (crd, entries string) {
 		if len(blocks[1]) == 0 && r.chance(0.5) {
 			delete(next, "init")
 		}
+		if r.chance(0.25) {
+			r.shortenName(blocks)
+		}
+		if hop == 0 && r.chance(0.25) {
+			r.changePolicies(versions[0], next)
+		}
 		if versions = append(versions, next); r.rules != nil {
 			entries += fmt.Sprintf("- {kind: %s.%s, from: v1beta%d, to: v1beta%d, rules: [%s]}\n", kind, Group, hop+1, hop+2, strings.Join(r.rules, ", "))
 		}

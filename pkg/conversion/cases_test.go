@@ -3,6 +3,7 @@ package conversion_test
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -62,14 +63,16 @@ func TestCasesOfOtherKinds(t *testing.T) {
 func (c conversionCase) run(t *testing.T, converter *conversion.Converter, kind string) {
 	from, to := cmp.Or(c.From, "v1beta1"), cmp.Or(c.To, "v1beta2")
 	whole := func(version string, short object) object {
-		return testkit.Patched(testkit.Whole(kind, version, short), object{"metadata": object{"annotations": c.Annotations}})
+		o := testkit.Patched(testkit.Whole(kind, version, nil), object{"metadata": object{"annotations": c.Annotations}})
+		maps.Copy(o, testkit.Expand(withoutName(short)))
+		return withName(o, short)
 	}
 	given := whole(from, c.Given)
 	there := convert(t, converter, given, to)
 	if c.Want != nil {
 		same(t, "converted", withoutEmptyObjects(whole(to, c.Want)), withoutEmptyObjects(there))
 	}
-	edited := testkit.Patched(there, testkit.Expand(c.Edit))
+	edited := withName(testkit.Patched(there, testkit.Expand(withoutName(c.Edit))), c.Edit)
 	back := convert(t, converter, edited, from)
 	if c.Back != nil {
 		same(t, "converted back", withoutEmptyObjects(whole(from, c.Back)), withoutEmptyObjects(back))
@@ -77,6 +80,15 @@ func (c conversionCase) run(t *testing.T, converter *conversion.Converter, kind 
 		same(t, "round trip", given, back)
 	}
 	same(t, "converted again", withoutEmptyObjects(edited), withoutEmptyObjects(convert(t, converter, back, to)))
+}
+
+func withoutName(short object) object { return testkit.Patched(short, object{"name": nil}) }
+
+func withName(o, short object) object {
+	if short["name"] == nil {
+		return o
+	}
+	return testkit.Patched(o, object{"metadata": object{"annotations": object{record.ExternalNameKey: short["name"]}}})
 }
 
 func same(t *testing.T, what string, want, got object) {

@@ -3,6 +3,7 @@ package conversion
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/jsontree"
@@ -38,6 +39,7 @@ type stage interface {
 type hop struct {
 	versions [2]version
 	stages   []stage
+	policies *policies
 	hooks    []string
 	// merges is set if a value moves into a field that the older version has too.
 	merges bool
@@ -70,12 +72,23 @@ func compile(plan *Plan) (*program, error) {
 func compileHop(h Hop, versions [2]version) (*hop, error) {
 	compiled := &hop{versions: versions}
 	types := [2]*shape.Shape{versions[older].types, versions[newer].types}
-	var before, after []stage
+	var before, after, last []stage
 	var middle []Step
 	for _, step := range h.Steps {
 		switch {
 		case step.Hook != "":
 			compiled.hooks = append(compiled.hooks, step.Hook)
+		case step.Policies != nil:
+			var err error
+			if compiled.policies, err = compilePolicies(step.Policies, versions); err != nil {
+				return nil, err
+			}
+		case step.ExternalName != nil:
+			name, err := compileExternalName(step.ExternalName, h.Steps, types[newer])
+			if err != nil {
+				return nil, err
+			}
+			last = append(last, name)
 		case step.Move != nil:
 			move, err := compileMove(step.Move, types[older])
 			if err != nil {
@@ -105,7 +118,7 @@ func compileHop(h Hop, versions [2]version) (*hop, error) {
 	if err != nil {
 		return nil, err
 	}
-	compiled.stages = append(append(before, reshape), after...)
+	compiled.stages = slices.Concat(before, []stage{reshape}, after, last)
 	return compiled, nil
 }
 

@@ -242,19 +242,23 @@ func isSet(unit []*moved, dest *jsontree.Node) bool {
 	return false
 }
 
-// inForce is false for what upjet's merge takes as empty.
 func (m *moved) inForce(value *jsontree.Node) bool {
+	return !isEmpty(value) || m.reference && value.Kind() == jsontree.Object
+}
+
+// isEmpty is true for what upjet's merge takes as empty.
+func isEmpty(value *jsontree.Node) bool {
 	switch value.Kind() {
 	case jsontree.Absent, jsontree.Null:
-		return false
+		return true
 	case jsontree.Bool:
-		return value.String() == "true"
+		return value.String() == "false"
 	case jsontree.String:
-		return value.String() != `""`
+		return value.String() == `""`
 	case jsontree.Number:
 		digits, _ := value.Stored()
-		return digits != "0"
+		return digits == "0"
 	default:
-		return value.Len() > 0 || m.reference && value.Kind() == jsontree.Object
+		return value.Len() == 0
 	}
 }

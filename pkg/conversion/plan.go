@@ -30,7 +30,7 @@ type Version struct {
 }
 
 // Hop converts between two neighbouring versions. Going up, its steps run in
-// order; going down, in reverse. Hooks run last either way.
+// order; going down, in reverse. Policies and then hooks run last either way.
 type Hop struct {
 	From  string `json:"from"`
 	To    string `json:"to"`
@@ -50,6 +50,9 @@ type Step struct {
 	Stash  *Stash  `json:"stash,omitempty"`
 	Cast   *Cast   `json:"cast,omitempty"`
 	Map    *Map    `json:"map,omitempty"`
+
+	ExternalName *ExternalName `json:"externalName,omitempty"`
+	Policies     *Policies     `json:"policies,omitempty"`
 	// Hook is the name of a function that the provider supplies; see [NewHook].
 	Hook string `json:"hook,omitempty"`
 }

@@ -82,6 +82,8 @@ func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, opt
 		p.upjet = meta.upjet
 	}
 
+	hasPolicies := h.policies != nil && root.Get("spec") != nil
+	sourceIsOrphan := hasPolicies && isOrphan(root)
 	for i := range h.stages {
 		if p.target == older {
 			i = len(h.stages) - 1 - i
@@ -90,6 +92,9 @@ func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, opt
 		h.stages[i].run(p, root)
 	}
 	p.restoreStrays()
+	if hasPolicies {
+		h.policies.run(p, root, sourceIsOrphan)
+	}
 	root.Set("apiVersion", to.apiVersion)
 
 	// An empty record still says something: that nothing moved, and that

@@ -13,8 +13,10 @@ const (
 	ObjectToList ChangeType = "object-to-list"
 	// TypeChanged is any other change of type.
 	TypeChanged ChangeType = "type"
-	// ValuesChanged is the work of a map rule.
+	// ValuesChanged is the work of a map rule, or of the step from managementPolicy.
 	ValuesChanged ChangeType = "values"
+	// NameShortened is the work of an externalName rule.
+	NameShortened ChangeType = "external-name"
 	// Hooked is the work of a hook rule.
 	Hooked ChangeType = "hook"
 

@@ -20,9 +20,9 @@ type planner struct {
 	// outcomes has an entry for each rule: nil if it applied, or why it did not.
 	outcomes map[*config.Rule]error
 
-	early, middle, late, hooks []conversion.Step
-	lists                      []conversion.KeyedList
-	changes                    []Change
+	early, middle, late, last, hooks []conversion.Step
+	lists                            []conversion.KeyedList
+	changes                          []Change
 	// renamed holds the paths, by their names, that move rules account for.
 	renamed map[string]bool
 	// mergedInto and wasRequired hold the targets of moves in the same way.
@@ -35,6 +35,8 @@ func planHop(from, to string, old, next *schema.Node, rules []*config.Rule) (con
 		switch {
 		case rule.Move != nil:
 			p.outcomes[rule] = p.applyMoveRule(rule.Move)
+		case rule.ExternalName != nil:
+			p.outcomes[rule] = p.applyExternalNameRule(rule.ExternalName, next)
 		case rule.Hook != "":
 			p.outcomes[rule] = nil
 			p.hooks = append(p.hooks, conversion.Step{Hook: rule.Hook})
@@ -42,13 +44,14 @@ func planHop(from, to string, old, next *schema.Node, rules []*config.Rule) (con
 		}
 	}
 	p.moveInitFields()
+	p.translatePolicies()
 	p.reshape()
 	slices.SortStableFunc(p.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	for i := range p.changes {
 		p.changes[i].From, p.changes[i].To = from, to
 		p.changes[i].Path = waitingName.ReplaceAllString(p.changes[i].Path, ".$1")
 	}
-	return conversion.Hop{From: from, To: to, Steps: slices.Concat(p.early, p.middle, p.late, p.hooks), Lists: p.lists}, p.changes, p.outcomes
+	return conversion.Hop{From: from, To: to, Steps: slices.Concat(p.early, p.middle, p.late, p.last, p.hooks), Lists: p.lists}, p.changes, p.outcomes
 }
 
 // waitingName is how a path spells the name that a value waits under; see rename.

@@ -1,7 +1,6 @@
 package upjet
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -17,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 	kjson "sigs.k8s.io/json"
 
+	"github.com/convgen/convgen/internal/gojson"
 	"github.com/convgen/convgen/internal/lock"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/conversion/webhook"
@@ -174,10 +174,11 @@ func (a *adapter) ConvertManaged(src, dst xpresource.Managed) (bool, error) {
 }
 
 func (a *adapter) byEngine(src, dst xpresource.Managed, version string) error {
-	encoded, err := json.Marshal(src)
-	if err == nil {
-		encoded, err = a.converter.Convert(encoded, version, a.options...)
+	root, err := gojson.Encode(src)
+	if err != nil {
+		return err
 	}
+	encoded, err := a.converter.Convert(root.Append(nil), version, a.options...)
 	if err != nil {
 		return err
 	}

@@ -175,3 +175,140 @@
     annotations: {internal.upjet.crossplane.io/field-conversions: "[1,"}
     given: {for: {region: us}}
     want:  {for: {region: us}}
+
+- name: a full ID becomes a name
+  versions:
+  - {for: &place {group: str, groupRef: ref group, groupSelector: selector group}, init: *place, at: {id: str}}
+  - {for: {group: str, groupRef: ref group, groupSelector: selector group, port: int}, init: *place, at: {id: str}}
+  rules:
+  - externalName:
+      template: "/groups/{{ .parameters.group }}/{{ .parameters.port }}/{{ .external_name }}"
+      samples: [/groups/prod/22/ssh]
+  cases:
+  - name: it fills in the fields
+    given: {name: /groups/prod/22/ssh}
+    want:  {name: ssh, for: {group: prod, port: 22}}
+  - name: fixed text keeps its case, and an empty field comes back
+    given: {name: /GROUPS/Prod/22/ssh, for: {group: ""}}
+    want:  {name: ssh, for: {group: Prod, port: 22}}
+  - name: initProvider counts as set
+    given: {name: /groups/prod/22/ssh, init: {group: prod}}
+    want:  {name: ssh, for: {port: 22}, init: {group: prod}}
+  - name: a name that does not match is kept, whatever is edited
+    given: {name: ssh, for: {group: prod}}
+    want:  {name: ssh, for: {group: prod}}
+    edit:  {for: {port: 22}}
+    back:  {name: ssh, for: {group: prod}}
+  - name: an ID that a field contradicts is kept
+    given: {name: /groups/prod/22/ssh, for: {group: test}}
+    want:  {name: /groups/prod/22/ssh, for: {group: test}}
+  - name: so is one beside a reference that is not resolved
+    given: {name: /groups/prod/22/ssh, for: {groupRef: {name: a}}}
+    want:  {name: /groups/prod/22/ssh, for: {groupRef: {name: a}}}
+  - name: so is one with two readings
+    given: {name: /groups/prod/22/80/ssh}
+    want:  {name: /groups/prod/22/80/ssh}
+  - name: so is one that a field cannot hold exactly
+    given: {name: /groups/prod/022/ssh}
+    want:  {name: /groups/prod/022/ssh}
+  - name: an edited name goes into the ID
+    given: {name: /groups/prod/22/ssh}
+    edit:  {name: shell}
+    back:  {name: /groups/prod/22/shell}
+  - name: an edited field goes into the ID
+    given: {name: /groups/prod/22/ssh}
+    edit:  {for: {group: test}}
+    back:  {name: /groups/test/22/ssh, for: {group: test}}
+  - name: a deleted field stays deleted
+    given: {name: /groups/prod/22/ssh}
+    edit:  {for: {port: null}}
+    back:  {name: ssh, for: {group: prod}}
+  - name: a new object gets its ID, though the name holds the separator
+    from: v1beta2
+    to: v1beta1
+    given: {name: 80/ssh, for: {group: prod, port: 22}}
+    want:  {name: /groups/prod/22/80/ssh, for: {group: prod}}
+  - name: an edited ID wins over the saved field
+    from: v1beta2
+    to: v1beta1
+    given: {name: ssh, for: {group: prod, port: 22}}
+    edit:  {name: /groups/prod/80/web}
+    back:  {name: web, for: {group: prod, port: 80}}
+  - name: a field that is edited against the ID points at no other resource
+    from: v1beta2
+    to: v1beta1
+    given: {name: ssh, for: {group: prod, port: 22}}
+    edit:  {for: {group: test}}
+    back:  {name: /groups/prod/22/ssh, for: {group: test, port: 22}}
+  - name: an import by full ID in the newer version waits for the provider
+    from: v1beta2
+    to: v1beta1
+    given: {name: /groups/prod/22/ssh}
+    want:  {name: /groups/prod/22/ssh}
+
+- name: an ID has the provider's settings
+  versions: [{for: {size: int}, at: {id: str}}, {for: {size: int}, at: {id: str}}]
+  rules:
+  - externalName:
+      template: "/subscriptions/{{ .setup.configuration.subscription_id }}/resourceGroups/{{ .external_name }}"
+      samples: [/subscriptions/0f3c/resourcegroups/prod]
+  cases:
+  - name: the record keeps them
+    given: {name: /subscriptions/0f3c/resourcegroups/prod}
+    want:  {name: prod}
+    edit:  {name: test}
+    back:  {name: /subscriptions/0f3c/resourceGroups/test}
+  - name: a new object has them in its status
+    from: v1beta2
+    to: v1beta1
+    given: {name: prod, at: {id: /subscriptions/0f3c/resourceGroups/prod}}
+    want:  {name: /subscriptions/0f3c/resourceGroups/prod, at: {id: /subscriptions/0f3c/resourceGroups/prod}}
+  - name: until then it keeps its name
+    from: v1beta2
+    to: v1beta1
+    given: {name: prod}
+    want:  {name: prod}
+
+- name: managementPolicy becomes managementPolicies
+  versions:
+  - {managementPolicy: str=FullControl, deletionPolicy: str=Delete}
+  - {managementPolicies: "strs=*", deletionPolicy: str=Delete}
+  cases:
+  - {name: FullControl, given: {managementPolicy: FullControl}, want: {managementPolicies: ["*"]}}
+  - {name: ObserveOnly, given: {managementPolicy: ObserveOnly}, want: {managementPolicies: [Observe]}}
+  - {name: OrphanOnDelete, given: {managementPolicy: OrphanOnDelete}, want: {managementPolicies: [Observe, Create, Update, LateInitialize]}}
+  - {name: an unknown value, given: {managementPolicy: Full}, want: {managementPolicies: [Observe]}}
+  - {name: equal defaults, given: {deletionPolicy: Orphan}, want: {deletionPolicy: Orphan}}
+  - {name: a pause, from: v1beta2, to: v1beta1, given: {managementPolicies: []}, want: {managementPolicy: ObserveOnly}}
+  - {name: Replace, from: v1beta2, to: v1beta1, given: {managementPolicies: ["*", Replace]}, want: {managementPolicy: FullControl}}
+  - {name: a set that no provider accepts, from: v1beta2, to: v1beta1, given: {managementPolicies: ["*", Observe]}, want: {managementPolicy: ObserveOnly}}
+  - name: an edit wins over the saved set
+    from: v1beta2
+    to: v1beta1
+    given: {managementPolicies: [Observe, Create, Delete]}
+    want:  {managementPolicy: ObserveOnly}
+    edit:  {managementPolicy: OrphanOnDelete}
+    back:  {managementPolicies: [Observe, Create, Update, LateInitialize]}
+  - name: a saved Delete does not override an Orphan that is set later
+    from: v1beta2
+    to: v1beta1
+    given: {managementPolicies: &five [Observe, Create, Update, Delete, LateInitialize]}
+    edit:  {deletionPolicy: Orphan}
+    back:  {managementPolicies: ["*"], deletionPolicy: Orphan}
+  - {name: it does override its own, from: v1beta2, to: v1beta1, given: {managementPolicies: *five, deletionPolicy: Orphan}}
+
+- name: the policies' defaults differ, and deletionPolicy goes
+  versions:
+  - {managementPolicy: str=ObserveOnly, deletionPolicy: str}
+  - {managementPolicies: "strs=*"}
+  cases:
+  - {name: the old default is written out, given: {deletionPolicy: Delete}, want: {managementPolicies: [Observe]}}
+  - name: Orphan goes into the set
+    given: {managementPolicy: FullControl, deletionPolicy: Orphan}
+    want:  {managementPolicies: [Observe, Create, Update, LateInitialize]}
+
+- name: the older version has both policy fields
+  versions: [{managementPolicy: str, managementPolicies: "strs=*"}, {managementPolicies: "strs=*"}]
+  cases:
+  - {name: the value limits the set, given: {managementPolicy: ObserveOnly, managementPolicies: ["*"]}, want: {managementPolicies: [Observe]}}
+  - {name: the set limits the value, given: {managementPolicy: OrphanOnDelete, managementPolicies: [Observe, Delete]}, want: {managementPolicies: [Observe]}}

@@ -8,6 +8,7 @@ import (
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/schema"
 	"github.com/convgen/convgen/pkg/conversion"
+	"github.com/convgen/convgen/pkg/externalname"
 )
 
 // bias steers random objects to where a kind's versions differ. Among
@@ -17,12 +18,17 @@ type bias struct {
 	changed [][]string
 	// tabled are the values that map rules name.
 	tabled []any
+	// templates are those of externalName rules.
+	templates []*externalname.Template
+	// changesPolicies is set if managementPolicies follows managementPolicy.
+	changesPolicies bool
 }
 
 func newBias(versions []*schema.Node, plan *conversion.Plan) *bias {
 	b := new(bias)
 	for i, newer := range versions[1:] {
 		b.findChanges(nil, versions[i], newer)
+		b.changesPolicies = b.changesPolicies || versions[i].Field("spec").Field(singleField).IsScalar() && newer.Field("spec").Field(setField).IsList()
 	}
 	for _, hop := range plan.Hops {
 		for _, step := range hop.Steps {
@@ -52,6 +58,13 @@ func (b *bias) addStep(step conversion.Step) {
 	switch {
 	case step.Move != nil && step.Move.In != "spec":
 		b.addPath(step.Move.In, step.Move.To)
+	case step.ExternalName != nil:
+		if template, err := externalname.Compile(step.ExternalName.Template); err == nil {
+			b.templates = append(b.templates, template)
+		}
+		for _, parameter := range step.ExternalName.Parameters {
+			b.addPath("spec.forProvider", parameter.Variable.Field())
+		}
 	case step.Map != nil:
 		b.addPath(step.Map.Path)
 		for _, row := range step.Map.Values {

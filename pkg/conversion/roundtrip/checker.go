@@ -139,6 +139,7 @@ func (c *Checker) generator(seed uint64, run int) *generator {
 
 func (c *Checker) randomObject(g *generator, at int) object {
 	random := g.root(c.versions[at].schema)
+	g.steer(random, c.versions[at].schema, 0.85)
 	random["apiVersion"], random["kind"] = c.group+"/"+c.versions[at].name, c.kind
 	return random
 }

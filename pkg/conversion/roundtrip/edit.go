@@ -9,7 +9,7 @@ import (
 )
 
 // edited returns an object as a client might change it: values set, changed and
-// deleted, and items added, removed and reordered. Its annotation stays.
+// deleted, and items added, removed and reordered. convgen's annotation stays.
 func (g *generator) edited(o object, n *schema.Node) object {
 	o, g.budget = clone(o), valuesPerObject
 	envelope := object{}
@@ -23,6 +23,7 @@ func (g *generator) edited(o object, n *schema.Node) object {
 	for name, value := range envelope {
 		o[name] = value
 	}
+	g.steer(o, n, 0.25)
 	return o
 }
 

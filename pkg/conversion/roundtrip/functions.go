@@ -2,12 +2,12 @@ package roundtrip
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"reflect"
 
 	kjson "sigs.k8s.io/json"
 
+	"github.com/convgen/convgen/internal/gojson"
 	"github.com/convgen/convgen/pkg/conversion/typed"
 )
 
@@ -63,7 +63,7 @@ func (c *Checker) tryTyped(function typed.Function, t trial) (object, *Violation
 	if kjson.UnmarshalCaseSensitivePreserveInts(encode(t.object), source) != nil {
 		return nil, nil
 	}
-	input := encode(source)
+	input := encodeTyped(source)
 	want, err := c.byEngine(input, function, t)
 	if err == nil {
 		err = function.Convert(source, got, c.optionsFor(t.forAPIServer)...)
@@ -79,10 +79,15 @@ func (c *Checker) tryTyped(function typed.Function, t trial) (object, *Violation
 		return nil, c.violation(t, Pure, append([]string{"the typed function differs from the engine"}, faults...))
 	}
 	scribble(reflect.ValueOf(got))
-	if after, _ := json.Marshal(source); !bytes.Equal(after, input) {
+	if !bytes.Equal(encodeTyped(source), input) {
 		return nil, c.violation(t, Pure, []string{"the typed function changes its source, or shares memory with it"})
 	}
 	return result, nil
+}
+
+func encodeTyped(source any) []byte {
+	root, _ := gojson.Encode(source) // it was decoded from JSON
+	return []byte(root.String())
 }
 
 // byEngine returns the engine's answer, as far as the Go type holds it.

@@ -84,7 +84,7 @@ func (c *Checker) firstBroken(t trial) (Law, []string, object) {
 		older, newer = newer, older
 	}
 	oracle := c.oracles[min(from, t.to)]
-	if faults := oracle.mergeFaults(older, newer); faults != nil {
+	if faults := slices.Concat(oracle.mergeFaults(older, newer), oracle.nameFaults(older, newer), oracle.policyFaults(t.object, result, from < t.to)); faults != nil {
 		return SameResource, faults, nil
 	}
 	return keepsValues, oracle.commonFaults(older, newer), result

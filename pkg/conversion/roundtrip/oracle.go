@@ -11,6 +11,7 @@ import (
 	"github.com/convgen/convgen/internal/schema"
 	"github.com/convgen/convgen/internal/shape"
 	"github.com/convgen/convgen/pkg/conversion"
+	"github.com/convgen/convgen/pkg/externalname"
 )
 
 // oracle says what two neighbouring versions of an object must agree on. It
@@ -20,7 +21,10 @@ type oracle struct {
 	// ruled are the paths, by their names, that a rule changes on purpose.
 	ruled  map[string]bool
 	hooked bool
-	units  map[*schema.Node][]schema.Unit
+	// template is an externalName rule's, or nil.
+	template        *externalname.Template
+	changesPolicies bool
+	units           map[*schema.Node][]schema.Unit
 }
 
 var (
@@ -36,6 +40,10 @@ func newOracle(old, next *version, plan *conversion.Plan) *oracle {
 				o.units[block] = block.Units()
 			}
 		})
+	}
+	before, after := o.old.Field("spec"), o.next.Field("spec")
+	if o.changesPolicies = before.Field(singleField) != nil && after.Field(singleField) == nil && after.Field(setField) != nil; o.changesPolicies {
+		o.ruled["spec."+setField] = true
 	}
 	for _, hop := range plan.Hops {
 		if hop.From == old.name {
@@ -60,6 +68,8 @@ func (o *oracle) noteRule(step conversion.Step) {
 	switch {
 	case step.Hook != "":
 		o.hooked = true
+	case step.ExternalName != nil:
+		o.template, _ = externalname.Compile(step.ExternalName.Template) // with none, no conversion succeeds
 	case step.Map != nil:
 		rule(step.Map.Path, "")
 	case step.Rename != nil:
@@ -189,6 +199,7 @@ func (o *oracle) compareBlock(path fieldpath.Path, s sides, before, after object
 		switch {
 		case o.isRuled(inner, merged) || len(path) == 0 && s.old.Field(name) == nil:
 		case !merged && (slices.Equal(inner, forProvider) || slices.Equal(inner, initProvider)) && o.old.At(forProvider) != nil:
+		case merged && len(path) == len(forProvider) && sealIfSet(before[name]) == "" && o.isFilled(name):
 		case merged && o.isSealed(s, name):
 			if o.sealsAlike(path, s, name) {
 				*faults = append(*faults, differences(inner, before[name], after[name])...)

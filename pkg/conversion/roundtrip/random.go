@@ -65,6 +65,16 @@ func (g *generator) root(n *schema.Node) object {
 	return root
 }
 
+// steer sets, at some rate, what no schema describes well enough: the external name and the policies.
+func (g *generator) steer(o object, n *schema.Node, rate float64) {
+	if len(g.bias.templates) > 0 && g.chance(rate) {
+		g.name(o, n, pick(g, g.bias.templates...))
+	}
+	if g.bias.changesPolicies && g.chance(rate) {
+		g.setPolicies(o, n)
+	}
+}
+
 func (g *generator) value(n *schema.Node, f focus) any {
 	g.budget--
 	switch {

@@ -1,12 +1,12 @@
 package typed
 
 import (
-	"encoding/json"
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kjson "sigs.k8s.io/json"
 
+	"github.com/convgen/convgen/internal/gojson"
 	"github.com/convgen/convgen/internal/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
 )
@@ -21,18 +21,14 @@ type Object[T any] interface {
 func ByEngine[S, R any, Source Object[S], Result Object[R]](converter *conversion.Converter, route Route, source Source, result Result, options []conversion.Option) error {
 	var zero R
 	*result = zero
-	encoded, err := json.Marshal(source)
+	root, err := gojson.Encode(source)
 	if err != nil {
 		return fmt.Errorf("cannot encode %s.%s %q: %w", route.Kind, route.Group, source.GetObjectMeta().GetName(), err)
-	}
-	root, err := jsontree.Parse(string(encoded))
-	if err != nil {
-		return err
 	}
 	// Clients leave these two out of typed objects.
 	root.Set("apiVersion", jsontree.NewString(route.Group+"/"+route.From))
 	root.Set("kind", jsontree.NewString(route.Kind))
-	converted, err := converter.Convert(root.Append(encoded[:0]), route.To, options...)
+	converted, err := converter.Convert(root.Append(nil), route.To, options...)
 	if err != nil {
 		return err
 	}

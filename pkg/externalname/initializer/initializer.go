@@ -14,6 +14,7 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/convgen/convgen/internal/record"
 	"github.com/convgen/convgen/pkg/externalname"
 )
 
@@ -64,7 +65,8 @@ func (i *importer) fits(id, name string) bool {
 func (i *importer) isShort(object resource.Managed, fields *content, text string) bool {
 	imported, observed := object.GetAnnotations()[ImportedID], fields.text("status.atProvider.id")
 	namedByCreate := observed == "" && imported != text && !meta.GetExternalCreatePending(object).IsZero()
-	return namedByCreate || i.fits(imported, text) || i.fits(observed, text)
+	converted := record.Parse(object.GetAnnotations()[record.Key])
+	return namedByCreate || slices.ContainsFunc(append(converted.FormerExternalNames(), imported, observed), func(id string) bool { return i.fits(id, text) })
 }
 
 func (i *importer) importID(ctx context.Context, object resource.Managed, id string) error {
