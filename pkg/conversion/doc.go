@@ -10,7 +10,8 @@
 //
 //  1. There and back gives the same object, apart from the annotation.
 //  2. Moving a value from initProvider to forProvider does not change what
-//     upjet merges from the two.
+//     upjet merges from the two. The external name stands for the same ID, and
+//     the management policies allow no more.
 //  3. The result has the target's types, and no field that it would prune.
 //  4. What was changed or deleted between two conversions stays so.
 //  5. Stored data always converts, unless the annotation would be too large.

@@ -17,6 +17,10 @@ func rules(lines ...string) string {
 	return "kinds:\n- kind: Thing.demo.convgen.dev\n  from: v1beta1\n  to: v1beta2\n  rules:\n  - " + strings.Join(lines, "\n  - ") + "\n"
 }
 
+func idRule(template, samples string) string {
+	return "externalName: {template: '" + template + "', samples: [" + samples + "]}"
+}
+
 func thing(t *testing.T) string {
 	return testkit.CRD(t, "Thing",
 		"for: {name: str, size: int, tags: {'*': str}, tier: str, rules: [{id: str}], others: [{x: str}]}",
@@ -39,18 +43,27 @@ func TestMistakesInTheConfigSayWhereAndWhat(t *testing.T) {
 		rules("drop: 'a..b'"):              `"a..b" is not a path`,
 		rules("drop: name", "drop: namme"): `:7: Thing.demo.convgen.dev: the older version has no field namme; the nearest is "name"`,
 		rules("move: {from: name, to: tier}", "move: {from: tier, to: dbName}"): ":7: Thing.demo.convgen.dev: an earlier rule has merged a field into spec.forProvider.tier",
-		rules("drop: size"):                                            "size is not a field that the newer version drops",
-		rules("move: {from: name, to: dbname}"):                        `the newer version has no field dbname; the nearest is "dbName"`,
-		rules("move: {from: name, to: name}"):                          "moves to itself",
-		rules("move: {from: name, to: spec.forProvider.dbName}"):       "start both",
-		rules("move: {from: name, to: block}"):                         "(string) cannot become spec.forProvider.block (object); use a hook",
-		rules("move: {from: name, to: size}"):                          "their types do not merge",
-		rules("move: {from: 'rules[*].id', to: 'others[*].id'}"):       "only a first item can move",
-		rules("map: {path: size, values: {a: b}}"):                     `"a": "b" does not fit spec.forProvider.size`,
-		rules("map: {path: block, values: {a: b}}"):                    "block is not a scalar",
-		rules("map: {path: tier, values: {}}"):                         "the table is empty",
-		rules("&m {map: {path: tier, values: {a: b}}}", "{<<: *m}"):    "has two map rules",
-		rules("drop: nope", "move: {from: neither, to: dbName}") + "#": "no field nope; the nearest is",
+		rules("drop: size"):                                                                         "size is not a field that the newer version drops",
+		rules("move: {from: name, to: dbname}"):                                                     `the newer version has no field dbname; the nearest is "dbName"`,
+		rules("move: {from: name, to: name}"):                                                       "moves to itself",
+		rules("move: {from: name, to: spec.forProvider.dbName}"):                                    "start both",
+		rules("move: {from: name, to: block}"):                                                      "(string) cannot become spec.forProvider.block (object); use a hook",
+		rules("move: {from: name, to: size}"):                                                       "their types do not merge",
+		rules("move: {from: 'rules[*].id', to: 'others[*].id'}"):                                    "only a first item can move",
+		rules("map: {path: size, values: {a: b}}"):                                                  `"a": "b" does not fit spec.forProvider.size`,
+		rules("map: {path: block, values: {a: b}}"):                                                 "block is not a scalar",
+		rules("map: {path: tier, values: {}}"):                                                      "the table is empty",
+		rules("&m {map: {path: tier, values: {a: b}}}", "{<<: *m}"):                                 "has two map rules",
+		rules(idRule("{{ .name }}", "a")):                                                           ":6: Thing.demo.convgen.dev: the template \"{{ .name }}\": {{.name}} cannot be read from an ID",
+		rules(idRule("{{ .parameters.tier }}", "a")):                                                "there is no short name",
+		rules(idRule("/a/{{ .external_name }}", "")):                                                "samples",
+		rules(idRule("/a/{{ .external_name }}", "/a/x, /b/x")):                                      `the ID "/b/x" does not fit the template`,
+		rules(idRule("{{ .parameters.tier }}/{{ .external_name }}", "a/b/c")):                       `the ID "a/b/c" is ambiguous`,
+		rules(idRule("{{ .parameters.size }}/{{ .external_name }}", "a/b")):                         `has "a" for spec.forProvider.size, which does not allow that`,
+		rules(idRule("{{ .parameters.db_nme }}/{{ .external_name }}", "a/b")):                       `no such field at its top; the nearest is "dbName"`,
+		rules(idRule("{{ .parameters.block }}/{{ .external_name }}", "a/b")):                        "an ID holds only scalars",
+		rules(idRule("/a/{{ .external_name }}", "/a/x"), idRule("/b/{{ .external_name }}", "/b/x")): ":7: Thing.demo.convgen.dev: it has two externalName rules",
+		rules("drop: nope", "move: {from: neither, to: dbName}") + "#":                              "no field nope; the nearest is",
 	} {
 		if _, err := tryLoad(t, thing(t), config); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "convgen.yaml:") {
 			t.Errorf("%s\ngot  %v\nwant %s", config, err, want)

@@ -27,6 +27,41 @@ func TestTheCasesKindsKeepTheLaws(t *testing.T) {
 	roundtrip.Suite{CRDs: crds, Converter: project.Converter(), Runs: 2000}.Test(t)
 }
 
+func TestNamesAndPoliciesKeepTheLaws(t *testing.T) {
+	crds := []string{cases + "/vault/crd.yaml"}
+	project := load(t, migration.Sources{CRDs: crds, Config: cases + "/vault/convgen.yaml"})
+	roundtrip.Suite{CRDs: crds, Converter: project.Converter(), Runs: 2000}.Test(t)
+}
+
+// Each plan here round-trips, so only law 2 can find its fault.
+func TestAnotherResourceAndAWiderPolicyAreFound(t *testing.T) {
+	for want, sabotage := range map[string]func([]conversion.Step) []conversion.Step{
+		"the result allows": func(steps []conversion.Step) []conversion.Step {
+			return append(slices.DeleteFunc(steps, func(s conversion.Step) bool { return s.Policies != nil }),
+				conversion.Step{Stash: &conversion.Stash{Path: "spec.managementPolicy", Old: true}},
+				conversion.Step{Stash: &conversion.Stash{Path: "spec.managementPolicies", New: true}})
+		},
+		"is not the ID of": func(steps []conversion.Step) []conversion.Step {
+			steps[slices.IndexFunc(steps, func(s conversion.Step) bool { return s.ExternalName != nil })].ExternalName.Parameters = nil
+			return steps
+		},
+	} {
+		kind := load(t, migration.Sources{CRDs: []string{cases + "/vault/crd.yaml"}, Config: cases + "/vault/convgen.yaml"}).Kinds[0]
+		kind.Plan.Hops[0].Steps = sabotage(kind.Plan.Hops[0].Steps)
+		definition, err := kind.Definition()
+		testkit.Must(t, err)
+		checker, err := roundtrip.NewChecker(definition, conversion.New(kind.Plan))
+		testkit.Must(t, err)
+		var violation *roundtrip.Violation
+		for run := 0; run < 100 && violation == nil; run++ {
+			violation = checker.Random(1, run)
+		}
+		if violation == nil || violation.Law != roundtrip.SameResource || !strings.Contains(violation.String(), want) {
+			t.Errorf("want %q, got %v", want, violation)
+		}
+	}
+}
+
 type widget struct {
 	Spec struct {
 		ForProvider struct {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strconv"
 	"testing"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
@@ -15,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
+	"github.com/convgen/convgen/internal/record"
 	"github.com/convgen/convgen/internal/testkit"
 	"github.com/convgen/convgen/pkg/externalname"
 	"github.com/convgen/convgen/pkg/externalname/initializer"
@@ -103,6 +105,7 @@ func TestInitialize(t *testing.T) {
 		"an observed short name":      {id: "prod/ssh", spec: "{forProvider: {groupName: prod}}", observed: "prod/prod/ssh"},
 		"an observed full ID":         {id: "prod/ssh", observed: "prod/ssh", annotations: map[string]string{meta.AnnotationKeyExternalCreatePending: "2024-02-29T12:00:00Z"}, want: "ssh", wantSpec: "{forProvider: {groupName: prod}}"},
 		"a name from the cloud":       {id: "prod/ssh", annotations: map[string]string{meta.AnnotationKeyExternalCreatePending: "2024-02-29T12:00:00Z"}},
+		"a converted name":            {id: "prod/ssh", spec: "{forProvider: {groupName: prod}}", annotations: map[string]string{record.Key: `{"v":1,"v1>v2":{"was":{` + strconv.Quote(record.ExternalNamePath) + `:"prod/prod/ssh"}}}`}},
 		"Git puts the ID back":        {id: "prod/ssh", spec: "{forProvider: {groupName: prod}}", annotations: map[string]string{initializer.ImportedID: "prod/ssh"}, want: "ssh"},
 	} {
 		t.Run(name, func(t *testing.T) {
