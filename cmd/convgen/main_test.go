@@ -27,7 +27,7 @@ func convgen(t *testing.T, wantExit int, stdin string, args ...string) outcome {
 }
 
 func TestEveryCommandHasAnExample(t *testing.T) {
-	for _, command := range []string{"generate", "convert", "serve", "diff", "check", "bump", "prune"} {
+	for _, command := range []string{"generate", "convert", "serve", "diff", "check", "bump", "prune", "plan"} {
 		testkit.Contains(t, convgen(t, exitClean, "", command, "--help").stdout, "Examples:\n  convgen "+command)
 	}
 }

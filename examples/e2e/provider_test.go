@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/convgen/convgen/examples/internal/apiserver"
 	"github.com/convgen/convgen/examples/internal/sandbox"
 	"github.com/convgen/convgen/examples/provider/cloud"
 )
@@ -40,7 +41,11 @@ func startEstate(t *testing.T, storage string) estate {
 	box, err := sandbox.Start(t.Context(), crds)
 	must(t, err)
 	t.Cleanup(func() { must(t, box.Stop()) })
+	return estateIn(t, box, crds)
+}
 
+func estateIn(t *testing.T, box *sandbox.Sandbox, crds []*apiserver.CRD) estate {
+	t.Helper()
 	kinds := map[cloud.Type]kind{}
 	for _, crd := range crds {
 		kinds[cloud.Type(crd.Spec.Names.Plural)] = newKind(t, box.Server, crd)
@@ -63,15 +68,17 @@ func (m managedObject) old(t *testing.T) *object {
 	return m.get(t, v1beta1, m.key.Name)
 }
 
+func conditionsOf(o *object) *xpv2.ConditionedStatus {
+	status := &xpv2.ConditionedStatus{}
+	_ = fieldpath.Pave(o.Object).GetValueInto("status", status) // a new object has none
+	return status
+}
+
 func (m managedObject) waitFor(t *testing.T, conditionType xpv2.ConditionType, reason xpv2.ConditionReason, message string) {
 	t.Helper()
 	eventually(t, func() error {
 		o := m.old(t)
-		var status xpv2.ConditionedStatus
-		if err := fieldpath.Pave(o.Object).GetValueInto("status", &status); err != nil {
-			return err
-		}
-		if got := status.GetCondition(conditionType); got.Reason != reason || !strings.Contains(got.Message, message) {
+		if got := conditionsOf(o).GetCondition(conditionType); got.Reason != reason || !strings.Contains(got.Message, message) {
 			return fmt.Errorf("want %s with reason %s and message %q in %v", conditionType, reason, message, o.Object)
 		}
 		return nil

@@ -1,3 +1,4 @@
+replaceable: ["*.networking.*"]
 kinds:
   - kind: InstanceV1.db.*
     immutable:

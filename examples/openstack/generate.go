@@ -21,5 +21,5 @@ package openstack
 // The methods of a managed resource, and reference resolvers.
 //go:generate go tool angryjet generate-methodsets --header-file=hack/boilerplate.go.txt ./apis/...
 
-// Conversions and their tests, and the conversion setting in the CRDs.
-//go:generate go tool convgen generate --apis apis --header-file hack/boilerplate.go.txt --stamp
+// Conversions and their tests, the immutable fields, and what the CRDs need of both.
+//go:generate go tool convgen generate --apis apis --header-file hack/boilerplate.go.txt --stamp --immutable config/immutable.yaml

@@ -24,6 +24,7 @@ import (
 	resolver "github.com/convgen/convgen/examples/provider/internal/apis"
 	"github.com/convgen/convgen/examples/provider/internal/controller"
 	"github.com/convgen/convgen/examples/provider/internal/conversions"
+	"github.com/convgen/convgen/pkg/replace"
 )
 
 // Options configure the provider.
@@ -38,6 +39,10 @@ type Options struct {
 	RESTMapper meta.RESTMapper
 	// PollInterval is how often to look for drift. The default is a minute.
 	PollInterval time.Duration
+	// RetryDelete and Settle pace a replacement, as in [replace.Options].
+	RetryDelete, Settle time.Duration
+	// BeforeBump runs the release that had only instances, and reconciled v1beta1.
+	BeforeBump bool
 	// Logger defaults to controller-runtime's global logger.
 	Logger logr.Logger
 }
@@ -73,7 +78,12 @@ func NewManager(restConfig *rest.Config, o Options) (manager.Manager, error) {
 	if err := conversions.Register(mgr); err != nil {
 		return nil, fmt.Errorf("register the conversion webhook: %w", err)
 	}
-	if err := controller.Setup(mgr, controller.Options{Cloud: o.Cloud, PollInterval: cmp.Or(o.PollInterval, time.Minute)}); err != nil {
+	replacement := replace.Options{Immutable: conversions.ImmutableFields, RetryDelete: o.RetryDelete, Settle: o.Settle}
+	setup := controller.Setup
+	if o.BeforeBump {
+		setup = controller.SetupBeforeBump
+	}
+	if err := setup(mgr, controller.Options{Cloud: o.Cloud, PollInterval: cmp.Or(o.PollInterval, time.Minute), Replace: replacement}); err != nil {
 		return nil, fmt.Errorf("set up the controllers: %w", err)
 	}
 	return mgr, nil

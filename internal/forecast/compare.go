@@ -20,11 +20,11 @@ const externalNameKey = "crossplane.io/external-name"
 type comparison struct {
 	Outcome
 	kind *kind
-	// These are in the newest version. enforced is older without what it had in initProvider.
-	older, enforced, newer, live *jsontree.Node
-	migrates                     bool
-	layers                       immutability.Layers
-	updates, replacements        []string
+	// These are in the newest version. The bare ones lack what their manifest has in initProvider.
+	older, olderBare, newer, newerBare, live *jsontree.Node
+	migrates                                 bool
+	layers                                   immutability.Layers
+	updates, replacements                    []string
 }
 
 func (c *comparison) run(older, newer, live *object) error {
@@ -50,11 +50,12 @@ func (c *comparison) run(older, newer, live *object) error {
 		return nil
 	}
 	c.layers, c.migrates = append(slices.Clip(k.Layers), own), older.version != newer.version
-	var faults [4]error
+	var faults [5]error
 	c.older, faults[0] = k.newest(older)
-	c.enforced, faults[1] = k.newest(older.withoutInitProvider())
+	c.olderBare, faults[1] = k.newest(older.withoutInitProvider())
 	c.newer, faults[2] = k.newest(newer)
-	c.live, faults[3] = k.newest(live)
+	c.newerBare, faults[3] = k.newest(newer.withoutInitProvider())
+	c.live, faults[4] = k.newest(live)
 	if err := cmp.Or(faults[:]...); err != nil {
 		return err
 	}

@@ -19,11 +19,11 @@ func (c *comparison) compareLeaf(leaf immutability.Leaf) {
 	// A value that was moved by hand between the two blocks is the same value.
 	unchanged := same(leaf, before, after) || same(leaf, merged(leaf, oldSpec), merged(leaf, newSpec))
 	gained := after.Without(merged(leaf, oldSpec))
-	newlyEnforced := after.Without(leaf.Enforced(c.enforced.Get("spec")))
+	newlyEnforced := leaf.Enforced(c.newerBare.Get("spec")).Without(leaf.Enforced(c.olderBare.Get("spec")))
 	switch {
 	case unchanged:
-		// Of the values that stay, only those that the provider did not enforce before can do anything.
-		if c.migrates && forces && live.Contradicts(after.Items) || c.movesIn(before, after) && live.Contradicts(newlyEnforced) {
+		// Drift that was there before is not this change's doing, though a migration should not meet it unawares.
+		if c.migrates && forces && live.Contradicts(after.Items) || live.Contradicts(newlyEnforced) {
 			c.found(leaf.Name(), forces)
 			c.note("%s differs from the live value", leaf.Name())
 		}
@@ -38,11 +38,6 @@ func (c *comparison) compareLeaf(leaf immutability.Leaf) {
 			c.note("%s is newly set; pass --objects to see whether the resource has that value already", leaf.Name())
 		}
 	}
-}
-
-// movesIn reports whether this change, and not an earlier one, puts values into forProvider.
-func (c *comparison) movesIn(before, after immutability.Values) bool {
-	return c.migrates || len(after.Without(before)) > 0
 }
 
 // compareReferences reports whether a changed Ref or Selector decides the leaf.

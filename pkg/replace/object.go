@@ -26,6 +26,21 @@ func treeOf(object resource.Managed) (*jsontree.Node, error) {
 
 func atProvider(tree *jsontree.Node) *jsontree.Node { return tree.Get("status").Get("atProvider") }
 
+// providerConfigOf stands for the account in which the external name is looked up.
+func providerConfigOf(object resource.Managed) string {
+	switch object := object.(type) {
+	case resource.ProviderConfigReferencer:
+		if reference := object.GetProviderConfigReference(); reference != nil {
+			return reference.Name
+		}
+	case resource.TypedProviderConfigReferencer:
+		if reference := object.GetProviderConfigReference(); reference != nil {
+			return reference.Kind + "/" + reference.Name
+		}
+	}
+	return ""
+}
+
 // overwrite makes an object what a tree says, or leaves it as it is.
 func overwrite(object resource.Managed, tree *jsontree.Node) error {
 	target := reflect.ValueOf(object).Elem()

@@ -45,9 +45,10 @@ const (
 // and is never removed, since crossplane-runtime's retries only add annotations.
 type state struct {
 	Format int `json:"format"`
-	// UID and ExternalName tie it to one object and one resource.
-	UID          types.UID `json:"uid"`
-	ExternalName string    `json:"externalName"`
+	// These three tie it to one object and one resource.
+	UID            types.UID `json:"uid"`
+	ExternalName   string    `json:"externalName"`
+	ProviderConfig string    `json:"providerConfig,omitempty"`
 	// APIVersion is the version that the paths and digests belong to.
 	APIVersion string            `json:"apiVersion"`
 	Fields     map[string]record `json:"fields,omitempty"`
@@ -72,10 +73,10 @@ func (r record) values() immutability.Values {
 
 // readState returns an empty state for one that is unreadable, or was copied from elsewhere.
 func readState(object resource.Managed, apiVersion string) state {
-	own := state{Format: stateFormat, UID: object.GetUID(), ExternalName: meta.GetExternalName(object), APIVersion: apiVersion}
+	own := state{Format: stateFormat, UID: object.GetUID(), ExternalName: meta.GetExternalName(object), ProviderConfig: providerConfigOf(object), APIVersion: apiVersion}
 	var stored state
 	if json.Unmarshal([]byte(object.GetAnnotations()[StateAnnotation]), &stored) != nil ||
-		stored.Format != own.Format || stored.UID != own.UID || stored.ExternalName != own.ExternalName ||
+		stored.Format != own.Format || stored.UID != own.UID || stored.ExternalName != own.ExternalName || stored.ProviderConfig != own.ProviderConfig ||
 		!slices.Contains([]phase{idle, deleting, deleted, creating}, stored.Phase) {
 		return own
 	}

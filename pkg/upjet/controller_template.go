@@ -20,7 +20,7 @@ func ControllerTemplate(base, conversions string) (string, error) {
 	if err := module.CheckImportPath(conversions); err != nil {
 		return "", fmt.Errorf("the generated package: %w", err)
 	}
-	const inProcess = `{{- if or .UseTerraformPluginSDKClient .UseTerraformPluginFrameworkClient }}`
+	const inProcess = "\n{{- if or .UseTerraformPluginSDKClient .UseTerraformPluginFrameworkClient }}"
 	text := cmp.Or(base, templates.ControllerTemplate)
 	for _, edit := range []struct{ anchor, before, after string }{
 		{anchor: "{{ .Imports }}", after: inProcess + "\n\tconvgenconversions " + strconv.Quote(conversions) + `

@@ -28,9 +28,11 @@ type Sandbox struct {
 	// Client knows the provider's Go types and reads from the server, not from a cache.
 	Client client.Client
 
+	fuses        fuses
 	certs        apiserver.Certs
 	webhook      apiserver.Webhook
 	crds         []*apiserver.CRD
+	beforeBump   bool
 	stopProvider func() error
 }
 
@@ -41,6 +43,15 @@ func CRDs() ([]*apiserver.CRD, error) {
 
 // Start returns once the provider serves conversions. The context bounds only the start.
 func Start(ctx context.Context, crds []*apiserver.CRD) (*Sandbox, error) {
+	return launch(ctx, &Sandbox{crds: crds})
+}
+
+// StartBeforeBump is Start with the provider's earlier release. See [Sandbox.Upgrade].
+func StartBeforeBump(ctx context.Context, crds []*apiserver.CRD) (*Sandbox, error) {
+	return launch(ctx, &Sandbox{crds: crds, beforeBump: true})
+}
+
+func launch(ctx context.Context, s *Sandbox) (*Sandbox, error) {
 	// Without any logger, controller-runtime prints a stack trace to ask for one.
 	log.SetLogger(logr.Discard())
 
@@ -48,7 +59,8 @@ func Start(ctx context.Context, crds []*apiserver.CRD) (*Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sandbox{Server: server, Cloud: &cloud.Cloud{}, crds: crds}
+	s.Server, s.Cloud = server, &cloud.Cloud{}
+	s.Cloud.Admit = func(key cloud.Key) error { return s.fuses.step(key.Name) }
 	if err := s.start(ctx); err != nil {
 		return nil, errors.Join(err, s.Stop())
 	}
@@ -79,15 +91,31 @@ func (s *Sandbox) RestartProvider(ctx context.Context) error {
 	if err := s.stopProvider(); err != nil {
 		return err
 	}
+	s.fuses.reset()
 	return s.startProvider(ctx)
+}
+
+// Upgrade installs other CRDs, and restarts the provider as its current release.
+func (s *Sandbox) Upgrade(ctx context.Context, crds []*apiserver.CRD) error {
+	// The provider still runs, since the API server needs its webhook to take them in.
+	if err := s.Server.Install(ctx, s.webhook, crds...); err != nil {
+		return err
+	}
+	s.crds, s.beforeBump = crds, false
+	return s.RestartProvider(ctx)
 }
 
 func (s *Sandbox) startProvider(ctx context.Context) error {
 	mapper := apiserver.RESTMapper(s.crds...)
-	mgr, err := provider.NewManager(s.Server.Config(), provider.Options{
+	config := s.Server.Config()
+	config.Wrap(s.fuses.guard)
+	mgr, err := provider.NewManager(config, provider.Options{
 		Cloud:        s.Cloud,
 		RESTMapper:   mapper,
+		BeforeBump:   s.beforeBump,
 		PollInterval: time.Second,
+		RetryDelete:  time.Second,
+		Settle:       50 * time.Millisecond,
 		Webhook:      webhook.Options{Host: s.webhook.Host, Port: s.webhook.Port, CertDir: s.certs.Dir},
 	})
 	if err != nil {

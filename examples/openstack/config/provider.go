@@ -32,13 +32,19 @@ func Providers(ctx context.Context) (cluster, namespaced *config.Provider, err e
 	if err != nil {
 		return nil, nil, err
 	}
-	cluster, namespaced = newProvider(schema, "openstack.convgen.dev"), newProvider(schema, "openstack.m.convgen.dev")
+	controllers, err := upjet.ControllerTemplate("", modulePath+"/internal/conversions")
+	if err != nil {
+		return nil, nil, err
+	}
+	cluster, namespaced = newProvider(schema, "openstack.convgen.dev", controllers), newProvider(schema, "openstack.m.convgen.dev", controllers)
 	return cluster, namespaced, upjet.ApplyLock(Lock, cluster, namespaced)
 }
 
-func newProvider(schema []byte, rootGroup string) *config.Provider {
+func newProvider(schema []byte, rootGroup, controllers string) *config.Provider {
 	provider := config.NewProvider(schema, prefix, modulePath, nil,
 		config.WithRootGroup(rootGroup),
+		config.WithFeaturesPackage("internal/features"),
+		config.WithControllerTemplate(controllers),
 		config.WithBasePackages(config.BasePackages{}),
 		config.WithIncludeList(nil),
 		config.WithTerraformPluginSDKIncludeList([]string{network + "$", subnet + "$", instance + "$", user + "$"}),

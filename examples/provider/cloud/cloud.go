@@ -22,7 +22,7 @@ type Key struct {
 	Name string
 }
 
-// ID returns the identifier that the cloud reports as the attribute "id".
+// ID returns the identifier within a region. The attribute "id" has /regions/<region> before it.
 func (k Key) ID() string {
 	return "/" + string(k.Type) + "/" + k.Name
 }
@@ -34,6 +34,9 @@ type Counts struct {
 
 // Cloud is safe for concurrent use. Its zero value is an empty cloud.
 type Cloud struct {
+	// Admit, if set, is asked before each create and delete, and can fail it.
+	Admit func(Key) error
+
 	mu      sync.Mutex
 	records map[Key]*record
 }
@@ -57,6 +60,9 @@ func (c *Cloud) Get(key Key) (Attributes, error) {
 
 // Create makes a resource.
 func (c *Cloud) Create(key Key, attributes Attributes) error {
+	if err := c.admit(key); err != nil {
+		return err
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.records == nil {
@@ -69,7 +75,11 @@ func (c *Cloud) Create(key Key, attributes Attributes) error {
 	if created.attributes != nil {
 		return fmt.Errorf("%s: %w", key.ID(), ErrExists)
 	}
-	created.attributes = attributes.With(Attributes{"id": key.ID()})
+	id := key.ID()
+	if region, ok := attributes["region"].(string); ok {
+		id = "/regions/" + region + id
+	}
+	created.attributes = attributes.With(Attributes{"id": id})
 	created.counts.Creates++
 	return nil
 }
@@ -93,6 +103,9 @@ func (c *Cloud) Update(key Key, changes Attributes) error {
 
 // Delete removes a resource.
 func (c *Cloud) Delete(key Key) error {
+	if err := c.admit(key); err != nil {
+		return err
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	found, err := c.existing(key)
@@ -112,6 +125,13 @@ func (c *Cloud) Counts(key Key) Counts {
 		return found.counts
 	}
 	return Counts{}
+}
+
+func (c *Cloud) admit(key Key) error {
+	if c.Admit == nil {
+		return nil
+	}
+	return c.Admit(key)
 }
 
 func (c *Cloud) existing(key Key) (*record, error) {

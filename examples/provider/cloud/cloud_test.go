@@ -61,6 +61,9 @@ func TestUpdate(t *testing.T) {
 				t.Error(err)
 			}
 			want["id"] = key.ID()
+			if region, ok := want["region"].(string); ok {
+				want["id"] = "/regions/" + region + key.ID()
+			}
 			got, _ := testCloud.Get(key)
 			if diff := cmp.Diff(want, got); diff != "" {
 				t.Errorf("-want +got:\n%s", diff)

@@ -4,6 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.20.0
+    convgen.dev/rules: '{"kinds":[{"kind":"UserV1.db.openstack.convgen.dev","immutable":{"add":["host","instanceId","name","passwordSecretRef","region"]}}]}'
   name: userv1s.db.openstack.convgen.dev
 spec:
   conversion:

@@ -4,6 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.20.0
+    convgen.dev/rules: '{"kinds":[{"kind":"NetworkV2.networking.openstack.convgen.dev","immutable":{"add":["availabilityZoneHints","region","tenantId","transparentVlan","valueSpecs"]}}]}'
   name: networkv2s.networking.openstack.convgen.dev
 spec:
   conversion:
@@ -222,6 +223,7 @@ spec:
                   - Delete
                   - LateInitialize
                   - '*'
+                  - Replace
                   type: string
                 type: array
               providerConfigRef:
@@ -596,6 +598,7 @@ spec:
                   - Delete
                   - LateInitialize
                   - '*'
+                  - Replace
                   type: string
                 type: array
               providerConfigRef:

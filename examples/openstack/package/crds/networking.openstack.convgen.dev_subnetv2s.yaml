@@ -4,6 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.20.0
+    convgen.dev/rules: '{"kinds":[{"kind":"SubnetV2.networking.openstack.convgen.dev","immutable":{"add":["cidr","ipVersion","ipv6AddressMode","ipv6RaMode","networkId","prefixLength","region","subnetpoolId","tenantId","valueSpecs"]}}]}'
   name: subnetv2s.networking.openstack.convgen.dev
 spec:
   conversion:
@@ -392,6 +393,7 @@ spec:
                   - Delete
                   - LateInitialize
                   - '*'
+                  - Replace
                   type: string
                 type: array
               providerConfigRef:
@@ -860,6 +862,7 @@ spec:
                   - Delete
                   - LateInitialize
                   - '*'
+                  - Replace
                   type: string
                 type: array
               providerConfigRef:

@@ -4,6 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.20.0
+    convgen.dev/rules: '{"kinds":[{"kind":"NetworkV2.networking.openstack.m.convgen.dev","immutable":{"add":["availabilityZoneHints","region","tenantId","transparentVlan","valueSpecs"]}}]}'
   name: networkv2s.networking.openstack.m.convgen.dev
 spec:
   conversion:
@@ -204,6 +205,7 @@ spec:
                   - Delete
                   - LateInitialize
                   - '*'
+                  - Replace
                   type: string
                 type: array
               providerConfigRef:
@@ -536,6 +538,7 @@ spec:
                   - Delete
                   - LateInitialize
                   - '*'
+                  - Replace
                   type: string
                 type: array
               providerConfigRef:

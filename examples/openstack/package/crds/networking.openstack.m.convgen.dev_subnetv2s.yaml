@@ -4,6 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.20.0
+    convgen.dev/rules: '{"kinds":[{"kind":"SubnetV2.networking.openstack.m.convgen.dev","immutable":{"add":["cidr","ipVersion","ipv6AddressMode","ipv6RaMode","networkId","prefixLength","region","subnetpoolId","tenantId","valueSpecs"]}}]}'
   name: subnetv2s.networking.openstack.m.convgen.dev
 spec:
   conversion:
@@ -386,6 +387,7 @@ spec:
                   - Delete
                   - LateInitialize
                   - '*'
+                  - Replace
                   type: string
                 type: array
               providerConfigRef:
@@ -818,6 +820,7 @@ spec:
                   - Delete
                   - LateInitialize
                   - '*'
+                  - Replace
                   type: string
                 type: array
               providerConfigRef:

@@ -39,10 +39,17 @@ func (e *external[M]) Observe(_ context.Context, object M) (managed.ExternalObse
 	if err := e.sectionsOf(object).report(observed); err != nil {
 		return managed.ExternalObservation{}, err
 	}
+	filled := false
+	if managed.NewManagementPoliciesResolver(true, object.GetManagementPolicies()).ShouldLateInitialize() {
+		if filled, err = e.sectionsOf(object).lateInitialize(observed); err != nil {
+			return managed.ExternalObservation{}, err
+		}
+	}
 	object.SetConditions(xpv2.Available())
 	return managed.ExternalObservation{
-		ResourceExists:   true,
-		ResourceUpToDate: reflect.DeepEqual(observed, observed.With(enforced)),
+		ResourceExists:          true,
+		ResourceLateInitialized: filled,
+		ResourceUpToDate:        reflect.DeepEqual(observed, observed.With(enforced)),
 	}, nil
 }
 

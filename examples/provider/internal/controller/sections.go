@@ -2,9 +2,11 @@ package controller
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 
 	"dario.cat/mergo"
+	upjetresource "github.com/crossplane/upjet/v2/pkg/resource"
 	upjetjson "github.com/crossplane/upjet/v2/pkg/resource/json"
 
 	"github.com/convgen/convgen/examples/provider/cloud"
@@ -38,6 +40,25 @@ func (s sections) initial() (cloud.Attributes, error) {
 		return nil, fmt.Errorf("merge initProvider into forProvider: %w", err)
 	}
 	return attributes, nil
+}
+
+// lateInitialize fills forProvider's gaps with upjet's code. It skips what
+// initProvider has, which is meant not to be enforced.
+func (s sections) lateInitialize(observed cloud.Attributes) (changed bool, err error) {
+	var initial cloud.Attributes
+	if err := copyByTags(s.initProvider, &initial); err != nil {
+		return false, err
+	}
+	observed = maps.Clone(observed)
+	for name := range initial {
+		delete(observed, name)
+	}
+	parameters := reflect.New(reflect.TypeOf(s.forProvider).Elem()).Interface()
+	if err := copyByTags(observed, parameters); err != nil {
+		return false, err
+	}
+	skipZeros := upjetresource.WithZeroValueJSONOmitEmptyFilter(upjetresource.CNameWildcard)
+	return upjetresource.NewGenericLateInitializer(skipZeros).LateInitialize(s.forProvider, parameters)
 }
 
 // report replaces status.atProvider.

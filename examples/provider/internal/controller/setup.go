@@ -13,15 +13,20 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	olddatabase "github.com/convgen/convgen/examples/provider/apis/database/v1beta1"
 	database "github.com/convgen/convgen/examples/provider/apis/database/v1beta2"
 	network "github.com/convgen/convgen/examples/provider/apis/network/v1beta2"
 	"github.com/convgen/convgen/examples/provider/cloud"
+	"github.com/convgen/convgen/pkg/externalname"
+	"github.com/convgen/convgen/pkg/externalname/initializer"
+	"github.com/convgen/convgen/pkg/replace"
 )
 
 // Options are shared by all controllers.
 type Options struct {
 	Cloud        *cloud.Cloud
 	PollInterval time.Duration
+	Replace      replace.Options
 }
 
 // Setup adds a controller for each kind to mgr.
@@ -39,6 +44,13 @@ func Setup(mgr manager.Manager, o Options) error {
 	)
 }
 
+// SetupBeforeBump adds the one controller that the earlier release had.
+func SetupBeforeBump(mgr manager.Manager, o Options) error {
+	return setup(mgr, o, &olddatabase.Instance{}, cloud.Instance, func(i *olddatabase.Instance) sections {
+		return sections{&i.Spec.ForProvider, &i.Spec.InitProvider, &i.Status.AtProvider}
+	})
+}
+
 func setup[M resource.Managed](mgr manager.Manager, o Options, object M, cloudType cloud.Type, sectionsOf func(M) sections) error {
 	kind, err := apiutil.GVKForObject(object, mgr.GetScheme())
 	if err != nil {
@@ -48,8 +60,12 @@ func setup[M resource.Managed](mgr manager.Manager, o Options, object M, cloudTy
 	connect := func(context.Context, M) (managed.TypedExternalClient[M], error) {
 		return &external[M]{cloud: o.Cloud, cloudType: cloudType, sectionsOf: sectionsOf}, nil
 	}
+	kube := mgr.GetClient()
+	fullID := externalname.MustCompile("/regions/{{ .parameters.region }}/" + string(cloudType) + "/{{ .external_name }}")
 	reconciler := managed.NewReconciler(mgr, resource.ManagedKind(kind),
-		managed.WithTypedExternalConnector(managed.TypedExternalConnectorFn[M](connect)),
+		managed.WithTypedExternalConnector(replace.Wrap(kube, managed.TypedExternalConnectorFn[M](connect), o.Replace)),
+		managed.WithReconcilerSupportedManagementPolicies(replace.SupportedPolicies()),
+		managed.WithInitializers(initializer.New(kube, fullID, nil), managed.NewNameAsExternalName(kube)),
 		managed.WithManagementPolicies(),
 		managed.WithDeterministicExternalName(true),
 		// The cloud is never late to show a resource, so one that is missing is gone.

@@ -4,6 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.20.0
+    convgen.dev/rules: '{"kinds":[{"kind":"Instance.database.example.convgen.dev","immutable":{"add":["disk.type","networkId","placement","region","zone"]}}]}'
   name: instances.database.example.convgen.dev
 spec:
   conversion:
@@ -228,8 +229,6 @@ spec:
                     description: Zone within the region. Changing this forces a new
                       resource to be created.
                     type: string
-                required:
-                - region
                 type: object
               initProvider:
                 description: |-
@@ -408,6 +407,7 @@ spec:
                   - Delete
                   - LateInitialize
                   - '*'
+                  - Replace
                   type: string
                 type: array
               providerConfigRef:
@@ -800,8 +800,6 @@ spec:
                     description: Zone within the region. Changing this forces a new
                       resource to be created.
                     type: string
-                required:
-                - region
                 type: object
               initProvider:
                 description: |-
@@ -862,6 +860,7 @@ spec:
                   - Delete
                   - LateInitialize
                   - '*'
+                  - Replace
                   type: string
                 type: array
               providerConfigRef:

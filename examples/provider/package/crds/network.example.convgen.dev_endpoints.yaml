@@ -4,6 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.20.0
+    convgen.dev/rules: '{"kinds":[{"kind":"Endpoint.network.example.convgen.dev","immutable":{"add":["dns.hostname","instanceId","region"]}}]}'
   name: endpoints.network.example.convgen.dev
 spec:
   conversion:
@@ -467,6 +468,7 @@ spec:
                   - Delete
                   - LateInitialize
                   - '*'
+                  - Replace
                   type: string
                 type: array
               providerConfigRef:
@@ -982,6 +984,7 @@ spec:
                   - Delete
                   - LateInitialize
                   - '*'
+                  - Replace
                   type: string
                 type: array
               providerConfigRef:

@@ -4,7 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.20.0
-    convgen.dev/rules: '{"kinds":[{"kind":"Network.network.example.convgen.dev","from":"v1beta1","to":"v1beta2","rules":[{"drop":"classicLink"}]}]}'
+    convgen.dev/rules: '{"kinds":[{"kind":"Network.network.example.convgen.dev","from":"v1beta1","to":"v1beta2","rules":[{"drop":"classicLink"}]},{"kind":"Network.network.example.convgen.dev","immutable":{"add":["cidrBlock","region","subnets[*].cidrBlock"]}}]}'
   name: networks.network.example.convgen.dev
 spec:
   conversion:
@@ -177,6 +177,7 @@ spec:
                   - Delete
                   - LateInitialize
                   - '*'
+                  - Replace
                   type: string
                 type: array
               providerConfigRef:
@@ -495,6 +496,7 @@ spec:
                   - Delete
                   - LateInitialize
                   - '*'
+                  - Replace
                   type: string
                 type: array
               providerConfigRef:

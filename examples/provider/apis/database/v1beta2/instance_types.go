@@ -151,8 +151,8 @@ type InstanceParameters struct {
 	Placement map[string]*string `json:"placement,omitempty" tf:"placement,omitempty"`
 
 	// Region that the resource lives in.
-	// +kubebuilder:validation:Required
-	Region *string `json:"region" tf:"region,omitempty"`
+	// +kubebuilder:validation:Optional
+	Region *string `json:"region,omitempty" tf:"region,omitempty"`
 
 	// Key-value pairs for billing and search.
 	// +kubebuilder:validation:Optional

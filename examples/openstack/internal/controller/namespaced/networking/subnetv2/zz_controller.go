@@ -20,6 +20,11 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	v1beta2 "github.com/convgen/convgen/examples/openstack/apis/namespaced/networking/v1beta2"
+	features "github.com/convgen/convgen/examples/openstack/internal/features"
+
+	convgenconversions "github.com/convgen/convgen/examples/openstack/internal/conversions"
+	convgenreplace "github.com/convgen/convgen/pkg/replace"
+	convgenupjet "github.com/convgen/convgen/pkg/upjet"
 )
 
 // SetupWebhookWithManager registers the conversion webhook for SubnetV2.
@@ -47,14 +52,20 @@ func Setup(mgr ctrl.Manager, o tjcontroller.Options) error {
 	var initializers managed.InitializerChain
 	eventHandler := handler.NewEventHandler(handler.WithLogger(o.Logger.WithValues("gvk", v1beta2.SubnetV2_GroupVersionKind)))
 	ac := tjcontroller.NewAPICallbacks(mgr, xpresource.ManagedKind(v1beta2.SubnetV2_GroupVersionKind), tjcontroller.WithEventHandler(eventHandler), tjcontroller.WithStatusUpdates(false))
+	withConnector := func(c managed.ExternalConnector) managed.ReconcilerOption {
+		options := convgenreplace.Options{Immutable: convgenconversions.ImmutableFields}
+		c = convgenupjet.Replacing(mgr.GetClient(), o.OperationTrackerStore, o.Provider.Resources["openstack_networking_subnet_v2"], options, c)
+		return managed.WithExternalConnector(c)
+	}
 	opts := []managed.ReconcilerOption{
-		managed.WithExternalConnecter(
+		managed.WithReconcilerSupportedManagementPolicies(convgenreplace.SupportedPolicies()),
+		withConnector(
 			tjcontroller.NewTerraformPluginSDKAsyncConnector(mgr.GetClient(), o.OperationTrackerStore, o.SetupFn, o.Provider.Resources["openstack_networking_subnet_v2"],
 				tjcontroller.WithTerraformPluginSDKAsyncLogger(o.Logger),
 				tjcontroller.WithTerraformPluginSDKAsyncConnectorEventHandler(eventHandler),
 				tjcontroller.WithTerraformPluginSDKAsyncCallbackProvider(ac),
 				tjcontroller.WithTerraformPluginSDKAsyncMetricRecorder(metrics.NewMetricRecorder(v1beta2.SubnetV2_GroupVersionKind, mgr, o.PollInterval)),
-			)),
+				tjcontroller.WithTerraformPluginSDKAsyncManagementPolicies(o.Features.Enabled(features.EnableBetaManagementPolicies)))),
 		managed.WithLogger(o.Logger.WithValues("controller", name)),
 		managed.WithRecorder(event.NewAPIRecorder(mgr.GetEventRecorderFor(name))),
 		managed.WithFinalizer(tjcontroller.NewOperationTrackerFinalizer(o.OperationTrackerStore, xpresource.NewAPIFinalizer(mgr.GetClient(), managed.FinalizerName))),
@@ -64,6 +75,9 @@ func Setup(mgr ctrl.Manager, o tjcontroller.Options) error {
 	}
 	if o.PollJitter != 0 {
 		opts = append(opts, managed.WithPollJitterHook(o.PollJitter))
+	}
+	if o.Features.Enabled(features.EnableBetaManagementPolicies) {
+		opts = append(opts, managed.WithManagementPolicies())
 	}
 	if o.MetricOptions != nil {
 		opts = append(opts, managed.WithMetricRecorder(o.MetricOptions.MRMetrics))

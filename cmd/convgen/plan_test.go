@@ -1,0 +1,137 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/convgen/convgen/internal/forecast"
+	"github.com/convgen/convgen/internal/testkit"
+)
+
+const thingKind = "Thing." + testkit.Group
+
+// thingProject has a kind whose bump moved zone, network and size, and made disk an object.
+func thingProject(t *testing.T, config string) {
+	t.Helper()
+	const moved = "zone: str, size: num, network: str, networkRef: ref network, networkSelector: selector network"
+	const kept = "tier: str, groups: [str], rules: [{id: str, note: str}]"
+	t.Chdir(t.TempDir())
+	testkit.Write(t, "", "package/crds/thing.json", testkit.CRD(t, "Thing",
+		fmt.Sprintf("{for: {%[1]s, %[2]s, disk: [{type: str}]}, init: {%[1]s, tier: str}, at: {zone: str, size: num}, managementPolicies: [str]}", moved, kept),
+		fmt.Sprintf("{for: {%s, %s, disk: {type: str}}, init: {tier: str}, at: {zone: str, size: num}, managementPolicies: [str]}", moved, kept)))
+	testkit.Write(t, "", "immutable.yaml", thingKind+`: [zone, network, groups, disk.type, "rules[*].id"]`)
+	testkit.Write(t, "", "convgen.yaml", config)
+}
+
+// thing writes an object from "version: for: {...}, ...", where the key notes holds its annotations.
+func thing(t *testing.T, file, short string) string {
+	t.Helper()
+	if short == "" {
+		return testkit.Write(t, "", file, "")
+	}
+	version, fields, _ := strings.Cut(short, ": ")
+	blocks := testkit.Decode(t, "---\n{"+fields+"}")
+	metadata := testkit.Object{"name": "db", "annotations": blocks["notes"]}
+	delete(blocks, "notes")
+	object := testkit.Whole("Thing", "v1beta"+version, blocks)
+	object["metadata"] = metadata
+	return testkit.Write(t, "", file, testkit.JSON(t, object))
+}
+
+func TestPlanAnswers(t *testing.T) {
+	thingProject(t, "")
+	const name, externalName = "notes: {crossplane.io/external-name: ", `metadata.annotations["crossplane.io/external-name"]`
+	for title, c := range map[string]struct{ older, newer, live, want string }{
+		"a new object":                 {"", "2: for: {zone: a}", "", "create"},
+		"an object that goes":          {"1: for: {zone: a}", "", "", "delete"},
+		"a mutable field":              {"2: for: {zone: a, tier: x}", "2: for: {zone: a, tier: z}", "", "update tier"},
+		"an immutable field":           {"2: for: {zone: a, tier: x}", "2: for: {zone: b, tier: z}", "", "replace zone"},
+		"a change within a migration":  {"1: for: {disk: [{type: ssd}]}", "2: for: {disk: {type: hdd}}", "", "replace disk.type"},
+		"a pure migration":             {"1: for: {disk: [{type: ssd}]}, init: {zone: a, size: 1}", "2: for: {disk: {type: ssd}, zone: a, size: 1}", "", "none"},
+		"a migration back":             {"2: for: {zone: a}", "1: for: {}, init: {zone: a}", "", "none"},
+		"the live value agrees":        {"1: init: {zone: a}", "2: for: {zone: a}", "1: at: {zone: a}", "none"},
+		"the live value differs":       {"1: init: {zone: a}", "2: for: {zone: a}", "1: at: {zone: b}", "replace zone"},
+		"a mutable live value differs": {"1: init: {size: 1}", "2: for: {size: 1}", "2: at: {size: 9}", "update size"},
+		"drift that was there before":  {"1: for: {size: 1}", "2: for: {size: 1}", "2: at: {size: 9}", "none"},
+		"a change to the live value":   {"2: for: {zone: a}", "2: for: {zone: b}", "2: at: {zone: b}", "none"},
+		"a newly set field":            {"2: for: {}", "2: for: {zone: a}", "", "replace zone"},
+		"a field that is written down": {"2: for: {}", "2: for: {zone: a}", "2: at: {zone: a}", "none"},
+		"an unset field":               {"2: for: {zone: a}", "2: for: {}", "", "update zone"},
+		"initProvider alone":           {"2: init: {tier: x}", "2: init: {tier: z}", "", "none"},
+		"initProvider that is moved":   {"1: init: {zone: a}", "1: init: {zone: b}", "", "replace zone"},
+		"moved by hand":                {"2: init: {tier: x}", "2: for: {tier: x}", "", "none"},
+		"moved by hand, and differing": {"1: init: {zone: a}", "1: for: {zone: a}", "1: at: {zone: b}", "replace zone"},
+		"another order":                {"2: for: {rules: [{id: a}, {id: b}]}", "2: for: {rules: [{id: b}, {id: a}]}", "", "update rules[*].id"},
+		"an item less":                 {"2: for: {groups: [a, b]}", "2: for: {groups: [a]}", "", "replace groups"},
+		"another Ref":                  {"1: init: {networkRef: {name: a}}", "2: for: {networkRef: {name: b}}", "", "replace networkRef"},
+		"the same Ref":                 {"1: init: {networkRef: {name: a}}", "2: for: {networkRef: {name: a}}", "", "none"},
+		"another Selector":             {"2: for: {networkSelector: {matchLabels: {a: b}}}", "2: for: {networkSelector: {matchLabels: {a: c}}}", "", "replace networkSelector"},
+		"a Ref beside its value":       {"2: for: {network: x, networkRef: {name: a}}", "2: for: {network: x, networkRef: {name: b}}", "", "none"},
+		"another external name":        {"2: " + name + "a}", "2: " + name + "b}", "", "replace " + externalName},
+		"its own name":                 {"2: for: {}", "2: " + name + "db}", "", "none"},
+		"the name that it has":         {"2: for: {}", "2: " + name + "i-1}", "2: " + name + "i-1}", "none"},
+		"an added path":                {"2: for: {tier: x}", "2: for: {tier: z}, notes: {convgen.dev/replace-on-changes: tier}", "", "replace tier"},
+		"an exempt path":               {"2: for: {zone: a}", "2: for: {zone: b}, notes: {convgen.dev/replace-on-changes: -zone}", "", "update zone"},
+		"the default policies":         {"2: for: {}", `2: managementPolicies: ["*"]`, "", "none"},
+		"other policies":               {"2: for: {}", "2: managementPolicies: [Observe]", "", "update spec.managementPolicies"},
+	} {
+		t.Run(title, func(t *testing.T) {
+			exit := exitClean
+			if strings.HasPrefix(c.want, "replace") {
+				exit = exitFindings
+			}
+			out := convgen(t, exit, "", "plan", thing(t, "old.json", c.older), thing(t, "new.json", c.newer),
+				"--objects", thing(t, "live.json", c.live), "--immutable", "immutable.yaml", "-o", "json")
+			var got forecast.Outcome
+			testkit.Must(t, json.Unmarshal([]byte(out.stdout), &got))
+			answer := strings.TrimSpace(string(got.Action) + " " + strings.ReplaceAll(strings.Join(got.Paths, " "), "spec.forProvider.", ""))
+			if answer != c.want || got.Kind != thingKind || got.Name != "db" || got.Paths == nil || out.stderr != "" {
+				t.Errorf("got %s%s, want %s", out.stdout, out.stderr, c.want)
+			}
+		})
+	}
+}
+
+func TestPlanGetsTheProvidersAnswerFromStampedCRDs(t *testing.T) {
+	thingProject(t, "kinds: [{kind: Thing.*, immutable: {add: [tier], exempt: [zone]}}]")
+	thing(t, "before/db.json", "1: for: {zone: a, tier: x, disk: [{type: ssd}]}")
+	thing(t, "after/deeper/db.json", "2: for: {zone: b, tier: z, disk: {type: hdd}}")
+	testkit.Write(t, "", "after/map.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: other}")
+	own := convgen(t, exitFindings, "", "plan", "before", "after", "--immutable", "immutable.yaml")
+	testkit.Contains(t, own.stdout, "replace "+thingKind+" db: spec.forProvider.disk.type, spec.forProvider.tier\n", "does not name Replace", "1 to replace")
+
+	empty := testkit.Write(t, "", "empty.yaml", "")
+	testkit.Contains(t, convgen(t, exitClean, "", "plan", "before", "after", "--config", empty).stderr, "nothing says which fields")
+	convgen(t, exitClean, "", "generate", "--stamp", "--immutable", "immutable.yaml")
+	if operators := convgen(t, exitFindings, "", "plan", "before", "after", "--config", empty); operators != own {
+		t.Errorf("got %v, want %v", operators, own)
+	}
+}
+
+func TestPlanLeavesOutWhatNeedsAHook(t *testing.T) {
+	thingProject(t, "kinds: [{kind: Thing.*, from: v1beta1, to: v1beta2, rules: [{hook: split}]}]")
+	out := convgen(t, exitFindings, "", "plan", thing(t, "old.json", "1: for: {tier: x}"), thing(t, "new.json", "2: for: {tier: x}"), "-o", "json")
+	if testkit.Contains(t, out.stderr, "needs the provider's hook split"); out.stdout != "" {
+		t.Errorf("it guesses %s", out.stdout)
+	}
+	testkit.Contains(t, convgen(t, exitClean, "", "plan", thing(t, "old.json", "2: for: {tier: z}"), "new.json").stdout, "update ")
+}
+
+func TestPlanRefusesBadInput(t *testing.T) {
+	thingProject(t, "")
+	good := thing(t, "good.json", "2: for: {zone: a}")
+	thing(t, "twice/a.json", "2: for: {zone: a}")
+	thing(t, "twice/b.json", "2: for: {zone: b}")
+	for want, args := range map[string][]string{
+		"is also defined, differently": {good, "twice"},
+		`no version "v1beta9"`:         {good, thing(t, "version.json", "9: for: {}")},
+		`no field "zon"`:               {good, thing(t, "path.json", "2: notes: {convgen.dev/replace-on-changes: -zon}")},
+		"has no field zon":             {good, good, "--immutable", testkit.Write(t, "", "typo.yaml", thingKind+": [zon]")},
+		"missing.yaml":                 {good, "missing.yaml"},
+		"stdin can be read only once":  {"-", "-"},
+	} {
+		testkit.Contains(t, convgen(t, exitFailure, "", append([]string{"plan"}, args...)...).stderr, want)
+	}
+}
