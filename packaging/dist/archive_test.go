@@ -1,0 +1,48 @@
+package main
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"io"
+	"io/fs"
+	"testing"
+
+	"github.com/convgen/convgen/internal/testkit"
+)
+
+func TestArchivesKeepTheModeAndHaveAFixedDate(t *testing.T) {
+	entries := []entry{{"convgen", 0o755, []byte("program")}}
+	check := func(info fs.FileInfo, reader io.Reader) {
+		t.Helper()
+		content, err := io.ReadAll(reader)
+		if err != nil || string(content) != "program" || info.Name() != "convgen" || info.Mode() != 0o755 || !info.ModTime().Equal(modified) {
+			t.Errorf("got %s with %q, %v", fs.FormatFileInfo(info), content, err)
+		}
+	}
+	packed, err := tarball(entries)
+	testkit.Must(t, err)
+	unzipped, err := gzip.NewReader(bytes.NewReader(packed))
+	testkit.Must(t, err)
+	reader := tar.NewReader(unzipped)
+	header, err := reader.Next()
+	testkit.Must(t, err)
+	check(header.FileInfo(), reader)
+
+	packed, err = zipFile(entries)
+	testkit.Must(t, err)
+	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
+	testkit.Must(t, err)
+	file, err := archive.File[0].Open()
+	testkit.Must(t, err)
+	check(archive.File[0].FileInfo(), file)
+}
+
+func TestMistakesAreRefusedBeforeBuilding(t *testing.T) {
+	for version, platforms := range map[string][]string{"": {"linux/amd64"}, "../v1": {"linux/amd64"}, "v1": nil, "v2": {"linux"}} {
+		if release(version, t.TempDir(), platforms) == nil {
+			t.Errorf("%q for %v was accepted", version, platforms)
+		}
+	}
+}
