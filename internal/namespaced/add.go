@@ -23,7 +23,9 @@ func onlyObserves(object *jsontree.Node) bool {
 }
 
 func (m *move) addTwin() {
-	if m.givenTwin != nil && onlyObserves(m.old.Node) {
+	// The API server would prune the older field from a version that lacks it.
+	pruned := m.old.Get("spec").Get("managementPolicy") != nil && m.old.schema().Field("spec").Field("managementPolicy") == nil
+	if m.givenTwin != nil && onlyObserves(m.old.Node) && !pruned {
 		m.matchTwin(m.givenTwin, m.named())
 		return
 	}

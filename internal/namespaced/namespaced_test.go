@@ -2,6 +2,7 @@ package namespaced
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/convgen/convgen/internal/testkit"
@@ -102,9 +103,32 @@ func TestTwins(t *testing.T) {
 }
 
 func TestATwinWrittenByHandIsKept(t *testing.T) {
-	got := run(t, AddTwins, nodes{object(t, "DB a"), object(t, "DB team/a")}, Options{Catalog: demoCatalog(t), Namespace: "team"})[0]
-	same(t, got.Old, object(t, "DB a", observing))
-	same(t, got.Twin, nil)
+	for _, old := range []string{"{}", "spec: {managementPolicy: ObserveOnly}"} {
+		got := run(t, AddTwins, nodes{object(t, "DB a", old), object(t, "DB team/a")}, Options{Catalog: demoCatalog(t), Namespace: "team"})[0]
+		same(t, got.Old, object(t, "DB a", observing))
+		same(t, got.Twin, nil)
+	}
+}
+
+func TestObjectsOfAnyShapeAreSurvived(t *testing.T) {
+	catalog := demoCatalog(t)
+	for _, place := range []string{
+		"metadata: X", "metadata: {annotations: X}", "metadata: {labels: X}", "metadata: {name: X}", "spec: X", "status: X", "apiVersion: X",
+		"spec: {forProvider: X}", "spec: {initProvider: X}", "spec: {managementPolicies: X}", "spec: {providerConfigRef: X}",
+		"spec: {writeConnectionSecretToRef: X}", "spec: {forProvider: {peersRefs: X}}", "spec: {forProvider: {peersSelector: {matchLabels: X}}}",
+	} {
+		for _, value := range []string{"null", "1", "text", "[null]", "[{}]", "{a: [1]}"} {
+			patch := strings.Replace(place, "X", value, 1)
+			odd, sound := nodes{object(t, "DB a", observing, patch), object(t, "DB team/a", isSynced, patch)}, nodes{object(t, "DB a", observing), object(t, "DB team/a", isSynced)}
+			for _, c := range [][2]nodes{{odd[:1], nil}, {sound[:1], odd[:1]}, {odd, sound}, {sound, odd}} {
+				options := Options{Catalog: catalog, Namespace: "team", Live: c[1]}
+				run(t, RemoveOld, c[0], options)
+				if twin := run(t, AddTwins, c[0], options)[0].Twin; twin != nil {
+					checkAgainstCRD(t, catalog, patch, twin)
+				}
+			}
+		}
+	}
 }
 
 func TestLossCanBeAllowed(t *testing.T) {
