@@ -23,7 +23,7 @@ test:
 	for module in $(MODULES); do (cd $$module && go test -timeout 25m ./...) || exit 1; done
 
 bench:
-	cd examples && go run ./bench
+	@cd examples && go run ./bench
 
 generate:
 	cd examples && go generate ./...
@@ -38,5 +38,6 @@ lint: bin/golangci-lint
 FUZZTIME ?= 10m
 fuzz:
 	go test ./internal/jsontree -run '^$$' -fuzz FuzzAgreesWithEncodingJSON -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
+	go test ./internal/document -run '^$$' -fuzz FuzzBlockReaderAgreesWithLibrary -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 	go test ./pkg/conversion -run '^$$' -fuzz FuzzEngine -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 	go test ./pkg/conversion -run '^$$' -fuzz FuzzAnnotation -fuzztime $(FUZZTIME) -fuzzminimizetime 1s

@@ -30,6 +30,7 @@ var phrases = map[migration.ChangeType]string{
 	migration.TypeChanged:    "has another type",
 	migration.ValuesChanged:  "has new spellings for its values",
 	migration.Hooked:         "The provider's own code converts part of it",
+	migration.NameShortened:  "holds the short name instead of the full ID",
 	migration.NewlyRequired:  "is now required",
 	migration.EnumNarrowed:   "allows fewer values",
 	migration.PatternChanged: "must match another pattern",

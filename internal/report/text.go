@@ -20,17 +20,6 @@ func Count(number int, noun string) string {
 	return fmt.Sprintf("%d %s", number, noun)
 }
 
-// Warnings writes each warning on a line, with its rule under it.
-func Warnings(w io.Writer, changes []migration.Change) {
-	changes = condensed(changes)
-	for i, c := range changes {
-		fmt.Fprintf(w, "warning: %s: %s\n", oneLine(c.String()), c.Warning)
-		if c.Rule != "" && !slices.ContainsFunc(changes[:i], func(earlier migration.Change) bool { return sameSection(c, earlier) && earlier.Rule == c.Rule }) {
-			fmt.Fprintf(w, "    %s\n", c.Rule)
-		}
-	}
-}
-
 // Text writes a summary, then what breaks and what needs a decision, and then the rest.
 func Text(w io.Writer, changes []migration.Change) {
 	fmt.Fprintln(w, summary(changes))
