@@ -12,8 +12,9 @@ const (
 	Key = "convgen.dev/preserved"
 	// UpjetKey is where upjet's own conversions save fields.
 	UpjetKey = "internal.upjet.crossplane.io/field-conversions"
-	// ExternalNameKey is Crossplane's annotation, and ExternalNamePath its path in a record.
-	ExternalNameKey  = "crossplane.io/external-name"
+	// ExternalNameKey is Crossplane's annotation for a resource's name in the cloud.
+	ExternalNameKey = "crossplane.io/external-name"
+	// ExternalNamePath is its path in a record.
 	ExternalNamePath = `metadata.annotations["` + ExternalNameKey + `"]`
 
 	formatKey, format = "v", "1"

@@ -49,7 +49,7 @@ func New(plans ...*Plan) *Converter {
 func NewEmbedded(plans ...EmbeddedPlan) *Converter {
 	c := &Converter{kinds: make(map[groupKind]*kindEntry, len(plans))}
 	for _, plan := range plans {
-		c.add(groupKind{plan.Group, plan.Kind}, plan.Hooks, func() (*Plan, error) { return ParsePlan(plan.JSON) })
+		c.add(groupKind{plan.Group, plan.Kind}, plan.Hooks, func() (*Plan, error) { return parsePlan(plan.JSON) })
 	}
 	return c
 }

@@ -11,8 +11,7 @@ import (
 type metadata struct {
 	preserved record.Annotation
 	upjet     string
-	// pruned is set for what the API server makes to work out ownership: every
-	// real object has a uid or managedFields.
+	// pruned is set for what the API server makes to work out ownership.
 	pruned bool
 }
 

@@ -82,8 +82,7 @@ func (p *Plan) Hooks() []string {
 	return names
 }
 
-// ParsePlan reads a plan's JSON.
-func ParsePlan(text string) (*Plan, error) {
+func parsePlan(text string) (*Plan, error) {
 	var plan Plan
 	if err := json.Unmarshal([]byte(text), &plan); err != nil {
 		return nil, fmt.Errorf("cannot read the plan: %w; run convgen generate again", err)

@@ -75,9 +75,8 @@ func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, opt
 	p.incoming.Clear()
 	p.outgoing.Clear()
 	recorded := meta.preserved.Consume(from.name, to.name, &p.incoming)
-	guarded := options.APIServer && h.merges
-	p.targetTypes, p.strays, p.upjet = to.types, nil, ""
-	p.mirror = guarded && p.target == older && !recorded && meta.pruned
+	apply := record.Apply{Guarded: options.APIServer && h.merges, Down: p.target == older, Recorded: recorded, Pruned: meta.pruned}
+	p.targetTypes, p.strays, p.upjet, p.mirror = to.types, nil, "", apply.Mirrors()
 	if !recorded {
 		p.upjet = meta.upjet
 	}
@@ -97,9 +96,8 @@ func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, opt
 	}
 	root.Set("apiVersion", to.apiVersion)
 
-	// An empty record still says something: that nothing moved, and that
-	// upjet's annotation is out of date.
-	if p.outgoing.Len() > 0 || guarded && p.target == newer || meta.upjet != "" {
+	// Even an empty record says that upjet's annotation is out of date.
+	if p.outgoing.Len() > 0 || apply.AlwaysRecords() || meta.upjet != "" {
 		meta.preserved.Leave(from.name, to.name, &p.outgoing)
 	}
 	return h.runHooks(p, hookSource, root, kind, options.Hooks)

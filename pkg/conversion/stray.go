@@ -58,6 +58,6 @@ func mayStray(path fieldpath.Path) bool {
 }
 
 var crossplaneFields = []string{
-	"conditions", "deletionPolicy", "managementPolicies", "managementPolicy",
+	"conditions", deletionField, setField, singleField,
 	"providerConfigRef", "providerRef", "publishConnectionDetailsTo", "writeConnectionSecretToRef",
 }

@@ -38,7 +38,6 @@ func (p *planner) applyExternalNameRule(rule *config.ExternalName, next *schema.
 			return invalidRule{fmt.Errorf("the template spells %s in two ways; use one", name)}
 		default:
 			step.Parameters = append(step.Parameters, conversion.IDParameter{Variable: v, References: block.UnitOf(name).References})
-			p.wasRequired[forPath.Child(name).String()] = p.wasRequired[forPath.Child(name).String()] || template.KeepsCase(v) // the ID supplies it
 		}
 	}
 	for _, sample := range rule.Samples {

@@ -35,11 +35,13 @@ type Hop struct {
 // Begin reads the record that the opposite hop left.
 func Begin(route Route, source *metav1.ObjectMeta, options []conversion.Option) *Hop {
 	h := &Hop{route: route, source: source, preserved: record.Parse(source.Annotations[record.Key])}
-	recorded := h.preserved.Consume(route.From, route.To, &h.incoming)
-	guarded := route.Merges && conversion.NewOptions(options...).APIServer
-	pruned := source.UID == "" && len(source.ManagedFields) == 0
-	h.alwaysRecords = guarded && !route.Down
-	h.needsEngine = source.Annotations[record.UpjetKey] != "" || guarded && route.Down && !recorded && pruned
+	apply := record.Apply{
+		Guarded:  route.Merges && conversion.NewOptions(options...).APIServer,
+		Down:     route.Down,
+		Recorded: h.preserved.Consume(route.From, route.To, &h.incoming),
+		Pruned:   source.UID == "" && len(source.ManagedFields) == 0,
+	}
+	h.alwaysRecords, h.needsEngine = apply.AlwaysRecords(), apply.Mirrors() || source.Annotations[record.UpjetKey] != ""
 	return h
 }
 

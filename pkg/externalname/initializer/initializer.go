@@ -18,8 +18,8 @@ import (
 	"github.com/convgen/convgen/pkg/externalname"
 )
 
-// ImportedID is the annotation that keeps the full ID after an import. It tells
-// that the external name is short already, even if it looks like an ID.
+// ImportedID is the annotation that keeps a full ID once it has been checked. It
+// tells that the external name is short already, even if it looks like an ID.
 const ImportedID = "convgen.dev/imported-id"
 
 // Settings returns the values of a template's .setup variables for an object.
@@ -45,6 +45,9 @@ type importer struct {
 
 func (i *importer) Initialize(ctx context.Context, object resource.Managed) error {
 	id := meta.GetExternalName(object)
+	if err := i.checkConverted(ctx, object, id); err != nil {
+		return fmt.Errorf("cannot take over the name that a conversion gave: %w", err)
+	}
 	if id == "" || id == object.GetName() || !i.fits(id, "") {
 		return nil
 	}
@@ -52,6 +55,35 @@ func (i *importer) Initialize(ctx context.Context, object resource.Managed) erro
 		return fmt.Errorf("cannot import by the ID in %s: %w", meta.AnnotationKeyExternalName, err)
 	}
 	return nil
+}
+
+// checkConverted finishes the work of the externalName rule, once. A conversion
+// does not know the provider's settings, so it shortens an ID from another account too.
+func (i *importer) checkConverted(ctx context.Context, object resource.Managed, name string) error {
+	if name == "" || i.settings == nil || object.GetAnnotations()[ImportedID] != "" {
+		return nil
+	}
+	for _, id := range formerIDs(object) {
+		if id == name || !i.fits(id, name) {
+			continue
+		}
+		known, err := i.settingsOf(ctx, object)
+		if err != nil || len(known) == 0 {
+			return err
+		}
+		known[externalname.Name] = name
+		if _, err := i.template.Parse(id, known); errors.Is(err, externalname.ErrContradiction) {
+			return fmt.Errorf("%w; correct the provider config, or give the right full ID", err)
+		}
+		meta.AddAnnotations(object, map[string]string{ImportedID: id})
+		return i.kube.Update(ctx, object)
+	}
+	return nil
+}
+
+func formerIDs(object resource.Managed) []string {
+	records := record.Parse(object.GetAnnotations()[record.Key])
+	return records.FormerExternalNames()
 }
 
 // fits reports whether a text can be read as an ID with that name, or with any for "".
@@ -65,8 +97,7 @@ func (i *importer) fits(id, name string) bool {
 func (i *importer) isShort(object resource.Managed, fields *content, text string) bool {
 	imported, observed := object.GetAnnotations()[ImportedID], fields.text("status.atProvider.id")
 	namedByCreate := observed == "" && imported != text && !meta.GetExternalCreatePending(object).IsZero()
-	converted := record.Parse(object.GetAnnotations()[record.Key])
-	return namedByCreate || slices.ContainsFunc(append(converted.FormerExternalNames(), imported, observed), func(id string) bool { return i.fits(id, text) })
+	return namedByCreate || slices.ContainsFunc(append(formerIDs(object), imported, observed), func(id string) bool { return i.fits(id, text) })
 }
 
 func (i *importer) importID(ctx context.Context, object resource.Managed, id string) error {
@@ -120,20 +151,29 @@ func (i *importer) importID(ctx context.Context, object resource.Managed, id str
 // knownValues has every setting: unchecked, an ID from another account would
 // become the name of a resource in this one.
 func (i *importer) knownValues(ctx context.Context, object resource.Managed, fields *content) (externalname.Values, error) {
-	known, variables := externalname.Values{}, i.template.Variables()
-	if i.settings != nil && slices.ContainsFunc(variables, externalname.Variable.IsSetting) {
-		settings, err := i.settings(ctx, object)
-		if err != nil {
-			return nil, fmt.Errorf("cannot get the provider's settings: %w", err)
-		}
-		maps.Copy(known, settings)
+	known, err := i.settingsOf(ctx, object)
+	if err != nil {
+		return nil, err
 	}
-	for _, v := range variables {
+	for _, v := range i.template.Variables() {
 		if field := v.Field(); field != "" {
 			known[v] = fields.parameter(field)
 		} else if v.IsSetting() && known[v] == "" {
 			return nil, fmt.Errorf("the provider does not tell its %s, so the ID cannot be checked; give the short name and the parameters instead", v)
 		}
+	}
+	return known, nil
+}
+
+// settingsOf asks the provider only if the template has a setting.
+func (i *importer) settingsOf(ctx context.Context, object resource.Managed) (externalname.Values, error) {
+	known := externalname.Values{}
+	if i.settings != nil && slices.ContainsFunc(i.template.Variables(), externalname.Variable.IsSetting) {
+		settings, err := i.settings(ctx, object)
+		if err != nil {
+			return nil, fmt.Errorf("cannot get the provider's settings: %w", err)
+		}
+		maps.Copy(known, settings)
 	}
 	return known, nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strconv"
 	"testing"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
@@ -66,6 +65,10 @@ func (r *rule) ResolveReferences(context.Context, client.Reader) error {
 	return nil
 }
 
+func convertedFrom(id string) map[string]string {
+	return map[string]string{record.Key: fmt.Sprintf(`{"v":1,"v1>v2":{"was":{%q:%q}}}`, record.ExternalNamePath, id)}
+}
+
 func TestInitialize(t *testing.T) {
 	const (
 		group   = "{{ .parameters.group_name }}/{{ .external_name }}"
@@ -105,7 +108,9 @@ func TestInitialize(t *testing.T) {
 		"an observed short name":      {id: "prod/ssh", spec: "{forProvider: {groupName: prod}}", observed: "prod/prod/ssh"},
 		"an observed full ID":         {id: "prod/ssh", observed: "prod/ssh", annotations: map[string]string{meta.AnnotationKeyExternalCreatePending: "2024-02-29T12:00:00Z"}, want: "ssh", wantSpec: "{forProvider: {groupName: prod}}"},
 		"a name from the cloud":       {id: "prod/ssh", annotations: map[string]string{meta.AnnotationKeyExternalCreatePending: "2024-02-29T12:00:00Z"}},
-		"a converted name":            {id: "prod/ssh", spec: "{forProvider: {groupName: prod}}", annotations: map[string]string{record.Key: `{"v":1,"v1>v2":{"was":{` + strconv.Quote(record.ExternalNamePath) + `:"prod/prod/ssh"}}}`}},
+		"a converted name":            {id: "prod/ssh", spec: "{forProvider: {groupName: prod}}", annotations: convertedFrom("prod/prod/ssh")},
+		"converted in this account":   {template: account, id: "ssh", annotations: convertedFrom("123:ssh"), want: "ssh"},
+		"converted in another":        {template: account, id: "ssh", annotations: convertedFrom("456:ssh"), fails: `"456" for .setup.client_metadata.account_id`},
 		"Git puts the ID back":        {id: "prod/ssh", spec: "{forProvider: {groupName: prod}}", annotations: map[string]string{initializer.ImportedID: "prod/ssh"}, want: "ssh"},
 	} {
 		t.Run(name, func(t *testing.T) {
