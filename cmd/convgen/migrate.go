@@ -1,10 +1,106 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/convgen/convgen/pkg/migration"
+	"github.com/convgen/convgen/pkg/migration/manifest"
+)
+
+type migrateFlags struct {
+	projectFlags
+	manifest.Options
+	write, check bool
+	out          string
+}
 
 func migrateCommand() *cobra.Command {
-	return &cobra.Command{
+	var flags migrateFlags
+	cmd := &cobra.Command{
 		Use:   "migrate PATH...",
 		Short: "Rewrite manifests and Compositions for newer versions",
+		Long: `Rewrite manifests and Compositions for newer versions, changing only what must
+change. It prints a unified diff, or for - the new text. Findings go to standard error.`,
+		Example: `  convgen migrate --crds crds.yaml clusters/
+  convgen migrate --crds crds.yaml --objects live.yaml --write clusters/
+  convgen migrate --crds crds.yaml --objects live.yaml --namespaced team-a --write clusters/`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: flags.run,
 	}
+	flags.add(cmd)
+	cmd.Flags().StringVar(&flags.To, "to", "", "target `version` (default each kind's newest served one)")
+	cmd.Flags().BoolVar(&flags.write, "write", false, "write the files in place")
+	cmd.Flags().StringVar(&flags.out, "out", "", "write copies into this `folder`")
+	cmd.Flags().BoolVar(&flags.check, "check", false, "exit 1 if anything is left to migrate")
+	cmd.Flags().BoolVar(&flags.AllowLoss, "allow-loss", false, "drop values that the target cannot hold")
+	cmd.Flags().StringArrayVar(&flags.Objects, "objects", nil, "`path` of live objects, as kubectl get -o yaml prints them; may repeat")
+	cmd.Flags().StringVar(&flags.Namespace, "namespaced", "", "add a twin of each cluster-scoped resource in this `namespace`, and make the old one observe-only")
+	cmd.Flags().BoolVar(&flags.RemoveOld, "remove-old", false, "with --namespaced: remove the old documents, once their twins have taken over")
+	cmd.MarkFlagsMutuallyExclusive("write", "out", "check")
+	return cmd
+}
+
+func (f *migrateFlags) run(cmd *cobra.Command, paths []string) error {
+	isFilter := slices.Contains(paths, "-")
+	if isFilter && (len(paths) > 1 || f.write || f.out != "") {
+		return errors.New("with - the new text is printed; name no other path, and leave out --write and --out")
+	}
+	for _, name := range []string{"to", "namespaced"} {
+		if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
+		}
+	}
+	catalog, err := migration.Open(f.sources())
+	if err != nil {
+		return err
+	}
+	f.Stdin = cmd.InOrStdin()
+	result, err := manifest.Migrate(catalog, paths, f.Options)
+	if err != nil {
+		return err
+	}
+	if err := f.deliver(cmd, result, isFilter); err != nil {
+		return err
+	}
+	for _, file := range result.Files {
+		for _, warning := range file.Warnings {
+			fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
+		}
+	}
+	for _, file := range result.Files {
+		for _, finding := range file.Findings {
+			fmt.Fprintln(cmd.ErrOrStderr(), finding)
+		}
+	}
+	fmt.Fprint(cmd.ErrOrStderr(), result.Summary())
+	if len(result.Faults) > 0 {
+		return errors.Join(result.Faults...)
+	}
+	return findingsIf(result.Findings() > 0 || f.check && result.Changed > 0)
+}
+
+func (f *migrateFlags) deliver(cmd *cobra.Command, result *manifest.Result, isFilter bool) (err error) {
+	switch {
+	case isFilter:
+		_, err = cmd.OutOrStdout().Write(result.Files[0].After)
+		return err
+	case f.write:
+		err = result.Write()
+	case f.out != "":
+		err = result.WriteCopies(f.out)
+	}
+	for _, file := range result.Files {
+		switch {
+		case err != nil || !file.Changes():
+		case f.write || f.out != "":
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), file.Path)
+		default:
+			_, err = fmt.Fprint(cmd.OutOrStdout(), file.Diff())
+		}
+	}
+	return err
 }

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/convgen/convgen/internal/testkit"
+)
+
+const (
+	oldWidget = "apiVersion: demo.convgen.dev/v1beta1\nkind: Widget\nspec:\n  initProvider:\n    zone: a\n"
+	newWidget = "apiVersion: demo.convgen.dev/v1beta2\nkind: Widget\nspec:\n  forProvider:\n    zone: a\n"
+)
+
+func migrate(t *testing.T, wantExit int, stdin string, args ...string) outcome {
+	t.Helper()
+	return convgen(t, wantExit, stdin, append([]string{"migrate", "--crds", widgetCRD}, args...)...)
+}
+
+func modeOf(t *testing.T, path string) fs.FileMode {
+	t.Helper()
+	info, err := os.Lstat(path)
+	testkit.Must(t, err)
+	return info.Mode()
+}
+
+func TestMigratePrintsCopiesAndWrites(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testkit.Must(t, os.Chmod(testkit.Write(t, "git", "team/a.yaml", oldWidget), 0o600))
+	testkit.Write(t, "git", "b.yaml", newWidget)
+	testkit.Must(t, os.Symlink("team/a.yaml", "git/link.yaml"))
+	before := testkit.Snapshot(t, "git")
+
+	printed := migrate(t, exitClean, "", "git/team")
+	testkit.Contains(t, printed.stdout, "--- a/git/team/a.yaml\n+++ b/git/team/a.yaml\n", "-  initProvider:\n+  forProvider:\n")
+	testkit.Contains(t, printed.stderr, "1 object changed in 1 of 1 file", "unchecked", "--objects")
+	migrate(t, exitFindings, "", "--check", "git")
+	migrate(t, exitClean, "", "--out", "copy", "git/team", "git/b.yaml")
+	if diff := cmp.Diff(map[string]string{"team/a.yaml": newWidget, "b.yaml": newWidget}, testkit.Snapshot(t, "copy")); diff != "" {
+		t.Errorf("the copies: %s", diff)
+	}
+	testkit.Contains(t, migrate(t, exitFailure, "", "--out", "git", "git").stderr, "use --write")
+	if diff := cmp.Diff(before, testkit.Snapshot(t, "git")); diff != "" {
+		t.Errorf("files changed without --write: %s", diff)
+	}
+
+	migrate(t, exitClean, "", "--write", "git")
+	if got := testkit.Read(t, "git/team/a.yaml"); got != newWidget {
+		t.Errorf("wrote %q", got)
+	}
+	if modeOf(t, "git/team/a.yaml") != 0o600 || modeOf(t, "copy/team/a.yaml") != 0o600 || modeOf(t, "git/link.yaml")&fs.ModeSymlink == 0 {
+		t.Error("a mode has changed")
+	}
+	if again := migrate(t, exitClean, "", "--check", "git"); again.stdout != "" {
+		t.Error(again.stdout)
+	}
+}
+
+func TestMigrateFiltersStandardInput(t *testing.T) {
+	if got := migrate(t, exitClean, oldWidget, "-").stdout; got != newWidget {
+		t.Errorf("got %q", got)
+	}
+	lossy := oldWidget + "  forProvider:\n    zone: b\n"
+	if got := migrate(t, exitFindings, lossy, "-"); got.stdout != lossy || !strings.HasPrefix(got.stderr, "stdin:5: Widget: spec.initProvider.zone: ") {
+		t.Errorf("got %q", got)
+	}
+	testkit.Contains(t, migrate(t, exitClean, lossy, "--allow-loss", "-").stderr, "warning: stdin:5: ")
+}
+
+func TestMigrateGoesOnAfterABrokenFile(t *testing.T) {
+	dir := t.TempDir()
+	broken, good := testkit.Write(t, dir, "a.yaml", oldWidget+"---\nkey: [\n"), testkit.Write(t, dir, "b.yaml", oldWidget)
+	testkit.Contains(t, migrate(t, exitFailure, "", "--write", dir).stderr, filepath.Base(broken)+":7: invalid YAML")
+	if testkit.Read(t, good) != newWidget || !strings.HasPrefix(testkit.Read(t, broken), oldWidget) {
+		t.Error("only the good file should have changed")
+	}
+}
+
+func TestMigrateRefusesMistakes(t *testing.T) {
+	for want, args := range map[string][]string{
+		"name no other path":     {"-", "--write"},
+		"none of the others":     {".", "--write", "--check"},
+		`no CRD has the version`: {".", "--to", "v9"},
+		"add --namespaced":       {".", "--remove-old"},
+		"--namespaced is empty":  {".", "--namespaced", ""},
+		"leave out --to":         {".", "--namespaced", "a", "--to", "v1beta2"},
+		"named twice":            {"-", "--objects", "-"},
+		"no such file":           {"absent"},
+	} {
+		testkit.Contains(t, migrate(t, exitFailure, "", args...).stderr, want)
+	}
+}

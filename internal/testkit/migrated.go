@@ -1,0 +1,48 @@
+package testkit
+
+import (
+	"fmt"
+
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/record"
+)
+
+// MigratedAsConverted fails unless two objects are equal, apart from convgen's
+// annotation in the converted one, and from blocks of initProvider that have no value.
+func MigratedAsConverted(migrated, converted *jsontree.Node) error {
+	migrated, converted = migrated.Clone(), converted.Clone()
+	if annotations := converted.Get("metadata").Get("annotations"); annotations != nil {
+		annotations.Set(record.Key, nil)
+	}
+	for _, object := range []*jsontree.Node{migrated, converted} {
+		if metadata := object.Get("metadata"); metadata != nil && metadata.Get("annotations").Len() == 0 {
+			metadata.Set("annotations", nil)
+		}
+		if object.Get("metadata").Len() == 0 {
+			object.Set("metadata", nil)
+		}
+		if spec := object.Get("spec"); dropHollow(spec.Get("initProvider")) {
+			spec.Set("initProvider", nil)
+		}
+	}
+	if !jsontree.Equal(migrated, converted) {
+		return fmt.Errorf("migrate gave\n%s\nbut convert gave\n%s", migrated.Canonical(), converted.Canonical())
+	}
+	return nil
+}
+
+// dropHollow removes the members that have no scalar in them, and reports whether the value has none.
+func dropHollow(value *jsontree.Node) bool {
+	hollow := value.Kind() >= jsontree.Array
+	for name, member := range value.Members() {
+		if dropHollow(member) {
+			value.Set(name, nil)
+		} else {
+			hollow = false
+		}
+	}
+	for _, item := range value.Items() {
+		hollow = dropHollow(item) && hollow
+	}
+	return hollow
+}

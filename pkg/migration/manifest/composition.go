@@ -1,0 +1,167 @@
+package manifest
+
+import (
+	"cmp"
+	"strings"
+
+	crossplanepath "github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
+
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/jsontree"
+)
+
+func isA(object *jsontree.Node, kind, group string) bool {
+	return object.Get("kind").Text() == kind && strings.HasPrefix(object.Get("apiVersion").Text(), group+"/")
+}
+
+func isComposition(object *jsontree.Node) bool {
+	return isA(object, "Composition", "apiextensions.crossplane.io")
+}
+
+// composed is a resource of a Composition, with all the paths that point into it.
+type composed struct {
+	at       fieldpath.Path
+	template *jsontree.Node
+	uses     []*use
+}
+
+// composition migrates the resources of Resources mode and of function-patch-and-transform.
+func (e *editor) composition(at fieldpath.Path, value *jsontree.Node) error {
+	var all []*composed
+	named := map[string]*composed{}
+	collect := func(at fieldpath.Path, input *jsontree.Node) {
+		for i, template := range input.Get("resources").Items() {
+			c, name := &composed{at: at.Child("resources").Item(i), template: template}, template.Get("name").Text()
+			c.uses = usesOf(c, at, input)
+			if earlier := named[name]; earlier != nil && template.Get("base") == nil {
+				earlier.uses = append(earlier.uses, c.uses...) // it patches what an earlier step made
+				continue
+			}
+			if all = append(all, c); name != "" {
+				named[name] = c
+			}
+		}
+	}
+	spec := value.Get("spec")
+	collect(at.Child("spec"), spec)
+	for i, step := range spec.Get("pipeline").Items() {
+		if input := step.Get("input"); isA(input, "Resources", "pt.fn.crossplane.io") {
+			collect(at.Child("spec").Child("pipeline").Item(i).Child("input"), input)
+		}
+	}
+	var uses []*use
+	for _, c := range all {
+		if uses = append(uses, c.uses...); c.template.Get("base") == nil {
+			continue
+		}
+		base, err := e.anyKind(c.at.Child("base"), c.template.Get("base"), pointersOf(c.uses))
+		if err != nil {
+			return err
+		}
+		c.template.Set("base", base)
+		e.handle(c.uses)
+	}
+	e.settle(uses)
+	return nil
+}
+
+// usesOf returns the paths into a resource, with the patches in the order that they apply.
+func usesOf(c *composed, inputAt fieldpath.Path, input *jsontree.Node) (uses []*use) {
+	for i, patch := range c.template.Get("patches").Items() {
+		if patch.Get("type").Text() != "PatchSet" {
+			uses = append(uses, patchUses(c.at.Child("patches").Item(i), patch)...)
+			continue
+		}
+		for j, set := range input.Get("patchSets").Items() {
+			if set.Get("name").Text() != patch.Get("patchSetName").Text() {
+				continue
+			}
+			for k, shared := range set.Get("patches").Items() {
+				uses = append(uses, patchUses(inputAt.Child("patchSets").Item(j).Child("patches").Item(k), shared)...)
+			}
+		}
+	}
+	for _, list := range [][2]string{{"readinessChecks", "fieldPath"}, {"connectionDetails", "fromFieldPath"}} {
+		for i, item := range c.template.Get(list[0]).Items() {
+			uses = append(uses, newUse(c.at.Child(list[0]).Item(i), item, list[1], "")...)
+		}
+	}
+	for _, u := range uses {
+		u.user = cmp.Or(c.template.Get("name").Text(), c.at[len(c.at)-2:].String())
+	}
+	return uses
+}
+
+func patchUses(at fieldpath.Path, patch *jsontree.Node) (uses []*use) {
+	switch patch.Get("type").Text() {
+	case "", "FromCompositeFieldPath", "FromEnvironmentFieldPath", "CombineFromComposite", "CombineFromEnvironment":
+		// A patch without toFieldPath writes to the path that it reads.
+		uses = newUse(at, patch, "toFieldPath", patch.Get("fromFieldPath").Text())
+		for _, u := range uses {
+			u.writes, u.merge = true, mergeOptions(patch.Get("policy"))
+		}
+	case "ToCompositeFieldPath", "ToEnvironmentFieldPath":
+		uses = newUse(at, patch, "fromFieldPath", "")
+		for _, u := range uses {
+			u.defaultOf = "toFieldPath"
+		}
+	case "CombineToComposite", "CombineToEnvironment":
+		for i, variable := range patch.Get("combine").Get("variables").Items() {
+			uses = append(uses, newUse(at.Child("combine").Child("variables").Item(i), variable, "fromFieldPath", "")...)
+		}
+	}
+	for _, u := range uses {
+		u.whole = at
+	}
+	return uses
+}
+
+// mergeOptions reads a patch's policy, in the spelling of Crossplane 1 or of the function.
+func mergeOptions(policy *jsontree.Node) *crossplanepath.MergeOptions {
+	if options := policy.Get("mergeOptions"); options != nil {
+		isOn := func(name string) *bool { return new(jsontree.Equal(options.Get(name), jsontree.NewBool(true))) }
+		return &crossplanepath.MergeOptions{KeepMapValues: isOn("keepMapValues"), AppendSlice: isOn("appendSlice")}
+	}
+	name := policy.Get("toFieldPath").Text()
+	if name == "" || name == "Replace" {
+		return nil
+	}
+	return &crossplanepath.MergeOptions{KeepMapValues: new(strings.HasPrefix(name, "MergeObject")), AppendSlice: new(strings.Contains(name, "AppendArray"))}
+}
+
+func isKubernetesObject(object *jsontree.Node) bool {
+	return isA(object, "Object", "kubernetes.crossplane.io") || isA(object, "Object", "kubernetes.m.crossplane.io")
+}
+
+// kubernetesObject migrates the manifest in an Object of provider-kubernetes.
+func (e *editor) kubernetesObject(at fieldpath.Path, value *jsontree.Node, outer []pointer) error {
+	desired, observed := forProvider.Child("manifest"), atProvider.Child("manifest")
+	if desired.In(value) == nil {
+		return nil
+	}
+	var pointers []pointer
+	for _, p := range outer {
+		for _, manifest := range []fieldpath.Path{desired, observed} {
+			if path := p.path(); path.StartsWith(manifest) || p.writes && manifest.StartsWith(path) {
+				pointers = append(pointers, pointer{p.use, p.depth + min(len(path), len(manifest))})
+			}
+		}
+	}
+	var own []*use
+	for i, reference := range value.Get("spec").Get("references").Items() {
+		if from := reference.Get("patchesFrom"); from != nil {
+			own = append(own, newUse(at.Child("spec").Child("references").Item(i), reference, "toFieldPath", from.Get("fieldPath").Text())...)
+		}
+	}
+	for _, u := range own {
+		u.writes = true
+	}
+	manifest, err := e.anyKind(at.With(desired...), desired.In(value), append(pointers, pointersOf(own)...))
+	if err != nil {
+		return err
+	}
+	forProvider.In(value).Set("manifest", manifest)
+	e.handle(own)
+	e.settle(own)
+	return nil
+}

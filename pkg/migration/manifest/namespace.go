@@ -1,0 +1,75 @@
+package manifest
+
+import (
+	"slices"
+
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/namespaced"
+	"github.com/convgen/convgen/internal/policycheck"
+)
+
+// moveToNamespace runs one phase of the move. Objects refer to each other, so it decides for all files at once.
+func (r *run) moveToNamespace(sources []*source) error {
+	var objects []*object
+	var values []*jsontree.Node
+	for _, s := range sources {
+		for _, o := range s.objects {
+			if !o.untouchable {
+				objects, values = append(objects, o), append(values, o.value)
+			}
+		}
+	}
+	options := namespaced.Options{Catalog: r.kinds.catalog, Namespace: r.Namespace, AllowLoss: r.AllowLoss}
+	for _, d := range r.live.all {
+		live, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
+		options.Live = append(options.Live, live)
+	}
+	phase := namespaced.AddTwins
+	if r.RemoveOld {
+		phase = namespaced.RemoveOld
+	}
+	outcomes, err := phase(values, options)
+	for i := 0; i < len(outcomes) && err == nil; i++ {
+		err = r.record(objects[i], outcomes[i])
+	}
+	return err
+}
+
+func (r *run) record(o *object, outcome namespaced.Outcome) error {
+	k, version, err := r.kinds.of(o.value)
+	if k == nil {
+		return err
+	}
+	o.handled = []fieldpath.Path{nil}
+	for _, finding := range outcome.Findings {
+		path, _ := fieldpath.Parse(finding.Path) // nil stands for the whole object
+		o.find(path, "%s", finding.Message)
+	}
+	for _, warning := range outcome.Warnings {
+		path, _ := fieldpath.Parse(warning.Path)
+		o.warn(path, "%s", warning.Message)
+	}
+	if outcome.Twin != nil && policycheck.LateInitializesInitProvider(outcome.Twin) {
+		o.lateInitialized++
+	}
+	if o.changes = outcome.Remove || outcome.Old != nil || outcome.Twin != nil; outcome.Remove {
+		return nil
+	}
+	old := successor{value: o.value}
+	if outcome.Old != nil {
+		old.value = outcome.Old
+	}
+	if o.successors = []successor{old}; outcome.Twin == nil {
+		return nil
+	}
+	// The twin's schema is that of one of the kind's versions, so its values are where an upgrade takes them.
+	twin := successor{value: outcome.Twin}
+	if slices.Contains(k.versions, version) && k.isBehind(version) {
+		if u, err := newUpgrade(k, version, o.value); err == nil {
+			twin.origins = slices.DeleteFunc(u.origins(), func(o origin) bool { return o.to.In(twin.value) == nil })
+		}
+	}
+	o.successors = append(o.successors, twin)
+	return nil
+}

@@ -1,0 +1,140 @@
+package manifest
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/rewrite"
+)
+
+// object is a document, or an item of a List. It migrates whole or not at all.
+type object struct {
+	source   *source
+	document *rewrite.Document
+	at       fieldpath.Path
+	value    *jsontree.Node
+	// untouchable says that it is a patch or a template, which is only searched for mentions.
+	untouchable bool
+
+	// successors take its place if it changes: one, or in a move to a namespace two or none.
+	changes    bool
+	successors []successor
+	// handled are the paths whose text needs no search for mentions.
+	handled []fieldpath.Path
+	kinds   []*kind
+	// These count the managed resources in it, for the summary.
+	unchecked, lateInitialized int
+}
+
+// successor is an object's new value. Its origins are relative to the object.
+type successor struct {
+	value   *jsontree.Node
+	origins []origin
+}
+
+type origin struct{ from, to fieldpath.Path }
+
+func (o *object) note(path fieldpath.Path, format string, args ...any) Note {
+	name := strings.TrimSpace(o.value.Get("kind").Text() + " " + o.value.Get("metadata").Get("name").Text())
+	return Note{o.source.Path, o.document.Line(o.at.With(path...)), oneLine(name), path.String(), oneLine(fmt.Sprintf(format, args...))}
+}
+
+func (o *object) find(path fieldpath.Path, format string, args ...any) {
+	o.source.Findings = append(o.source.Findings, o.note(path, format, args...))
+}
+
+func (o *object) warn(path fieldpath.Path, format string, args ...any) {
+	o.source.Warnings = append(o.source.Warnings, o.note(path, format, args...))
+}
+
+// oneLine keeps users' text from starting a line of its own.
+var oneLine = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\x1b", `\x1b`).Replace
+
+// rewrite gives a file its new text.
+func (r *run) rewrite(s *source) (File, error) {
+	if s.fault != nil {
+		return s.File, nil
+	}
+	objects := map[*rewrite.Document][]*object{}
+	for _, o := range s.objects {
+		objects[o.document] = append(objects[o.document], o)
+	}
+	texts := map[*rewrite.Document][]string{}
+	for _, d := range s.documents {
+		text, changes, err := rewriteDocument(d, objects[d])
+		switch {
+		case err != nil && r.Namespace != "": // other twins may refer to this one
+			return File{}, fmt.Errorf("%s:%d: cannot edit this document: %w; write it in plain block style", s.Path, d.Line(nil), err)
+		case err != nil:
+			s.Findings = append(s.Findings, Note{File: s.Path, Line: d.Line(nil), Message: fmt.Sprintf("cannot edit this document: %v; write it in plain block style, or use convgen convert", err)})
+			for _, o := range objects[d] {
+				o.changes = false
+			}
+		case changes:
+			texts[d] = text
+		}
+	}
+	if len(texts) > 0 {
+		s.oldText, s.newText = s.text.Content, s.text.Replace(s.documents, texts)
+		if s.After, s.fault = s.text.Encode(s.newText); s.fault != nil {
+			s.After = s.Before
+		}
+	}
+	return s.File, nil
+}
+
+func rewriteDocument(d *rewrite.Document, objects []*object) (texts []string, changes bool, err error) {
+	for _, o := range objects {
+		changes = changes || o.changes
+	}
+	if !changes {
+		return nil, false, nil
+	}
+	for _, next := range successorsOf(d.Value, &objects) {
+		origins := rewrite.Origins{}
+		for _, o := range next.origins {
+			origins[o.to.String()] = o.from
+		}
+		text, err := d.Rewrite(next.value, origins)
+		if err != nil {
+			return nil, false, err
+		}
+		texts = append(texts, text)
+	}
+	return texts, true, nil
+}
+
+// successorsOf returns what takes a value's place. It takes the value's objects off the front of a list.
+func successorsOf(value *jsontree.Node, objects *[]*object) []successor {
+	items, at := listItems(value, nil)
+	if items == nil {
+		o := (*objects)[0]
+		if *objects = (*objects)[1:]; o.changes {
+			return o.successors
+		}
+		return []successor{{value: value}}
+	}
+	list := successor{value: jsontree.NewArray()}
+	count := 0
+	for i, item := range items.Items() {
+		for _, next := range successorsOf(item, objects) {
+			from, to := at.Item(i), at.Item(count)
+			if count != i || len(list.origins) > 0 {
+				list.origins = append(list.origins, origin{from, to})
+			}
+			for _, o := range next.origins {
+				list.origins = append(list.origins, origin{from.With(o.from...), to.With(o.to...)})
+			}
+			list.value.Push(next.value)
+			count++
+		}
+	}
+	if items != value {
+		outer := value.Clone()
+		outer.Set("items", list.value)
+		list.value = outer
+	}
+	return []successor{list}
+}

@@ -1,0 +1,52 @@
+package manifest
+
+import (
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/policycheck"
+	"github.com/convgen/convgen/pkg/policy"
+)
+
+var (
+	singlePath   = fieldpath.Of("spec", "managementPolicy")
+	policiesPath = fieldpath.Of("spec", "managementPolicies")
+)
+
+func isPolicyField(path fieldpath.Path) bool {
+	return path.StartsWith(singlePath) || path.StartsWith(policiesPath)
+}
+
+// lacksSinglePolicy reports whether the target has managementPolicies in place of managementPolicy.
+func (k *kind) lacksSinglePolicy() bool {
+	spec := k.schemas[k.target].Field("spec")
+	return spec.Field("managementPolicy") == nil && spec.Field("managementPolicies") != nil
+}
+
+// replacePolicy translates a managementPolicy that no hop has. Providers dropped
+// that field within a version, where the API server prunes it and allows everything.
+func (u *upgrade) replacePolicy() {
+	spec, single := u.result.Get("spec"), singlePath.In(u.original)
+	for _, path := range []fieldpath.Path{singlePath, policiesPath} {
+		if path.In(u.original) != nil && u.from != u.target && u.schemaAt(u.target, singlePath) == nil && u.schemaAt(u.target, policiesPath) == nil {
+			u.report(path, loss, "%s has no such field", u.target)
+		}
+	}
+	if single == nil || !u.lacksSinglePolicy() {
+		return
+	}
+	set, known := policy.Single(single.Text()).Set()
+	switch hasBoth := policiesPath.In(u.original) != nil; {
+	case !known:
+		u.report(singlePath, fatal, "%s is none of FullControl, ObserveOnly and OrphanOnDelete; write managementPolicies instead", single)
+	case hasBoth && !policycheck.Of(u.original).Equal(set):
+		u.report(singlePath, fatal, "it says something other than managementPolicies; remove the one that you do not mean")
+	case spec.Get("managementPolicy") != nil:
+		if spec.Set("managementPolicy", nil); !hasBoth {
+			list := jsontree.NewArray()
+			for _, action := range set {
+				list.Push(jsontree.NewString(string(action)))
+			}
+			spec.Set("managementPolicies", list)
+		}
+	}
+}

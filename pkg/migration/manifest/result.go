@@ -1,0 +1,202 @@
+package manifest
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/convgen/convgen/internal/fileset"
+	"github.com/convgen/convgen/internal/policycheck"
+	"github.com/convgen/convgen/internal/report"
+)
+
+// Result is a migration that is ready to write.
+type Result struct {
+	// Files are all that were read, changed or not.
+	Files []File
+	// Faults are the files that could not be read.
+	Faults []error
+	// Changed counts the objects that change. A Composition is one.
+	Changed int
+
+	unchecked, lateInitialized int
+	hasLive                    bool
+}
+
+// File is one file, or standard input.
+type File struct {
+	Path          string
+	Before, After []byte
+	// Findings need a person, and Warnings may. Both are in the order of their lines.
+	Findings, Warnings []Note
+
+	// copyPath is where a copy goes, under the folder for copies.
+	copyPath         string
+	oldText, newText string
+}
+
+// Note is something about a place in a file.
+type Note struct {
+	File string
+	Line int
+	// Object is a kind and a name, and Path a field in it. Either can be empty.
+	Object, Path string
+	// Message says what is wrong, and how to mend it.
+	Message string
+}
+
+func (n Note) String() string {
+	parts := []string{fmt.Sprintf("%s:%d", n.File, n.Line), n.Object, n.Path, n.Message}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
+}
+
+func (r *run) result(sources []*source, files []File) *Result {
+	result := &Result{Files: files, hasLive: len(r.Objects) > 0}
+	for i, s := range sources {
+		if s.fault != nil {
+			result.Faults = append(result.Faults, s.fault)
+			continue
+		}
+		for _, notes := range [][]Note{files[i].Findings, files[i].Warnings} {
+			slices.SortStableFunc(notes, func(a, b Note) int { return cmp.Compare(a.Line, b.Line) })
+		}
+		for _, o := range s.objects {
+			if result.lateInitialized += o.lateInitialized; o.changes {
+				result.Changed++
+				result.unchecked += o.unchecked
+			}
+		}
+	}
+	return result
+}
+
+// Changes reports whether the migration changes the file.
+func (f *File) Changes() bool { return !bytes.Equal(f.Before, f.After) }
+
+// Diff returns the change as a unified diff, or "". That of a UTF-16 file is in UTF-8.
+func (f *File) Diff() string {
+	if !f.Changes() {
+		return ""
+	}
+	before, after := f.oldText, f.newText
+	if mark := "\ufeff"; bytes.HasPrefix(f.Before, []byte(mark)) {
+		before, after = mark+before, mark+after
+	}
+	path := filepath.ToSlash(f.Path)
+	from, to := "a/"+path, "b/"+path
+	if filepath.IsAbs(f.Path) {
+		from, to = path, path
+	}
+	diff, _ := udiff.ToUnified(from, to, before, udiff.Lines(before, after), 3) // the edits fit the text
+	return diff
+}
+
+// Write saves the files that change. None is touched before all are ready, and
+// each keeps its mode. The lines of their notes are then those of the new text.
+func (r *Result) Write() error {
+	files := fileset.Set{}
+	for _, f := range r.Files {
+		if f.Changes() {
+			files[f.Path] = f.After
+		}
+	}
+	if _, err := files.Write(); err != nil {
+		return err
+	}
+	for i := range r.Files {
+		r.Files[i].renumber()
+	}
+	return nil
+}
+
+func (f *File) renumber() {
+	if !f.Changes() || len(f.Findings)+len(f.Warnings) == 0 {
+		return
+	}
+	type shift struct{ fromLine, by int }
+	var shifts []shift
+	line, counted, by := 1, 0, 0
+	for _, edit := range udiff.Lines(f.oldText, f.newText) {
+		line, counted = line+strings.Count(f.oldText[counted:edit.End], "\n"), edit.End
+		by += strings.Count(edit.New, "\n") - strings.Count(f.oldText[edit.Start:edit.End], "\n")
+		shifts = append(shifts, shift{line, by})
+	}
+	for _, notes := range [][]Note{f.Findings, f.Warnings} {
+		for i := range notes {
+			if next, _ := slices.BinarySearchFunc(shifts, notes[i].Line+1, func(s shift, line int) int { return s.fromLine - line }); next > 0 {
+				notes[i].Line += shifts[next-1].by
+			}
+		}
+	}
+}
+
+// WriteCopies saves every file under a folder, changed or not, with its mode.
+// A lone folder's content goes straight into it, and other paths keep their last name.
+func (r *Result) WriteCopies(folder string) error {
+	files, originals, inputs := fileset.Set{}, map[string]string{}, map[string]bool{}
+	for _, f := range r.Files {
+		inputs[identity(f.Path)] = true
+	}
+	for _, f := range r.Files {
+		path := filepath.Join(folder, f.copyPath)
+		switch {
+		case f.After == nil: // it could not be read
+			continue
+		case inputs[identity(path)]:
+			return fmt.Errorf("%s is one of the files to migrate; name a folder outside them, or use --write", path)
+		case originals[path] != "":
+			return fmt.Errorf("both %s and %s would be copied to %s; migrate the folder that holds them", originals[path], f.Path, path)
+		}
+		files[path], originals[path] = f.After, f.Path
+	}
+	if _, err := files.Write(); err != nil {
+		return err
+	}
+	for path, original := range originals {
+		info, err := os.Stat(original)
+		if err == nil {
+			err = os.Chmod(path, info.Mode().Perm())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Findings counts those of all files.
+func (r *Result) Findings() (count int) {
+	for _, f := range r.Files {
+		count += len(f.Findings)
+	}
+	return count
+}
+
+// Summary is a few lines for people: what changes, and what was not checked.
+func (r *Result) Summary() string {
+	changed, warnings := 0, 0
+	for _, f := range r.Files {
+		if warnings += len(f.Warnings); f.Changes() {
+			changed++
+		}
+	}
+	lines := []string{fmt.Sprintf("%s changed in %d of %s; %s, %s", report.Count(r.Changed, "object"), changed,
+		report.Count(len(r.Files), "file"), report.Count(r.Findings(), "finding"), report.Count(warnings, "warning"))}
+	if r.unchecked > 0 {
+		why := "give the live objects with --objects"
+		if r.hasLive {
+			why = "they are composed, or not in --objects"
+		}
+		lines = append(lines, fmt.Sprintf("unchecked: whether the initProvider values of %s, which forProvider will enforce, match the cloud; %s", report.Count(r.unchecked, "resource"), why))
+	}
+	if line := policycheck.LateInitializeSummary(r.lateInitialized); line != "" {
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n") + "\n"
+}

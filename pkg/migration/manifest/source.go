@@ -1,0 +1,166 @@
+package manifest
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/convgen/convgen/internal/document"
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/parallel"
+	"github.com/convgen/convgen/internal/rewrite"
+)
+
+const stdinPath = "-"
+
+// source is a file on its way through a migration.
+type source struct {
+	File
+	text      *rewrite.Text
+	documents []*rewrite.Document
+	objects   []*object
+	// untouchable says what the file is, if it is only searched for mentions.
+	untouchable string
+	fault       error
+}
+
+// otherLanguages are the extensions of files that make manifests.
+var otherLanguages = map[string]string{
+	".tpl": aTemplate, ".tmpl": aTemplate, ".gotmpl": aTemplate, ".j2": aTemplate,
+	".k": "KCL", ".cue": "CUE", ".jsonnet": "Jsonnet", ".libsonnet": "Jsonnet",
+}
+
+const (
+	aTemplate = "a template"
+	aPatch    = "a kustomize patch"
+)
+
+func isSourceName(name string) bool {
+	return document.IsManifestName(name) || otherLanguages[filepath.Ext(name)] != "" || slices.Contains(kustomizationNames, filepath.Base(name))
+}
+
+func readSources(paths []string, stdin io.Reader) ([]*source, error) {
+	var sources []*source
+	seen := map[string]bool{}
+	for _, root := range paths {
+		if root == stdinPath {
+			s := &source{File: File{Path: "stdin"}}
+			s.Before, s.fault = document.ReadAll(s.Path, stdin)
+			sources = append(sources, s)
+			continue
+		}
+		files, err := document.FilesNamed(isSourceName, root)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range files {
+			if id := identity(path); !seen[id] {
+				sources, seen[id] = append(sources, &source{File: File{Path: path, copyPath: copyPath(root, path, len(paths) == 1)}}), true
+			}
+		}
+	}
+	patches := kustomizePatches(sources)
+	return parallel.Map(sources, func(s *source) (*source, error) {
+		if s.copyPath != "" {
+			s.Before, s.fault = document.ReadFile(s.Path)
+		}
+		if s.After = s.Before; s.fault == nil {
+			s.fault = s.parse(patches)
+		}
+		return s, nil
+	})
+}
+
+// identity is the same for all paths to a file.
+func identity(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
+	}
+	return path
+}
+
+func copyPath(root, path string, isOnlyRoot bool) string {
+	relative, err := filepath.Rel(root, path)
+	switch {
+	case err != nil || relative == ".":
+		return filepath.Base(path)
+	case isOnlyRoot:
+		return relative
+	}
+	return filepath.Join(filepath.Base(identity(root)), relative)
+}
+
+func (s *source) parse(patches map[string]bool) (err error) {
+	if s.text, err = rewrite.Decode(s.Path, s.Before); err != nil {
+		return err
+	}
+	content := s.text.Content
+	hasActions := strings.Contains(content, "{{") || strings.Contains(content, "{%")
+	switch s.untouchable = otherLanguages[filepath.Ext(s.Path)]; {
+	case s.untouchable != "":
+	case patches[identity(s.Path)]:
+		s.untouchable = aPatch
+	case hasActions && isInChart(s.Path):
+		s.untouchable = aTemplate
+	default:
+		s.documents, err = s.text.Documents()
+	}
+	switch {
+	case err == nil:
+	case hasActions && hasBareAction.MatchString(content):
+		s.untouchable = aTemplate
+	case filepath.Ext(s.Path) == ".json" && !strings.Contains(content, "apiVersion"): // editors' settings have comments
+	default:
+		return err
+	}
+	for _, d := range s.documents {
+		s.addObjects(d, nil, d.Value)
+	}
+	return nil
+}
+
+var (
+	// hasBareAction finds template actions that stand where YAML has a key or a value.
+	hasBareAction = regexp.MustCompile(`(?m)^[^"'#\n]*\{[{%]|\{\{[^}\n]*"`)
+	helmAction    = regexp.MustCompile(`\{\{[^}]*\.(Values|Release|Chart)\.`)
+)
+
+func (s *source) addObjects(d *rewrite.Document, at fieldpath.Path, value *jsontree.Node) {
+	if items, path := listItems(value, at); items != nil {
+		for i, item := range items.Items() {
+			s.addObjects(d, path.Item(i), item)
+		}
+		return
+	}
+	text := value.String()
+	untouchable := !isComposition(value) && (strings.Contains(text, `"$patch":`) || helmAction.MatchString(text))
+	s.objects = append(s.objects, &object{source: s, document: d, at: at, value: value, untouchable: untouchable})
+}
+
+func listItems(value *jsontree.Node, at fieldpath.Path) (*jsontree.Node, fieldpath.Path) {
+	items := document.ListItems(value)
+	if items != value {
+		at = at.Child("items")
+	}
+	return items, at
+}
+
+// isInChart reports whether Helm would render a file.
+func isInChart(path string) bool {
+	for folder := filepath.Dir(identity(path)); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if filepath.Base(folder) != "templates" {
+			continue
+		}
+		if _, err := os.Stat(filepath.Join(folder, "..", "Chart.yaml")); err == nil {
+			return true
+		}
+	}
+	return false
+}

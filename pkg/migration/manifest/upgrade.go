@@ -1,0 +1,250 @@
+package manifest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/route"
+	"github.com/convgen/convgen/pkg/conversion"
+)
+
+// upgrade is one managed resource converted for Git, and where each of its values went.
+type upgrade struct {
+	*kind
+	from             string
+	original, result *jsontree.Node
+	// travellers are the values that arrived, each block before its content.
+	travellers []*traveller
+	problems   []problem
+	// keepsID says that a rule could not shorten the external name.
+	keepsID bool
+}
+
+type traveller struct {
+	from, to fieldpath.Path
+	value    *jsontree.Node
+	// displaces says that it replaced an empty value.
+	displaces bool
+}
+
+type severity int
+
+const (
+	harmless severity = iota
+	loss
+	fatal
+)
+
+type problem struct {
+	path     fieldpath.Path
+	severity severity
+	text     string
+}
+
+func newUpgrade(k *kind, from string, object *jsontree.Node) (*upgrade, error) {
+	u := &upgrade{kind: k, from: from, original: object, result: object.Clone()}
+	hops := k.hops(from)
+	if len(hops) > 0 {
+		fieldpath.Path{}.Walk(object, func(path fieldpath.Path, value *jsontree.Node) bool {
+			if !isContent(path) || isPolicyField(path) {
+				return false
+			}
+			u.travellers = append(u.travellers, &traveller{from: path, to: path, value: value})
+			return true
+		})
+	}
+	for _, hop := range hops {
+		next, err := k.convert(u.result, hop.To)
+		if err != nil {
+			return nil, err
+		}
+		u.travel(hop, next)
+		u.followExternalName(hop, next)
+		u.result = next
+	}
+	u.checkFit()
+	u.replacePolicy()
+	u.removeEmptiedBlocks()
+	stripAnnotations(u.result, object)
+	return u, nil
+}
+
+// isContent is false for what no schema describes.
+func isContent(path fieldpath.Path) bool {
+	return len(path) > 0 && !slices.Contains([]string{"apiVersion", "kind", "metadata"}, path[0].Name)
+}
+
+func (u *upgrade) report(path fieldpath.Path, severity severity, format string, args ...any) {
+	u.problems = append(u.problems, problem{path, severity, fmt.Sprintf(format, args...)})
+}
+
+// travel takes each value through a hop. One that is nowhere in the next version is a loss.
+func (u *upgrade) travel(hop conversion.Hop, next *jsontree.Node) {
+	taken, possible := route.Recorded(hop, next.Get("metadata").Get("annotations").Get(record.Key).Text()), route.New(hop)
+	var gone fieldpath.Path
+	u.travellers = slices.DeleteFunc(u.travellers, func(t *traveller) bool {
+		if gone != nil && t.from.StartsWith(gone) {
+			return true
+		}
+		trip := taken.Up(t.to)
+		if trip.To.In(next) == nil && t.value.Kind() >= jsontree.Array && !trip.Lost {
+			trip.To = possible.Counterpart(t.to) // the record names values, and not the blocks that left with them
+		}
+		reason := u.whyGone(hop, t, trip, trip.To.In(next))
+		if reason != "" && !taken.IsDefaultKey(t.to, t.value) {
+			if gone = t.from; t.from[0].Name == "status" {
+				u.report(t.from, harmless, "%s, so it is dropped", reason)
+			} else {
+				u.report(t.from, loss, "%s", reason)
+			}
+		}
+		if trip.Displaces {
+			u.report(t.from, harmless, "%s is empty, so this value wins, as it did for the provider; if the empty one is meant, remove this", trip.To)
+		}
+		t.to, t.displaces = trip.To, t.displaces || trip.Displaces
+		return reason != "" || trip.Lost && t.value.Len() == 0 || trip.To.In(next) == nil && t.value.Len() == 0
+	})
+}
+
+// whyGone says why the next version lacks a value, or returns "".
+func (u *upgrade) whyGone(hop conversion.Hop, t *traveller, trip route.Trip, arrived *jsontree.Node) string {
+	value := cmp.Or(t.to.In(u.result), t.value)
+	switch {
+	case value.Kind() == jsontree.Null || value.Kind() == jsontree.Array && value.Len() == 0:
+		return ""
+	case trip.Surplus:
+		return fmt.Sprintf("%s holds only the first item of this list", hop.To)
+	case trip.Lost && (arrived == nil || value.Kind() < jsontree.Array && spelled(arrived) != spelled(value)):
+		return fmt.Sprintf("it loses to what forProvider sets, and %s has no place for both", hop.To)
+	case arrived != nil:
+		return ""
+	case value.Len() > 0 && u.anyArrives(hop, t):
+		return "" // its values are judged one by one
+	case u.schemaAt(hop.To, trip.To) == nil:
+		return fmt.Sprintf("%s has no such field", hop.To)
+	}
+	return fmt.Sprintf("%s cannot hold this value, since it needs the type %s", hop.To, u.schemaAt(hop.To, trip.To).Describe())
+}
+
+// anyArrives reports whether the next version has a field for anything in a block.
+func (u *upgrade) anyArrives(hop conversion.Hop, block *traveller) (found bool) {
+	possible := route.New(hop)
+	block.to.Walk(block.to.In(u.result), func(path fieldpath.Path, _ *jsontree.Node) bool {
+		found = found || u.schemaAt(hop.To, possible.Up(path).To) != nil
+		return !found
+	})
+	return found
+}
+
+// spelled is the same for a scalar and its cast.
+func spelled(value *jsontree.Node) string { return cmp.Or(value.Text(), value.Content()) }
+
+// followExternalName makes travellers of the values that an ID gives, or warns that it gives none.
+func (u *upgrade) followExternalName(hop conversion.Hop, next *jsontree.Node) {
+	name := externalNamePath.In(next)
+	if name == nil || !slices.ContainsFunc(hop.Steps, func(s conversion.Step) bool { return s.ExternalName != nil }) {
+		return
+	}
+	if u.keepsID = jsontree.Equal(name, externalNamePath.In(u.result)); u.keepsID {
+		u.report(externalNamePath, harmless, "it is no full ID that agrees with the spec, so it stays as it is; check that %s can take it as the short name", hop.To)
+	}
+	forProvider.Walk(forProvider.In(next), func(path fieldpath.Path, value *jsontree.Node) bool {
+		if value.Kind() < jsontree.Array && !slices.ContainsFunc(u.travellers, func(t *traveller) bool { return slices.Equal(t.to, path) }) {
+			u.travellers = append(u.travellers, &traveller{from: externalNamePath, to: path, value: value})
+		}
+		return true
+	})
+}
+
+// checkFit warns of what was odd in the old version, and so stayed in place.
+func (u *upgrade) checkFit() {
+	var odd fieldpath.Path
+	for _, t := range u.travellers {
+		value, want := t.to.In(u.result), u.schemaAt(u.target, t.to)
+		if value == nil || odd != nil && t.from.StartsWith(odd) {
+			continue
+		}
+		if want == nil {
+			odd = t.from
+			u.report(t.from, harmless, "neither %s nor %s has this field, so it stays as it is; check its name", u.from, u.target)
+		} else if want.IsList() != (value.Kind() == jsontree.Array) && !want.IsScalar() || want.IsObject() && value.Kind() != jsontree.Object {
+			odd = t.from
+			u.report(t.from, harmless, "it does not fit %s, so it stays as it is; %s needs the type %s", u.from, u.target, want.Describe())
+		}
+	}
+}
+
+// origins say which values have another place or name.
+func (u *upgrade) origins() (origins []origin) {
+	stays := map[string]bool{}
+	for _, t := range u.travellers {
+		stays[t.to.String()] = stays[t.to.String()] || !t.moves()
+	}
+	taken := map[string]bool{}
+	for _, t := range u.travellers {
+		from, to := t.from, t.to
+		if isItem := from[len(from)-1].IsItem(); !isItem && to[len(to)-1].IsItem() {
+			to = to[:len(to)-1] // it is a list now
+		} else if isItem && !to[len(to)-1].IsItem() {
+			continue // its list stands for it
+		}
+		displaced := t.displaces && t.value.Kind() < jsontree.Array
+		if t.moves() && (!stays[t.to.String()] || displaced) && !taken[to.String()] && to.In(u.result) != nil {
+			origins, taken[to.String()] = append(origins, origin{from, to}), true
+		}
+	}
+	if singlePath.In(u.original) != nil && singlePath.In(u.result) == nil && policiesPath.In(u.original) == nil {
+		origins = append(origins, origin{singlePath, policiesPath})
+	}
+	return origins
+}
+
+func (t *traveller) moves() bool {
+	return isContent(t.from) && !slices.Equal(t.from.Names(), t.to.Names())
+}
+
+// isEnforced reports whether a value has gone from initProvider to forProvider.
+func (t *traveller) isEnforced() bool {
+	return t.from.StartsWith(initProvider) && t.to.StartsWith(forProvider)
+}
+
+// removeEmptiedBlocks takes out of initProvider what the move left empty.
+// forProvider has each such block now, so upjet merges the same without it.
+func (u *upgrade) removeEmptiedBlocks() {
+	filled := map[string]bool{}
+	for _, t := range u.travellers {
+		filled[t.to.String()] = filled[t.to.String()] || t.value.Len() > 0
+	}
+	var isEmptied func(path fieldpath.Path, block *jsontree.Node) bool
+	isEmptied = func(path fieldpath.Path, block *jsontree.Node) bool {
+		for name, member := range block.Members() {
+			if isEmptied(path.Child(name), member) {
+				block.Set(name, nil)
+			}
+		}
+		empty := block.Kind() == jsontree.Object && block.Len() == 0
+		if block.Kind() == jsontree.Array {
+			// An item goes only with all the others, since lists merge by index.
+			anyEmptied, allEmpty := false, true
+			for i, item := range block.Items() {
+				anyEmptied = isEmptied(path.Item(i), item) || anyEmptied
+				allEmpty = allEmpty && item.Kind() == jsontree.Object && item.Len() == 0
+			}
+			empty = anyEmptied && allEmpty
+		}
+		inside := path[len(initProvider):]
+		return empty && filled[path.String()] && (len(inside) == 0 || forProvider.With(inside...).In(u.result) != nil)
+	}
+	if isEmptied(initProvider, initProvider.In(u.result)) {
+		u.result.Get("spec").Set("initProvider", nil)
+	}
+	for _, t := range u.travellers {
+		if t.to.StartsWith(initProvider) && t.to.In(u.result) == nil {
+			t.to = forProvider.With(t.to[len(initProvider):]...)
+		}
+	}
+}
