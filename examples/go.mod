@@ -31,6 +31,7 @@ require (
 	github.com/antchfx/htmlquery v1.2.4 // indirect
 	github.com/antchfx/xpath v1.3.6 // indirect
 	github.com/apparentlymart/go-textseg/v15 v15.0.0 // indirect
+	github.com/aymanbagabas/go-udiff v0.4.2 // indirect
 	github.com/fatih/camelcase v1.0.0 // indirect
 	github.com/getkin/kin-openapi v0.144.0 // indirect
 	github.com/gofrs/uuid/v5 v5.3.2 // indirect
