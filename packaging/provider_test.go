@@ -73,7 +73,10 @@ func TestHookAndMatcher(t *testing.T) {
 	shell(true, "echo text > README; "+commit)
 
 	text := testkit.Read(t, dir, crdPath)
-	lineOf := func(part string) int { return 1 + strings.Count(text[:strings.Index(text, part)], "\n") }
+	lineOf := func(part string) int {
+		before, _, _ := strings.Cut(text, part)
+		return 1 + strings.Count(before, "\n")
+	}
 	testkit.Write(t, dir, crdPath, strings.Replace(text, "region: {type: string}", "region: {type: string, enum: [eu]}", 1))
 	testkit.Contains(t, annotations(t, shell(false, commit)),
 		fmt.Sprintf("error %s:%d widgets.demo.convgen.dev v1beta1: spec.forProvider.region: enum", crdPath, lineOf("region:")),
