@@ -52,6 +52,7 @@ func TestLifecycle(t *testing.T) {
 	t.Parallel()
 	e := startEstate(t, v1beta2)
 	t.Run("an import by full ID alone fills in the spec", e.testImport)
+	t.Run("an old full ID lasts through a replacement", e.testFullIDOfTheOldVersion)
 	t.Run("replacement needs the policy", e.testReplacementNeedsThePolicy)
 	t.Run("replacement survives a restart at each step", e.testRestartAtEachStep)
 }
@@ -69,6 +70,25 @@ func (e estate) testImport(t *testing.T) {
 	adopted.edit(t, v1beta2, `{spec: {managementPolicies: ["*", Replace]}}`)
 	adopted.awaitRest(t)
 	m.expectCounts(t, cloud.Counts{Creates: 1})
+}
+
+// An endpoint's external name is a full ID in v1beta1, and a short name in v1beta2.
+func (e estate) testFullIDOfTheOldVersion(t *testing.T) {
+	const fullID, externalName = "/regions/eu/endpoints/orders-internal", "metadata.annotations[crossplane.io/external-name]"
+	m := e.endpoint
+	must(t, m.cloud.Create(m.key, cloud.Attributes{"region": "eu", "instance_id": "orders"}))
+	o := m.manifest(v1beta1, m.key.Name, `{forProvider: {region: eu, instanceId: orders}, managementPolicies: ["*", Replace]}`)
+	o.SetAnnotations(map[string]string{"crossplane.io/external-name": fullID})
+	m.create(t, o)
+	m.awaitRest(t)
+	m.awaitValue(t, externalName, m.key.Name)
+	m.expectCounts(t, cloud.Counts{Creates: 1})
+
+	m.edit(t, v1beta1, "{spec: {forProvider: {instanceId: sales}}}")
+	m.waitFor(t, replace.ConditionType, replace.ReasonNotNeeded, "")
+	m.expectInCloud(t, "{region: eu, instance_id: sales}")
+	m.expectCounts(t, cloud.Counts{Creates: 2, Deletes: 1})
+	expect(t, m.old(t), externalName, fullID)
 }
 
 // The edit is made in the old version, where the field is in initProvider.

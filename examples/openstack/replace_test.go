@@ -40,6 +40,8 @@ import (
 	"github.com/convgen/convgen/pkg/replace"
 )
 
+const networkType = "openstack_networking_network_v2"
+
 // neutron stands behind the real network schema. It picks the IDs, and logs each call by the network's name.
 type neutron struct {
 	mutex    sync.Mutex
@@ -86,18 +88,21 @@ func (n *neutron) serve(t *testing.T, r *schema.Resource) {
 	})
 }
 
-// upjetWorld runs the controller that upjet generated from convgen's template.
+type controllerSetup func(manager.Manager, ujcontroller.Options, *neutron) error
+
+// upjetWorld runs one controller for networks on an API server.
 type upjetWorld struct {
 	neutron
 	server *apiserver.Server
 	mapper meta.RESTMapper
 	kube   client.Client
+	setup  controllerSetup
 	stop   func()
 }
 
-func startUpjet(t *testing.T) *upjetWorld {
+func startUpjet(t *testing.T, setup controllerSetup) *upjetWorld {
 	t.Helper()
-	w := &upjetWorld{neutron: neutron{networks: map[string]map[string]string{}, calls: map[string][]string{}}, stop: func() {}}
+	w := &upjetWorld{neutron: neutron{networks: map[string]map[string]string{}, calls: map[string][]string{}}, setup: setup, stop: func() {}}
 	var err error
 	w.server, err = apiserver.Start(t.Context())
 	testkit.Must(t, err)
@@ -120,7 +125,7 @@ func (w *upjetWorld) restart(t *testing.T) {
 	w.stop()
 	provider, _, err := config.Providers(t.Context())
 	testkit.Must(t, err)
-	w.serve(t, provider.Resources["openstack_networking_network_v2"].TerraformResource)
+	w.serve(t, provider.Resources[networkType].TerraformResource)
 	mgr, err := manager.New(w.server.Config(), manager.Options{
 		Scheme: w.kube.Scheme(), Metrics: metrics.Options{BindAddress: "0"}, Controller: crconfig.Controller{SkipNameValidation: ptr.To(true)},
 		MapperProvider: func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return w.mapper, nil },
@@ -128,7 +133,7 @@ func (w *upjetWorld) restart(t *testing.T) {
 	testkit.Must(t, err)
 	flags := &feature.Flags{}
 	flags.Enable(feature.EnableBetaManagementPolicies)
-	testkit.Must(t, networkv2.Setup(mgr, ujcontroller.Options{
+	testkit.Must(t, w.setup(mgr, ujcontroller.Options{
 		Options: xpcontroller.Options{
 			Logger: logging.NewNopLogger(), GlobalRateLimiter: ratelimiter.NewGlobal(1000), PollInterval: time.Second, MaxConcurrentReconciles: 4, Features: flags,
 		},
@@ -136,7 +141,7 @@ func (w *upjetWorld) restart(t *testing.T) {
 		SetupFn: func(context.Context, client.Client, resource.Managed) (terraform.Setup, error) {
 			return terraform.Setup{}, nil
 		},
-	}))
+	}, &w.neutron))
 	running, cancel := context.WithCancel(t.Context())
 	stopped := make(chan error, 1)
 	go func() { stopped <- mgr.Start(running) }()
@@ -188,9 +193,10 @@ func because(reason xpv2.ConditionReason) func(*networking.NetworkV2) bool {
 	return func(n *networking.NetworkV2) bool { return n.GetCondition(replace.ConditionType).Reason == reason }
 }
 
+// This controller is what upjet generated from convgen's template.
 func TestUpjetsAsynchronousClientReplaces(t *testing.T) {
 	t.Parallel()
-	w := startUpjet(t)
+	w := startUpjet(t, func(mgr manager.Manager, o ujcontroller.Options, _ *neutron) error { return networkv2.Setup(mgr, o) })
 	policies := map[string]xpv2.ManagementPolicies{
 		"asked-later": {"*"}, "no-late-init": {"Observe", "Create", "Update", "Delete", replace.Action}, "cut-off": {"*", replace.Action},
 	}

@@ -9,9 +9,12 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/logging"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
+	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	olddatabase "github.com/convgen/convgen/examples/provider/apis/database/v1beta1"
 	database "github.com/convgen/convgen/examples/provider/apis/database/v1beta2"
@@ -74,6 +77,7 @@ func setup[M resource.Managed](mgr manager.Manager, o Options, object M, cloudTy
 		managed.WithLogger(logging.NewLogrLogger(mgr.GetLogger().WithValues("controller", name))),
 	)
 	return builder.ControllerManagedBy(mgr).Named(name).For(object).
+		WithOptions(controller.Options{RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](50*time.Millisecond, o.PollInterval)}).
 		WithEventFilter(resource.DesiredStateChanged()).
 		Complete(reconciler)
 }

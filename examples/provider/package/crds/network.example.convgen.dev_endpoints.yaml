@@ -4,7 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.20.0
-    convgen.dev/rules: '{"kinds":[{"kind":"Endpoint.network.example.convgen.dev","immutable":{"add":["dns.hostname","instanceId","region"]}}]}'
+    convgen.dev/rules: '{"kinds":[{"kind":"Endpoint.network.example.convgen.dev","from":"v1beta1","to":"v1beta2","rules":[{"externalName":{"template":"/regions/{{ .parameters.region }}/endpoints/{{ .external_name }}","samples":["/regions/eu/endpoints/orders"]}}]},{"kind":"Endpoint.network.example.convgen.dev","immutable":{"add":["dns.hostname","instanceId","region"]}}]}'
   name: endpoints.network.example.convgen.dev
 spec:
   conversion:
