@@ -76,8 +76,9 @@ func (m manager) GetConverterRegistry() crhandler.Registry     { return crhandle
 
 // One test, because upjet's registry can be set only once in a process.
 func TestTheAdapterChainsWithAProvidersOwnConverters(t *testing.T) {
-	crd := testkit.CRD(t, "Thing", "{for: {name: str, zone: str}, init: {zone: str}}", "{for: {dbName: str, zone: str}, init: {zone: str}}", "{for: {dbName: str, zone: str}, init: {}}")
-	project, err := migration.Load(migration.Sources{CRDs: []string{testkit.Write(t, t.TempDir(), "crd.json", crd)}})
+	crd := testkit.CRD(t, "Thing", "{for: {name: str, zone: str}, init: {zone: str}}", "{for: {dbName: str, zone: str}, init: {zone: str}}", "{for: {dbName: str, zone: str, region: str}, init: {}}")
+	const rules = "kinds: [{kind: '*', from: v1beta2, to: v1beta3, rules: [externalName: {template: '/regions/{{ .parameters.region }}/{{ .external_name }}', samples: [/regions/eu/a]}]}]"
+	project, err := migration.Load(migration.Sources{CRDs: []string{testkit.Write(t, t.TempDir(), "crd.json", crd)}, Config: testkit.Write(t, t.TempDir(), "convgen.yaml", rules)})
 	testkit.Must(t, err)
 	scheme := runtime.NewScheme()
 	for version, object := range map[string]runtime.Object{"v1beta1": &spoke[int]{}, "v1beta2": &spoke[bool]{}, "v1beta3": &hub{}} {
@@ -116,6 +117,9 @@ func TestTheAdapterChainsWithAProvidersOwnConverters(t *testing.T) {
 	testkit.Contains(t, convert(newest, "v1beta1"), oldest)
 	testkit.Contains(t, convert(`{"apiVersion":"demo.convgen.dev/v1beta3","kind":"Thing","spec":{"forProvider":{"zone":"a"}}}`, "v1beta1"),
 		`"spec":{"forProvider":{"zone":"a"},"initProvider":{"zone":"a"}}`)
+	shortened := convert(`{"apiVersion":"demo.convgen.dev/v1beta1","kind":"Thing","metadata":{"annotations":{"crossplane.io/external-name":"/Regions/eu/a"}},"spec":{}}`, "v1beta3")
+	testkit.Contains(t, shortened, `"crossplane.io/external-name":"a"`, `"spec":{"forProvider":{"region":"eu"}}`)
+	testkit.Contains(t, convert(shortened, "v1beta1"), `"crossplane.io/external-name":"/Regions/eu/a"`, `"spec":{}`)
 
 	if err := upjet.Adapt(scheme, settings); err == nil || !strings.Contains(err.Error(), "once") {
 		t.Errorf("a second call: %v", err)
