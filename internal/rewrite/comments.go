@@ -70,13 +70,16 @@ func (h homes) sweep(n *node) (loose []string) {
 		}
 		if heir != nil {
 			heir.notes, own = append(own, heir.notes...), nil
+			if owner := h.owners[heir]; owner != d {
+				owner.notes, inner = append(owner.notes, inner...), nil
+			}
 		}
 		loose = slices.Concat(loose, own, inner)
 	}
 	if d == nil || n.kind == scalar { // a scalar that is not whole has changed
 		return slices.Concat(loose, commentsIn(n.foot), n.headerComment())
 	}
-	d.notes = loose
+	d.notes = append(loose, d.notes...)
 	return nil
 }
 

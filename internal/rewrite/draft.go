@@ -77,7 +77,9 @@ func (b *drafter) draft(want *jsontree.Node, path []byte, at place) *draft {
 	if at.value != nil && at.value.kind == alias {
 		d.alias = at.value
 	}
-	if at = at.resolved(); at.value != nil && at.value.kind == sequence && want.Kind() != jsontree.Array {
+	at = at.resolved()
+	unwraps := at.value != nil && at.value.kind == sequence && want.Kind() != jsontree.Array
+	if unwraps {
 		if !at.borrowed {
 			d.anchor = at.value.anchor
 		}
@@ -92,7 +94,8 @@ func (b *drafter) draft(want *jsontree.Node, path []byte, at place) *draft {
 		if d.from, d.copied = at.value, at.borrowed; !d.copied {
 			d.anchor = cmp.Or(d.from.anchor, d.anchor)
 		}
-		verbatim := d.from.kind == scalar || !d.copied && !d.from.linked && !b.touched[string(path)]
+		// An item's comments need the slot of its first field.
+		verbatim := d.from.kind == scalar || !d.copied && !d.from.linked && !b.touched[string(path)] && (!unwraps || d.from.flow)
 		if d.whole = verbatim && jsontree.Equal(d.from.value, want); d.whole {
 			return d
 		}

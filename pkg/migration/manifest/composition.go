@@ -50,6 +50,7 @@ func (e *editor) composition(at fieldpath.Path, value *jsontree.Node) error {
 		}
 	}
 	var uses []*use
+	e.composed = true
 	for _, c := range all {
 		if uses = append(uses, c.uses...); c.template.Get("base") == nil {
 			continue

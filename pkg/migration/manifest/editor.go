@@ -19,6 +19,8 @@ type editor struct {
 	origins []origin
 	// refused says that the object stays as it is.
 	refused bool
+	// composed says that the resources at hand are a Composition's, and so have no live object.
+	composed bool
 }
 
 func (e *editor) migrate() error {
@@ -77,8 +79,10 @@ func (e *editor) managedResource(at fieldpath.Path, k *kind, version string, val
 		return value
 	}
 	e.reportLosses(at, u)
-	e.checkLive(at, u)
-	e.followPointers(u, pointers)
+	checked := e.checkLive(at, u)
+	if patched := e.followPointers(u, pointers); patched || !checked {
+		e.unchecked++
+	}
 	if problem := policycheck.Unsupported(u.result); problem != "" {
 		e.find(at.With(policiesPath...), "%s", problem)
 	}
@@ -100,7 +104,7 @@ func (e *editor) reportLosses(at fieldpath.Path, u *upgrade) {
 		case problem.severity == loss && e.AllowLoss:
 			e.warn(path, "%s, so it is dropped", problem.text)
 		case problem.severity == loss:
-			e.refuse(path, "%s; remove it, or allow that with --allow-loss", problem.text)
+			e.refuse(path, "%s; remove it, or drop it with --allow-loss%s", problem.text, problem.hint)
 		default:
 			e.refuse(path, "%s", problem.text)
 		}

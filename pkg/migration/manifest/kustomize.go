@@ -16,7 +16,7 @@ var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Ku
 func kustomizePatches(sources []*source) map[string]bool {
 	patches, searched := map[string]bool{}, map[string]bool{}
 	for _, s := range sources {
-		if s.copyPath == "" {
+		if s.copyPaths == nil {
 			continue // standard input
 		}
 		for folder := filepath.Dir(identity(s.Path)); !searched[folder]; folder = filepath.Dir(folder) {

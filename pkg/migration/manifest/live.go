@@ -33,21 +33,21 @@ func loadLive(paths []string, stdin io.Reader) (liveObjects, error) {
 	return live, err
 }
 
-// checkLive refuses to enforce an initProvider value that the live object does not have.
-func (e *editor) checkLive(at fieldpath.Path, u *upgrade) {
+// checkLive refuses to enforce an initProvider value that the live object does
+// not have. It reports whether the live object had something to say on each.
+func (e *editor) checkLive(at fieldpath.Path, u *upgrade) (checked bool) {
 	settings := u.enforcedSettings()
-	if len(settings) == 0 {
-		return
+	if len(settings) == 0 || e.composed {
+		return len(settings) == 0
 	}
-	checked, namespace := false, u.original.Get("metadata").Get("namespace").Text()
+	confirmed, namespace := map[*traveller]bool{}, u.original.Get("metadata").Get("namespace").Text()
 	for _, d := range e.live.named[keyOf(u.original)] {
 		live, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
 		// A manifest without a namespace may be applied to any.
 		if namespace != "" && !u.clusterScoped && namespace != live.Get("metadata").Get("namespace").Text() {
 			continue
 		}
-		checked = true
-		live, err := u.convert(live, u.target)
+		live, err := u.withoutInitProvider(live)
 		if err != nil {
 			e.refuse(at, "its live object at %s is of no use: %v", d.Position, err)
 			continue
@@ -56,26 +56,48 @@ func (e *editor) checkLive(at fieldpath.Path, u *upgrade) {
 			if where, other := u.contradiction(t.to, live); where != nil {
 				e.refuse(at.With(t.from...), "it is %s, but the live object has %s in %s, and in forProvider it would be enforced; set it to the live value, or remove it",
 					t.to.In(u.result).Canonical(), other, where)
+			} else if t.to.In(live) != nil || observedAt(t.to).In(live) != nil {
+				confirmed[t] = true
 			}
 		}
 	}
-	if !checked {
-		e.unchecked++
-	}
+	return len(confirmed) == len(settings)
 }
 
-// enforcedSettings returns the scalars that reach forProvider, and the lists of scalars, which move whole.
+// withoutInitProvider returns a live object in the target version. Its own initProvider came from Git, so it proves nothing.
+func (u *upgrade) withoutInitProvider(live *jsontree.Node) (*jsontree.Node, error) {
+	live, err := u.convert(live, u.from)
+	if err != nil {
+		return nil, err
+	}
+	if spec := live.Get("spec"); spec.Kind() == jsontree.Object {
+		spec.Set("initProvider", nil)
+	}
+	return u.convert(live, u.target)
+}
+
+func observedAt(path fieldpath.Path) fieldpath.Path {
+	return atProvider.With(path[len(forProvider):]...)
+}
+
+// enforcedSettings returns those that go from initProvider to forProvider.
 func (u *upgrade) enforcedSettings() []*traveller {
 	return slices.DeleteFunc(slices.Clone(u.travellers), func(t *traveller) bool {
-		value := t.to.In(u.result)
-		isSetting := value != nil && value.Kind() < jsontree.Array || value.Item(0) != nil && value.Item(0).Kind() < jsontree.Array
-		return !t.isEnforced() || !isSetting || t.from[len(t.from)-1].IsItem()
+		return !t.isEnforced() || !isSetting(t.to.In(u.result)) || t.from[len(t.from)-1].IsItem()
 	})
+}
+
+// isSetting is true for a scalar, and for a list of scalars, which moves whole.
+func isSetting(value *jsontree.Node) bool {
+	if value.Kind() == jsontree.Array {
+		value = value.Item(0)
+	}
+	return value != nil && value.Kind() < jsontree.Array
 }
 
 // contradiction returns where a live object has something else than the result at a path under forProvider.
 func (u *upgrade) contradiction(path fieldpath.Path, live *jsontree.Node) (where fieldpath.Path, other string) {
-	observed := atProvider.With(path[len(forProvider):]...)
+	observed := observedAt(path)
 	for _, where := range []fieldpath.Path{path, observed} {
 		unordered := u.isSet(path) || u.isSet(where)
 		if value := where.In(live); value != nil && !slices.Equal(spellings(value, unordered), spellings(path.In(u.result), unordered)) {

@@ -6,10 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/convgen/convgen/internal/fieldpath"
 )
 
 const (
@@ -26,7 +23,6 @@ var (
 	versionField = regexp.MustCompile(`\bversion["']?\s*[:=]\s*["']?` + versionPattern)
 	groupField   = regexp.MustCompile(`\bgroup["']?\s*[:=]\s*["']?([a-z0-9.-]+)`)
 	kindField    = regexp.MustCompile(`\bkind\\?["']?\s*[:=]\s*\\?["']?([A-Z]\w*)`)
-	pathText     = regexp.MustCompile(`\b(forProvider|initProvider|atProvider)((?:\??[./]\w+|\??\[(?:\d+|\*|["']\w+["'])\])+)`)
 	word         = regexp.MustCompile(`\w+|\*`)
 )
 
@@ -72,8 +68,8 @@ func (r *run) listMentions(s *source, inUse []*kind) error {
 			return err
 		}
 	}
-	for i := 0; i < len(find.lines) && r.Namespace == ""; i++ {
-		find.paths(i)
+	if r.Namespace == "" && strings.Contains(text, "Provider") {
+		find.paths()
 	}
 	return nil
 }
@@ -177,52 +173,17 @@ func (f *search) nearest(line int, field *regexp.Regexp, wanted []string) (value
 	return values
 }
 
-// groupsOfImport returns the groups whose first two labels are in an import path, which ends in the first.
+// groupsOfImport returns the groups that an import path ends with: aws.rds is
+// rds.aws.upbound.io, and awsm.rds is rds.aws.m.upbound.io.
 func (f *search) groupsOfImport(path string) (groups []string) {
 	words := word.FindAllString(strings.ReplaceAll(path, "_", "."), -1)
 	for _, group := range slices.Sorted(maps.Keys(f.kinds.byGroup)) {
-		labels := strings.Split(group, ".")
-		if len(labels) > 1 && len(words) > 0 && labels[0] == words[len(words)-1] && slices.Contains(words, labels[1]) {
+		labels := strings.Split(strings.Replace(group, ".m.", "m.", 1), ".")
+		if last := len(words) - 1; len(labels) > 1 && last > 0 && labels[0] == words[last] && labels[1] == words[last-1] {
 			groups = append(groups, group)
 		}
 	}
 	return groups
-}
-
-func (f *search) paths(line int) {
-	if !strings.Contains(f.lines[line], "Provider") {
-		return
-	}
-	for _, match := range pathText.FindAllStringSubmatch(f.lines[line], -1) {
-		path := map[string]fieldpath.Path{"forProvider": forProvider, "initProvider": initProvider, "atProvider": atProvider}[match[1]]
-		for _, name := range word.FindAllString(match[2], -1) {
-			if index, err := strconv.Atoi(name); err == nil || name == "*" {
-				path = path.Item(index)
-			} else {
-				path = path.Child(name)
-			}
-		}
-		isNamed := func(k *kind) bool { return f.words[k.ownName] }
-		suspects := slices.DeleteFunc(slices.Clone(f.inUse), func(k *kind) bool { return !k.hadOnlyBefore(path) })
-		if len(suspects) == 0 {
-			continue
-		}
-		k := suspects[max(slices.IndexFunc(suspects, isNamed), 0)]
-		what := fmt.Sprintf("names %s, which %s of %s lacks", match[0], k.target, k.Name())
-		fitsAnother := slices.ContainsFunc(f.inUse, func(other *kind) bool {
-			return isNamed(other) == isNamed(k) && other.schemaAt(other.target, path) != nil
-		})
-		if !fitsAnother && (isNamed(k) || f.source.untouchable == aPatch) {
-			f.list(line, what, "change it by hand")
-		} else {
-			f.source.Warnings = append(f.source.Warnings, Note{File: f.source.Path, Line: line + 1, Message: what + "; change it by hand if that kind is meant"})
-		}
-		return
-	}
-}
-
-func (k *kind) hadOnlyBefore(path fieldpath.Path) bool {
-	return k.schemaAt(k.target, path) == nil && slices.ContainsFunc(k.versions, func(v string) bool { return k.isBehind(v) && k.schemaAt(v, path) != nil })
 }
 
 func (f *search) list(line int, what, remedy string) {

@@ -70,8 +70,9 @@ func pointersOf(uses []*use) []pointer {
 
 func (p pointer) path() fieldpath.Path { return p.current[p.depth:] }
 
-// followPointers takes paths to the target, and refuses those whose meaning would change.
-func (e *editor) followPointers(u *upgrade, pointers []pointer) {
+// followPointers takes paths to the target, and refuses those whose meaning would
+// change. It reports whether one now writes to forProvider instead of initProvider.
+func (e *editor) followPointers(u *upgrade, pointers []pointer) (enforces bool) {
 	var patches []patch
 	sound := true
 	for _, p := range pointers {
@@ -81,12 +82,16 @@ func (e *editor) followPointers(u *upgrade, pointers []pointer) {
 			sound = false
 			continue
 		}
+		if p.writes && u.takesEffect(p.path(), next) {
+			e.warn(p.at, "%s: "+takesEffect, p.text, u.from, u.target)
+		}
 		patches = append(patches, patch{p.use, p.path(), next})
 		p.current = p.current[:p.depth].With(next...)
 	}
 	if sound && u.from != u.target {
 		e.rehearse(u, patches)
 	}
+	return slices.ContainsFunc(patches, func(p patch) bool { return p.writes && p.isEnforced() })
 }
 
 const byHand = "; migrate this resource by hand"

@@ -19,7 +19,9 @@ type patch struct {
 	before, after fieldpath.Path
 }
 
-func (p patch) moves() bool { return !slices.Equal(p.before.Names(), p.after.Names()) }
+func (p patch) isEnforced() bool {
+	return p.before.StartsWith(initProvider) && p.after.StartsWith(forProvider)
+}
 
 // rehearsal applies patches to the old base and to the new one. Paths that are
 // each right can still clash, once initProvider and forProvider share a field.
@@ -45,8 +47,8 @@ func (e *editor) rehearse(u *upgrade, patches []patch) {
 			e.refuse(p.at, "%s: with this patch, the external name may be a full ID that %s needs shortened"+byHand, p.text, u.target)
 			return
 		case p.writes:
+			e.warnOfEmptyValues(u, p, writes)
 			writes = append(writes, p)
-			e.warnOfEmptyValues(u, p)
 		default:
 			r.reads = append(r.reads, p)
 		}
@@ -63,16 +65,18 @@ func (e *editor) rehearse(u *upgrade, patches []patch) {
 	}
 }
 
-func (e *editor) warnOfEmptyValues(u *upgrade, p patch) {
-	if at := slices.IndexFunc(u.travellers, func(t *traveller) bool {
+func (e *editor) warnOfEmptyValues(u *upgrade, p patch, earlier []patch) {
+	inBase := slices.ContainsFunc(u.travellers, func(t *traveller) bool {
 		return t.isEnforced() && t.value.Kind() != jsontree.Object && len(t.to) == len(p.after) && t.to.StartsWith(p.after)
-	}); at >= 0 && !p.moves() {
-		e.warn(p.at, "%s: an empty value from this patch lost to the base's %s, and will now replace it", p.text, u.travellers[at].from)
+	})
+	patched := slices.ContainsFunc(earlier, func(other patch) bool { return other.isEnforced() && slices.Equal(other.after, p.after) })
+	if !p.isEnforced() && (inBase || patched) {
+		e.warn(p.at, "%s: an empty value from this patch lost to initProvider's, and will now replace it", p.text)
 	}
 }
 
 // scenarios are the patches that may apply together, since one whose source is
-// unset is skipped: none, each alone, each that moves with each other, and all.
+// unset is skipped: none, each alone, each two that come to share a field, and all.
 func scenarios(writes []patch) [][]patch {
 	all := [][]patch{nil}
 	for _, p := range writes {
@@ -80,7 +84,8 @@ func scenarios(writes []patch) [][]patch {
 	}
 	for i, first := range writes {
 		for _, second := range writes[i+1:] {
-			if (first.moves() || second.moves()) && len(first.after) > 2 && second.after.StartsWith(first.after[:3]) {
+			field := min(len(forProvider)+1, len(first.after), len(second.after), len(first.before), len(second.before))
+			if slices.Equal(first.after[:field], second.after[:field]) && !slices.Equal(first.before[:field], second.before[:field]) {
 				all = append(all, []patch{first, second})
 			}
 		}
@@ -92,13 +97,16 @@ func scenarios(writes []patch) [][]patch {
 func (r rehearsal) try(applied []patch) (culprit patch, problem string) {
 	before, after := r.original, r.result
 	for i, p := range applied {
-		keys := []string{"probe"}
+		sample := probe{mark: i + 1, keys: []string{"shared", fmt.Sprint("own", i)}, flag: !p.isEnforced()}
 		if p.merge != nil {
-			keys = append(keys, r.keys...)
+			sample.keys = append(sample.keys, r.keys...)
 		}
-		value := probe(r.schemaAt(r.from, p.before), i+1, keys)
+		value := sample.of(r.schemaAt(r.from, p.before))
 		patched, err := apply(before, p.before, value, p.merge)
 		if err != nil {
+			if _, err = apply(after, p.after, value, p.merge); err == nil && p.isEnforced() && slices.Contains(p.after, wildcard) {
+				return p, "it matches nothing now, but would in " + r.target
+			}
 			continue // it never worked
 		}
 		before, culprit = patched, p
@@ -123,36 +131,46 @@ func (r rehearsal) try(applied []patch) (culprit patch, problem string) {
 	return patch{}, ""
 }
 
-// probe returns a full value of a type, whose scalars are unlike those with another mark.
-func probe(of *schema.Node, mark int, keys []string) *jsontree.Node {
+// probe makes the values that one patch is tried with.
+type probe struct {
+	mark int
+	keys []string
+	// flag is false for a patch that must not come to override a true in forProvider.
+	flag bool
+}
+
+// of returns a full value of a type, whose scalars are unlike those with another mark.
+func (p probe) of(n *schema.Node) *jsontree.Node {
 	switch {
-	case of.IsList():
-		return jsontree.NewArray(probe(of.Items, mark, keys))
-	case of.IsObject():
-		object, names := jsontree.NewObject(), of.Names()
-		if of.IsMap() {
-			names = keys
+	case n.IsList():
+		return jsontree.NewArray(p.of(n.Items))
+	case n.IsObject():
+		object, names := jsontree.NewObject(), n.Names()
+		if n.IsMap() {
+			names = p.keys
 		}
 		for _, name := range names {
-			object.Set(name, probe(of.Member(name), mark, keys))
+			object.Set(name, p.of(n.Member(name)))
 		}
 		return object
-	case of == nil:
-	case of.Type == shape.Bool:
-		return jsontree.NewBool(true)
-	case of.Type == shape.Int || of.Type == shape.Int32 || of.Type == shape.Number:
-		return jsontree.NewInt(70000 + mark)
-	case of.Type == shape.Time:
-		return jsontree.NewString(fmt.Sprintf("%d-01-01T00:00:00Z", 3000+mark))
+	case n == nil:
+	case n.Type == shape.Bool:
+		return jsontree.NewBool(p.flag)
+	case n.Type == shape.Int || n.Type == shape.Int32 || n.Type == shape.Number:
+		return jsontree.NewInt(70000 + p.mark)
+	case n.Type == shape.Time:
+		return jsontree.NewString(fmt.Sprintf("%d-01-01T00:00:00Z", 3000+p.mark))
 	}
-	return jsontree.NewString(fmt.Sprintf("mark%04d", mark)) // also valid base64
+	return jsontree.NewString(fmt.Sprintf("mark%04d", p.mark)) // also valid base64
 }
+
+var wildcard = fieldpath.Segment{Kind: fieldpath.AnyIndex}
 
 // apply patches as Crossplane does, where a wildcard stands for the values that exist.
 func apply(object *jsontree.Node, path fieldpath.Path, value *jsontree.Node, merge *crossplanepath.MergeOptions) (*jsontree.Node, error) {
 	paved, targets := crossplanepath.Pave(nil), []string{crossplaneText(path)}
 	err := paved.UnmarshalJSON(object.Append(nil))
-	if err == nil && slices.Contains(path, fieldpath.Segment{Kind: fieldpath.AnyIndex}) {
+	if err == nil && slices.Contains(path, wildcard) {
 		if targets, err = paved.ExpandWildcards(targets[0]); len(targets) == 0 {
 			return nil, fmt.Errorf("%s matches nothing", path)
 		}

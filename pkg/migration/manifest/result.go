@@ -36,8 +36,8 @@ type File struct {
 	// Findings need a person, and Warnings may. Both are in the order of their lines.
 	Findings, Warnings []Note
 
-	// copyPath is where a copy goes, under the folder for copies.
-	copyPath         string
+	// copyPaths are where its copies go: several, if links lead to it.
+	copyPaths        []string
 	oldText, newText string
 }
 
@@ -88,9 +88,15 @@ func (f *File) Diff() string {
 	if mark := "\ufeff"; bytes.HasPrefix(f.Before, []byte(mark)) {
 		before, after = mark+before, mark+after
 	}
-	path := filepath.ToSlash(f.Path)
+	path := f.Path
+	if info, err := os.Lstat(path); err == nil && info.Mode()&os.ModeSymlink != 0 {
+		path, _ = filepath.EvalSymlinks(path) // it was read, and patch does not follow links
+	}
+	if path = filepath.ToSlash(path); strings.Contains(path, " ") {
+		path += "\t" // else patch ends the name at the space
+	}
 	from, to := "a/"+path, "b/"+path
-	if filepath.IsAbs(f.Path) {
+	if filepath.IsAbs(path) {
 		from, to = path, path
 	}
 	diff, _ := udiff.ToUnified(from, to, before, udiff.Lines(before, after), 3) // the edits fit the text
@@ -144,16 +150,17 @@ func (r *Result) WriteCopies(folder string) error {
 		inputs[identity(f.Path)] = true
 	}
 	for _, f := range r.Files {
-		path := filepath.Join(folder, f.copyPath)
-		switch {
-		case f.After == nil: // it could not be read
-			continue
-		case inputs[identity(path)]:
-			return fmt.Errorf("%s is one of the files to migrate; name a folder outside them, or use --write", path)
-		case originals[path] != "":
-			return fmt.Errorf("both %s and %s would be copied to %s; migrate the folder that holds them", originals[path], f.Path, path)
+		for _, path := range f.copyPaths {
+			switch path = filepath.Join(folder, path); {
+			case f.After == nil: // it could not be read
+				continue
+			case inputs[identity(path)]:
+				return fmt.Errorf("%s is one of the files to migrate; name a folder outside them, or use --write", path)
+			case originals[path] != "" && originals[path] != f.Path:
+				return fmt.Errorf("both %s and %s would be copied to %s; migrate the folder that holds them", originals[path], f.Path, path)
+			}
+			files[path], originals[path] = f.After, f.Path
 		}
-		files[path], originals[path] = f.After, f.Path
 	}
 	if _, err := files.Write(); err != nil {
 		return err
@@ -191,9 +198,10 @@ func (r *Result) Summary() string {
 	if r.unchecked > 0 {
 		why := "give the live objects with --objects"
 		if r.hasLive {
-			why = "they are composed, or not in --objects"
+			why = "--objects lacks them or those fields"
 		}
-		lines = append(lines, fmt.Sprintf("unchecked: whether the initProvider values of %s, which forProvider will enforce, match the cloud; %s", report.Count(r.unchecked, "resource"), why))
+		lines = append(lines, fmt.Sprintf("unchecked: whether the initProvider values of %s, which forProvider will enforce, match the cloud; %s, or for composed ones run storage check",
+			report.Count(r.unchecked, "resource"), why))
 	}
 	if line := policycheck.LateInitializeSummary(r.lateInitialized); line != "" {
 		lines = append(lines, line)

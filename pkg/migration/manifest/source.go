@@ -45,7 +45,7 @@ func isSourceName(name string) bool {
 
 func readSources(paths []string, stdin io.Reader) ([]*source, error) {
 	var sources []*source
-	seen := map[string]bool{}
+	seen := map[string]*source{}
 	for _, root := range paths {
 		if root == stdinPath {
 			s := &source{File: File{Path: "stdin"}}
@@ -58,14 +58,17 @@ func readSources(paths []string, stdin io.Reader) ([]*source, error) {
 			return nil, err
 		}
 		for _, path := range files {
-			if id := identity(path); !seen[id] {
-				sources, seen[id] = append(sources, &source{File: File{Path: path, copyPath: copyPath(root, path, len(paths) == 1)}}), true
+			s := seen[identity(path)]
+			if s == nil {
+				s = &source{File: File{Path: path}}
+				sources, seen[identity(path)] = append(sources, s), s
 			}
+			s.copyPaths = append(s.copyPaths, copyPath(root, path, len(paths) == 1))
 		}
 	}
 	patches := kustomizePatches(sources)
 	return parallel.Map(sources, func(s *source) (*source, error) {
-		if s.copyPath != "" {
+		if s.copyPaths != nil {
 			s.Before, s.fault = document.ReadFile(s.Path)
 		}
 		if s.After = s.Before; s.fault == nil {
@@ -107,7 +110,7 @@ func (s *source) parse(patches map[string]bool) (err error) {
 	case s.untouchable != "":
 	case patches[identity(s.Path)]:
 		s.untouchable = aPatch
-	case hasActions && isInChart(s.Path):
+	case hasActions && isInChart(s.Path), yttDirective.MatchString(content):
 		s.untouchable = aTemplate
 	default:
 		s.documents, err = s.text.Documents()
@@ -129,6 +132,7 @@ func (s *source) parse(patches map[string]bool) (err error) {
 var (
 	// hasBareAction finds template actions that stand where YAML has a key or a value.
 	hasBareAction = regexp.MustCompile(`(?m)^[^"'#\n]*\{[{%]|\{\{[^}\n]*"`)
+	yttDirective  = regexp.MustCompile(`(?m)(^|\s)#@`)
 	helmAction    = regexp.MustCompile(`\{\{[^}]*\.(Values|Release|Chart)\.`)
 )
 
@@ -141,6 +145,9 @@ func (s *source) addObjects(d *rewrite.Document, at fieldpath.Path, value *jsont
 	}
 	text := value.String()
 	untouchable := !isComposition(value) && (strings.Contains(text, `"$patch":`) || helmAction.MatchString(text))
+	if value.Get("sops").Get("mac") != nil { // it covers each value's path
+		s.untouchable, untouchable = "an encrypted file", true
+	}
 	s.objects = append(s.objects, &object{source: s, document: d, at: at, value: value, untouchable: untouchable})
 }
 

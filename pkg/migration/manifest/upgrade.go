@@ -42,7 +42,8 @@ const (
 type problem struct {
 	path     fieldpath.Path
 	severity severity
-	text     string
+	// hint is another way to mend a loss.
+	text, hint string
 }
 
 func newUpgrade(k *kind, from string, object *jsontree.Node) (*upgrade, error) {
@@ -79,7 +80,7 @@ func isContent(path fieldpath.Path) bool {
 }
 
 func (u *upgrade) report(path fieldpath.Path, severity severity, format string, args ...any) {
-	u.problems = append(u.problems, problem{path, severity, fmt.Sprintf(format, args...)})
+	u.problems = append(u.problems, problem{path: path, severity: severity, text: fmt.Sprintf(format, args...)})
 }
 
 // travel takes each value through a hop. One that is nowhere in the next version is a loss.
@@ -100,6 +101,9 @@ func (u *upgrade) travel(hop conversion.Hop, next *jsontree.Node) {
 				u.report(t.from, harmless, "%s, so it is dropped", reason)
 			} else {
 				u.report(t.from, loss, "%s", reason)
+				if u.schemaAt(hop.To, trip.To) == nil {
+					u.problems[len(u.problems)-1].hint = "; if it was renamed, give a move rule in --config"
+				}
 			}
 		}
 		if trip.Displaces {
@@ -118,7 +122,7 @@ func (u *upgrade) whyGone(hop conversion.Hop, t *traveller, trip route.Trip, arr
 		return ""
 	case trip.Surplus:
 		return fmt.Sprintf("%s holds only the first item of this list", hop.To)
-	case trip.Lost && (arrived == nil || value.Kind() < jsontree.Array && spelled(arrived) != spelled(value)):
+	case trip.Lost && (arrived == nil || isSetting(value) && !slices.Equal(spellings(arrived, false), spellings(value, false))):
 		return fmt.Sprintf("it loses to what forProvider sets, and %s has no place for both", hop.To)
 	case arrived != nil:
 		return ""
@@ -158,24 +162,6 @@ func (u *upgrade) followExternalName(hop conversion.Hop, next *jsontree.Node) {
 		}
 		return true
 	})
-}
-
-// checkFit warns of what was odd in the old version, and so stayed in place.
-func (u *upgrade) checkFit() {
-	var odd fieldpath.Path
-	for _, t := range u.travellers {
-		value, want := t.to.In(u.result), u.schemaAt(u.target, t.to)
-		if value == nil || odd != nil && t.from.StartsWith(odd) {
-			continue
-		}
-		if want == nil {
-			odd = t.from
-			u.report(t.from, harmless, "neither %s nor %s has this field, so it stays as it is; check its name", u.from, u.target)
-		} else if want.IsList() != (value.Kind() == jsontree.Array) && !want.IsScalar() || want.IsObject() && value.Kind() != jsontree.Object {
-			odd = t.from
-			u.report(t.from, harmless, "it does not fit %s, so it stays as it is; %s needs the type %s", u.from, u.target, want.Describe())
-		}
-	}
 }
 
 // origins say which values have another place or name.
