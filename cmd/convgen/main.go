@@ -28,7 +28,7 @@ func main() {
 	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
-func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "convgen",
 		Short: "Change a Crossplane provider's CRDs without breaking its users",
@@ -44,6 +44,11 @@ Exit 0: clean. Exit 1: findings. Exit 2: it could not do the job.`,
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(generateCommand(), convertCommand(), serveCommand(), diffCommand(), checkCommand(), bumpCommand(), pruneCommand(), migrateCommand(), storageCommand(), planCommand(), versionCommand())
+	return root
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := rootCommand()
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

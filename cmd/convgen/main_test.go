@@ -26,12 +26,6 @@ func convgen(t *testing.T, wantExit int, stdin string, args ...string) outcome {
 	return outcome{stdout.String(), stderr.String()}
 }
 
-func TestEveryCommandHasAnExample(t *testing.T) {
-	for _, command := range []string{"generate", "convert", "serve", "diff", "check", "bump", "prune", "plan"} {
-		testkit.Contains(t, convgen(t, exitClean, "", command, "--help").stdout, "Examples:\n  convgen "+command)
-	}
-}
-
 func TestUsageMistakesExitTwo(t *testing.T) {
 	for want, args := range map[string][]string{
 		"unknown command":       {"frobnicate"},

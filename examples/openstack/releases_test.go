@@ -22,17 +22,17 @@ const terraformUpdate = `provider := openstack.Provider()
 
 var lockFlags = []string{"--lock", "config/convgen.lock", "--immutable", "config/immutable.yaml"}
 
-// TestLaterReleases follows a copy of the example through the releases after its bump.
+// TestLaterReleases follows a copy of the example through its bump and the releases after it.
 func TestLaterReleases(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it runs the whole pipeline five times")
+		t.Skip("it runs the whole pipeline six times")
 	}
 	p := copyExample(t)
 	for _, release := range []struct {
 		name string
 		run  func(*testing.T)
 	}{
-		{"nothing changes", p.regenerateUnchanged},
+		{"the bump, as the guide has it", p.followGuide},
 		{"Terraform changes and the new version is stored", p.updateTerraformAndStore},
 		{"a second bump", p.bumpAgain},
 		{"the first version is removed", p.removeFirstVersion},
@@ -41,14 +41,6 @@ func TestLaterReleases(t *testing.T) {
 		if !t.Run(release.name, release.run) {
 			return
 		}
-	}
-}
-
-func (p project) regenerateUnchanged(t *testing.T) {
-	before := testkit.Snapshot(t, p.dir)
-	p.regenerate(t)
-	if diff := cmp.Diff(before, testkit.Snapshot(t, p.dir)); diff != "" {
-		t.Errorf("go generate changes the example:\n%s", diff)
 	}
 }
 

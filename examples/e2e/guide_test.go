@@ -1,0 +1,84 @@
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/convgen/convgen/internal/testkit"
+)
+
+// TestUpgradingGuide runs the guide's commands as they are written, and does between them what it says.
+func TestUpgradingGuide(t *testing.T) {
+	t.Parallel()
+	s, dir := newSite(t, widget), t.TempDir()
+	binary, err := convgenBinary()
+	must(t, err)
+	var shown [][]string
+	next := func(wantExit int) string {
+		t.Helper()
+		command := exec.CommandContext(t.Context(), binary, shown[0]...)
+		command.Dir, command.Env, shown = dir, append(os.Environ(), "KUBECONFIG="+s.kubeconfig), shown[1:]
+		output, _ := command.CombinedOutput() // the exit code tells
+		if exit := command.ProcessState.ExitCode(); exit != wantExit {
+			t.Fatalf("%s: exit %d, want %d\n%s", command, exit, wantExit, output)
+		}
+		return string(output)
+	}
+	save := func(name string, value any) {
+		text, err := yaml.Marshal(value)
+		must(t, err)
+		testkit.Write(t, dir, name, string(text))
+	}
+	applyFromGit := func() *object {
+		manifest := &object{}
+		must(t, yaml.Unmarshal([]byte(testkit.Read(t, dir, "manifests", "widget.yaml")), &manifest.Object))
+		return s.apply(t, manifest)
+	}
+	save("manifests/widget.yaml", s.fleetManifest(v1beta1, 0))
+	release := s.release(t, v1beta1, bothVersions...)
+	release.APIVersion, release.Kind = "apiextensions.k8s.io/v1", "CustomResourceDefinition"
+	save(filepath.Join("new", "crds", "widget.yaml"), release)
+	s.install(t, v1beta1, v1beta1)
+	applyFromGit()
+
+	shown = testkit.Shown(t, "docs/upgrading.md", "The order")
+	next(0)
+	s.install(t, v1beta1, bothVersions...)
+	next(0)
+	live, err := s.at(v1beta1).List(t.Context(), metav1.ListOptions{})
+	must(t, err)
+	save("live.yaml", live)
+	expectNoText(t, next(0), "unchecked")
+	want := applyFromGit()
+	expectSame(t, "the manifest's version", v1beta2, want.GroupVersionKind().Version)
+	s.install(t, v1beta2, bothVersions...)
+	check := shown[0]
+	expectText(t, next(1), "storedVersions")
+	shown = slices.Insert(shown, 0, append(slices.Clone(shown[0]), "--dry-run"))
+	next(0)
+	next(0)
+	shown = append(shown, check)
+	next(0)
+	s.install(t, v1beta2, v1beta2)
+	expectSame(t, "the spec without the old version", want.Object["spec"], applyFromGit().Object["spec"])
+	expectSame(t, "commands that did not run", 0, len(shown))
+
+	s.install(t, v1beta1, bothVersions...)
+	save("manifests/widget.yaml", s.fleetManifest(v1beta1, 0))
+	want = applyFromGit()
+	for _, args := range testkit.Shown(t, "docs/upgrading.md", "Rollback") {
+		if args[0] == "storage" {
+			shown = [][]string{strings.Fields(strings.Replace(strings.Join(args, " "), " G ", " "+release.Spec.Group+" ", 1))}
+			next(0)
+		}
+	}
+	s.install(t, v1beta1, v1beta1)
+	expectSame(t, "the spec after the rollback", want.Object["spec"], applyFromGit().Object["spec"])
+}

@@ -1,0 +1,70 @@
+package openstack
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/convgen/convgen/internal/testkit"
+)
+
+const guide = "docs/bumping.md"
+
+// followGuide takes the example back to before its bump, and then runs the
+// guide's commands as they are written. That must give the example again.
+func (p project) followGuide(t *testing.T) {
+	bumped := testkit.Snapshot(t, p.dir)
+	folders, err := filepath.Glob(filepath.Join(p.dir, "apis", "*", "*", "v*"))
+	testkit.Must(t, err)
+	for _, folder := range folders {
+		testkit.Must(t, os.RemoveAll(folder))
+	}
+	testkit.Write(t, p.dir, "config/convgen.lock", "format: 1\n")
+	p.regenerate(t)
+	p.wantVersions(t, network, "v1beta1(stored)")
+	for _, args := range []string{"init --quiet", "add .", "-c user.name=test -c user.email=test@example.org commit --quiet --message released", "update-ref refs/remotes/origin/main HEAD"} {
+		git := exec.Command("git", strings.Fields(args)...)
+		git.Dir, git.Env = filepath.Dir(p.dir), append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
+		if output, err := git.CombinedOutput(); err != nil {
+			t.Skipf("the guide needs git: %v\n%s", err, output)
+		}
+	}
+
+	p.runShown(t, "3. Decide")
+	for _, args := range testkit.Shown(t, guide, "4. Keep it that way") {
+		testkit.Contains(t, bumped["generate.go"], "//go:generate go tool convgen "+strings.Join(args, " ")+"\n")
+	}
+	p.regenerate(t)
+	if diff := cmp.Diff(bumped, testkit.Snapshot(t, p.dir)); diff != "" {
+		t.Errorf("the guide does not give the example:\n%.6000s", diff)
+	}
+	p.runShown(t, "6. Release")
+}
+
+func (p project) runShown(t *testing.T, section string) {
+	t.Helper()
+	commands := testkit.Shown(t, guide, section)
+	if len(commands) == 0 {
+		t.Fatalf("%s shows no command", section)
+	}
+	for _, args := range commands {
+		p.convgen(t, args[0], args[1:]...)
+	}
+}
+
+func TestTheGuideNamesTheVersionsThatTheExampleUses(t *testing.T) {
+	requirements, count := testkit.Read(t, "..", "go.mod"), 0
+	for word := range strings.FieldsSeq(testkit.Read(t, testkit.Path(guide))) {
+		if module, version, pinned := strings.Cut(word, "@"); pinned {
+			testkit.Contains(t, requirements, module+" "+version)
+			count++
+		}
+	}
+	if count == 0 {
+		t.Error("the guide pins nothing")
+	}
+}
