@@ -111,4 +111,3 @@ func checkLockedPaths(history []lock.Entry, root *schema.Node) error {
 	}
 	return errors.Join(faults...)
 }
-
