@@ -2,15 +2,13 @@
 package crdedit
 
 import (
-	"slices"
+	"strings"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
-	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/document"
+	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/fileset"
 	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/yamledit"
+	"github.com/convgen/convgen/internal/rewrite"
 )
 
 // Editor puts the changed text of one CRD's file into a set.
@@ -24,56 +22,70 @@ type Editor struct {
 // webhookSetting lacks the service's name and certificate: Crossplane fills them in.
 const webhookSetting = `{"strategy":"Webhook","webhook":{"clientConfig":{"service":{"path":"/convert"}},"conversionReviewVersions":["v1"]}}`
 
-// UseWebhook sets spec.conversion. It keeps an address that someone has chosen.
-func (e Editor) UseWebhook(definition *apiextensionsv1.CustomResourceDefinition) error {
+// UseWebhook sets a CRD's spec.conversion. It keeps an address that someone has chosen.
+func UseWebhook(crd *jsontree.Node) {
 	setting, _ := jsontree.Parse(webhookSetting)
-	switch {
-	case !crd.UsesWebhook(definition) || definition.Spec.Conversion.Webhook == nil:
-		return e.Set(setting, "spec", "conversion")
-	case !slices.Contains(definition.Spec.Conversion.Webhook.ConversionReviewVersions, "v1"):
-		return e.Set(setting.Get("webhook").Get("conversionReviewVersions"), "spec", "conversion", "webhook", "conversionReviewVersions")
+	current := crd.Get("spec").Get("conversion")
+	if current.Get("strategy").Text() != "Webhook" || current.Get("webhook") == nil {
+		crd.Get("spec").Set("conversion", setting)
+		return
 	}
-	return nil
+	for _, version := range current.Get("webhook").Get("conversionReviewVersions").Items() {
+		if version.Text() == "v1" {
+			return
+		}
+	}
+	current.Get("webhook").Set("conversionReviewVersions", setting.Get("webhook").Get("conversionReviewVersions"))
 }
 
-// Set gives a key a value, or removes it for nil.
-func (e Editor) Set(value *jsontree.Node, path ...string) error {
-	return e.edit(func(text []byte, object yamledit.Object) ([]byte, error) {
-		return yamledit.Set(text, object, path, value)
-	})
-}
-
-// Append adds an item to a list that has some. A number in the path picks an item.
-func (e Editor) Append(item *jsontree.Node, path ...string) error {
-	return e.edit(func(text []byte, object yamledit.Object) ([]byte, error) {
-		text, _, err := yamledit.Append(text, object, path, item)
-		return text, err
-	})
-}
-
-// AddVersion appends to spec.versions. It returns the size of the versions that were there.
-func (e Editor) AddVersion(version *jsontree.Node) (earlier yamledit.Size, err error) {
-	err = e.edit(func(text []byte, object yamledit.Object) ([]byte, error) {
-		text, earlier, err = yamledit.Append(text, object, []string{"spec", "versions"}, version)
-		return text, err
-	})
-	return earlier, err
-}
-
-func (e Editor) edit(change func([]byte, yamledit.Object) ([]byte, error)) (err error) {
+// Edit gives the file what a function makes of the CRD. After a
+// change it returns the text that the items of spec.versions had before.
+func (e Editor) Edit(change func(crd *jsontree.Node)) (versions string, err error) {
 	content := e.Files[e.At.File]
 	if content == nil {
 		if content, err = document.ReadFile(e.At.File); err != nil {
-			return err
+			return "", err
 		}
 	}
-	text, encode, err := yamledit.Decode(e.At.File, content)
+	text, err := rewrite.Decode(e.At.File, content)
 	if err != nil {
-		return err
+		return "", err
 	}
-	if text, err = change(text, yamledit.Object{Kind: "CustomResourceDefinition", Name: e.Name}); err != nil {
-		return e.At.Errorf("%w", err)
+	documents, err := text.Documents()
+	if err != nil {
+		return "", err
 	}
-	e.Files[e.At.File], err = encode(text)
-	return err
+	for _, d := range documents {
+		path, found := e.find(d.Value, nil)
+		if !found {
+			continue
+		}
+		want := d.Value.Clone()
+		if change(path.In(want)); jsontree.Equal(want, d.Value) {
+			return "", nil
+		}
+		changed, err := d.Rewrite(want, nil)
+		if err != nil {
+			return "", e.At.Errorf("cannot edit %s: %w; write it in plain block style", e.Name, err)
+		}
+		e.Files[e.At.File], err = text.Encode(text.Replace(documents, map[*rewrite.Document][]string{d: {changed}}))
+		return versionsText(text, d, path.Child("spec").Child("versions")), err
+	}
+	return "", e.At.Errorf("%s has left this file; run the command again", e.Name)
+}
+
+func (e Editor) find(value *jsontree.Node, at fieldpath.Path) (fieldpath.Path, bool) {
+	items, list := rewrite.ListItems(value, at)
+	for i, item := range items.Items() {
+		if path, found := e.find(item, list.Item(i)); found {
+			return path, true
+		}
+	}
+	return at, value.Get("kind").Text() == "CustomResourceDefinition" && value.Get("metadata").Get("name").Text() == e.Name
+}
+
+func versionsText(text *rewrite.Text, d *rewrite.Document, list fieldpath.Path) string {
+	start, _ := d.Span(list.Item(0))
+	_, end := d.Span(list.Item(list.In(d.Value).Len() - 1))
+	return text.Content[len(strings.TrimRight(text.Content[:start], " ")):end]
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/convgen/convgen/internal/document"
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/jsontree"
 )
@@ -134,4 +135,13 @@ func (d *Document) separator(before, after string) (between string) {
 		between += d.newline // else the text starts with the rest of its marker's line
 	}
 	return between
+}
+
+// ListItems returns the items of a List or a bare array at a path, and their own path. For anything else the items are nil.
+func ListItems(value *jsontree.Node, at fieldpath.Path) (*jsontree.Node, fieldpath.Path) {
+	items := document.ListItems(value)
+	if items != value {
+		at = at.Child("items")
+	}
+	return items, at
 }

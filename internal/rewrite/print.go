@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/convgen/convgen/internal/jsontree"
 )
 
@@ -97,6 +99,9 @@ func (p *printer) block(d *draft, indent string) string {
 
 func (p *printer) blockEntry(s *slot, isItem bool, indent string) string {
 	e, d := s.from, s.value
+	if isItem && d.want.Kind() == jsontree.Object && d.from == nil && s.firstSource() == nil && p.quoting == keepBlocks {
+		return p.newItem(d.want, indent)
+	}
 	key, above := "-", ""
 	if !isItem {
 		key = p.key(s, false)
@@ -153,6 +158,14 @@ func (p *printer) blockEntry(s *slot, isItem bool, indent string) string {
 		return above + withDash(body, indent, inner)
 	}
 	return above + indent + key + head + body
+}
+
+// newItem writes an item as Kubernetes' generators would at this depth, so that long lines fold alike.
+func (p *printer) newItem(item *jsontree.Node, indent string) string {
+	levels := len(indent)/2 + 1
+	text, _ := yaml.JSONToYAML([]byte(strings.Repeat(`{"a":`, levels) + "[" + item.Canonical() + "]" + strings.Repeat("}", levels))) // the result is verified
+	lines := strings.SplitAfterN(string(text), "\n", levels+1)
+	return strings.ReplaceAll(shift(lines[len(lines)-1], strings.Repeat("  ", levels-1), indent), "\n", p.newline)
 }
 
 // keepsForm reports whether an entry's anchor and tag still fit its value.

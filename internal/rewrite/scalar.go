@@ -174,6 +174,9 @@ func (p *printer) spell(value *jsontree.Node, like string, inFlow bool) string {
 	if got := read(probe); got.Len() == 1 && got.Get("key").Kind() == jsontree.String && got.Get("key").Text() == text && text != "<<" {
 		return text
 	}
+	if strings.Contains(text, `"`) && !strings.Contains(text, "'") {
+		return "'" + text + "'"
+	}
 	return quoted
 }
 

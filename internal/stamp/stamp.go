@@ -4,15 +4,12 @@ package stamp
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strconv"
-
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/convgen/convgen/internal/config"
 	"github.com/convgen/convgen/internal/crdedit"
 	"github.com/convgen/convgen/internal/document"
+	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/fileset"
 	"github.com/convgen/convgen/internal/immutability/declared"
 	"github.com/convgen/convgen/internal/jsontree"
@@ -20,31 +17,45 @@ import (
 	"github.com/convgen/convgen/pkg/policy"
 )
 
-// Add puts the CRD files that need a change into the set.
+// Add puts the CRD files that need a change into the set. A pattern for Replace may cover
+// kinds without managementPolicies, such as a ProviderConfig, as long as it covers one with them.
 func Add(project *migration.Project, answer declared.Answer, files fileset.Set) error {
+	used := map[config.Pattern]bool{}
 	for _, kind := range project.Kinds {
-		editor := editorOf(kind, files)
-		if kind.Plan != nil {
-			definition, err := kind.Definition()
-			if err == nil {
-				err = editor.UseWebhook(definition)
-			}
-			if err != nil {
-				return err
-			}
+		patterns := slices.DeleteFunc(slices.Clone(answer.Replaceable), func(p config.Pattern) bool { return !p.Matches(kind.Name()) })
+		rules := rulesOf(kind, answer.Paths[kind.Name()])
+		if kind.Plan == nil && len(patterns) == 0 && rules.Text() == kind.Annotation(config.StampKey) {
+			continue
 		}
-		if rules := rulesOf(kind, answer.Paths[kind.Name()]); rules.Text() != kind.Annotation(config.StampKey) {
-			if err := editor.Set(rules, "metadata", "annotations", config.StampKey); err != nil {
-				return err
+		file, line := kind.Source()
+		editor := crdedit.Editor{Files: files, At: document.Position{File: file, Line: line}, Name: kind.CRDName()}
+		_, err := editor.Edit(func(definition *jsontree.Node) {
+			if annotate(definition.Get("metadata"), rules); kind.Plan != nil {
+				crdedit.UseWebhook(definition)
 			}
+			for _, pattern := range patterns {
+				used[pattern] = allowReplace(definition) || used[pattern]
+			}
+		})
+		if err != nil {
+			return err
 		}
 	}
-	return allowReplace(project, answer.Replaceable, files)
+	for _, pattern := range answer.Replaceable {
+		if !used[pattern] {
+			return pattern.At.Errorf("%s has no spec.managementPolicies, so it cannot be replaceable; remove it from the list", pattern.Text)
+		}
+	}
+	return nil
 }
 
-func editorOf(kind *migration.Kind, files fileset.Set) crdedit.Editor {
-	file, line := kind.Source()
-	return crdedit.Editor{Files: files, At: document.Position{File: file, Line: line}, Name: kind.CRDName()}
+func annotate(metadata, rules *jsontree.Node) {
+	if metadata.Get("annotations").Kind() != jsontree.Object && rules != nil {
+		metadata.Set("annotations", jsontree.NewObject())
+	}
+	if annotations := metadata.Get("annotations"); annotations.Kind() == jsontree.Object {
+		annotations.Set(config.StampKey, rules)
+	}
 }
 
 // rulesOf returns the annotation's value, in convgen.yaml's format, or nil for none.
@@ -64,49 +75,20 @@ func rulesOf(kind *migration.Kind, immutable []string) *jsontree.Node {
 	return jsontree.NewString(rules.String())
 }
 
-// allowReplace lets a pattern cover kinds without managementPolicies, such as
-// a ProviderConfig, as long as it covers one with them.
-func allowReplace(project *migration.Project, patterns []config.Pattern, files fileset.Set) error {
-	used := map[config.Pattern]bool{}
-	for _, kind := range project.Kinds {
-		matching := slices.DeleteFunc(slices.Clone(patterns), func(p config.Pattern) bool { return !p.Matches(kind.Name()) })
-		if len(matching) == 0 {
-			continue
-		}
-		hasPolicies, err := extendEnums(kind, editorOf(kind, files))
-		if err != nil {
-			return err
-		}
-		for _, pattern := range matching {
-			used[pattern] = used[pattern] || hasPolicies
-		}
-	}
-	for _, pattern := range patterns {
-		if !used[pattern] {
-			return pattern.At.Errorf("%s has no spec.managementPolicies, so it cannot be replaceable; remove it from the list", pattern.Text)
-		}
-	}
-	return nil
-}
+var policyItems = fieldpath.Of("schema", "openAPIV3Schema", "properties", "spec", "properties", "managementPolicies", "items")
 
-func extendEnums(kind *migration.Kind, editor crdedit.Editor) (hasPolicies bool, err error) {
-	definition, err := kind.Definition()
-	if err != nil {
-		return false, err
-	}
-	isReplace := func(value apiextensionsv1.JSON) bool { return string(value.Raw) == fmt.Sprintf("%q", policy.Replace) }
-	for i, version := range definition.Spec.Versions {
-		items := version.Schema.OpenAPIV3Schema.Properties["spec"].Properties["managementPolicies"].Items
-		if items == nil || items.Schema == nil {
-			continue
+// allowReplace extends each version's enum.
+func allowReplace(definition *jsontree.Node) (hasPolicies bool) {
+	for _, version := range definition.Get("spec").Get("versions").Items() {
+		items := policyItems.In(version)
+		hasPolicies = hasPolicies || items != nil
+		lacksIt := items.Get("enum").Len() > 0
+		for _, value := range items.Get("enum").Items() {
+			lacksIt = lacksIt && value.Text() != string(policy.Replace)
 		}
-		if hasPolicies = true; len(items.Schema.Enum) == 0 || slices.ContainsFunc(items.Schema.Enum, isReplace) {
-			continue
-		}
-		if err := editor.Append(jsontree.NewString(string(policy.Replace)), "spec", "versions", strconv.Itoa(i),
-			"schema", "openAPIV3Schema", "properties", "spec", "properties", "managementPolicies", "items", "enum"); err != nil {
-			return false, err
+		if lacksIt {
+			items.Get("enum").Push(jsontree.NewString(string(policy.Replace)))
 		}
 	}
-	return hasPolicies, nil
+	return hasPolicies
 }

@@ -3,6 +3,7 @@ package bump
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/crdedit"
@@ -12,7 +13,6 @@ import (
 	"github.com/convgen/convgen/internal/jsontree"
 	"github.com/convgen/convgen/internal/parallel"
 	"github.com/convgen/convgen/internal/schema"
-	"github.com/convgen/convgen/internal/yamledit"
 )
 
 // editCRDs adds the new versions. One file may hold several CRDs.
@@ -33,6 +33,8 @@ func (d *Decision) editCRDs(bumps []*kindBump) error {
 	return err
 }
 
+func sizeOf(text string) Size { return Size{strings.Count(text, "\n"), len(text)} }
+
 func (s Size) plus(other Size, times int) Size {
 	return Size{s.Lines + times*other.Lines, s.Bytes + times*other.Bytes}
 }
@@ -42,7 +44,7 @@ func editFile(file string, bumps []*kindBump) (d Decision, err error) {
 	if err != nil {
 		return d, err
 	}
-	d.files, d.Before = fileset.Set{file: content}, Size(yamledit.SizeOf(content))
+	d.files, d.Before = fileset.Set{file: content}, sizeOf(string(content))
 	for _, b := range bumps {
 		version, dropped, err := b.newVersion()
 		if err != nil {
@@ -52,16 +54,16 @@ func editFile(file string, bumps []*kindBump) (d Decision, err error) {
 			d.Warnings = append(d.Warnings, fmt.Sprintf("%s: %s leaves out a validation rule that uses a removed field; write it anew if it still matters: %s", b.crd.Position, b.To, rule))
 		}
 		editor := crdedit.Editor{Files: d.files, At: b.crd.Position, Name: b.crd.Name}
-		if err := editor.UseWebhook(b.definition); err != nil {
-			return d, err
-		}
-		earlier, err := editor.AddVersion(version)
+		earlier, err := editor.Edit(func(definition *jsontree.Node) {
+			crdedit.UseWebhook(definition)
+			definition.Get("spec").Get("versions").Push(version)
+		})
 		if err != nil {
 			return d, err
 		}
-		d.Later = d.Later.plus(Size(earlier), -1)
+		d.Later = d.Later.plus(sizeOf(earlier), -1)
 	}
-	d.Now = Size(yamledit.SizeOf(d.files[file]))
+	d.Now = sizeOf(string(d.files[file]))
 	d.Later = d.Later.plus(d.Now, 1)
 	return d, nil
 }

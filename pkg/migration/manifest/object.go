@@ -108,7 +108,7 @@ func rewriteDocument(d *rewrite.Document, objects []*object) (texts []string, ch
 
 // successorsOf returns what takes a value's place. It takes the value's objects off the front of a list.
 func successorsOf(value *jsontree.Node, objects *[]*object) []successor {
-	items, at := listItems(value, nil)
+	items, at := rewrite.ListItems(value, nil)
 	if items == nil {
 		o := (*objects)[0]
 		if *objects = (*objects)[1:]; o.changes {

@@ -137,7 +137,7 @@ var (
 )
 
 func (s *source) addObjects(d *rewrite.Document, at fieldpath.Path, value *jsontree.Node) {
-	if items, path := listItems(value, at); items != nil {
+	if items, path := rewrite.ListItems(value, at); items != nil {
 		for i, item := range items.Items() {
 			s.addObjects(d, path.Item(i), item)
 		}
@@ -149,14 +149,6 @@ func (s *source) addObjects(d *rewrite.Document, at fieldpath.Path, value *jsont
 		s.untouchable, untouchable = "an encrypted file", true
 	}
 	s.objects = append(s.objects, &object{source: s, document: d, at: at, value: value, untouchable: untouchable})
-}
-
-func listItems(value *jsontree.Node, at fieldpath.Path) (*jsontree.Node, fieldpath.Path) {
-	items := document.ListItems(value)
-	if items != value {
-		at = at.Child("items")
-	}
-	return items, at
 }
 
 // isInChart reports whether Helm would render a file.

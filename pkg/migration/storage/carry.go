@@ -6,13 +6,15 @@ import (
 	smdpath "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/route"
 )
 
 // carrier translates what a manager owns of one object into another version's paths.
 type carrier struct {
 	source, target *view
 	// routes are in the order of travel.
-	routes []*route
+	routes []*route.Route
 	up     bool
 }
 
@@ -34,7 +36,7 @@ func (k *kind) newCarrier(o *object, from string) (*carrier, error) {
 		if current, err = k.convert(current, hop.To); err != nil {
 			return nil, err
 		}
-		c.routes = append(c.routes, newRoute(hop, current))
+		c.routes = append(c.routes, route.Recorded(hop, current.GetAnnotations()[record.Key]))
 	}
 	if !c.up {
 		slices.Reverse(c.routes)
@@ -44,8 +46,12 @@ func (k *kind) newCarrier(o *object, from string) (*carrier, error) {
 
 func (c *carrier) counterpart(path fieldpath.Path) *node {
 	for _, r := range c.routes {
-		var displaced bool
-		if path, displaced = r.follow(path, c.up); displaced {
+		follow := r.Down
+		if c.up {
+			follow = r.Up
+		}
+		trip := follow(path)
+		if path = trip.To; trip.Lost || trip.Surplus {
 			return nil
 		}
 	}

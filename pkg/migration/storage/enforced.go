@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/route"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
@@ -17,13 +19,14 @@ var (
 // enforcedFindings finds the initProvider values that a hop takes to forProvider,
 // where a provider acts on every difference.
 func enforcedFindings(k *kind, hop conversion.Hop, older, newer *object) (findings []Finding) {
-	before, after, way := k.view(older), k.view(newer), newRoute(hop, newer)
+	before, after, way := k.view(older), k.view(newer), route.Recorded(hop, newer.GetAnnotations()[record.Key])
 	for _, n := range before.nodes {
-		if !startsWith(n.path, initProvider) || !isSetting(n) {
+		if !n.path.StartsWith(initProvider) || !isSetting(n) {
 			continue
 		}
-		dest, lost := way.follow(n.path, true)
-		if !startsWith(dest, forProvider) {
+		trip := way.Up(n.path)
+		dest, lost := trip.To, trip.Lost || trip.Surplus
+		if !dest.StartsWith(forProvider) {
 			continue
 		}
 		found := func(problem, remedy string) {
