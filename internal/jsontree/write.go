@@ -56,7 +56,23 @@ func (n *Node) Content() string {
 
 // Equal reports whether two values mean the same. Absent equals only absent.
 func Equal(a, b *Node) bool {
-	return a.Kind() == b.Kind() && a.Content() == b.Content()
+	switch kind := a.Kind(); {
+	case kind != b.Kind() || a.Len() != b.Len():
+		return false
+	case kind < Array:
+		return kind == Absent || a.raw == b.raw || a.Content() == b.Content()
+	}
+	for name, member := range a.Members() {
+		if !Equal(member, b.Member(name)) {
+			return false
+		}
+	}
+	for i, item := range a.Items() {
+		if !Equal(item, b.Item(i)) {
+			return false
+		}
+	}
+	return true
 }
 
 func (n *Node) appendSorted(out []byte, respell bool) []byte {

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/observed"
 	"github.com/convgen/convgen/internal/policycheck"
 	"github.com/convgen/convgen/internal/record"
 	"github.com/convgen/convgen/pkg/policy"
@@ -87,13 +89,13 @@ func (m *move) compareWithLive(source, converted, live *jsontree.Node) {
 		m.find("spec.initProvider", "without this the object does not convert: %s", err)
 		return
 	}
-	observed := live.Get("status").Get("atProvider")
-	contradicted := contradictions(path, forProvider(converted), observed)
+	cloud := observed.Object{Value: live, Schema: m.old.kind.schemas[m.old.kind.pairedVersion].Props}
 	eachDifference(path, forProvider(converted), forProvider(bare), func(moved string, _ bool) {
 		origin := "spec.initProvider" + strings.TrimPrefix(moved, path)
-		if observed == nil {
+		at, _ := fieldpath.Parse(moved) // eachDifference wrote it
+		if observed.AtProvider.In(live) == nil {
 			m.warn(origin, "the twin has this in forProvider, which enforces it; whether the cloud resource has this value is unchecked without the live object")
-		} else if slices.Contains(contradicted, moved) && !slices.Contains(differing, moved) {
+		} else if cloud.Observed(at, at.In(converted)) == observed.Differs && !slices.Contains(differing, moved) {
 			m.find(origin, "differs from status.atProvider, and the twin has it in forProvider, which enforces it; set it to the observed value, or remove it")
 		}
 	})

@@ -4,6 +4,7 @@ package stamp
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/convgen/convgen/internal/config"
@@ -13,6 +14,7 @@ import (
 	"github.com/convgen/convgen/internal/fileset"
 	"github.com/convgen/convgen/internal/immutability/declared"
 	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/parallel"
 	"github.com/convgen/convgen/pkg/migration"
 	"github.com/convgen/convgen/pkg/policy"
 )
@@ -20,33 +22,59 @@ import (
 // Add puts the CRD files that need a change into the set. A pattern for Replace may cover
 // kinds without managementPolicies, such as a ProviderConfig, as long as it covers one with them.
 func Add(project *migration.Project, answer declared.Answer, files fileset.Set) error {
-	used := map[config.Pattern]bool{}
+	byFile := map[string][]*migration.Kind{}
 	for _, kind := range project.Kinds {
-		patterns := slices.DeleteFunc(slices.Clone(answer.Replaceable), func(p config.Pattern) bool { return !p.Matches(kind.Name()) })
-		rules := rulesOf(kind, answer.Paths[kind.Name()])
-		if kind.Plan == nil && len(patterns) == 0 && rules.Text() == kind.Annotation(config.StampKey) {
-			continue
-		}
-		file, line := kind.Source()
-		editor := crdedit.Editor{Files: files, At: document.Position{File: file, Line: line}, Name: kind.CRDName()}
-		_, err := editor.Edit(func(definition *jsontree.Node) {
-			if annotate(definition.Get("metadata"), rules); kind.Plan != nil {
-				crdedit.UseWebhook(definition)
+		file, _ := kind.Source()
+		byFile[file] = append(byFile[file], kind)
+	}
+	parts, err := parallel.Map(slices.Sorted(maps.Keys(byFile)), func(file string) (*stamped, error) {
+		part := &stamped{files: fileset.Set{}}
+		for _, kind := range byFile[file] {
+			if err := part.add(kind, answer); err != nil {
+				return nil, err
 			}
-			for _, pattern := range patterns {
-				used[pattern] = allowReplace(definition) || used[pattern]
-			}
-		})
-		if err != nil {
-			return err
 		}
+		return part, nil
+	})
+	if err != nil {
+		return err
+	}
+	var used []config.Pattern
+	for _, part := range parts {
+		maps.Copy(files, part.files)
+		used = append(used, part.used...)
 	}
 	for _, pattern := range answer.Replaceable {
-		if !used[pattern] {
+		if !slices.Contains(used, pattern) {
 			return pattern.At.Errorf("%s has no spec.managementPolicies, so it cannot be replaceable; remove it from the list", pattern.Text)
 		}
 	}
 	return nil
+}
+
+// stamped is one file's new text, and the patterns that have had an effect on it.
+type stamped struct {
+	files fileset.Set
+	used  []config.Pattern
+}
+
+func (s *stamped) add(kind *migration.Kind, answer declared.Answer) error {
+	patterns := slices.DeleteFunc(slices.Clone(answer.Replaceable), func(p config.Pattern) bool { return !p.Matches(kind.Name()) })
+	rules := rulesOf(kind, answer.Paths[kind.Name()])
+	if kind.Plan == nil && len(patterns) == 0 && rules.Text() == kind.Annotation(config.StampKey) {
+		return nil
+	}
+	file, line := kind.Source()
+	editor := crdedit.Editor{Files: s.files, At: document.Position{File: file, Line: line}, Name: kind.CRDName()}
+	_, err := editor.Edit(func(definition *jsontree.Node) {
+		if annotate(definition.Get("metadata"), rules); kind.Plan != nil {
+			crdedit.UseWebhook(definition)
+		}
+		if len(patterns) > 0 && allowReplace(definition) {
+			s.used = append(s.used, patterns...)
+		}
+	})
+	return err
 }
 
 func annotate(metadata, rules *jsontree.Node) {

@@ -12,17 +12,14 @@ import (
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/observed"
 	"github.com/convgen/convgen/internal/schema"
 	"github.com/convgen/convgen/internal/shape"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
-var (
-	forProvider  = fieldpath.Of("spec", "forProvider")
-	initProvider = fieldpath.Of("spec", "initProvider")
-	atProvider   = fieldpath.Of("status", "atProvider")
-)
+var forProvider, initProvider, atProvider = observed.ForProvider, observed.InitProvider, observed.AtProvider
 
 // kinds prepares each kind on first use. It is safe for concurrent use.
 type kinds struct {

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/convgen/convgen/internal/document"
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/observed"
 )
 
 // liveObjects are a cluster's. They stay text, since files are migrated in parallel.
@@ -52,12 +54,18 @@ func (e *editor) checkLive(at fieldpath.Path, u *upgrade) (checked bool) {
 			e.refuse(at, "its live object at %s is of no use: %v", d.Position, err)
 			continue
 		}
+		object := observed.Object{Value: live, Schema: u.schemas[u.target].Props}
 		for _, t := range settings {
-			if where, other := u.contradiction(t.to, live); where != nil {
-				e.refuse(at.With(t.from...), "it is %s, but the live object has %s in %s, and in forProvider it would be enforced; set it to the live value, or remove it",
-					t.to.In(u.result).Canonical(), other, where)
-			} else if t.to.In(live) != nil || observedAt(t.to).In(live) != nil {
+			setting, where := t.to.In(u.result), t.to
+			verdict := object.Compare(t.to, setting)
+			if verdict != observed.Differs {
+				where, verdict = observed.In(atProvider, t.to), max(verdict, object.Observed(t.to, setting))
+			}
+			if verdict == observed.Agrees {
 				confirmed[t] = true
+			} else if verdict == observed.Differs {
+				e.refuse(at.With(t.from...), "it is %s, but the live object has %s in %s, and in forProvider it would be enforced; set it to the live value, or remove it",
+					setting.Canonical(), cmp.Or(where.In(live).Canonical(), "nothing"), where)
 			}
 		}
 	}
@@ -76,60 +84,9 @@ func (u *upgrade) withoutInitProvider(live *jsontree.Node) (*jsontree.Node, erro
 	return u.convert(live, u.target)
 }
 
-func observedAt(path fieldpath.Path) fieldpath.Path {
-	return atProvider.With(path[len(forProvider):]...)
-}
-
 // enforcedSettings returns those that go from initProvider to forProvider.
 func (u *upgrade) enforcedSettings() []*traveller {
 	return slices.DeleteFunc(slices.Clone(u.travellers), func(t *traveller) bool {
-		return !t.isEnforced() || !isSetting(t.to.In(u.result)) || t.from[len(t.from)-1].IsItem()
+		return !t.isEnforced() || !observed.IsSetting(t.from, t.to.In(u.result))
 	})
-}
-
-// isSetting is true for a scalar, and for a list of scalars, which moves whole.
-func isSetting(value *jsontree.Node) bool {
-	if value.Kind() == jsontree.Array {
-		value = value.Item(0)
-	}
-	return value != nil && value.Kind() < jsontree.Array
-}
-
-// contradiction returns where a live object has something else than the result at a path under forProvider.
-func (u *upgrade) contradiction(path fieldpath.Path, live *jsontree.Node) (where fieldpath.Path, other string) {
-	observed := observedAt(path)
-	for _, where := range []fieldpath.Path{path, observed} {
-		unordered := u.isSet(path) || u.isSet(where)
-		if value := where.In(live); value != nil && !slices.Equal(spellings(value, unordered), spellings(path.In(u.result), unordered)) {
-			return where, value.Canonical()
-		}
-	}
-	// A field that the provider does not report says nothing, but a map without the key or a shorter list does.
-	for end := len(observed) - 1; end > len(atProvider) && observed.In(live) == nil; end-- {
-		if outer := observed[:end]; outer.In(live) != nil {
-			if observed[end].IsItem() || u.schemaAt(u.target, outer).IsMap() {
-				return observed, "nothing"
-			}
-			break
-		}
-	}
-	return nil, ""
-}
-
-func (u *upgrade) isSet(path fieldpath.Path) bool {
-	list := u.schemaAt(u.target, path)
-	return list != nil && list.Props.XListType != nil && *list.Props.XListType == "set"
-}
-
-func spellings(value *jsontree.Node, unordered bool) (texts []string) {
-	if value.Kind() != jsontree.Array {
-		return []string{spelled(value)}
-	}
-	for _, item := range value.Items() {
-		texts = append(texts, spelled(item))
-	}
-	if unordered {
-		slices.Sort(texts)
-	}
-	return texts
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/observed"
 	"github.com/convgen/convgen/internal/record"
 	"github.com/convgen/convgen/internal/route"
 	"github.com/convgen/convgen/pkg/conversion"
@@ -95,7 +96,7 @@ func (u *upgrade) travel(hop conversion.Hop, next *jsontree.Node) {
 		if trip.To.In(next) == nil && t.value.Kind() >= jsontree.Array && !trip.Lost {
 			trip.To = possible.Counterpart(t.to) // the record names values, and not the blocks that left with them
 		}
-		reason := u.whyGone(hop, t, trip, trip.To.In(next))
+		reason := u.whyGone(hop, t, trip, next)
 		if reason != "" && !taken.IsDefaultKey(t.to, t.value) {
 			if gone = t.from; t.from[0].Name == "status" {
 				u.report(t.from, harmless, "%s, so it is dropped", reason)
@@ -115,14 +116,14 @@ func (u *upgrade) travel(hop conversion.Hop, next *jsontree.Node) {
 }
 
 // whyGone says why the next version lacks a value, or returns "".
-func (u *upgrade) whyGone(hop conversion.Hop, t *traveller, trip route.Trip, arrived *jsontree.Node) string {
-	value := cmp.Or(t.to.In(u.result), t.value)
+func (u *upgrade) whyGone(hop conversion.Hop, t *traveller, trip route.Trip, next *jsontree.Node) string {
+	value, arrived := cmp.Or(t.to.In(u.result), t.value), trip.To.In(next)
 	switch {
 	case value.Kind() == jsontree.Null || value.Kind() == jsontree.Array && value.Len() == 0:
 		return ""
 	case trip.Surplus:
 		return fmt.Sprintf("%s holds only the first item of this list", hop.To)
-	case trip.Lost && (arrived == nil || isSetting(value) && !slices.Equal(spellings(arrived, false), spellings(value, false))):
+	case trip.Lost && (arrived == nil || observed.IsSetting(t.to, value) && observed.Object{Value: next}.Compare(trip.To, value) == observed.Differs):
 		return fmt.Sprintf("it loses to what forProvider sets, and %s has no place for both", hop.To)
 	case arrived != nil:
 		return ""
@@ -143,9 +144,6 @@ func (u *upgrade) anyArrives(hop conversion.Hop, block *traveller) (found bool) 
 	})
 	return found
 }
-
-// spelled is the same for a scalar and its cast.
-func spelled(value *jsontree.Node) string { return cmp.Or(value.Text(), value.Content()) }
 
 // followExternalName makes travellers of the values that an ID gives, or warns that it gives none.
 func (u *upgrade) followExternalName(hop conversion.Hop, next *jsontree.Node) {
@@ -230,7 +228,7 @@ func (u *upgrade) removeEmptiedBlocks() {
 	}
 	for _, t := range u.travellers {
 		if t.to.StartsWith(initProvider) && t.to.In(u.result) == nil {
-			t.to = forProvider.With(t.to[len(initProvider):]...)
+			t.to = observed.In(forProvider, t.to)
 		}
 	}
 }

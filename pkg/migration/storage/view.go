@@ -55,16 +55,21 @@ func (k *kind) convert(o *object, version string) (*object, error) {
 	return converted, converted.UnmarshalJSON(text)
 }
 
-func (k *kind) view(o *object) *view {
+// schemaOf returns the schema of an object's version, or nil.
+func (k *kind) schemaOf(o *object) *schemaProps {
 	name := o.GroupVersionKind().Version
 	version := crd.Version(k.release, name)
 	if installed := crd.Version(k.installed, name); installed != nil {
 		version = installed // it decides how the API server merges
 	}
-	root := &node{}
-	if version != nil && version.Schema != nil {
-		root.schema = version.Schema.OpenAPIV3Schema
+	if version == nil || version.Schema == nil {
+		return nil
 	}
+	return version.Schema.OpenAPIV3Schema
+}
+
+func (k *kind) view(o *object) *view {
+	root := &node{schema: k.schemaOf(o)}
 	content := maps.Clone(o.Object)
 	for _, name := range []string{"apiVersion", "kind", "metadata"} {
 		delete(content, name)
