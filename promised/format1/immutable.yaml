@@ -1,0 +1,4 @@
+Thing.demo.convgen.dev:
+- zone
+- disk[*].type
+- tags
