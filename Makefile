@@ -3,7 +3,7 @@ GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.0
 # A cache that checkouts share reports one checkout's findings in another.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
-.PHONY: build dist check-install demo test bench generate lint fuzz
+.PHONY: build dist check-install demo test bench generate promise lint fuzz
 
 build:
 	go build -o bin/convgen ./cmd/convgen
@@ -28,6 +28,9 @@ bench:
 generate:
 	cd examples && go generate ./...
 
+promise:
+	CONVGEN_PROMISE=1 go test -count 1 ./promised ./cmd/convgen -run 'TestExportedAPI|TestPromisedCommands'
+
 bin/golangci-lint:
 	GOBIN=$(CURDIR)/bin go install $(GOLANGCI_LINT)
 
@@ -39,5 +42,6 @@ FUZZTIME ?= 10m
 fuzz:
 	go test ./internal/jsontree -run '^$$' -fuzz FuzzAgreesWithEncodingJSON -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 	go test ./internal/document -run '^$$' -fuzz FuzzBlockReaderAgreesWithLibrary -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
+	go test ./internal/rewrite -run '^$$' -fuzz FuzzRewrite -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 	go test ./pkg/conversion -run '^$$' -fuzz FuzzEngine -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 	go test ./pkg/conversion -run '^$$' -fuzz FuzzAnnotation -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
