@@ -119,5 +119,7 @@ func TestDiffAgainstAGitRevision(t *testing.T) {
 		testkit.Contains(t, convgen(t, exitFindings, "", "diff", "--base", "HEAD", "--crds", crds, "-o", "markdown").stdout,
 			"1 change in 1 CRD: 1 breaking", "### Breaking changes", "#### things.demo.convgen.dev v1beta1", "- `` spec.forProvider[\"b`<i>\"] `` is removed.")
 	}
+	t.Setenv("GIT_DIR", ".git") // as in a hook
+	convgen(t, exitFindings, "", "diff", "--base", "HEAD")
 	testkit.Contains(t, convgen(t, exitFailure, "", "diff", "--base", "--nowhere").stderr, "neither a path nor a git revision")
 }

@@ -44,6 +44,19 @@ func TestTheManualShowsRealCommands(t *testing.T) {
 	}
 }
 
+func TestTheReadmesCommandsWork(t *testing.T) {
+	t.Chdir(t.TempDir())
+	commands := testkit.Shown(t, "README.md", "")
+	testkit.Contains(t, convgen(t, exitFailure, "", commands[0]...).stderr, "package/crds: no such file", "with --crds")
+	testkit.Write(t, "package/crds", "widget.yaml", testkit.Read(t, widgetCRD))
+	testkit.Write(t, "examples", "widget.yaml", oldWidget)
+	var printed string
+	for _, args := range commands {
+		printed += convgen(t, exitClean, "", args...).stdout
+	}
+	testkit.Contains(t, printed, "spec.initProvider.zone (move)", "1 kind with several versions", "+  forProvider:")
+}
+
 func TestEachCommandHasAnExampleAndEachFlagADescription(t *testing.T) {
 	var manual string
 	for _, page := range pages(t) {

@@ -43,7 +43,7 @@ func Load(paths ...string) ([]*CRD, error) {
 func load(paths []string, parse func(file string, content []byte) ([]*CRD, error)) ([]*CRD, error) {
 	files, err := document.Files(paths...)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w; name the file or folder of the provider's CRDs with --crds", err)
 	}
 	found, err := parallel.Map(files, func(file string) ([]*CRD, error) {
 		content, err := document.ReadFile(file)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/convgen/convgen/internal/document"
@@ -84,8 +85,8 @@ func parseBlobs(dir string, blobs []*blob) error {
 	for _, b := range blobs {
 		fmt.Fprintln(&ids, b.id)
 	}
-	command := exec.Command("git", "cat-file", "--batch=%(objectsize)")
-	command.Dir, command.Stdin, command.Stderr = dir, &ids, &complaint
+	command := gitIn(dir, "cat-file", "--batch=%(objectsize)")
+	command.Stdin, command.Stderr = &ids, &complaint
 	output, err := command.StdoutPipe()
 	if err == nil {
 		err = command.Start()
@@ -139,10 +140,18 @@ func readBatch(reader *bufio.Reader, blobs []*blob) ([]*blob, error) {
 	return blobs, nil
 }
 
-func git(dir string, arguments ...string) ([]byte, error) {
+// gitIn finds the repository from a folder. A hook has GIT_DIR set, with which git would take that folder as the root.
+func gitIn(dir string, arguments ...string) *exec.Cmd {
 	command := exec.Command("git", arguments...)
 	command.Dir = dir
-	output, err := command.Output()
+	if os.Getenv("GIT_WORK_TREE") == "" {
+		command.Env = slices.DeleteFunc(command.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "GIT_DIR=") })
+	}
+	return command
+}
+
+func git(dir string, arguments ...string) ([]byte, error) {
+	output, err := gitIn(dir, arguments...).Output()
 	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
 		err = gitFault(failure.Stderr)
 	}

@@ -1,0 +1,2 @@
+Widget.demo.convgen.dev:
+  - replicas
