@@ -34,7 +34,7 @@ func TestStampAddsImmutablePathsAndReplace(t *testing.T) {
 	testkit.Write(t, "", "convgen.yaml", "replaceable: [One.*, Two*]\nkinds: [{kind: One.*, immutable: {exempt: [disk.size]}}]")
 	convgen(t, exitClean, "", stamp...)
 	convgen(t, exitClean, "", verify...)
-	testkit.Contains(t, testkit.Read(t, single), `\"immutable\":{\"add\":[\"disk.type\",\"zone\"]}`, `"*", "Replace"]`)
+	testkit.Contains(t, testkit.Read(t, single), `\"immutable\":{\"add\":[\"disk.type\",\"zone\"]}`, `"*","Replace"]`)
 	testkit.Contains(t, testkit.Read(t, "internal/conversions/zz_generated.immutable.go"), "\"One.demo.convgen.dev\": {\n\t\t\"disk.type\",\n\t\t\"zone\",\n\t},\n}")
 	if got := strings.Count(testkit.Read(t, double), "Replace"); got != 2 {
 		t.Errorf("%d of two versions have Replace", got)
