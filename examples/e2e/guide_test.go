@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 
 	"github.com/convgen/convgen/internal/testkit"
@@ -46,7 +47,9 @@ func TestUpgradingGuide(t *testing.T) {
 	release.APIVersion, release.Kind = "apiextensions.k8s.io/v1", "CustomResourceDefinition"
 	save(filepath.Join("new", "crds", "widget.yaml"), release)
 	s.install(t, v1beta1, v1beta1)
-	applyFromGit()
+	observed := toJSON("status: {atProvider: {zone: z0, disk: [{type: ssd}]}}")
+	_, err = s.at(v1beta1).Patch(t.Context(), applyFromGit().GetName(), types.MergePatchType, observed, metav1.PatchOptions{FieldManager: "provider"}, "status")
+	must(t, err)
 
 	shown = testkit.Shown(t, "docs/upgrading.md", "The order")
 	next(0)
