@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -51,12 +52,16 @@ spec:
 `
 )
 
-func TestMigrateToANamespaceInTwoPhases(t *testing.T) {
+func inProjectWithTwins(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const settings = "managementPolicies: [str], "
 	twin := testkit.CRD(t, "DB", "{"+settings+"for: {disk: {size: num}}}")
 	testkit.Write(t, "package/crds", "twin.json", strings.NewReplacer("demo.", "demo.m.", `"Cluster"`, `"Namespaced"`).Replace(twin))
 	testkit.Write(t, "package/crds", "old.json", testkit.CRD(t, "DB", "{"+settings+"deletionPolicy: str, for: {disk: [{size: num}]}}", "{"+settings+"deletionPolicy: str, for: {disk: {size: num}}}"))
+}
+
+func TestMigrateToANamespaceInTwoPhases(t *testing.T) {
+	inProjectWithTwins(t)
 	const other = "---\nkind: ConfigMap\napiVersion:   v1\n"
 	testkit.Write(t, "git", "db.yaml", clusterDB+other)
 	named := func(text string) string {
@@ -84,4 +89,29 @@ func TestMigrateToANamespaceInTwoPhases(t *testing.T) {
 
 	testkit.Write(t, "git", "patch.yaml", "$patch: merge\n"+clusterDB)
 	testkit.Contains(t, convgen(t, exitFindings, "", first...).stderr, "git/patch.yaml:2: names the cluster-scoped DB.demo.convgen.dev")
+}
+
+func TestMigrateToANamespaceMindsTheOtherFiles(t *testing.T) {
+	const db = `{"apiVersion": "demo.convgen.dev/v1beta2", "kind": "DB", "metadata": {"name": "a", "annotations": {"crossplane.io/external-name": "db-1"}}, "spec": {"forProvider": {}}}`
+	for _, c := range []struct {
+		file, text, want string
+		exit             int
+	}{
+		{"kustomization.yaml", "patches: [{target: {group: demo.convgen.dev}, patch: '[]'}]", "a patch in", exitFindings},
+		{"kustomization.yaml", "patches: [{patch: '{kind: DB, metadata: {name: a}}'}]", "a patch in", exitFindings},
+		{"kustomization.yaml", "patches: [{target: {kind: Deployment}, patch: '[]'}]", "1 object changed", exitClean},
+		{"broken.yaml", "a: [", "0 objects changed", 2},
+		{"other.json", strings.Replace(db, "DB", "Route", 1), "--crds lacks Route", exitFindings},
+	} {
+		t.Run(c.want, func(t *testing.T) {
+			inProjectWithTwins(t)
+			testkit.Write(t, "git", "db.json", db)
+			testkit.Write(t, "git", c.file, c.text)
+			testkit.Contains(t, convgen(t, c.exit, "", "migrate", "--namespaced", "shop", "--write", "git").stderr, c.want)
+			got, moves := testkit.Read(t, "git/db.json"), c.exit == exitClean || c.file == "other.json"
+			if !json.Valid([]byte(got)) || strings.Contains(got, `"List"`) != moves || !moves && got != db {
+				t.Errorf("the file is now %s", got)
+			}
+		})
+	}
 }

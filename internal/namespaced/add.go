@@ -12,6 +12,7 @@ import (
 )
 
 const (
+	createPrefix     = "crossplane.io/external-create-"
 	pausedKey        = "crossplane.io/paused"
 	connectionSecret = "writeConnectionSecretToRef"
 )
@@ -31,6 +32,7 @@ func (m *move) addTwin() {
 	}
 	m.checkState(m.old, "this object")
 	m.checkState(m.live, "the live object")
+	m.missLive()
 	source := m.named()
 	switch {
 	case m.refused():
@@ -38,6 +40,7 @@ func (m *move) addTwin() {
 		m.find(externalNamePath, "without the external name the twin would create a second cloud resource; give the live object with --objects, or write the annotation")
 	case m.givenTwin != nil:
 		m.matchTwin(m.givenTwin, source)
+		m.matchSettings(source)
 	case m.liveTwin != nil:
 		m.find("metadata.name", "the cluster already has %s, and these files do not; name its file too, or choose another namespace", m.liveTwin)
 	default:
@@ -67,7 +70,7 @@ func (m *move) checkState(r *resource, subject string) {
 
 func creationIsOpen(object *jsontree.Node) bool {
 	when := func(event string) time.Time {
-		parsed, _ := time.Parse(time.RFC3339, annotation(object, "crossplane.io/external-create-"+event))
+		parsed, _ := time.Parse(time.RFC3339, annotation(object, createPrefix+event))
 		return parsed
 	}
 	return when("pending").After(when("succeeded")) && when("pending").After(when("failed"))
@@ -105,9 +108,6 @@ func (m *move) matchTwin(twin *resource, source *jsontree.Node) {
 // another namespace or name. Equal external names alone prove nothing: regions reuse them.
 func (m *move) checkRivals() {
 	w, same := m.world, key{kind: m.old.kind.twin, externalName: externalName(m.Twin)}
-	configName := func(object *jsontree.Node) string {
-		return cmp.Or(object.Get("spec").Get("providerConfigRef").Get("name").Text(), defaultProviderConfig)
-	}
 	for _, rival := range slices.Concat(w.given[same], w.live[same]) {
 		independent := onlyObserves(rival.Node) || onlyObserves(m.Twin) && rival.name != m.old.name
 		if !independent && configName(rival.Node) == configName(m.Twin) && contradictions("", forProvider(m.Twin), forProvider(rival.Node)) == nil {

@@ -58,10 +58,15 @@ func (m *move) fitMembers(path string, object *jsontree.Node, fields *schema.Nod
 	}
 }
 
-// localize drops a secret's namespace. No flag allows another one: a provider
+// localize drops a secret's namespace. No flag allows reading from another one: a provider
 // that misses its password's Secret may generate a new password.
 func (m *move) localize(path string, reference *jsontree.Node) {
-	if namespace := reference.Get("namespace"); namespace != nil && namespace.Text() != m.world.Namespace {
+	switch namespace := reference.Get("namespace"); {
+	case namespace == nil || namespace.Text() == m.world.Namespace:
+	case path == "spec."+connectionSecret:
+		m.warn(path+".namespace", "the twin writes the Secret %q in %s instead of %s; point its readers there before removing the old object",
+			reference.Get("name").Text(), m.world.Namespace, namespace.Text())
+	default:
 		m.find(path+".namespace", "a namespaced object can use only Secrets in its own namespace; have the Secret %q in %s instead of %s, and say so here",
 			reference.Get("name").Text(), m.world.Namespace, namespace.Text())
 	}

@@ -21,8 +21,10 @@ import (
 type Options struct {
 	Catalog   *migration.Catalog
 	Namespace string
-	// Live are the cluster's objects, of any kinds, with Lists opened.
+	// Live are the cluster's objects, of any kinds, with Lists opened. It is nil if none were asked for.
 	Live []*jsontree.Node
+	// PatchedBy returns the file of a patch that may change an object, or "". It may be nil.
+	PatchedBy func(*jsontree.Node) string
 	// AllowLoss makes it a warning that a twin has no place for a value.
 	AllowLoss bool
 }
@@ -107,14 +109,19 @@ func (m *move) lose(path, reason string) {
 	if m.world.AllowLoss {
 		m.warn(path, "%s, so the twin lacks this value", reason)
 	} else {
-		m.find(path, "%s; remove the value, or allow the loss", reason)
+		m.find(path, "%s; remove the value, or drop it with --allow-loss", reason)
 	}
 }
 
 // identify finds the object's counterparts, and reports whether that left no doubt.
 func (m *move) identify() bool {
-	w, old := m.world, m.old
+	w, old, patch := m.world, m.old, ""
+	if w.PatchedBy != nil {
+		patch = w.PatchedBy(old.Node)
+	}
 	switch {
+	case patch != "":
+		m.find("metadata.name", "a patch in %s may change this, and would not reach its twin; write what it sets here and narrow or remove it, or migrate the output of kustomize build", patch)
 	case old.kind.twin == nil:
 		m.find("kind", "the CRDs have no namespaced kind for %s; give --crds a release that has one, or leave this file out", old.kind.Name())
 	case old.schema() == nil:

@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	imported  = "metadata: {annotations: {convgen.dev/imported-id: /zones/z1/id-a}}"
 	unnamed   = "metadata: {annotations: null}"
 	renamed   = "metadata: {annotations: {crossplane.io/external-name: other}}"
 	observing = "spec: {managementPolicies: [Observe]}"
@@ -57,6 +58,9 @@ spec:
 		}
 	}
 	options.Live = nodes{object(t, "DB a", observing), object(t, "DB team/a", isSynced)}
+	options.Live[0].Get("spec").Set("providerConfigRef", files[0].Get("spec").Get("providerConfigRef"))
+	options.Live[1].Get("spec").Set("providerConfigRef", files[1].Get("spec").Get("providerConfigRef"))
+	testkit.Contains(t, fmt.Sprint(run(t, RemoveOld, files, options)[0].Warnings), "lacks the Secret team/k", "lacks the Secret team/conn")
 	if left := applied(files, run(t, RemoveOld, files, options)); len(left) != 2 || left[0] != files[1] {
 		t.Errorf("left are %v", left)
 	}
@@ -76,6 +80,12 @@ func TestTwins(t *testing.T) {
 		warning     string
 		oldStays    bool
 	}{
+		"only the live object has a region":   {files: o("DB a"), live: o("DB a", "spec: {forProvider: {region: eu, zone: z}}"), twin: []string{"spec: {forProvider: {region: eu}}"}, warning: "identifies"},
+		"an import's fields":                  {files: o("DB a"), live: o("DB a", imported, "spec: {forProvider: {zone: z1}}"), twin: []string{imported, "spec: {forProvider: {zone: z1}}"}},
+		"the live object is missing":          {files: o("DB a"), live: o("DB b"), warning: "--objects lacks this"},
+		"a Secret written elsewhere":          {files: o("DB a", "spec: {writeConnectionSecretToRef: {name: s, namespace: ops}}"), twin: []string{"spec: {writeConnectionSecretToRef: {name: s}}"}, warning: "in team instead of ops"},
+		"a single choice is pinned":           {files: append(o("DB a", selecting), nets...), live: o("DB a", refersTo("n2")), twin: []string{selecting, refersTo("n2")}},
+		"a Ref gives the same again":          {files: append(o("DB a", refersTo("n1")), nets...), live: append(o("DB a", "spec: {forProvider: {netId: x}}"), o("Net n1", "status: {atProvider: {arn: x}}")...), twin: []string{refersTo("n1")}},
 		"the default policies stay unspoken":  {files: o("DB a")},
 		"observe-only stays so":               {files: o("DB a", observing), twin: []string{observing}, oldStays: true},
 		"the old policy field":                {files: o("DB a", "spec: {managementPolicy: ObserveOnly}"), twin: []string{observing}},
@@ -198,7 +208,13 @@ func TestFirstPhaseRefuses(t *testing.T) {
 		{"has no such field", db("spec: {forProvider: {regoin: eu}}"), nil},
 		{"takes string here", db("spec: {forProvider: {region: 1}}"), nil},
 		{"spec.publishConnectionDetailsTo", db("spec: {publishConnectionDetailsTo: {name: p}}"), nil},
-		{"spec.writeConnectionSecretToRef.namespace", db("spec: {writeConnectionSecretToRef: {name: s, namespace: ops}}"), nil},
+		{"has DB prod-a with the same external name", db(), o("DB prod-a", "metadata: {annotations: {crossplane.io/external-name: id-a}}")},
+		{"may delete the cloud resource", append(db("spec: {deletionPolicy: Orphan}"), o("DB team/a")...), nil},
+		{"may be another account", append(db("spec: {providerConfigRef: {name: prod}}"), o("DB team/a")...), nil},
+		{"DB team/a has another value", append(db("spec: {forProvider: {zone: a}}"), o("DB team/a", "spec: {forProvider: {zone: b}}")...), nil},
+		{"lacks this, which identifies", append(db("spec: {forProvider: {region: eu}}"), o("DB team/a")...), nil},
+		{"holds stale, which Net n1 does not have", append(db(refersTo("n1")), o("Net n1")...), append(db("spec: {forProvider: {netId: stale}}"), o("Net n1")...)},
+		{"--allow-loss", db("spec: {forProvider: {gone: x}}"), nil},
 		{"spec.forProvider.keySecretRef[0].namespace", db("spec: {forProvider: {keySecretRef: [{name: s, namespace: ops}]}}"), nil},
 		{`"n1", which is not in these files`, append(db(refersTo("n1")), o("DB n1")...), o("Net other/n1")},
 		{"Net n1, which is left behind", db(refersTo("n1")), o("Net n1")},
@@ -231,6 +247,11 @@ func TestSecondPhaseRefuses(t *testing.T) {
 		{"another cloud resource", pair("a", unnamed, "{}"), pair("a", "{}", renamed)},
 		{"neither this nor the live object", pair("a", unnamed, "{}"), pair("a", unnamed, "{}")},
 		{"is paused", done(), pair("a", paused, "{}")},
+		{"has tried to create", done(), pair("a", "{}", "metadata: {annotations: {crossplane.io/external-create-succeeded: x}}")},
+		{"status.atProvider.arn", done(), pair("a", "status: {atProvider: {arn: x}}", "status: {atProvider: {arn: z}}")},
+		{"may be another account", done(), pair("a", "spec: {providerConfigRef: {name: prod}}", "{}")},
+		{"has another value", done(), pair("a", "spec: {forProvider: {netId: x}}", "spec: {forProvider: {netId: z}}")},
+		{"Route r may refer to this", done(), append(done(), object(t, "Route r", refersTo("a")))},
 		{"is not Synced", done(), pair("a", "{}", "status: {conditions: [{type: Synced, status: 'False'}]}")},
 		{"is being deleted", done(), pair("a", "{}", "metadata: {deletionTimestamp: '2024-01-01T00:00:00Z'}")},
 		{"the Secret team/conn", done(), append(pair("a", "metadata: {uid: u1}", "{}"), secret)},

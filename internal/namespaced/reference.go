@@ -1,6 +1,7 @@
 package namespaced
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -32,6 +33,8 @@ type reference struct {
 	sibling string
 	single  bool
 	picked  []string
+	// held are the values that a Ref gave the live object, if the twin would resolve it anew.
+	held []string
 }
 
 // referencesOf lists an object's references. live is the same object at the same version, or nil.
@@ -54,13 +57,13 @@ func appendReferences(found []reference, path string, value, live *jsontree.Node
 		case field == nil || member.Kind() == jsontree.Null:
 		case isReference(name, field):
 			for _, target := range namesIn(member) {
-				found = append(found, reference{path: path, description: field.Props.Description, name: target})
+				found = append(found, reference{path: path, description: field.Props.Description, name: target, held: heldBy(name, value, live)})
 			}
 		case isSelector(name, field):
 			// A selector only fills in its Ref, unless it is told to resolve always.
 			sibling := referenceBeside(name, fields)
 			if namesIn(value.Get(sibling)) == nil || member.Get("policy").Get("resolve").Text() == "Always" {
-				found = append(found, reference{path, field.Props.Description, "", member, value, sibling, !fields.Field(sibling).IsList(), namesIn(live.Get(sibling))})
+				found = append(found, reference{path, field.Props.Description, "", member, value, sibling, !fields.Field(sibling).IsList(), namesIn(live.Get(sibling)), heldBy(sibling, value, live)})
 			}
 		default:
 			found = appendReferences(found, path, member, live.Get(name), field)
@@ -137,4 +140,20 @@ func (x index) matches(k *kind, r reference) []*resource {
 		return x.named(k, r.name)
 	}
 	return x.labelled(k, r.selector.Get("matchLabels"))
+}
+
+func heldBy(ref string, block, live *jsontree.Node) (held []string) {
+	stem := strings.TrimSuffix(strings.TrimSuffix(ref, "s"), "Ref")
+	for _, name := range []string{stem, stem + "s"} {
+		if block.Get(name) != nil || live.Get(name) == nil {
+			continue
+		}
+		fieldpath.Path{}.Walk(jsontree.NewArray(live.Get(name)), func(_ fieldpath.Path, value *jsontree.Node) bool {
+			if value.Kind() < jsontree.Array {
+				held = append(held, cmp.Or(value.Text(), value.Canonical()))
+			}
+			return true
+		})
+	}
+	return held
 }

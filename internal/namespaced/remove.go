@@ -1,6 +1,11 @@
 package namespaced
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/jsontree"
 	"github.com/convgen/convgen/internal/policycheck"
 )
@@ -33,6 +38,8 @@ func (m *move) checkHandOver() {
 	}
 	m.matchTwin(m.givenTwin, source)
 	m.matchTwin(m.liveTwin, source)
+	m.matchLiveTwin()
+	m.warnOfUnseenSecrets()
 	if metadata(m.liveTwin.Node, "deletionTimestamp") != nil {
 		m.find("metadata.name", "its twin %s is being deleted; see what became of the cloud resource first", m.liveTwin)
 	}
@@ -53,4 +60,23 @@ func synced(object *jsontree.Node) string {
 		}
 	}
 	return ""
+}
+
+// warnOfUnseenSecrets names the Secrets that the old object may own, for all that --objects shows.
+func (m *move) warnOfUnseenSecrets() {
+	var seen []string
+	for _, r := range []*resource{m.old, m.live, m.givenTwin} {
+		fieldpath.Of("spec").Walk(r.Get("spec"), func(path fieldpath.Path, value *jsontree.Node) bool {
+			names, name := namesOf(path), value.Get("name").Text()
+			if field := names[len(names)-1]; name == "" || field != connectionSecret && !strings.HasSuffix(field, "SecretRef") {
+				return true
+			}
+			secret := cmp.Or(value.Get("namespace").Text(), m.world.Namespace) + "/" + name
+			if !m.world.secrets[secret] && !slices.Contains(seen, secret) {
+				seen = append(seen, secret)
+				m.warn("metadata.name", "--objects lacks the Secret %s, which Kubernetes deletes if this owns it; export its metadata too, or %s", secret, releaseAdvice(secret))
+			}
+			return false
+		})
+	}
 }

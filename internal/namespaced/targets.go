@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/jsontree"
 )
 
@@ -57,6 +58,10 @@ func (m *move) requireTarget(r reference, dependents map[*move][]link) {
 	w := m.world
 	var names []string
 	for _, k := range w.kinds.targetKinds(m.old.kind, r.description) {
+		m.checkResolved(r, k)
+		for _, name := range r.picked {
+			m.checkResolved(reference{path: r.path, name: name, held: r.held}, k)
+		}
 		var moved []string
 		for _, target := range slices.Concat(w.given.matches(k.twin, r), w.live.matches(k.twin, r)) {
 			if target.isIn(w.Namespace) {
@@ -80,6 +85,8 @@ func (m *move) requireTarget(r reference, dependents map[*move][]link) {
 		m.find(r.path, "this refers to %q, which is not in these files and so is left behind; %s", r.name, mend)
 	case names == nil:
 		m.find(r.path, "what this selects is not in these files, and so is left behind; %s", mend)
+	case r.single && r.sibling != "" && len(names) > 1 && len(r.picked) == 1 && slices.Contains(names, r.picked[0]) && r.selector.Get("policy").Get("resolve").Text() != "Always":
+		r.pin(r.picked)
 	case r.picked != nil && !slices.Equal(names, slices.Compact(slices.Sorted(slices.Values(r.picked)))):
 		m.find(r.path, "the live object chose %s, and the twin would choose anew from %s; name that choice in the Ref beside this", strings.Join(r.picked, ", "), strings.Join(names, ", "))
 	case len(names) == 1 || r.selector == nil:
@@ -101,6 +108,9 @@ func (r reference) pin(names []string) {
 		item.Set("name", jsontree.NewString(name))
 		list.Push(item)
 	}
+	if r.single {
+		list = list.Item(0)
+	}
 	r.block.Set(r.sibling, list)
 }
 
@@ -121,7 +131,29 @@ func (w *world) keepTargets() {
 			}
 		}
 	}
+	for _, referrer := range w.unknown {
+		w.keepPossibleTargets(referrer)
+	}
 	w.spread(dependents)
+}
+
+// keepPossibleTargets goes by names alone, since no schema says which kind a reference means.
+func (w *world) keepPossibleTargets(referrer *jsontree.Node) {
+	needed := Finding{"metadata.name", referrer.Get("kind").Text() + " " + metadata(referrer, "name").Text() + " may refer to this, and --crds lacks its kind; give that CRD too"}
+	var names []string
+	for _, name := range parameterBlocks {
+		fieldpath.Of(name).Walk(referrer.Get("spec").Get(name), func(path fieldpath.Path, value *jsontree.Node) bool {
+			if field := path[len(path)-1].Name; isPointer(field) && value.Get("namespace") == nil {
+				names = append(names, namesIn(value)...)
+			}
+			return true
+		})
+	}
+	for _, m := range w.moves {
+		if m.Remove && slices.Contains(names, m.old.name) && !slices.Contains(m.Findings, needed) {
+			m.Findings = append(m.Findings, needed)
+		}
+	}
 }
 
 // targetsOf returns the objects that would be removed, and that a resource refers to.

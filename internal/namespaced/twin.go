@@ -30,6 +30,7 @@ func (m *move) makeTwin(source *jsontree.Node) {
 		m.lose(path, "the namespaced kind has the fields of "+k.pairedVersion+", which cannot hold this")
 	}
 	m.compareWithLive(source, twin, live)
+	m.keepIdentity(source, twin, live)
 
 	twin.Set("apiVersion", jsontree.NewString(k.twin.group+"/"+k.twinVersion))
 	twin.Set("metadata", m.twinMetadata(twin))
@@ -103,12 +104,12 @@ func (m *move) compareWithLive(source, converted, live *jsontree.Node) {
 
 // oldAnnotations are prefixes of those that record the old object's own history.
 var oldAnnotations = []string{
-	record.Key, record.UpjetKey, "crossplane.io/external-create-",
+	record.Key, record.UpjetKey, createPrefix,
 	"kubectl.kubernetes.io/last-applied-configuration", "argocd.argoproj.io/tracking-id",
 }
 
 func isHistory(key string) bool {
-	return strings.HasPrefix(key, "convgen.dev/") && key != "convgen.dev/replace-on-changes" ||
+	return strings.HasPrefix(key, "convgen.dev/") && key != "convgen.dev/replace-on-changes" && key != importedIDKey ||
 		slices.ContainsFunc(oldAnnotations, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 }
 

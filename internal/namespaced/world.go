@@ -112,6 +112,10 @@ type world struct {
 	liveOld []*resource
 	// secretsOf has the cluster's Secrets by their owners' UIDs.
 	secretsOf map[string][]string
+	// secrets are all that the cluster is known to have.
+	secrets map[string]bool
+	// unknown are the cluster-scoped managed resources whose CRDs are missing.
+	unknown []*jsontree.Node
 	// configs are the ClusterProviderConfigs that exist, or were warned of.
 	configs map[providerConfig]bool
 }
@@ -121,7 +125,7 @@ type providerConfig struct{ group, name string }
 func newWorld(objects []*jsontree.Node, options Options) (*world, error) {
 	w := &world{
 		Options: options, kinds: newKinds(options.Catalog), given: index{}, live: index{},
-		moveOf: map[key]*move{}, secretsOf: map[string][]string{}, configs: map[providerConfig]bool{},
+		moveOf: map[key]*move{}, secrets: map[string]bool{}, secretsOf: map[string][]string{}, configs: map[providerConfig]bool{},
 	}
 	for i, object := range objects {
 		r, err := w.read(object, w.given)
@@ -142,9 +146,11 @@ func newWorld(objects []*jsontree.Node, options Options) (*world, error) {
 			w.liveOld = append(w.liveOld, r)
 		}
 		if object.Get("kind").Text() == "Secret" {
+			secret := metadata(object, "namespace").Text() + "/" + metadata(object, "name").Text()
+			w.secrets[secret] = true
 			for _, owner := range metadata(object, "ownerReferences").Items() {
 				uid := owner.Get("uid").Text()
-				w.secretsOf[uid] = append(w.secretsOf[uid], metadata(object, "namespace").Text()+"/"+metadata(object, "name").Text())
+				w.secretsOf[uid] = append(w.secretsOf[uid], secret)
 			}
 		}
 	}
@@ -160,6 +166,9 @@ func (w *world) read(object *jsontree.Node, into index) (*resource, error) {
 	}
 	k, err := w.kinds.find(kindName + "." + group)
 	if k == nil || err != nil {
+		if forProvider(object) != nil && metadata(object, "namespace").Text() == "" && !strings.Contains(group, ".m.") {
+			w.unknown = append(w.unknown, object)
+		}
 		return nil, err
 	}
 	r := &resource{object, k, version, metadata(object, "namespace").Text(), name}

@@ -11,6 +11,8 @@ import (
 
 // Document is one value of a file. It is not safe for concurrent use.
 type Document struct {
+	// isLoneJSON says that no second JSON value may follow it.
+	isLoneJSON bool
 	// Value is what the document means, which the caller must not change.
 	Value *jsontree.Node
 	// Start and End are offsets in the file's content.

@@ -12,6 +12,8 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -81,6 +83,7 @@ func (t *Text) Documents() ([]*Document, error) {
 			d := &Document{Start: part.Start, End: part.End, text: text, firstLine: part.Line, line: part.Line + p.Line - 1, newline: newlineOf(text, t.Content)}
 			if found := strings.Index(text[searched:], p.JSON); found >= 0 { // JSON is its own text
 				d.Start, d.text, d.firstLine, d.isJSON = part.Start+searched+found, p.JSON, d.line, true
+				d.isLoneJSON = len(parsed) == 1 && !slices.Contains([]string{".jsonl", ".ndjson"}, filepath.Ext(t.Name))
 				searched += found + len(p.JSON)
 				d.End = part.Start + searched
 			}
@@ -101,6 +104,9 @@ func (t *Text) Replace(documents []*Document, texts map[*Document][]string) stri
 		if !ok {
 			continue
 		}
+		if d.isLoneJSON && len(replacement) > 1 {
+			replacement = []string{d.list(replacement)}
+		}
 		start, end := d.Start, d.End
 		if len(replacement) == 0 {
 			start, end = t.withMarker(d, done, out.Len() == 0)
@@ -115,6 +121,15 @@ func (t *Text) Replace(documents []*Document, texts map[*Document][]string) stri
 		done = end
 	}
 	return out.String() + t.Content[done:]
+}
+
+// list joins JSON objects into a v1 List, on one line if the document has only one.
+func (d *Document) list(items []string) string {
+	if !strings.Contains(d.text, "\n") {
+		return `{"apiVersion": "v1", "kind": "List", "items": [` + strings.Join(items, ", ") + "]}"
+	}
+	inner := strings.ReplaceAll(d.newline+strings.Join(items, ","+d.newline), "\n", "\n    ")
+	return strings.Join([]string{"{", `  "apiVersion": "v1",`, `  "kind": "List",`, `  "items": [` + inner, "  ]", "}"}, d.newline)
 }
 
 // withMarker widens a document that goes by one of the markers around it.

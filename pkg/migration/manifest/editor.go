@@ -78,6 +78,7 @@ func (e *editor) managedResource(at fieldpath.Path, k *kind, version string, val
 		e.refuse(at, "%v", err)
 		return value
 	}
+	e.reviewID(at, u)
 	e.reportLosses(at, u)
 	checked := e.checkLive(at, u)
 	if patched := e.followPointers(u, pointers); patched || !checked {

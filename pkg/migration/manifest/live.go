@@ -8,6 +8,7 @@ import (
 
 	"github.com/convgen/convgen/internal/document"
 	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/fullid"
 	"github.com/convgen/convgen/internal/jsontree"
 	"github.com/convgen/convgen/internal/observed"
 )
@@ -89,4 +90,19 @@ func (u *upgrade) enforcedSettings() []*traveller {
 	return slices.DeleteFunc(slices.Clone(u.travellers), func(t *traveller) bool {
 		return !t.isEnforced() || !observed.IsSetting(t.from, t.to.In(u.result))
 	})
+}
+
+// reviewID reports a full ID that is kept, loses a part, or is not the live object's.
+func (e *editor) reviewID(at fieldpath.Path, u *upgrade) {
+	for _, hop := range u.idHops {
+		namespace := u.original.Get("metadata").Get("namespace").Text()
+		live := slices.DeleteFunc(valuesOf(e.live.named[keyOf(u.original)], nil), func(live *jsontree.Node) bool {
+			return e.composed || namespace != "" && !u.clusterScoped && namespace != live.Get("metadata").Get("namespace").Text()
+		})
+		if finding, warning := fullid.Review(hop.Hop, hop.before, hop.after, live...); finding != "" {
+			e.refuse(at.With(externalNamePath...), "%s", finding)
+		} else if warning != "" {
+			e.warn(at.With(externalNamePath...), "%s", warning)
+		}
+	}
 }

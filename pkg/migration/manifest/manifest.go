@@ -36,7 +36,8 @@ type run struct {
 }
 
 // Migrate works out the new text of the files and folders, and writes nothing.
-// A file that cannot be read is in the result's Faults, and does not stop the rest.
+// A file that cannot be read is in the result's Faults, and does not stop the rest,
+// except in a move to a namespace, where nothing then changes.
 func Migrate(catalog *migration.Catalog, paths []string, options Options) (*Result, error) {
 	if err := options.check(catalog, paths); err != nil {
 		return nil, err
@@ -67,6 +68,9 @@ func Migrate(catalog *migration.Catalog, paths []string, options Options) (*Resu
 	})
 	if err != nil {
 		return nil, err
+	}
+	if options.Namespace != "" {
+		holdBack(sources, files)
 	}
 	return r.result(sources, files), nil
 }

@@ -20,7 +20,10 @@ func (r *run) moveToNamespace(sources []*source) error {
 			}
 		}
 	}
-	options := namespaced.Options{Catalog: r.kinds.catalog, Namespace: r.Namespace, AllowLoss: r.AllowLoss}
+	options := namespaced.Options{Catalog: r.kinds.catalog, Namespace: r.Namespace, AllowLoss: r.AllowLoss, PatchedBy: patchTargetsOf(sources).fileFor}
+	if len(r.Objects) > 0 {
+		options.Live = []*jsontree.Node{}
+	}
 	for _, d := range r.live.all {
 		live, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
 		options.Live = append(options.Live, live)
@@ -39,7 +42,18 @@ func (r *run) moveToNamespace(sources []*source) error {
 func (r *run) record(o *object, outcome namespaced.Outcome) error {
 	k, version, err := r.kinds.of(o.value)
 	if k == nil {
+		if key := keyOf(o.value); r.kinds.byGroup[key.group] != nil && forProvider.In(o.value) != nil {
+			o.find(fieldpath.Of("kind"), "--crds lacks %s.%s, so this is neither moved nor checked; give that CRD too", key.kind, key.group)
+		}
 		return err
+	}
+	if !k.clusterScoped {
+		if problem := policycheck.Unsupported(o.value); problem != "" {
+			o.find(policiesPath, "%s", problem)
+		}
+		if policycheck.LateInitializesInitProvider(o.value) {
+			o.lateInitialized++
+		}
 	}
 	o.handled = []fieldpath.Path{nil}
 	for _, finding := range outcome.Findings {
@@ -72,4 +86,17 @@ func (r *run) record(o *object, outcome namespaced.Outcome) error {
 	}
 	o.successors = append(o.successors, twin)
 	return nil
+}
+
+// holdBack undoes a move if any file has a fault. What that file holds may patch or refer to any object.
+func holdBack(sources []*source, files []File) {
+	if !slices.ContainsFunc(sources, func(s *source) bool { return s.fault != nil }) {
+		return
+	}
+	for i, s := range sources {
+		files[i].After, files[i].Warnings = files[i].Before, nil
+		for _, o := range s.objects {
+			o.changes = false
+		}
+	}
 }

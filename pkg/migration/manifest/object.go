@@ -119,9 +119,10 @@ func successorsOf(value *jsontree.Node, objects *[]*object) []successor {
 	list := successor{value: jsontree.NewArray()}
 	count := 0
 	for i, item := range items.Items() {
-		for _, next := range successorsOf(item, objects) {
+		successors := successorsOf(item, objects)
+		for _, next := range successors {
 			from, to := at.Item(i), at.Item(count)
-			if count != i || len(list.origins) > 0 {
+			if count != i || len(successors) > 1 || len(list.origins) > 0 {
 				list.origins = append(list.origins, origin{from, to})
 			}
 			for _, o := range next.origins {

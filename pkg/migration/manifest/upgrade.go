@@ -23,6 +23,13 @@ type upgrade struct {
 	problems   []problem
 	// keepsID says that a rule could not shorten the external name.
 	keepsID bool
+	idHops  []idHop
+}
+
+// idHop is an object before and after a hop that has an externalName rule.
+type idHop struct {
+	conversion.Hop
+	before, after *jsontree.Node
 }
 
 type traveller struct {
@@ -145,15 +152,14 @@ func (u *upgrade) anyArrives(hop conversion.Hop, block *traveller) (found bool) 
 	return found
 }
 
-// followExternalName makes travellers of the values that an ID gives, or warns that it gives none.
+// followExternalName makes travellers of the values that an ID gives.
 func (u *upgrade) followExternalName(hop conversion.Hop, next *jsontree.Node) {
 	name := externalNamePath.In(next)
 	if name == nil || !slices.ContainsFunc(hop.Steps, func(s conversion.Step) bool { return s.ExternalName != nil }) {
 		return
 	}
-	if u.keepsID = jsontree.Equal(name, externalNamePath.In(u.result)); u.keepsID {
-		u.report(externalNamePath, harmless, "it is no full ID that agrees with the spec, so it stays as it is; check that %s can take it as the short name", hop.To)
-	}
+	u.keepsID = jsontree.Equal(name, externalNamePath.In(u.result))
+	u.idHops = append(u.idHops, idHop{hop, u.result, next.Clone()})
 	forProvider.Walk(forProvider.In(next), func(path fieldpath.Path, value *jsontree.Node) bool {
 		if value.Kind() < jsontree.Array && !slices.ContainsFunc(u.travellers, func(t *traveller) bool { return slices.Equal(t.to, path) }) {
 			u.travellers = append(u.travellers, &traveller{from: externalNamePath, to: path, value: value})
