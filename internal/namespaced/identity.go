@@ -227,7 +227,8 @@ func (m *move) checkResolved(r reference, k *kind) {
 	if len(r.held) == 0 {
 		return
 	}
-	for _, target := range m.world.live.named(k, r.name) {
+	if live := m.world.live.named(k, r.name); live != nil {
+		target := live[0]
 		gives := slices.Contains(r.held, externalName(target.Node))
 		for _, values := range []*jsontree.Node{atProvider(target.Node), forProvider(target.Node)} {
 			fieldpath.Path{}.Walk(values, func(_ fieldpath.Path, value *jsontree.Node) bool {
