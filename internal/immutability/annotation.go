@@ -13,6 +13,9 @@ import (
 // AnnotationKey is the annotation by which an object adds and exempts paths.
 const AnnotationKey = "convgen.dev/replace-on-changes"
 
+// StateKey is the annotation in which the provider records those fields.
+const StateKey = "convgen.dev/replace-state"
+
 var annotationEntry = regexp.MustCompile(`[^,\s]+`)
 
 // FromAnnotation reads paths with commas or spaces between them. A minus sign

@@ -23,7 +23,7 @@ const (
 	// replacement of this object, with a minus sign before those that do not.
 	ChangesAnnotation = immutability.AnnotationKey
 	// StateAnnotation is the provider's: the baseline, and the phase of a replacement.
-	StateAnnotation = "convgen.dev/replace-state"
+	StateAnnotation = immutability.StateKey
 
 	stateFormat = 1
 	// mostDigests keeps the annotation small. A field past it has no record, so it never replaces.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/immutability"
 	"github.com/convgen/convgen/internal/jsontree"
 	"github.com/convgen/convgen/internal/policycheck"
 	"github.com/convgen/convgen/internal/record"
@@ -120,7 +121,7 @@ func stripAnnotations(result, original *jsontree.Node) {
 		return
 	}
 	annotations.Set(record.Key, nil)
-	annotations.Set("convgen.dev/replace-state", nil)
+	annotations.Set(immutability.StateKey, nil)
 	if annotations.Len() > 0 {
 		return
 	}

@@ -58,7 +58,7 @@ func open(t testing.TB, config string, crds ...string) *migration.Catalog {
 }
 
 // migrateText migrates standard input.
-func migrateText(t testing.TB, catalog *migration.Catalog, text string, options Options) (File, *Result) {
+func migrateText(t testing.TB, catalog *migration.Catalog, text string, options Options) File {
 	t.Helper()
 	options.Stdin = strings.NewReader(text)
 	result, err := Migrate(catalog, []string{"-"}, options)
@@ -66,5 +66,5 @@ func migrateText(t testing.TB, catalog *migration.Catalog, text string, options 
 	for _, fault := range result.Faults {
 		t.Fatalf("%v\n%s", fault, text)
 	}
-	return result.Files[0], result
+	return result.Files[0]
 }

@@ -62,9 +62,10 @@ func (e *editor) checkLive(at fieldpath.Path, u *upgrade) (checked bool) {
 			if verdict != observed.Differs {
 				where, verdict = observed.In(atProvider, t.to), max(verdict, object.Observed(t.to, setting))
 			}
-			if verdict == observed.Agrees {
+			switch verdict {
+			case observed.Agrees:
 				confirmed[t] = true
-			} else if verdict == observed.Differs {
+			case observed.Differs:
 				e.refuse(at.With(t.from...), "it is %s, but the live object has %s in %s, and in forProvider it would be enforced; set it to the live value, or remove it",
 					setting.Canonical(), cmp.Or(where.In(live).Canonical(), "nothing"), where)
 			}

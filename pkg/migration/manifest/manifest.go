@@ -61,6 +61,9 @@ func Migrate(catalog *migration.Catalog, paths []string, options Options) (*Resu
 	}
 	inUse := kindsInUse(sources)
 	files, err := parallel.Map(sources, func(s *source) (File, error) {
+		if s.isBroken() {
+			return s.File, nil
+		}
 		if err := r.listMentions(s, inUse); err != nil {
 			return File{}, err
 		}

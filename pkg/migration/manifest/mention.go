@@ -50,9 +50,6 @@ func kindsInUse(sources []*source) []*kind {
 
 // listMentions reports old versions and paths in what cannot be rewritten.
 func (r *run) listMentions(s *source, inUse []*kind) error {
-	if s.fault != nil {
-		return nil
-	}
 	text := s.unhandledText()
 	find := &search{run: r, source: s, lines: strings.Split(text, "\n"), words: map[string]bool{}, inUse: slices.Clip(inUse)}
 	for _, w := range word.FindAllString(text, -1) {

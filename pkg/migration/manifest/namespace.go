@@ -90,7 +90,7 @@ func (r *run) record(o *object, outcome namespaced.Outcome) error {
 
 // holdBack undoes a move if any file has a fault. What that file holds may patch or refer to any object.
 func holdBack(sources []*source, files []File) {
-	if !slices.ContainsFunc(sources, func(s *source) bool { return s.fault != nil }) {
+	if !slices.ContainsFunc(sources, (*source).isBroken) {
 		return
 	}
 	for i, s := range sources {

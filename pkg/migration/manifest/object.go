@@ -54,9 +54,6 @@ var oneLine = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\x1b", `\x1b`).Replac
 
 // rewrite gives a file its new text.
 func (r *run) rewrite(s *source) (File, error) {
-	if s.fault != nil {
-		return s.File, nil
-	}
 	objects := map[*rewrite.Document][]*object{}
 	for _, o := range s.objects {
 		objects[o.document] = append(objects[o.document], o)

@@ -89,7 +89,7 @@ func TestRandomManifestsMigrateAsTheyConvert(t *testing.T) {
 	for i, s := range randomSubjects(t) {
 		for _, object := range s.objects {
 			text, want := commented(toYAML(t, object)), s.convert(t, object)
-			file, _ := migrateText(t, s.catalog, text, Options{AllowLoss: true})
+			file := migrateText(t, s.catalog, text, Options{AllowLoss: true})
 			if slices.ContainsFunc(file.Findings, func(n Note) bool { return strings.HasPrefix(n.Path, "spec.managementPolic") }) {
 				continue
 			}
@@ -97,7 +97,7 @@ func TestRandomManifestsMigrateAsTheyConvert(t *testing.T) {
 				t.Fatalf("kind %d: %v %v\n%s\n=>\n%s", i, err, file.Findings, text, file.After)
 			}
 			// The engine's record is the judge of what a version cannot hold.
-			strict, _ := migrateText(t, s.catalog, text, Options{})
+			strict := migrateText(t, s.catalog, text, Options{})
 			saved, _ := jsontree.Parse(want.Get("metadata").Get("annotations").Get(record.Key).Text())
 			mustLose, mayLose := false, false
 			for _, hop := range saved.Members() {
@@ -182,7 +182,7 @@ func TestPatchesGiveConversionsOfEachOther(t *testing.T) {
 	for i, s := range randomSubjects(t) {
 		for _, object := range s.objects {
 			before, composite := compose(random, object)
-			file, _ := migrateText(t, s.catalog, toYAML(t, before), Options{AllowLoss: true})
+			file := migrateText(t, s.catalog, toYAML(t, before), Options{AllowLoss: true})
 			if !file.Changes() {
 				continue
 			}

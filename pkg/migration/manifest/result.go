@@ -59,7 +59,7 @@ func (n Note) String() string {
 func (r *run) result(sources []*source, files []File) *Result {
 	result := &Result{Files: files, hasLive: len(r.Objects) > 0}
 	for i, s := range sources {
-		if s.fault != nil {
+		if s.isBroken() {
 			result.Faults = append(result.Faults, s.fault)
 			continue
 		}

@@ -77,7 +77,7 @@ func TestTheWayThatAFileIsSavedStays(t *testing.T) {
 		},
 		"joined files": func(text string) string { return "\ufeff" + text + "---\n\ufeff" + text },
 	} {
-		if file, _ := migrateText(t, catalog, save(plain), Options{}); string(file.After) != save(plainMigrated) {
+		if file := migrateText(t, catalog, save(plain), Options{}); string(file.After) != save(plainMigrated) {
 			t.Errorf("%s: got %q, want %q", name, file.After, save(plainMigrated))
 		}
 	}
@@ -95,7 +95,7 @@ func TestEveryStyleGivesTheSameObject(t *testing.T) {
 		"JSON lines":    asJSON + "\n" + asJSON,
 		"List":          "kind: List\nitems:\n- " + strings.ReplaceAll(plain, "\n", "\n  "),
 	} {
-		file, _ := migrateText(t, catalog, text, Options{})
+		file := migrateText(t, catalog, text, Options{})
 		for _, got := range objectsIn(t, file.After) {
 			if !jsontree.Equal(got, want) {
 				t.Errorf("%s gave:\n%s\n%v", name, file.After, file.Findings)

@@ -28,6 +28,8 @@ type source struct {
 	fault       error
 }
 
+func (s *source) isBroken() bool { return s.fault != nil }
+
 // otherLanguages are the extensions of files that make manifests.
 var otherLanguages = map[string]string{
 	".tpl": aTemplate, ".tmpl": aTemplate, ".gotmpl": aTemplate, ".j2": aTemplate,
