@@ -35,7 +35,9 @@ func patchTargetsOf(sources []*source) *patchTargets {
 			case kind == "Kustomization": // Flux's
 				t.addAll(s.Path, spec)
 			case kind == "Application": // Argo CD's
-				t.addAll(s.Path, spec.Get("source").Get("kustomize"))
+				t.addApplication(s.Path, spec)
+			case kind == "ApplicationSet":
+				t.addApplication(s.Path, spec.Get("template").Get("spec"))
 			case strings.HasPrefix(kind, "Patch") && strings.HasSuffix(kind, "Transformer"):
 				t.add(s.Path, o.value)
 			}
@@ -60,10 +62,30 @@ func (t *patchTargets) addAll(file string, root *jsontree.Node) {
 			t.add(file, patch)
 		}
 	}
+	t.addReplacements(file, root.Get("replacements"))
 	for _, replacement := range root.Get("replacements").Items() {
-		for _, target := range replacement.Get("targets").Items() {
-			t.addSelected(file, target.Get("select"))
+		if path := replacement.Get("path").Text(); path != "" {
+			for _, value := range valuesOf(document.Load(filepath.Join(filepath.Dir(file), path))) {
+				t.addReplacements(file, value)
+			}
 		}
+	}
+}
+
+func (t *patchTargets) addApplication(file string, spec *jsontree.Node) {
+	t.addAll(file, spec.Get("source").Get("kustomize"))
+	for _, source := range spec.Get("sources").Items() {
+		t.addAll(file, source.Get("kustomize"))
+	}
+}
+
+// addReplacements takes one, or a list.
+func (t *patchTargets) addReplacements(file string, value *jsontree.Node) {
+	for _, item := range value.Items() {
+		t.addReplacements(file, item)
+	}
+	for _, target := range value.Get("targets").Items() {
+		t.addSelected(file, target.Get("select"))
 	}
 }
 
