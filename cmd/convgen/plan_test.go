@@ -43,7 +43,7 @@ func thing(t *testing.T, file, short string) string {
 func TestPlanAnswers(t *testing.T) {
 	thingProject(t, "")
 	const name, externalName = "notes: {crossplane.io/external-name: ", `metadata.annotations["crossplane.io/external-name"]`
-	for title, c := range map[string]struct{ older, newer, live, want string }{
+	for title, c := range map[string]planCase{
 		"a new object":                 {"", "2: for: {zone: a}", "", "create"},
 		"an object that goes":          {"1: for: {zone: a}", "", "", "delete"},
 		"a mutable field":              {"2: for: {zone: a, tier: x}", "2: for: {zone: a, tier: z}", "", "update tier"},
@@ -77,21 +77,96 @@ func TestPlanAnswers(t *testing.T) {
 		"the default policies":         {"2: for: {}", `2: managementPolicies: ["*"]`, "", "none"},
 		"other policies":               {"2: for: {}", "2: managementPolicies: [Observe]", "", "update spec.managementPolicies"},
 	} {
-		t.Run(title, func(t *testing.T) {
-			exit := exitClean
-			if strings.HasPrefix(c.want, "replace") {
-				exit = exitFindings
-			}
-			out := convgen(t, exit, "", "plan", thing(t, "old.json", c.older), thing(t, "new.json", c.newer),
-				"--objects", thing(t, "live.json", c.live), "--immutable", "immutable.yaml", "-o", "json")
-			var got forecast.Outcome
-			testkit.Must(t, json.Unmarshal([]byte(out.stdout), &got))
-			answer := strings.TrimSpace(string(got.Action) + " " + strings.ReplaceAll(strings.Join(got.Paths, " "), "spec.forProvider.", ""))
-			if answer != c.want || got.Kind != thingKind || got.Name != "db" || got.Paths == nil || out.stderr != "" {
-				t.Errorf("got %s%s, want %s", out.stdout, out.stderr, c.want)
-			}
-		})
+		t.Run(title, c.check)
 	}
+}
+
+// planCase has three objects for thing, and the action with its paths.
+type planCase struct{ older, newer, live, want string }
+
+func (c planCase) check(t *testing.T) {
+	exit := exitClean
+	if strings.HasPrefix(c.want, "replace") {
+		exit = exitFindings
+	}
+	args := []string{"plan", thing(t, "old.json", c.older), thing(t, "new.json", c.newer), "--immutable", "immutable.yaml", "-o", "json"}
+	if c.live != "" {
+		args = append(args, "--objects", thing(t, "live.json", c.live))
+	}
+	out := convgen(t, exit, "", args...)
+	var got forecast.Outcome
+	testkit.Must(t, json.Unmarshal([]byte(out.stdout), &got))
+	answer := strings.TrimSpace(string(got.Action) + " " + strings.ReplaceAll(strings.Join(got.Paths, " "), "spec.forProvider.", ""))
+	if answer != c.want || got.Kind != thingKind || got.Name != "db" || got.Paths == nil || out.stderr != "" {
+		t.Errorf("got %s%s, want %s", out.stdout, out.stderr, c.want)
+	}
+}
+
+func TestPlanSeesWhatNoChangedValueShows(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testkit.Write(t, "", "package/crds/thing.json", testkit.CRD(t, "Thing", `{managementPolicies: [str], deletionPolicy: str, at: {zone: str},
+  for: {zone: str, tier: str=basic, net: str, netRef: {name: str, policy: {resolve: str}}, netSelector: selector net,
+  nics: [{id: str, idRef: ref id}], rules: [{id: str, key: str}],
+  pools: [{index: str, type: str}], action: {allow: {note: str}, block: {note: str}}, logs: {level: str}}}`))
+	testkit.Write(t, "", "immutable.yaml", thingKind+`: [zone, tier, net, "nics[*].id", "rules[*].key", "pools[*].type", action]`)
+	const asks, waiting = `1: for: {zone: b}, managementPolicies: ["*", Replace]`, "1: for: {zone: b}, at: {zone: a}"
+	const always = ", policy: {resolve: Always}}}"
+	for title, c := range map[string]planCase{
+		"Replace is added":           {"1: for: {zone: b}", asks, waiting, "replace zone"},
+		"and nothing waits for it":   {"1: for: {zone: b}", asks, "1: at: {zone: b}", "update spec.managementPolicies"},
+		"Orphan goes":                {asks + ", deletionPolicy: Orphan", asks, waiting, "replace zone"},
+		"Orphan comes":               {asks, asks + ", deletionPolicy: Orphan", waiting, "update spec.deletionPolicy"},
+		"an exemption goes":          {asks + ", notes: {convgen.dev/replace-on-changes: -zone}", asks, waiting, "replace zone"},
+		"a misspelt path goes":       {asks + ", notes: {convgen.dev/replace-on-changes: zon}", asks, waiting, "replace zone"},
+		"a pause ends":               {asks + `, notes: {crossplane.io/paused: "true"}`, asks, waiting, "replace zone"},
+		"a path the live one adds":   {"1: for: {rules: [{id: a}]}", "1: for: {rules: [{id: b}]}", "1: notes: {convgen.dev/replace-on-changes: rules}", "replace rules[*].id"},
+		"a Ref beside another value": {"1: for: {nics: [{id: x}, {idRef: {name: a}}]}", "1: for: {nics: [{id: x}, {idRef: {name: b}}]}", "", "replace nics[*].idRef"},
+		"an item more, by Ref":       {"1: for: {nics: [{id: x}]}", "1: for: {nics: [{id: x}, {idRef: {name: b}}]}", "", "replace nics[*].idRef"},
+		"an item less, by Ref":       {"1: for: {nics: [{id: x}, {idRef: {name: b}}]}", "1: for: {nics: [{id: x}]}", "", "replace nics[*].idRef"},
+		"a value becomes a Ref":      {"1: for: {nics: [{id: x}, {id: z}]}", "1: for: {nics: [{id: x}, {idRef: {name: b}}]}", "", "replace nics[*].idRef"},
+		"a Ref becomes its value":    {"1: for: {netRef: {name: a}}", "1: for: {net: x}", "1: for: {net: x}", "none"},
+		"a Ref goes":                 {"1: for: {netRef: {name: a}}", "1: for: {}", "", "update netRef"},
+		"resolve Always comes":       {"1: for: {net: x, netRef: {name: b}}", "1: for: {net: x, netRef: {name: b" + always, "", "replace netRef"},
+		"resolve Always goes":        {"1: for: {netRef: {name: b" + always, "1: for: {netRef: {name: b}}", "", "none"},
+		"back to a default":          {"1: for: {tier: premium}", "1: for: {}", "", "replace tier"},
+		"a default written down":     {"1: for: {}", "1: for: {tier: basic}", "", "none"},
+		"another empty block":        {"1: for: {action: {allow: {}}}", "1: for: {action: {block: {}}}", "", "replace action.allow action.block"},
+		"a mutable empty block":      {"1: for: {}", "1: for: {logs: {}}", "", "update logs"},
+		"a value in another item":    {"1: for: {rules: [{id: a, key: k}, {id: b}]}", "1: for: {rules: [{id: a}, {id: b, key: k}]}", "", "replace rules[*].key"},
+		"keyed items trade values":   {"1: for: {pools: [{index: a, type: s}, {index: b, type: h}]}", "1: for: {pools: [{index: a, type: h}, {index: b, type: s}]}", "", "replace pools[*].type"},
+		"keyed items trade places":   {"1: for: {pools: [{index: a, type: s}, {index: b, type: h}]}", "1: for: {pools: [{index: b, type: h}, {index: a, type: s}]}", "", "none"},
+	} {
+		t.Run(title, c.check)
+	}
+	out := convgen(t, exitClean, "", "plan", thing(t, "old.json", "1: for: {zone: b}"), thing(t, "new.json", asks), "--immutable", "immutable.yaml")
+	testkit.Contains(t, out.stdout, "a replacement that has been waiting")
+}
+
+func TestPlanPairsObjectsWhateverTheirManifestsSayOfNamespaces(t *testing.T) {
+	thingProject(t, "")
+	older, newer, live := thing(t, "old.json", "1: init: {zone: a}"), thing(t, "new.json", "2: for: {zone: a}"), thing(t, "live.json", "2: at: {zone: b}")
+	in := func(namespace, file string) string {
+		return testkit.Write(t, namespace, file, strings.Replace(testkit.Read(t, file), `"name":`, `"namespace":"`+namespace+`","name":`, 1))
+	}
+	plan := func(exit int, args ...string) outcome {
+		t.Helper()
+		return convgen(t, exit, "", append([]string{"plan", "--immutable", "immutable.yaml"}, args...)...)
+	}
+	testkit.Contains(t, plan(exitFindings, older, in("a", newer), "--objects", live).stdout, "1 to replace, 0 to delete")
+
+	const crd = "package/crds/thing.json"
+	testkit.Write(t, "", crd, strings.Replace(testkit.Read(t, crd), `"Cluster"`, `"Namespaced"`, 1))
+	plan(exitFindings, older, newer, "--objects", in("a", live))
+	unpaired := plan(exitClean, older, newer, "--objects", in("a", live), "--objects", in("b", live))
+	if testkit.Contains(t, unpaired.stderr, "live values are unchecked"); strings.Contains(unpaired.stdout, "initProvider") {
+		t.Errorf("a pure migration has a note: %s", unpaired.stdout)
+	}
+}
+
+func TestPlanWarnsOfAMisspeltField(t *testing.T) {
+	thingProject(t, "")
+	out := convgen(t, exitClean, "", "plan", thing(t, "old.json", "2: for: {}"), thing(t, "new.json", "2: for: {rules: [{idd: a}]}"))
+	testkit.Contains(t, out.stderr, "new.json:1: ", "no field spec.forProvider.rules[*].idd")
 }
 
 func TestPlanGetsTheProvidersAnswerFromStampedCRDs(t *testing.T) {
@@ -125,12 +200,13 @@ func TestPlanRefusesBadInput(t *testing.T) {
 	thing(t, "twice/a.json", "2: for: {zone: a}")
 	thing(t, "twice/b.json", "2: for: {zone: b}")
 	for want, args := range map[string][]string{
-		"is also defined, differently": {good, "twice"},
-		`no version "v1beta9"`:         {good, thing(t, "version.json", "9: for: {}")},
-		`no field "zon"`:               {good, thing(t, "path.json", "2: notes: {convgen.dev/replace-on-changes: -zon}")},
-		"has no field zon":             {good, good, "--immutable", testkit.Write(t, "", "typo.yaml", thingKind+": [zon]")},
-		"missing.yaml":                 {good, "missing.yaml"},
-		"stdin can be read only once":  {"-", "-"},
+		"is also defined, differently":  {good, "twice"},
+		`no version "v1beta9"`:          {good, thing(t, "version.json", "9: for: {}")},
+		`no field "zon"`:                {good, thing(t, "path.json", "2: notes: {convgen.dev/replace-on-changes: -zon}")},
+		"has no field zon":              {good, good, "--immutable", testkit.Write(t, "", "typo.yaml", thingKind+": [zon]")},
+		"spec.forProvider is no object": {good, thing(t, "list.json", "2: for: [1]")},
+		"missing.yaml":                  {good, "missing.yaml"},
+		"stdin can be read only once":   {"-", "-"},
 	} {
 		testkit.Contains(t, convgen(t, exitFailure, "", append([]string{"plan"}, args...)...).stderr, want)
 	}

@@ -193,6 +193,10 @@ func because(reason xpv2.ConditionReason) func(*networking.NetworkV2) bool {
 	return func(n *networking.NetworkV2) bool { return n.GetCondition(replace.ConditionType).Reason == reason }
 }
 
+// toTenantB also spares the half minute that the reconciler would wait out from the first create.
+const toTenantB = `{"metadata":{"annotations":{"crossplane.io/external-create-succeeded":null,"crossplane.io/external-create-pending":null}},` +
+	`"spec":{"forProvider":{"tenantId":"b"}}}`
+
 // This controller is what upjet generated from convgen's template.
 func TestUpjetsAsynchronousClientReplaces(t *testing.T) {
 	t.Parallel()
@@ -212,9 +216,7 @@ func TestUpjetsAsynchronousClientReplaces(t *testing.T) {
 	w.stuck = "cut-off"
 	w.mutex.Unlock()
 	for name := range policies {
-		// The reconciler would wait out half a minute from the first create.
-		w.patch(t, name, `{"metadata":{"annotations":{"crossplane.io/external-create-succeeded":null,"crossplane.io/external-create-pending":null}},`+
-			`"spec":{"forProvider":{"tenantId":"b"}}}`)
+		w.patch(t, name, toTenantB)
 	}
 	w.await(t, "asked-later", "create", because(replace.ReasonNotAllowed))
 	w.patch(t, "asked-later", `{"spec":{"managementPolicies":["*","Replace"]}}`)
@@ -236,4 +238,26 @@ func TestUpjetsAsynchronousClientReplaces(t *testing.T) {
 	w.patch(t, "cut-off", `{"metadata":{"annotations":{"crossplane.io/external-name":"cut-off-3"}}}`)
 	w.await(t, "cut-off", "create delete create", inTenant("b", "cut-off-3"))
 	w.await(t, "no-late-init", "create delete create", inTenant("b", "no-late-init-3"))
+}
+
+// upjet keeps the ID of a create that fails late only while it knows no other.
+func TestACreateThatFailsLateIsNotRepeated(t *testing.T) {
+	t.Parallel()
+	w := startUpjet(t, func(mgr manager.Manager, o ujcontroller.Options, _ *neutron) error {
+		r := o.Provider.Resources[networkType].TerraformResource
+		create := r.CreateContext
+		r.CreateContext = func(ctx context.Context, d *schema.ResourceData, settings any) diag.Diagnostics {
+			create(ctx, d, settings)
+			time.Sleep(time.Second) // so that a pass of the reconciler meets it
+			return diag.Errorf("the network has not become active")
+		}
+		return networkv2.Setup(mgr, o)
+	})
+	network := named("net")
+	network.Spec.ManagementPolicies = xpv2.ManagementPolicies{"*", replace.Action}
+	network.Spec.ForProvider = networking.NetworkV2Parameters{Name: ptr.To("net"), TenantID: ptr.To("a")}
+	testkit.Must(t, w.kube.Create(t.Context(), network))
+	w.await(t, "net", "create", inTenant("a", "net-1"))
+	w.patch(t, "net", toTenantB)
+	w.await(t, "net", "create delete create", inTenant("b", "net-3"))
 }

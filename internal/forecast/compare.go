@@ -14,7 +14,10 @@ import (
 	"github.com/convgen/convgen/pkg/policy"
 )
 
-const externalNameKey = "crossplane.io/external-name"
+const (
+	externalNameKey = "crossplane.io/external-name"
+	pausedKey       = "crossplane.io/paused"
+)
 
 // comparison works out one object's outcome.
 type comparison struct {
@@ -23,13 +26,15 @@ type comparison struct {
 	// These are in the newest version. The bare ones lack what their manifest has in initProvider.
 	older, olderBare, newer, newerBare, live *jsontree.Node
 	migrates                                 bool
-	layers                                   immutability.Layers
+	layers, oldLayers                        immutability.Layers
 	updates, replacements                    []string
+	// explained has the fields of forProvider in which a leaf or a reference has changed.
+	explained map[string]bool
 }
 
 func (c *comparison) run(older, newer, live *object) error {
 	k := c.kind
-	if err := errors.Join(k.checkVersion(older), k.checkVersion(newer), k.checkVersion(live)); err != nil {
+	if err := errors.Join(k.check(older), k.check(newer), k.check(live)); err != nil {
 		return err
 	}
 	if newer == nil {
@@ -49,7 +54,8 @@ func (c *comparison) run(older, newer, live *object) error {
 	if jsontree.Equal(older.root, newer.root) {
 		return nil
 	}
-	c.layers, c.migrates = append(slices.Clip(k.Layers), own), older.version != newer.version
+	c.setLayers(own, older, newer, live)
+	c.migrates, c.explained = older.version != newer.version, map[string]bool{}
 	var faults [5]error
 	c.older, faults[0] = k.newest(older)
 	c.olderBare, faults[1] = k.newest(older.withoutInitProvider())
@@ -59,17 +65,45 @@ func (c *comparison) run(older, newer, live *object) error {
 	if err := cmp.Or(faults[:]...); err != nil {
 		return err
 	}
+	for _, root := range []**jsontree.Node{&c.older, &c.olderBare, &c.newer, &c.newerBare} {
+		*root = defaulted(*root, k.Schema)
+	}
 	c.compareExternalName()
 	for _, leaf := range k.Leaves {
 		c.compareLeaf(leaf)
 	}
+	c.compareLayout()
 	c.compareSettings()
 	c.conclude()
 	return nil
 }
 
+// setLayers takes an annotation that neither manifest has from the live object, where it stays.
+func (c *comparison) setLayers(own immutability.Layer, older, newer, live *object) {
+	text := annotation(older.root, immutability.AnnotationKey)
+	onlyLive := live != nil && text+annotation(newer.root, immutability.AnnotationKey) == ""
+	if onlyLive {
+		text = annotation(live.root, immutability.AnnotationKey)
+	}
+	earlier, err := immutability.FromAnnotation(text, c.kind.Leaves)
+	if onlyLive {
+		own = earlier
+	}
+	c.layers = append(slices.Clip(c.kind.Layers), own)
+	if err == nil || onlyLive { // the provider replaces nothing while the annotation has a fault
+		c.oldLayers = append(slices.Clip(c.kind.Layers), earlier)
+	}
+}
+
 func (c *comparison) note(format string, args ...any) {
-	c.Notes = append(c.Notes, fmt.Sprintf(format, args...))
+	c.Notes = appendNew(c.Notes, fmt.Sprintf(format, args...))
+}
+
+func appendNew(texts []string, text string) []string {
+	if slices.Contains(texts, text) {
+		return texts
+	}
+	return append(texts, text)
 }
 
 func (c *comparison) conclude() {
@@ -90,7 +124,8 @@ func (c *comparison) conclude() {
 }
 
 func (c *comparison) initProviderEdited() bool {
-	return !jsontree.Equal(c.older.Get("spec").Get("initProvider"), c.newer.Get("spec").Get("initProvider"))
+	path := fieldpath.Of("spec", "initProvider")
+	return !slices.Equal(immutability.Read(c.older, path).Items, immutability.Read(c.newer, path).Items)
 }
 
 // compareExternalName takes an object without the annotation to be named as the
@@ -116,7 +151,7 @@ func (c *comparison) compareExternalName() {
 func (c *comparison) compareSettings() {
 	spec := c.kind.Schema.Field("spec")
 	for _, name := range spec.Names() {
-		same := jsontree.Equal(defaulted(c.older.Get("spec").Get(name), spec.Field(name)), defaulted(c.newer.Get("spec").Get(name), spec.Field(name)))
+		same := jsontree.Equal(c.older.Get("spec").Get(name), c.newer.Get("spec").Get(name))
 		switch name {
 		case "forProvider", "initProvider":
 			continue
@@ -158,6 +193,13 @@ func defaulted(value *jsontree.Node, of *schema.Node) *jsontree.Node {
 
 func annotation(root *jsontree.Node, key string) string {
 	return root.Get("metadata").Get("annotations").Get(key).Text()
+}
+
+// mayReplace reports whether nothing in a manifest holds a replacement back.
+func mayReplace(root *jsontree.Node) bool {
+	policies := policycheck.Of(root)
+	return policies.Allows(policy.Replace) && policies.Allows(policy.Create) && policies.Allows(policy.Delete) &&
+		root.Get("spec").Get("deletionPolicy").Text() != string(policy.DeletionOrphan) && annotation(root, pausedKey) != "true"
 }
 
 func deletes(root *jsontree.Node) bool {

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/immutability/declared"
 	"github.com/convgen/convgen/internal/nearest"
 	"github.com/convgen/convgen/pkg/conversion"
@@ -89,7 +91,16 @@ func Make(options Options) (*Forecast, error) {
 	}
 	var faults []error
 	for _, id := range inputs.identities() {
-		faults = append(faults, j.add(id, inputs))
+		k, err := j.kindOf(id.kind)
+		if faults = append(faults, err); k != nil && k.clusterScoped {
+			inputs.older.withoutNamespace(id)
+			inputs.newer.withoutNamespace(id)
+		}
+	}
+	for _, id := range inputs.identities() {
+		if k := j.kinds[id.kind]; k != nil {
+			faults = append(faults, j.add(k, id, inputs))
+		}
 	}
 	if err := errors.Join(errors.Join(faults...), j.declared.UnmatchedByName()); err != nil {
 		return nil, err
@@ -101,19 +112,16 @@ func Make(options Options) (*Forecast, error) {
 }
 
 func (j *job) warn(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(j.Warnings, text) {
-		j.Warnings = append(j.Warnings, text)
-	}
+	j.Warnings = appendNew(j.Warnings, fmt.Sprintf(format, args...))
 }
 
-func (j *job) add(id identity, in inputs) error {
-	k, err := j.kindOf(id.kind)
-	if k == nil {
-		return err
-	}
+func (j *job) add(k *kind, id identity, in inputs) error {
 	older, oldErr := in.older.only(id)
 	newer, newErr := in.newer.only(id)
 	live, liveErr := in.live.only(id)
+	if live == nil && liveErr == nil && !k.clusterScoped && !strings.Contains(id.name, "/") {
+		live, liveErr = in.live.only(in.live.inAnyNamespace(id))
+	}
 	if err := errors.Join(oldErr, newErr, liveErr); err != nil {
 		return err
 	}
@@ -129,6 +137,12 @@ func (j *job) add(id identity, in inputs) error {
 	}
 	if c.Action == Update && k.silent {
 		j.warn("nothing says which fields of %s force a replacement; if any do, pass an --immutable that names it, or stamped CRDs", id.kind)
+	}
+	if c.newer != nil && in.hasLive && live == nil {
+		j.warn("%s: --objects lacks %s %s, or has it in several namespaces, so its live values are unchecked", newer.Position, id.kind, id.name)
+	}
+	for _, path := range unknownFields(fieldpath.Of("spec"), c.newer.Get("spec"), k.Schema.Field("spec")) {
+		j.warn("%s: %s has no field %s, so that is left out; correct or remove it", newer.Position, id.kind, path)
 	}
 	j.Outcomes = append(j.Outcomes, c.Outcome)
 	return nil
@@ -154,7 +168,11 @@ func (j *job) kindOf(name string) (*kind, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := &kind{Kind: resolved, Plan: found.Plan, name: name, versions: found.Versions()}
+	definition, err := found.Definition()
+	if err != nil {
+		return nil, err
+	}
+	k := &kind{Kind: resolved, Plan: found.Plan, name: name, versions: found.Versions(), clusterScoped: definition.Spec.Scope == apiextensionsv1.ClusterScoped}
 	k.silent = len(k.Leaves) > 0 && len(k.Layers) == 1 && !j.declared.Names(name)
 	if k.Plan != nil {
 		k.converter = conversion.New(k.Plan)

@@ -13,19 +13,23 @@ func (c *comparison) compareLeaf(leaf immutability.Leaf) {
 	oldSpec, newSpec := c.older.Get("spec"), c.newer.Get("spec")
 	before, after := leaf.Enforced(oldSpec), leaf.Enforced(newSpec)
 	forces, live := c.layers.Forces(leaf.Path), c.liveValues(leaf)
-	if c.compareReferences(leaf, after, forces) {
-		return
+	if !same(leaf, before, after) {
+		c.explained[leaf.Path[0].Name] = true
 	}
 	// A value that was moved by hand between the two blocks is the same value.
 	unchanged := same(leaf, before, after) || same(leaf, merged(leaf, oldSpec), merged(leaf, newSpec))
 	gained := after.Without(merged(leaf, oldSpec))
 	newlyEnforced := leaf.Enforced(c.newerBare.Get("spec")).Without(leaf.Enforced(c.olderBare.Get("spec")))
+	c.compareReferences(leaf, forces, len(gained) > 0)
 	switch {
 	case unchanged:
-		// Drift that was there before is not this change's doing, though a migration should not meet it unawares.
-		if c.migrates && forces && live.Contradicts(after.Items) || live.Contradicts(newlyEnforced) {
+		// Drift that was there before is not this change's doing, unless it lets the provider act on it.
+		released := forces && len(after.Items) > 0 && mayReplace(c.newer) && (!mayReplace(c.older) || !c.oldLayers.Forces(leaf.Path))
+		if (released || c.migrates && forces) && live.Contradicts(after.Items) || live.Contradicts(newlyEnforced) {
 			c.found(leaf.Name(), forces)
 			c.note("%s differs from the live value", leaf.Name())
+		} else if released && c.live == nil {
+			c.note("this lets the provider carry out a replacement that has been waiting; pass --objects to see whether one is")
 		}
 	case !forces || len(gained) == 0 && !before.ChangedTo(after):
 		c.found(leaf.Name(), false)
@@ -40,42 +44,11 @@ func (c *comparison) compareLeaf(leaf immutability.Leaf) {
 	}
 }
 
-// compareReferences reports whether a changed Ref or Selector decides the leaf.
-func (c *comparison) compareReferences(leaf immutability.Leaf, value immutability.Values, forces bool) (changed bool) {
-	oldSpec, newSpec := c.older.Get("spec"), c.newer.Get("spec")
-	always := leaf.Reresolves(newSpec, false)
-	if len(value.Items) > 0 && !always {
-		return false // a value that is set is not resolved again
-	}
-	for _, path := range leaf.References {
-		reference := immutability.Leaf{Path: path, Unordered: true}
-		if same(reference, target(reference, oldSpec), target(reference, newSpec)) {
-			continue
-		}
-		isSet := len(target(reference, newSpec).Items) > 0
-		changed = changed || isSet
-		if c.found(reference.Name(), forces && isSet); isSet && !always {
-			c.note("%s counts only once the resolved value is removed from the live object, or with policy.resolve Always", reference.Name())
-		}
-	}
-	return changed
-}
-
-// target is what a reference points at, without its policy.
-func target(reference immutability.Leaf, spec *jsontree.Node) (values immutability.Values) {
-	for _, name := range []string{"name", "namespace", "matchLabels", "matchControllerRef"} {
-		for _, item := range merged(immutability.Leaf{Path: reference.Path.Child(name)}, spec).Items {
-			values.Items = append(values.Items, name+":"+item)
-		}
-	}
-	return values
-}
-
 func (c *comparison) found(path string, forces bool) {
 	if forces {
-		c.replacements = append(c.replacements, path)
+		c.replacements = appendNew(c.replacements, path)
 	} else {
-		c.updates = append(c.updates, path)
+		c.updates = appendNew(c.updates, path)
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/document"
+	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/immutability"
 	"github.com/convgen/convgen/internal/immutability/declared"
 	"github.com/convgen/convgen/internal/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
@@ -25,13 +27,17 @@ type object struct {
 
 type objects map[identity][]*object
 
-type inputs struct{ older, newer, live objects }
+type inputs struct {
+	older, newer, live objects
+	hasLive            bool
+}
 
 func readInputs(options Options) (in inputs, err error) {
 	all := append([]string{options.Old, options.New}, options.Objects...)
 	if first := slices.Index(all, "-"); first >= 0 && slices.Contains(all[first+1:], "-") {
 		return in, errors.New("stdin can be read only once; give a file for the other")
 	}
+	in.hasLive = len(options.Objects) > 0
 	var faults [3]error
 	in.older, faults[0] = readObjects(options, options.Old)
 	in.newer, faults[1] = readObjects(options, options.New)
@@ -60,6 +66,29 @@ func (in inputs) identities() []identity {
 	return slices.Compact(ids)
 }
 
+// withoutNamespace files the objects of an identity under their bare name, as the API server does for a cluster-scoped kind.
+func (o objects) withoutNamespace(id identity) {
+	if _, name, found := strings.Cut(id.name, "/"); found && o[id] != nil {
+		bare := identity{id.kind, name}
+		o[bare] = append(o[bare], o[id]...)
+		delete(o, id)
+	}
+}
+
+// inAnyNamespace returns the identity of the only object of that name, for a manifest that leaves its namespace to a tool.
+func (o objects) inAnyNamespace(id identity) identity {
+	var found []identity
+	for other := range o {
+		if other.kind == id.kind && strings.HasSuffix(other.name, "/"+id.name) {
+			found = append(found, other)
+		}
+	}
+	if len(found) != 1 {
+		return id
+	}
+	return found[0]
+}
+
 // only returns the one object of an identity, or nil.
 func (o objects) only(id identity) (*object, error) {
 	if len(o[id]) == 0 {
@@ -79,19 +108,28 @@ func (o objects) only(id identity) (*object, error) {
 
 type kind struct {
 	*declared.Kind
-	Plan      *conversion.Plan
-	name      string
-	versions  []string
-	converter *conversion.Converter
+	Plan          *conversion.Plan
+	name          string
+	versions      []string
+	converter     *conversion.Converter
+	clusterScoped bool
 	// silent says that no source speaks of its immutable fields.
 	silent bool
 }
 
-func (k *kind) checkVersion(o *object) error {
-	if o == nil || slices.Contains(k.versions, o.version) {
+func (k *kind) check(o *object) error {
+	if o == nil {
 		return nil
 	}
-	return o.Errorf("%s has no version %q; use one of %s, or the CRDs of a release that has it", k.name, o.version, strings.Join(k.versions, ", "))
+	if !slices.Contains(k.versions, o.version) {
+		return o.Errorf("%s has no version %q; use one of %s, or the CRDs of a release that has it", k.name, o.version, strings.Join(k.versions, ", "))
+	}
+	for _, path := range []fieldpath.Path{fieldpath.Of("spec"), immutability.ForProvider} {
+		if value := path.In(o.root); value.Kind() > jsontree.Null && value.Kind() != jsontree.Object {
+			return o.Errorf("%s is no object; write its fields as a mapping", path)
+		}
+	}
+	return nil
 }
 
 // newest returns an object as the provider sees it, or nil for none.

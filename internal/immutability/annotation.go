@@ -47,6 +47,11 @@ func findField(text string, leaves []Leaf) (fieldpath.Path, error) {
 	if slices.ContainsFunc(path, func(s fieldpath.Segment) bool { return s.Kind == fieldpath.Index }) {
 		return nil, fmt.Errorf("%q names one item of a list; write [*] for all of them", text)
 	}
+	for _, leaf := range leaves {
+		if slices.ContainsFunc(leaf.Unpaired, func(reference fieldpath.Path) bool { return path.Names().StartsWith(reference.Names()) }) {
+			return nil, fmt.Errorf("%q is a reference whose name does not tell its value; write the field that it populates", text)
+		}
+	}
 	named := SetOf(text)
 	known := make([]string, len(leaves))
 	for i, leaf := range leaves {

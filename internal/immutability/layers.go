@@ -76,7 +76,10 @@ type Leaf struct {
 	Path fieldpath.Path
 	// References lead to the Ref and the Selector that populate it.
 	References []fieldpath.Path
-	Schema     *schema.Node
+	// Unpaired lead to the references beside it whose value is not known. Go types
+	// lack the descriptions that pair a reference that has a name of its own.
+	Unpaired []fieldpath.Path
+	Schema   *schema.Node
 	// Unordered says that the order of every list on the way means nothing.
 	Unordered bool
 }
@@ -95,9 +98,16 @@ func leavesIn(path fieldpath.Path, block *schema.Node, unordered bool) (leaves [
 	for path, block = block.Enter(path); block.IsMap(); {
 		path, block = block.Others.Enter(path.With(fieldpath.Segment{Kind: fieldpath.AnyKey}))
 	}
-	for _, unit := range block.Units() {
+	units := block.Units()
+	var unpaired []fieldpath.Path
+	for _, unit := range units {
+		if block.Field(unit.Value).Item().Field("policy").Field("resolve") != nil {
+			unpaired = append(unpaired, path.Child(unit.Value))
+		}
+	}
+	for _, unit := range units {
 		field := block.Field(unit.Value)
-		leaf := Leaf{Path: path.Child(unit.Value), Schema: field, Unordered: unordered && !keepsOrder(field)}
+		leaf := Leaf{Path: path.Child(unit.Value), Unpaired: unpaired, Schema: field, Unordered: unordered && !keepsOrder(field)}
 		if !IsLeaf(unit.Value, field) {
 			leaves = append(leaves, leavesIn(leaf.Path, field, leaf.Unordered)...)
 			continue

@@ -13,19 +13,35 @@ import (
 type Values struct {
 	// Items are scalars as text, and key=value for a map's members.
 	Items []string
-	// Unset counts the places that could hold the leaf and do not.
-	Unset int
+	// Unset has the positions of the places that could hold the leaf and do not.
+	Unset []int
 }
 
 // Read collects the values at a path. An empty text counts as unset, as it does for Terraform.
 func Read(block *jsontree.Node, path fieldpath.Path) (values Values) {
+	position := 0
 	visit(block, path.Names(), "", func(prefix string, node *jsontree.Node) {
 		before := len(values.Items)
 		if values.Items = appendItems(values.Items, prefix, node); len(values.Items) == before {
-			values.Unset++
+			values.Unset = append(values.Unset, position)
 		}
+		position++
 	})
 	return values
+}
+
+// Holders returns the objects in a block that have the leaf and its references as fields, or could.
+func (l Leaf) Holders(block *jsontree.Node) (holders []*jsontree.Node) {
+	names := l.Path.Names()
+	visit(block, names[:len(names)-1], "", func(_ string, node *jsontree.Node) {
+		if node.Kind() == jsontree.Object {
+			holders = append(holders, node)
+		}
+		for _, item := range node.Items() {
+			holders = append(holders, item)
+		}
+	})
+	return holders
 }
 
 func visit(node *jsontree.Node, path fieldpath.Path, prefix string, found func(prefix string, node *jsontree.Node)) {
@@ -74,17 +90,21 @@ func (l Leaf) Enforced(spec *jsontree.Node) Values {
 	values := Read(spec.Get("forProvider"), l.Path)
 	isEmpty := !slices.ContainsFunc(values.Items, func(item string) bool { return item != "false" && item != "0" })
 	if isEmpty && l.Schema.IsScalar() && Read(spec.Get("initProvider"), l.Path).Items != nil {
-		return Values{Unset: values.Unset + len(values.Items)}
+		return Values{}
 	}
 	return values
 }
 
-// Reresolves reports whether a Selector, or else any reference, has the policy to resolve Always.
-func (l Leaf) Reresolves(spec *jsontree.Node, selectorOnly bool) bool {
-	return slices.ContainsFunc(l.References, func(path fieldpath.Path) bool {
-		return (!selectorOnly || schema.IsSelector(path[len(path)-1].Name)) &&
-			slices.Contains(Read(spec.Get("forProvider"), path.Child("policy").Child("resolve")).Items, "Always")
+// IsReselected reports whether a selector that may populate the leaf has the policy to resolve Always.
+func (l Leaf) IsReselected(spec *jsontree.Node) bool {
+	return slices.ContainsFunc(slices.Concat(l.References, l.Unpaired), func(path fieldpath.Path) bool {
+		return schema.IsSelector(path[len(path)-1].Name) && ResolvesAlways(spec.Get("forProvider"), path)
 	})
+}
+
+// ResolvesAlways reports whether a reference at a path overwrites the value that it populates.
+func ResolvesAlways(block *jsontree.Node, path fieldpath.Path) bool {
+	return slices.Contains(Read(block, path.Child("policy").Child("resolve")).Items, "Always")
 }
 
 // Without returns the items that other lacks.
@@ -97,13 +117,20 @@ func (v Values) Without(other Values) []string {
 }
 
 // ChangedTo reports whether a value gave way to another, or a list or map gained
-// or lost one. Order does not count, nor does a field that was only set or unset.
+// or lost one. Order does not count, nor does a field that may only have been set or unset.
 func (v Values) ChangedTo(next Values) bool {
 	if len(v.Items) == 0 || len(next.Items) == 0 {
 		return false
 	}
 	lost, gained := len(v.Without(next)) > 0, len(next.Without(v)) > 0
-	return lost && gained || lost && next.Unset <= v.Unset || gained && next.Unset >= v.Unset
+	return lost && within(next.Unset, v.Unset) || gained && within(v.Unset, next.Unset)
+}
+
+func within(some, all []int) bool {
+	return !slices.ContainsFunc(some, func(position int) bool {
+		_, found := slices.BinarySearch(all, position)
+		return !found
+	})
 }
 
 // Shows reports whether these observed values have an item, in any spelling that

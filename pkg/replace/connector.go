@@ -73,7 +73,9 @@ func (c *connector[M]) Connect(ctx context.Context, object M) (managed.TypedExte
 	all := c.leavesOf(reflect.TypeOf(object))
 	var own immutability.Layer
 	own, e.badAnnotation = immutability.FromAnnotation(annotations[ChangesAnnotation], all)
-	e.forcing = immutability.Layers{{Add: immutability.SetOf(paths...)}, own}.Select(all)
+	declared := immutability.Layer{Add: immutability.SetOf(paths...)}
+	e.forcing = immutability.Layers{declared, own}.Select(all)
+	e.immutable = immutability.Layers{declared, {Add: own.Add}}.Select(all)
 	return e, nil
 }
 
@@ -90,9 +92,10 @@ func (c *connector[M]) leavesOf(t reflect.Type) []immutability.Leaf {
 type external[M resource.Managed] struct {
 	managed.TypedExternalClient[M]
 	*connector[M]
-	apiVersion    string
-	forcing       []immutability.Leaf
-	badAnnotation error
+	apiVersion string
+	// immutable has also the leaves that the object exempts.
+	forcing, immutable []immutability.Leaf
+	badAnnotation      error
 
 	state state
 	// former is set if the resource can be reached only by its earlier spec.

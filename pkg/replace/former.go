@@ -9,6 +9,7 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 
 	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/immutability"
 	"github.com/convgen/convgen/internal/jsontree"
 )
 
@@ -26,17 +27,24 @@ func (e *external[M]) findFormer(ctx context.Context, object M, before *jsontree
 		return nil, nil // it was never seen
 	}
 	earlier, restored := before.Clone(), false
-	for _, leaf := range e.forcing {
-		desired := e.state.recordOf(leaf.Enforced(before.Get("spec"))).values()
+	for _, leaf := range e.immutable {
 		block, name := parentOf(earlier.Get("spec").Get("forProvider"), leaf.Path)
-		if block == nil || !leaf.Schema.IsScalar() || !e.state.recorded(leaf).ChangedTo(desired) {
+		if block == nil || !leaf.Schema.IsScalar() {
 			continue
 		}
-		if seen, _ := parentOf(atProvider(before), leaf.Path); seen.Get(name) == nil {
-			unknown = append(unknown, leaf.Name())
-		} else {
+		desired, recorded := leaf.Enforced(before.Get("spec")), e.state.recorded(leaf)
+		changed := recorded.ChangedTo(e.state.recordOf(desired).values())
+		wasUnset := recorded.Items != nil && desired.Items == nil
+		// An exemption, or a new API version, leaves no record.
+		differs := recorded.Items == nil && e.state.known && e.state.Phase != creating &&
+			immutability.Read(atProvider(before), leaf.Path).Contradicts(desired.Items)
+		seen, _ := parentOf(atProvider(before), leaf.Path)
+		switch {
+		case seen.Get(name) != nil && (changed || wasUnset || differs):
 			block.Set(name, seen.Get(name).Clone())
 			restored = true
+		case changed && !e.state.isCause(leaf.Name()): // a resource that is going may report less
+			unknown = append(unknown, leaf.Name())
 		}
 	}
 	if restored {

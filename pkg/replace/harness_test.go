@@ -59,6 +59,9 @@ type settings struct {
 	KeySecretRef *xpv2.LocalSecretKeySelector `json:"keySecretRef,omitempty"`
 	// Project is part of the address, and is never reported.
 	Project string `json:"project,omitempty"`
+	// These populate Image.
+	PictureRef      *xpv2.Reference `json:"pictureRef,omitempty"`
+	PictureSelector *xpv2.Selector  `json:"pictureSelector,omitempty"`
 }
 
 func (s *Server) GetManagementPolicies() xpv2.ManagementPolicies   { return s.Spec.Policies }
@@ -85,6 +88,8 @@ type cloud struct {
 	deleteError      error
 	// slow keeps a deleted server in sight, and blind hides all of them.
 	slow, blind bool
+	// observed, if set, changes the object after a sighting.
+	observed func(*Server)
 }
 
 func address(s *Server) string {
@@ -105,7 +110,9 @@ func (c *cloud) Observe(_ context.Context, s *Server) (managed.ExternalObservati
 	if !exists || c.blind {
 		return managed.ExternalObservation{}, nil
 	}
-	s.Status.AtProvider = reported(found)
+	if s.Status.AtProvider = reported(found); c.observed != nil {
+		c.observed(s)
+	}
 	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: reflect.DeepEqual(found, s.Spec.ForProvider)}, nil
 }
 

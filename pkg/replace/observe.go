@@ -3,6 +3,7 @@ package replace
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
@@ -29,25 +30,45 @@ func (e *external[M]) Observe(ctx context.Context, object M) (managed.ExternalOb
 	if err != nil {
 		return observation, err
 	}
-	var unknown []string
 	if !observation.ResourceExists {
-		if unknown, err = e.findFormer(ctx, object, before); err != nil {
+		unknown, err := e.findFormer(ctx, object, before)
+		if err != nil {
 			return observation, err
 		}
 		if e.former != nil {
 			observation = managed.ExternalObservation{ResourceExists: true}
+		} else if err := e.holdIfLost(object, unknown); err != nil {
+			return observation, err
 		}
 	}
-	switch {
+	// The stored spec counts, since what Observe late-initializes may never be saved.
+	switch spec := before.Get("spec"); {
 	case meta.WasDeleted(object):
 		return observation, nil
 	case observation.ResourceExists:
-		return observation, e.whenPresent(ctx, object, observation.ResourceUpToDate)
+		return observation, e.whenPresent(ctx, object, spec, observation.ResourceUpToDate)
+	default:
+		return observation, e.whenMissing(ctx, object, spec)
 	}
-	return observation, e.whenMissing(ctx, object, before.Get("spec"), unknown)
 }
 
-func (e *external[M]) whenPresent(ctx context.Context, object M, upToDate bool) error {
+// holdIfLost stops a create, or the object's removal, while a missing resource
+// may exist where nobody can look. unknown is from findFormer.
+func (e *external[M]) holdIfLost(object M, unknown []string) error {
+	// The reconciler says Deleting once it has found the resource, and called Delete.
+	wasFound := meta.WasDeleted(object) && object.GetCondition(xpv2.TypeReady).Reason == xpv2.ReasonDeleting
+	switch s := &e.state; {
+	case s.Creator != "" && s.Creator != e.process:
+		return hold(object, ReasonRefused, s.Paths, "the provider restarted before it learnt the new resource's name; if that exists, put its name in "+
+			meta.AnnotationKeyExternalName+", and if not, remove the annotation "+StateAnnotation)
+	case unknown != nil && (s.Phase == idle || s.Phase == deleting) && !wasFound:
+		return hold(object, ReasonRefused, unknown, "the resource is not found since this changed, and its earlier value is not known; "+
+			"undo the change, or if the resource is gone, remove the annotation "+StateAnnotation)
+	}
+	return nil
+}
+
+func (e *external[M]) whenPresent(ctx context.Context, object M, spec *jsontree.Node, upToDate bool) error {
 	s := &e.state
 	tree, err := treeOf(object)
 	if err != nil {
@@ -66,7 +87,10 @@ func (e *external[M]) whenPresent(ctx context.Context, object M, upToDate bool) 
 	// A stored phase is never reason enough: each Delete rests on this pass's evidence.
 	var v verdict
 	if !upToDate {
-		v = s.judge(e.forcing, tree.Get("spec"), atProvider(tree))
+		v = s.judge(e.forcing, spec, atProvider(tree))
+	}
+	if s.Phase == deleting && slices.ContainsFunc(v.unobserved, s.isCause) { // a resource that is going may report less
+		return e.storeAnd(ctx, object, e.awaitDeletion)
 	}
 	reason, obstacle := e.obstacle(object, v)
 	if v.confirmed != nil && obstacle == "" {
@@ -76,7 +100,7 @@ func (e *external[M]) whenPresent(ctx context.Context, object M, upToDate bool) 
 		s.enter(idle)
 	}
 	if upToDate {
-		s.setBaseline(e.forcing, tree.Get("spec"))
+		s.setBaseline(e.forcing, spec)
 	}
 	switch {
 	case e.former != nil:
@@ -128,8 +152,8 @@ func (e *external[M]) awaitDeletion(object M) error {
 	return hold(object, ReasonDeleting, e.state.Paths, "waiting until the old resource is gone")
 }
 
-// whenMissing returns nil to let the reconciler create. unknown is from findFormer.
-func (e *external[M]) whenMissing(ctx context.Context, object M, spec *jsontree.Node, unknown []string) error {
+// whenMissing returns nil to let the reconciler create.
+func (e *external[M]) whenMissing(ctx context.Context, object M, spec *jsontree.Node) error {
 	switch s := &e.state; {
 	case s.Phase == deleting:
 		s.enter(deleted)
@@ -146,12 +170,6 @@ func (e *external[M]) whenMissing(ctx context.Context, object M, spec *jsontree.
 		return e.storeAnd(ctx, object, func(object M) error {
 			return hold(object, ReasonCreating, s.Paths, "the old resource is gone, and the new one is next")
 		})
-	case s.Creator != "" && s.Creator != e.process:
-		return hold(object, ReasonRefused, s.Paths, "the provider restarted before it learnt the new resource's name; if that exists, put its name in "+
-			meta.AnnotationKeyExternalName+", and if not, remove the annotation "+StateAnnotation)
-	case s.Phase == idle && unknown != nil && asksForReplacement(object):
-		return hold(object, ReasonRefused, unknown, "the resource is not found since this changed, and its earlier value is not known; "+
-			"undo the change, or if the resource is gone, remove the annotation "+StateAnnotation)
 	}
 	return nil
 }

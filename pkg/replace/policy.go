@@ -2,6 +2,7 @@ package replace
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
@@ -54,6 +55,9 @@ func protection(object resource.Managed) string {
 		return "deletionPolicy is Orphan"
 	case object.GetLabels()[inUseLabel] == "true":
 		return "a Usage protects the object"
+	// The reconciler would not delete the resource either.
+	case len(object.GetFinalizers()) > 1:
+		return "another controller has a say in its deletion: the finalizers are " + strings.Join(object.GetFinalizers(), ", ")
 	}
 	return ""
 }

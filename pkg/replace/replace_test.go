@@ -1,6 +1,7 @@
 package replace_test
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"testing"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 
+	"github.com/convgen/convgen/internal/testkit"
 	"github.com/convgen/convgen/pkg/replace"
 )
 
@@ -35,14 +37,32 @@ func TestWhichChangesReplace(t *testing.T) {
 		"a newly set leaf": {
 			change: "disks: [{name: d1, type: ssd}, {name: d2, type: hdd}, {name: d3, type: nvme}]", want: "Refused: no earlier value",
 		},
-		"only a secret":            {change: "keySecretRef: {name: other}", want: "Refused: keySecretRef: this takes a new resource, but status.atProvider"},
-		"an address never shown":   {change: "project: q", want: "Refused: project: the resource is not found"},
-		"a selector's doing":       {change: "zone: b, zoneSelector: {policy: {resolve: Always}}", want: "Refused: selector"},
-		"no policy":                {first: `spec: {managementPolicies: ["*"]}`, change: "zone: b", want: "NotAllowed: spec.forProvider.zone"},
-		"no policy, a new address": {first: `spec: {managementPolicies: ["*"]}`, change: "region: us", want: "NotAllowed: no second one is created"},
-		"no Delete":                {first: "spec: {managementPolicies: [Observe, Create, Update, Replace]}", change: "zone: b"},
-		"no Create":                {first: "spec: {managementPolicies: [Observe, Delete, Replace]}", change: "zone: b"},
-		"no Update":                {first: "spec: {managementPolicies: [Observe, Create, Delete, Replace]}", change: "zone: b", want: replaced},
+		"a leaf set, and an item without it": {
+			change: "disks: [{name: d1, type: ssd}, {name: d2, type: hdd}, {name: d3, type: nvme}, {name: d4}]", want: "Refused: no earlier value",
+		},
+		"one leaf unset, another set": {
+			change: "disks: [{name: d1, type: ssd}, {name: d2}, {name: d3, type: nvme}]", want: "Refused: no earlier value",
+		},
+		"a leaf unset, and an item less": {change: "disks: [{name: d1, type: ssd}, {name: d2}]"},
+		"an item more, with the leaf": {
+			change: "disks: [{name: d1, type: ssd}, {name: d2, type: hdd}, {name: d3}, {name: d4, type: nvme}]", want: replaced,
+		},
+		"an unset address":                  {change: "region: null", want: "Refused: no second one is created"},
+		"an exempt address":                 {annotation: "-region", change: "region: us", want: "Refused: no second one is created"},
+		"no policy, an address never shown": {first: `spec: {managementPolicies: ["*"]}`, change: "project: q", want: "Refused: not found"},
+		"another finalizer": {
+			first: "metadata: {finalizers: [finalizer.managedresource.crossplane.io, example.org/backup]}", change: "zone: b", want: "Refused: example.org/backup",
+		},
+		"exempt by a reference of another name": {annotation: "-pictureRef", change: "zone: b", want: "Refused: write the field that it populates"},
+		"a selector of another name":            {change: "zone: b, pictureSelector: {policy: {resolve: Always}}", want: "Refused: selector"},
+		"only a secret":                         {change: "keySecretRef: {name: other}", want: "Refused: keySecretRef: this takes a new resource, but status.atProvider"},
+		"an address never shown":                {change: "project: q", want: "Refused: project: the resource is not found"},
+		"a selector's doing":                    {change: "zone: b, zoneSelector: {policy: {resolve: Always}}", want: "Refused: selector"},
+		"no policy":                             {first: `spec: {managementPolicies: ["*"]}`, change: "zone: b", want: "NotAllowed: spec.forProvider.zone"},
+		"no policy, a new address":              {first: `spec: {managementPolicies: ["*"]}`, change: "region: us", want: "NotAllowed: no second one is created"},
+		"no Delete":                             {first: "spec: {managementPolicies: [Observe, Create, Update, Replace]}", change: "zone: b"},
+		"no Create":                             {first: "spec: {managementPolicies: [Observe, Delete, Replace]}", change: "zone: b"},
+		"no Update":                             {first: "spec: {managementPolicies: [Observe, Create, Delete, Replace]}", change: "zone: b", want: replaced},
 		"orphaned": {
 			first: "spec: {deletionPolicy: Orphan, managementPolicies: [Observe, Create, Delete, Replace]}", change: "zone: b", want: "Refused: Orphan",
 		},
@@ -100,15 +120,14 @@ func TestARecordFromElsewhereNeverReplaces(t *testing.T) {
 func TestFormatOneIsRead(t *testing.T) {
 	w := start(t)
 	w.annotate(replace.StateAnnotation, `{"format":1,"uid":"uid-1","externalName":"srv-1","apiVersion":"demo.convgen.dev/v1",`+
-		`"fields":{"zone":{"digests":["2641aa979f42bfc2"]}},"phase":"Deleting","since":"2026-01-01T00:00:00Z","paths":["spec.forProvider.zone"]}`)
+		`"fields":{"zone":{"digests":["2641aa979f42bfc2"]},"disks.type":{"digests":["0ec1be6318be3c90","8f94cd14ce85dff4"],"unset":[2]}},`+
+		`"phase":"Deleting","since":"2026-01-01T00:00:00Z","paths":["spec.forProvider.zone"]}`)
 	w.set("zone: b")
 	w.settle()
 	w.expect(2, 1, "NotNeeded")
 	w.set("zone: a")
 	w.settle()
-	if want := `"zone":{"digests":["2641aa979f42bfc2"]}`; !strings.Contains(w.state(), want) {
-		t.Errorf("%s lacks %s", w.state(), want)
-	}
+	testkit.Contains(t, w.state(), `"zone":{"digests":["2641aa979f42bfc2"]}`, `"disks.type":{"digests":["0ec1be6318be3c90","8f94cd14ce85dff4"],"unset":[2]}`)
 }
 
 func TestAReplayedPhaseDeletesNothing(t *testing.T) {
@@ -218,10 +237,29 @@ func TestDeletingTheObjectAtAnyStepLeavesNothing(t *testing.T) {
 	}
 }
 
-func TestAStrangerAtTheNewAddressIsNotDeleted(t *testing.T) {
+func TestWhatObserveLateInitializesIsNoBaselineUntilItIsStored(t *testing.T) {
 	w := start(t)
-	w.servers["p/us/srv-1"] = settings{Region: "us", Zone: "x"}
-	w.set("region: us, zone: b")
+	w.edit("spec: {managementPolicies: [Observe, Create, Update, Delete, Replace]}")
+	server := w.servers["p/eu/srv-1"]
+	server.Image = "default"
+	w.servers["p/eu/srv-1"] = server
+	w.observed = func(s *Server) { s.Spec.ForProvider.Image = cmp.Or(s.Spec.ForProvider.Image, server.Image) }
 	w.settle()
-	w.expect(1, 0, "Refused: may not be the one on record")
+	w.set("image: debian")
+	w.settle()
+	w.expect(1, 0, "Refused: no earlier value")
+}
+
+func TestAResourceMayReportLessWhileItGoes(t *testing.T) {
+	w := start(t)
+	w.slow = true
+	w.set("zone: b")
+	w.pass()
+	w.observed, w.options.RetryDelete = func(s *Server) { s.Status.AtProvider.Zone = "" }, time.Nanosecond
+	w.settle()
+	w.expect(1, 1, "Deleting")
+	clear(w.servers)
+	w.observed = nil
+	w.settle()
+	w.expect(2, 1, "NotNeeded")
 }

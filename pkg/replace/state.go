@@ -26,8 +26,8 @@ const (
 	StateAnnotation = immutability.StateKey
 
 	stateFormat = 1
-	// mostDigests keeps the annotation small. A field past it has no record, so it never replaces.
-	mostDigests = 2000
+	// mostEntries keeps the annotation small. A field past it has no record, so it never replaces.
+	mostEntries = 2000
 )
 
 type phase string
@@ -59,12 +59,15 @@ type state struct {
 	Paths []string `json:"paths,omitempty"`
 	// Creator is the process that began a create, until the new name is known.
 	Creator string `json:"creator,omitempty"`
+
+	// known says that it was read from the object, so status.atProvider is this resource's.
+	known bool
 }
 
 // record is [immutability.Values] with a digest for each item.
 type record struct {
 	Digests []string `json:"digests"`
-	Unset   int      `json:"unset,omitempty"`
+	Unset   []int    `json:"unset,omitempty"`
 }
 
 func (r record) values() immutability.Values {
@@ -80,7 +83,7 @@ func readState(object resource.Managed, apiVersion string) state {
 		!slices.Contains([]phase{idle, deleting, deleted, creating}, stored.Phase) {
 		return own
 	}
-	if stored.APIVersion != apiVersion {
+	if stored.known = true; stored.APIVersion != apiVersion {
 		stored.APIVersion, stored.Fields = apiVersion, nil
 	}
 	return stored
@@ -103,10 +106,11 @@ func (s *state) recordOf(values immutability.Values) record {
 // setBaseline records what a spec asks for.
 func (s *state) setBaseline(leaves []immutability.Leaf, spec *jsontree.Node) {
 	s.Fields = map[string]record{}
-	room := mostDigests
+	room := mostEntries
 	for _, leaf := range leaves {
-		if r := s.recordOf(leaf.Enforced(spec)); len(r.Digests) > 0 && len(r.Digests) <= room {
-			s.Fields[leaf.Path.Names().String()], room = r, room-len(r.Digests)
+		r := s.recordOf(leaf.Enforced(spec))
+		if size := len(r.Digests) + len(r.Unset); len(r.Digests) > 0 && size <= room {
+			s.Fields[leaf.Path.Names().String()], room = r, room-size
 		}
 	}
 }
@@ -126,6 +130,9 @@ func (s *state) enter(next phase) {
 func (s *state) lasted(d time.Duration) bool { return time.Since(s.Since).Abs() >= d }
 
 func (s *state) isDeleting() bool { return s.Phase == deleting || s.Phase == deleted }
+
+// isCause reports whether a field began the replacement that is under way.
+func (s *state) isCause(name string) bool { return slices.Contains(s.Paths, name) }
 
 // encode returns "" if the object's annotation needs no change.
 func (s *state) encode(object resource.Managed) (string, error) {

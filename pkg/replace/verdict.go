@@ -5,6 +5,7 @@ import (
 
 	"github.com/convgen/convgen/internal/immutability"
 	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/schema"
 )
 
 // verdict sorts the fields that force a replacement, by name.
@@ -15,6 +16,8 @@ type verdict struct {
 	applied []string
 	// unobserved have changed, and the provider does not report them.
 	unobserved []string
+	// misleading are those of unobserved that may be part of the address: all but secrets.
+	misleading []string
 	// unrecorded differ from what is observed, with no recorded value to have changed.
 	unrecorded []string
 	// reselected are those of confirmed that a selector may have changed on its own.
@@ -35,9 +38,11 @@ func (s *state) judge(leaves []immutability.Leaf, spec, observation *jsontree.No
 				v.unrecorded = append(v.unrecorded, name)
 			}
 		case len(observed.Items) == 0:
-			v.unobserved = append(v.unobserved, name)
+			if v.unobserved = append(v.unobserved, name); !schema.IsSecretReference(leaf.Path[len(leaf.Path)-1].Name) {
+				v.misleading = append(v.misleading, name)
+			}
 		case observed.Contradicts(gained) || len(gained) == 0 && stillHasLost:
-			if v.confirmed = append(v.confirmed, name); leaf.Reresolves(spec, true) {
+			if v.confirmed = append(v.confirmed, name); leaf.IsReselected(spec) {
 				v.reselected = append(v.reselected, name)
 			}
 		default:
@@ -59,6 +64,8 @@ func (v verdict) doubt() string {
 		return "no earlier value is on record; set what status.atProvider shows, wait until the object is synced, and make the change again"
 	case v.applied != nil:
 		return "the resource already has the new value of " + v.applied[0] + ", so it may not be the one on record; make the changes one at a time"
+	case v.misleading != nil:
+		return "status.atProvider does not show " + v.misleading[0] + ", whose new value may lead to another resource; undo that change"
 	case len(v.reselected) == len(v.confirmed):
 		return "a selector that resolves Always can change the value without anyone asking; use a reference by name"
 	}

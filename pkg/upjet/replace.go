@@ -27,8 +27,8 @@ func Replacing(kube client.Client, trackers *controller.OperationTrackerStore, r
 	return replace.Wrap(kube, c, options)
 }
 
-// trackedConnector mends two things that upjet takes for granted: that Delete is
-// an object's last operation, and that it comes with no change to the spec.
+// trackedConnector mends what upjet takes for granted: that Create is an object's
+// first operation, that Delete is its last, and that it comes with no change to the spec.
 type trackedConnector struct {
 	inner    managed.ExternalConnector
 	trackers *controller.OperationTrackerStore
@@ -39,21 +39,38 @@ func (c trackedConnector) tracker(object xpresource.Managed) *controller.AsyncTr
 }
 
 func (c trackedConnector) Connect(ctx context.Context, object xpresource.Managed) (managed.ExternalClient, error) {
-	inner, err := c.inner.Connect(ctx, object)
-	if err != nil {
-		return nil, err
-	}
-	return trackedClient{inner, c}, nil
+	client := &trackedClient{ExternalClient: &managed.NopClient{}, connector: c}
+	return client, client.connectIfIdle(ctx, object)
 }
 
 type trackedClient struct {
 	managed.ExternalClient
 	connector trackedConnector
+	connected bool
+}
+
+// connectIfIdle waits out a running operation. To connect during a create would give
+// the tracker the old resource's ID, and upjet would drop that of a create that fails late.
+func (c *trackedClient) connectIfIdle(ctx context.Context, object xpresource.Managed) error {
+	if c.connected || c.connector.tracker(object).LastOperation.IsRunning() {
+		return nil
+	}
+	inner, err := c.connector.inner.Connect(ctx, object)
+	if err == nil {
+		c.ExternalClient, c.connected = inner, true
+	}
+	return err
 }
 
 // Observe forgets an earlier Delete. Otherwise upjet would report the new resource
 // as gone as soon as its object is deleted, and leak it.
-func (c trackedClient) Observe(ctx context.Context, object xpresource.Managed) (managed.ExternalObservation, error) {
+func (c *trackedClient) Observe(ctx context.Context, object xpresource.Managed) (managed.ExternalObservation, error) {
+	if err := c.connectIfIdle(ctx, object); err != nil {
+		return managed.ExternalObservation{}, err
+	}
+	if !c.connected { // as upjet answers meanwhile
+		return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}, nil
+	}
 	if !meta.WasDeleted(object) {
 		c.connector.tracker(object).SetDeleted(false)
 	}
@@ -63,8 +80,8 @@ func (c trackedClient) Observe(ctx context.Context, object xpresource.Managed) (
 // Delete uses a client that has no diff. upjet hands the one from Observe to the
 // SDK, which after a change to a ForceNew field deletes and then creates, with no
 // record of the new resource's name.
-func (c trackedClient) Delete(ctx context.Context, object xpresource.Managed) (managed.ExternalDelete, error) {
-	if !slices.Contains(object.GetManagementPolicies(), replace.Action) && object.GetCondition(replace.ConditionType).Status != corev1.ConditionTrue {
+func (c *trackedClient) Delete(ctx context.Context, object xpresource.Managed) (managed.ExternalDelete, error) {
+	if !c.connected || !slices.Contains(object.GetManagementPolicies(), replace.Action) && object.GetCondition(replace.ConditionType).Status != corev1.ConditionTrue {
 		return c.ExternalClient.Delete(ctx, object)
 	}
 	fresh, err := c.connector.inner.Connect(ctx, object)
