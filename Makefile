@@ -17,7 +17,10 @@ check-install:
 	packaging/check-install.sh
 
 demo:
-	cd examples && go generate ./provider && go run ./demo
+	@echo "generating the example provider; the first time takes a few minutes"
+	@# upjet's resolver logs the import cycle that it is about to remove.
+	@cd examples && log=$$(go generate ./provider 2>&1) || { echo "$$log"; exit 1; }
+	cd examples && go run ./demo
 
 test:
 	for module in $(MODULES); do (cd $$module && go test -timeout 25m ./...) || exit 1; done

@@ -60,7 +60,8 @@ func TestHookAndMatcher(t *testing.T) {
 	testkit.WriteAPIs(t, dir, testkit.Write(t, dir, crdPath, testkit.Read(t, testkit.Path("testdata", "cases", "widget", "crd.yaml"))))
 	shell(true, "git init --quiet; git config user.name test; git config user.email test@example.org")
 	hook := strings.Replace(testkit.Read(t, "provider", "pre-commit"), "go tool convgen", "command convgen", 1)
-	testkit.Must(t, os.Chmod(testkit.Write(t, dir, ".git/hooks/pre-commit", hook), 0o755))
+	hookPath := testkit.Write(t, dir, ".git/hooks/pre-commit", hook)
+	testkit.Must(t, os.Chmod(hookPath, 0o755))
 
 	testkit.Contains(t, annotations(t, shell(false, commit)), " "+crdPath+": stale;")
 	testkit.Contains(t, shell(false, generate+"git commit --quiet --message change"), "stage or stash", "internal/conversions/")
@@ -83,6 +84,11 @@ func TestHookAndMatcher(t *testing.T) {
 		fmt.Sprintf("warning %s:%d widgets.demo.convgen.dev v1beta1 to v1beta2: spec.forProvider.legacyMode: removed", crdPath, lineOf("legacyMode:")))
 
 	testkit.Write(t, dir, crdPath, text)
+	shell(true, "git reset --quiet")
+	testkit.Must(t, os.WriteFile(hookPath, []byte(strings.Replace(hook, `flags=""`, `flags="--immutable config/immutable.yaml"`, 1)), 0o755))
+	testkit.Write(t, dir, "config/immutable.yaml", "Widget.demo.convgen.dev: [zone]\n")
+	testkit.Contains(t, shell(false, commit), "zz_generated.immutable.go: stale")
+
 	testkit.Write(t, dir, "convgen.yaml", "# rules\nkimds: []\n")
 	testkit.Contains(t, annotations(t, shell(false, commit)), " convgen.yaml:2 ")
 }

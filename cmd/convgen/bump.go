@@ -23,9 +23,9 @@ func bumpCommand() *cobra.Command {
 		Short: "Add the next version, without the immutable fields in initProvider",
 		Long: `Decide once which immutable fields leave initProvider. Write that to the lock,
 and add the next version to the CRDs: served, and not yet stored.`,
-		Example: `  convgen bump --immutable config/immutable.yaml --dry-run
-  convgen bump --immutable config/immutable.yaml`,
-		Args: cobra.NoArgs,
+		Example: `  convgen bump --immutable config/immutable.yaml --lock config/convgen.lock --dry-run
+  convgen bump --immutable config/immutable.yaml --lock config/convgen.lock`,
+		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			options.CRDs, options.Config = flags.crds, flags.sources().Config
 			if _, err := os.Stat(options.APIs); err != nil && !cmd.Flags().Changed("apis") {

@@ -103,8 +103,8 @@ func TestBumpWritesNothingOnBadInput(t *testing.T) {
 		"convgen.yaml:1: Server.demo.convgen.dev has no field nowhere": {"convgen.yaml", "kinds: [{kind: Server.*, immutable: {exempt: [nowhere]}}]", ""},
 		"Server.demo.convgen.dev already has the version v1beta1":      {"notes", "", "v1beta1"},
 		"--to v1alpha9 does not come after v1beta1":                    {"notes", "", "v1alpha9"},
-		"--to v1beta02 does not":                                       {"notes", "", "v1beta02"},
-		"--to Next does not come after":                                {"notes", "", "Next"},
+		"--to v1beta02 is no Kubernetes version":                       {"notes", "", "v1beta02"},
+		"--to Next is no Kubernetes version":                           {"notes", "", "Next"},
 	} {
 		t.Run(want, func(t *testing.T) {
 			dir := serverProvider(t)

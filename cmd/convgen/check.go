@@ -25,7 +25,7 @@ func checkCommand() *cobra.Command {
 		Short: "Test the laws of conversion on random and real objects",
 		Example: `  convgen check --runs 1000
   convgen check --objects examples --junit report.xml`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error { return flags.run(cmd) },
 	}
 	flags.add(cmd)

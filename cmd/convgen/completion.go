@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -27,6 +28,10 @@ func completeCommand(cmd *cobra.Command) {
 	}
 	if cmd.Name() == "completion" {
 		cmd.Example = "  source <(convgen completion bash)"
+		// Help on standard output would be run as the script.
+		cmd.Args, cmd.RunE = cobra.ArbitraryArgs, func(*cobra.Command, []string) error {
+			return errors.New("name a shell: bash, zsh, fish or powershell")
+		}
 	}
 	for _, sub := range cmd.Commands() {
 		completeCommand(sub)

@@ -19,7 +19,7 @@ func convertCommand() *cobra.Command {
 Other kinds pass through. JSON is one object a line.`,
 		Example: `  convgen convert --to v1beta2 database.yaml
   kubectl get instances -o json | convgen convert --to v1beta1 -o json -`,
-		Args: cobra.MinimumNArgs(1),
+		Args: somePaths,
 	}
 	flags.add(cmd)
 	cmd.Flags().StringVar(&version, "to", "", "target `version` (default each kind's newest)")

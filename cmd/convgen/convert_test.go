@@ -146,5 +146,5 @@ func TestAHookedKindIsReportedAndLeftAlone(t *testing.T) {
 		t.Errorf("got %s", result.stdout)
 	}
 	testkit.Contains(t, convgen(t, exitClean, "", append(project, "check")...).stdout, "1 kind not checked")
-	testkit.Contains(t, convgen(t, exitFailure, "", append(project, "serve", "--listen", "127.0.0.1:0")...).stderr, "needs a hook")
+	testkit.Contains(t, convgen(t, exitFailure, "", append(project, "serve", "--listen", "127.0.0.1:0")...).stderr, "needs the hook special")
 }

@@ -23,7 +23,7 @@ version that users already have.
 		Example: `  convgen diff
   convgen diff --base origin/main
   convgen diff --base v2.3.0 -o markdown`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 	}
 	flags.add(cmd)
 	cmd.Flags().StringVar(&base, "base", "", "the earlier release's CRDs: a `path`, or a git revision")

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -24,15 +24,11 @@ func (f *projectFlags) add(cmd *cobra.Command) {
 }
 
 func (f *projectFlags) addConfig(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.config, "config", "", "`file` of rules (default "+config.DefaultFile+" where there is one)")
+	cmd.Flags().StringVar(&f.config, "config", "", "`file` of rules (default "+config.DefaultFile+" here, or above in the Go module)")
 }
 
 func (f *projectFlags) sources() migration.Sources {
-	sources := migration.Sources{CRDs: f.crds, Config: f.config}
-	if _, err := os.Stat(config.DefaultFile); f.config == "" && err == nil {
-		sources.Config = config.DefaultFile
-	}
-	return sources
+	return migration.Sources{CRDs: f.crds, Config: cmp.Or(f.config, config.Find())}
 }
 
 func (f *projectFlags) load() (*migration.Project, error) {

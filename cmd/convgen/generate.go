@@ -29,7 +29,7 @@ func generateCommand() *cobra.Command {
 		Short: "Write the conversions, their webhook and their tests as Go code",
 		Example: `  convgen generate --out internal/conversions --apis apis --stamp
   convgen generate --out internal/conversions --apis apis --stamp --verify`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error { return flags.run(cmd) },
 	}
 	flags.add(cmd)
@@ -68,6 +68,9 @@ func (f *generateFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	if len(project.Planned()) == 0 {
+		fmt.Fprintln(cmd.ErrOrStderr(), "no kind has a second version yet; convgen bump adds one")
+	}
 	report.Lines(cmd.ErrOrStderr(), warnings, f.crds) // after stamping, which shifts lines
 	return findingsIf(f.verify && stale || f.strict && len(warnings)+len(cycles) > 0)
 }
@@ -81,7 +84,7 @@ func (f *generateFlags) render(project *migration.Project, config string) (files
 	if err == nil && answer.Paths != nil {
 		err = codegen.AddImmutable(files, answer.Paths, f.Options)
 	}
-	if err == nil && f.stamp {
+	if files.KeepCRLF(); err == nil && f.stamp {
 		err = stamp.Add(project, answer, files)
 	}
 	return files, err

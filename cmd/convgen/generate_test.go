@@ -198,3 +198,13 @@ func TestStampedCRDsCarryTheirRules(t *testing.T) {
 		t.Error("the stamp is still there")
 	}
 }
+
+func TestVerifyAcceptsACheckoutWithCRLF(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testkit.Write(t, "package/crds", "widget.yaml", testkit.Read(t, widgetCRD))
+	convgen(t, exitClean, "", "generate", "--stamp")
+	for path, text := range testkit.Snapshot(t, ".") {
+		testkit.Write(t, ".", path, strings.ReplaceAll(text, "\n", "\r\n"))
+	}
+	convgen(t, exitClean, "", "generate", "--stamp", "--verify")
+}

@@ -36,10 +36,13 @@ func rootCommand() *cobra.Command {
 kind, and does everything else from that plan.
 
 Exit 0: clean. Exit 1: findings. Exit 2: it could not do the job.`,
+		Version:           ownVersion(),
 		SilenceUsage:      true,
 		SilenceErrors:     true,
 		PersistentPreRunE: refuseEmptyPaths,
 	}
+	root.Flags().Bool("version", false, "print convgen's version")
+	root.SetVersionTemplate("convgen {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})

@@ -28,7 +28,7 @@ change. It prints a unified diff, or for - the new text. Findings go to standard
 		Example: `  convgen migrate --crds crds.yaml clusters/
   convgen migrate --crds crds.yaml --objects live.yaml --write clusters/
   convgen migrate --crds crds.yaml --objects live.yaml --namespaced team-a --write clusters/`,
-		Args: cobra.MinimumNArgs(1),
+		Args: somePaths,
 		RunE: flags.run,
 	}
 	flags.add(cmd)
@@ -40,11 +40,13 @@ change. It prints a unified diff, or for - the new text. Findings go to standard
 	cmd.Flags().StringArrayVar(&flags.Objects, "objects", nil, "`path` of live objects, as kubectl get -o yaml prints them; may repeat")
 	cmd.Flags().StringVar(&flags.Namespace, "namespaced", "", "add a twin of each cluster-scoped resource in this `namespace`, and make the old one observe-only")
 	cmd.Flags().BoolVar(&flags.RemoveOld, "remove-old", false, "with --namespaced: remove the old documents, once their twins have taken over")
-	cmd.MarkFlagsMutuallyExclusive("write", "out", "check")
 	return cmd
 }
 
 func (f *migrateFlags) run(cmd *cobra.Command, paths []string) error {
+	if f.write && (f.check || f.out != "") || f.check && f.out != "" {
+		return errors.New("give only one of --write, --out and --check")
+	}
 	isFilter := slices.Contains(paths, "-")
 	if isFilter && (len(paths) > 1 || f.write || f.out != "") {
 		return errors.New("with - the new text is printed; name no other path, and leave out --write and --out")

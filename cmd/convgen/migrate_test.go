@@ -84,7 +84,7 @@ func TestMigrateGoesOnAfterABrokenFile(t *testing.T) {
 func TestMigrateRefusesMistakes(t *testing.T) {
 	for want, args := range map[string][]string{
 		"name no other path":     {"-", "--write"},
-		"none of the others":     {".", "--write", "--check"},
+		"only one of --write":    {".", "--write", "--check"},
 		`no CRD has the version`: {".", "--to", "v9"},
 		"add --namespaced":       {".", "--remove-old"},
 		"--namespaced is empty":  {".", "--namespaced", ""},
@@ -93,5 +93,25 @@ func TestMigrateRefusesMistakes(t *testing.T) {
 		"no such file":           {"absent"},
 	} {
 		testkit.Contains(t, migrate(t, exitFailure, "", args...).stderr, want)
+	}
+}
+
+func TestMigrateSaysWhatItSkips(t *testing.T) {
+	other := strings.Replace(oldWidget, "demo.", "rds.", 1) + "  forProvider: {}\n"
+	newer := strings.Replace(oldWidget, "v1beta1", "v1beta2", 1)
+	out := convgen(t, exitClean, other+"---\n"+newer, "migrate", "--crds", widgetCRD, "--to", "v1beta1", "--check", "-")
+	testkit.Contains(t, out.stderr, "1 managed resource without a CRD in --crds, of rds.convgen.dev", "1 resource of a version after the target")
+}
+
+func TestMigrateLeavesTheExportOfLiveObjectsAlone(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"live.yaml", "exports/more.yaml", "widget.yaml"} {
+		testkit.Write(t, ".", name, oldWidget)
+	}
+	run := []string{"migrate", "--crds", widgetCRD, "--objects", "live.yaml", "--objects", "exports", "--write"}
+	for _, path := range [][2]string{{".", "widget.yaml"}, {"live.yaml", "live.yaml"}} {
+		if got := convgen(t, exitClean, "", append(run, path[0])...).stdout; got != path[1]+"\n" {
+			t.Errorf("for %s it wrote %q", path[0], got)
+		}
 	}
 }

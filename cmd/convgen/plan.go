@@ -16,7 +16,7 @@ func planCommand() *cobra.Command {
 Exit 1 if a change takes a replacement, or an object needs the provider's hook.`,
 		Example: `  convgen plan old.yaml new.yaml
   git show main:db.yaml | convgen plan - db.yaml --objects live.yaml -o json`,
-		Args: cobra.ExactArgs(2),
+		Args: twoPaths,
 	}
 	flags.add(cmd)
 	cmd.Flags().StringVar(&options.Immutable, "immutable", "", "`file` of each kind's immutable fields (default what is stamped into the CRDs)")

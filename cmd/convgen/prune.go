@@ -19,8 +19,8 @@ func pruneCommand() *cobra.Command {
 		Short: "Apply the lock to the Go types that upjet has just written",
 		Long: `Apply the lock, and only the lock, to the Go types and markers that upjet has
 just written. Run it before controller-gen.`,
-		Example: "  convgen prune --apis apis --immutable config/immutable.yaml",
-		Args:    cobra.NoArgs,
+		Example: "  convgen prune --apis apis --lock config/convgen.lock --immutable config/immutable.yaml",
+		Args:    noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			options.Config = flags.sources().Config
 			pruning, err := bump.Prune(options)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"log/slog"
 
 	"github.com/go-logr/logr"
@@ -17,11 +18,16 @@ func serveCommand() *cobra.Command {
 		Use:     "serve",
 		Short:   "Serve the conversion webhook over TLS",
 		Example: "  convgen serve --crds package/crds --certs-dir /tls/server",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			project, err := flags.load()
 			if err != nil {
 				return err
+			}
+			for _, kind := range project.Planned() {
+				if hooks := kind.Plan.Hooks(); len(hooks) > 0 {
+					return fmt.Errorf("%s needs the hook %s, which only the provider has; let the provider serve the webhook, or leave that CRD and its rules out", kind.Name(), hooks[0])
+				}
 			}
 			ctx, stop := untilStopped(cmd)
 			defer stop()

@@ -16,12 +16,14 @@ func versionCommand() *cobra.Command {
 		Use:     "version",
 		Short:   "Print convgen's version",
 		Example: "  convgen version",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		Run: func(cmd *cobra.Command, _ []string) {
-			fmt.Fprintln(cmd.OutOrStdout(), "convgen", cmp.Or(release, moduleVersion(), "(devel)"))
+			fmt.Fprintln(cmd.OutOrStdout(), "convgen", ownVersion())
 		},
 	}
 }
+
+func ownVersion() string { return cmp.Or(release, moduleVersion(), "(devel)") }
 
 func moduleVersion() string {
 	info, ok := debug.ReadBuildInfo()

@@ -32,6 +32,16 @@ func (s Set) Stale() ([]string, error) {
 	return stale, nil
 }
 
+// KeepCRLF leaves alone each file that differs only in the line ends that Git gives it on Windows.
+func (s Set) KeepCRLF() {
+	for path, content := range s {
+		current, err := os.ReadFile(path) // Stale reports one that cannot be read
+		if err == nil && content != nil && bytes.Equal(bytes.ReplaceAll(current, []byte("\r\n"), []byte("\n")), content) {
+			s[path] = current
+		}
+	}
+}
+
 // Write brings the stale files up to date and returns their paths. It stages
 // every file beside its place before it renames any. Files keep their modes,
 // and links stay links.

@@ -14,9 +14,6 @@ import (
 // merges initProvider into forProvider: the destination wins unless it is
 // absent or empty. It records where a value came from, not the value, so an
 // edit follows it back. It runs on the older version's shapes.
-//
-// This file has both directions for values; move_block.go has them for the
-// blocks, lists and maps around the values.
 type Move struct {
 	// In is the path of the objects that hold both fields.
 	In string `json:"in"`

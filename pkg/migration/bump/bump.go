@@ -65,6 +65,9 @@ func (d *Decision) Write() error {
 // Decide works out the next version of each kind that has something to remove.
 // It writes nothing.
 func Decide(options Options) (*Decision, error) {
+	if options.To != "" && !kubernetesVersion.MatchString(options.To) {
+		return nil, fmt.Errorf("--to %s is no Kubernetes version; choose one like v1beta2", options.To)
+	}
 	crds, err := crd.Load(options.CRDs...)
 	if err != nil {
 		return nil, err

@@ -76,7 +76,7 @@ func targetVersion(c *crd.CRD, given string) (string, error) {
 	switch match := kubernetesVersion.FindStringSubmatch(newest); {
 	case slices.Contains(c.Versions, given):
 		return "", versionExists(c, given)
-	case given != "" && (!kubernetesVersion.MatchString(given) || version.CompareKubeAwareVersionStrings(newest, given) >= 0):
+	case given != "" && version.CompareKubeAwareVersionStrings(newest, given) >= 0:
 		return "", c.Errorf("--to %s does not come after %s, the newest version of %s; choose one like v1beta2 that does", given, newest, c.KindName())
 	case given != "":
 		return given, nil

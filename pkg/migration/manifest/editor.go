@@ -56,11 +56,17 @@ func (e *editor) anyKind(at fieldpath.Path, value *jsontree.Node, pointers []poi
 	}
 	k, version, err := e.run.kinds.of(value)
 	if k == nil {
+		if forProvider.In(value) != nil && !isKubernetesObject(value) {
+			e.withoutCRD = append(e.withoutCRD, keyOf(value).group)
+		}
 		return value, err
 	}
 	e.handled = append(e.handled, at)
 	switch {
 	case !k.isBehind(version) && version != k.target:
+		if k.target != "" {
+			e.newer++
+		}
 		return value, nil
 	case !slices.Contains(k.versions, version):
 		e.refuse(at.Child("apiVersion"), "%s has no version %q; use the CRDs of a release that has it beside %s", k.Name(), version, k.target)

@@ -46,7 +46,7 @@ func Migrate(catalog *migration.Catalog, paths []string, options Options) (*Resu
 	if err != nil {
 		return nil, err
 	}
-	sources, err := readSources(paths, options.Stdin)
+	sources, err := readSources(paths, options.Objects, options.Stdin)
 	if err != nil {
 		return nil, err
 	}

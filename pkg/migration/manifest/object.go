@@ -25,7 +25,9 @@ type object struct {
 	handled []fieldpath.Path
 	kinds   []*kind
 	// These count the managed resources in it, for the summary.
-	unchecked, lateInitialized int
+	unchecked, lateInitialized, newer int
+	// withoutCRD has the group of each one whose kind is not known.
+	withoutCRD []string
 }
 
 // successor is an object's new value. Its origins are relative to the object.

@@ -25,8 +25,9 @@ type Result struct {
 	// Changed counts the objects that change. A Composition is one.
 	Changed int
 
-	unchecked, lateInitialized int
-	hasLive                    bool
+	unchecked, lateInitialized, newer int
+	withoutCRD                        []string
+	hasLive                           bool
 }
 
 // File is one file, or standard input.
@@ -67,6 +68,7 @@ func (r *run) result(sources []*source, files []File) *Result {
 			slices.SortStableFunc(notes, func(a, b Note) int { return cmp.Compare(a.Line, b.Line) })
 		}
 		for _, o := range s.objects {
+			result.newer, result.withoutCRD = result.newer+o.newer, append(result.withoutCRD, o.withoutCRD...)
 			if result.lateInitialized += o.lateInitialized; o.changes {
 				result.Changed++
 				result.unchecked += o.unchecked
@@ -195,6 +197,13 @@ func (r *Result) Summary() string {
 	}
 	lines := []string{fmt.Sprintf("%s changed in %d of %s; %s, %s", report.Count(r.Changed, "object"), changed,
 		report.Count(len(r.Files), "file"), report.Count(r.Findings(), "finding"), report.Count(warnings, "warning"))}
+	if len(r.withoutCRD) > 0 {
+		groups := slices.Compact(slices.Sorted(slices.Values(r.withoutCRD)))
+		lines = append(lines, oneLine(fmt.Sprintf("skipped: %s without a CRD in --crds, of %s", report.Count(len(r.withoutCRD), "managed resource"), strings.Join(groups, ", "))))
+	}
+	if r.newer > 0 {
+		lines = append(lines, fmt.Sprintf("skipped: %s of a version after the target; migrate only goes forward", report.Count(r.newer, "resource")))
+	}
 	if r.unchecked > 0 {
 		why := "give the live objects with --objects"
 		if r.hasLive {

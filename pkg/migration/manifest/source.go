@@ -45,7 +45,8 @@ func isSourceName(name string) bool {
 	return document.IsManifestName(name) || otherLanguages[filepath.Ext(name)] != "" || slices.Contains(kustomizationNames, filepath.Base(name))
 }
 
-func readSources(paths []string, stdin io.Reader) ([]*source, error) {
+// readSources leaves out an export of live objects that only happens to lie in a folder to migrate.
+func readSources(paths, exports []string, stdin io.Reader) ([]*source, error) {
 	var sources []*source
 	seen := map[string]*source{}
 	for _, root := range paths {
@@ -58,6 +59,11 @@ func readSources(paths []string, stdin io.Reader) ([]*source, error) {
 		files, err := document.FilesNamed(isSourceName, root)
 		if err != nil {
 			return nil, err
+		}
+		for _, export := range exports {
+			if export = identity(export); isWithin(export, identity(root)) && export != identity(root) {
+				files = slices.DeleteFunc(files, func(path string) bool { return isWithin(identity(path), export) })
+			}
 		}
 		for _, path := range files {
 			s := seen[identity(path)]
@@ -89,6 +95,11 @@ func identity(path string) string {
 		return absolute
 	}
 	return path
+}
+
+func isWithin(path, folder string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
 }
 
 func copyPath(root, path string, isOnlyRoot bool) string {
