@@ -1,5 +1,6 @@
 MODULES := . examples
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.0
+ACTIONLINT := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 # A cache that checkouts share reports one checkout's findings in another.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
@@ -37,9 +38,13 @@ promise:
 bin/golangci-lint:
 	GOBIN=$(CURDIR)/bin go install $(GOLANGCI_LINT)
 
-lint: bin/golangci-lint
+bin/actionlint:
+	GOBIN=$(CURDIR)/bin go install $(ACTIONLINT)
+
+lint: bin/golangci-lint bin/actionlint
 	@unformatted=$$(gofmt -l .); if [ -n "$$unformatted" ]; then echo "run gofmt -w on:" $$unformatted; exit 1; fi
 	for module in $(MODULES); do (cd $$module && go vet ./... && $(CURDIR)/bin/golangci-lint run) || exit 1; done
+	bin/actionlint packaging/provider/convgen.yml
 
 FUZZTIME ?= 10m
 fuzz:
