@@ -84,7 +84,11 @@ func (f *generateFlags) render(project *migration.Project, config string) (files
 	if err == nil && answer.Paths != nil {
 		err = codegen.AddImmutable(files, answer.Paths, f.Options)
 	}
-	if files.KeepCRLF(); err == nil && f.stamp {
+	if err != nil {
+		return nil, err
+	}
+	files.KeepCRLF()
+	if f.stamp {
 		err = stamp.Add(project, answer, files)
 	}
 	return files, err
