@@ -15,6 +15,9 @@ const (
 	DefaultFile = "convgen.yaml"
 	// StampKey is the CRD annotation that holds a kind's rules.
 	StampKey = "convgen.dev/rules"
+	// MayReplaceKey is the CRD annotation that holds a kind's [MayReplace]. It is
+	// apart from the rules, since earlier releases refuse a key there that they do not know.
+	MayReplaceKey = "convgen.dev/may-replace"
 )
 
 // Config is the whole file.
@@ -60,12 +63,29 @@ type Immutable struct {
 	Add, Exempt []Path
 	// InLists are the immutable leaves of repeated blocks that a bump may remove.
 	InLists []Path
+	MayReplace
+}
+
+// MayReplace is where only Terraform's own diff can tell whether a change forces a replacement.
+type MayReplace struct {
+	// Conditional are the fields where only some changes do. A path that ends in .#
+	// is the number of a block's items. It is empty, and not nil, if written as [].
+	Conditional []Path `json:"conditional,omitempty"`
+	// Normalized are the immutable fields where Terraform may take two values for the same.
+	Normalized []Path `json:"normalized,omitempty"`
+	// Undetermined says why any other field may be conditional too.
+	Undetermined string `json:"undetermined,omitempty"`
 }
 
 // Path is a field's path, and where it is written.
 type Path struct {
 	At   document.Position
 	Text string
+}
+
+// MarshalJSON writes the path's text.
+func (p Path) MarshalJSON() ([]byte, error) {
+	return json.Marshal(p.Text)
 }
 
 // Rule is one decision. Exactly one field besides At is set.

@@ -52,10 +52,7 @@ func readEntry(v strictyaml.Value) (entry Entry) {
 		"rules": func(v strictyaml.Value) {
 			v.Items(func(item strictyaml.Value) { entry.Rules = append(entry.Rules, readRule(item)) })
 		},
-		"immutable": func(v strictyaml.Value) {
-			entry.Immutable = new(Immutable)
-			v.Fields(strictyaml.Keys{"add": intoPaths(&entry.Immutable.Add), "exempt": intoPaths(&entry.Immutable.Exempt), "inLists": intoPaths(&entry.Immutable.InLists)})
-		},
+		"immutable": func(v strictyaml.Value) { entry.Immutable = readCorrections(v) },
 	}, "kind")
 	if needsVersions := entry.Immutable == nil || entry.Rules != nil || entry.From+entry.To != ""; needsVersions && (entry.From == "" || entry.To == "") {
 		v.Fail(`rules need the keys "from" and "to"; add them`)
@@ -101,6 +98,7 @@ func intoPath(text *string) func(strictyaml.Value) {
 
 func intoPaths(paths *[]Path) func(strictyaml.Value) {
 	return func(v strictyaml.Value) {
+		*paths = []Path{}
 		v.Items(func(item strictyaml.Value) { *paths = append(*paths, Path{item.Position(), item.Path()}) })
 	}
 }
@@ -112,20 +110,4 @@ func intoTable(table *Table) func(strictyaml.Value) {
 			v.Fail("the table is empty; write it like {old: new}")
 		}
 	}
-}
-
-// LoadImmutable reads the file of immutable fields, as entries that add them.
-func LoadImmutable(file string) (entries []Entry, err error) {
-	content, err := document.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
-	err = strictyaml.Read(file, content, func(root strictyaml.Value) {
-		root.Pairs(func(kind, paths strictyaml.Value) {
-			entry := Entry{Kind: readPattern(kind), Immutable: new(Immutable)}
-			intoPaths(&entry.Immutable.Add)(paths)
-			entries = append(entries, entry)
-		})
-	})
-	return entries, err
 }

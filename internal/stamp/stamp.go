@@ -60,14 +60,21 @@ type stamped struct {
 
 func (s *stamped) add(kind *migration.Kind, answer declared.Answer) error {
 	patterns := slices.DeleteFunc(slices.Clone(answer.Replaceable), func(p config.Pattern) bool { return !p.Matches(kind.Name()) })
-	rules := rulesOf(kind, answer.Paths[kind.Name()])
-	if kind.Plan == nil && len(patterns) == 0 && rules.Text() == kind.Annotation(config.StampKey) {
+	annotations := []annotation{
+		{config.MayReplaceKey, answer.MayReplace[kind.Name()]},
+		{config.StampKey, rulesOf(kind, answer.Paths[kind.Name()])},
+	}
+	isStale := func(a annotation) bool { return a.value != kind.Annotation(a.key) }
+	if kind.Plan == nil && len(patterns) == 0 && !slices.ContainsFunc(annotations, isStale) {
 		return nil
 	}
 	file, line := kind.Source()
 	editor := crdedit.Editor{Files: s.files, At: document.Position{File: file, Line: line}, Name: kind.CRDName()}
 	_, err := editor.Edit(func(definition *jsontree.Node) {
-		if annotate(definition.Get("metadata"), rules); kind.Plan != nil {
+		for _, a := range annotations {
+			a.setIn(definition.Get("metadata"))
+		}
+		if kind.Plan != nil {
 			crdedit.UseWebhook(definition)
 		}
 		if len(patterns) > 0 && allowReplace(definition) {
@@ -77,19 +84,26 @@ func (s *stamped) add(kind *migration.Kind, answer declared.Answer) error {
 	return err
 }
 
-func annotate(metadata, rules *jsontree.Node) {
-	if metadata.Get("annotations").Kind() != jsontree.Object && rules != nil {
+// annotation is removed if its value is "".
+type annotation struct{ key, value string }
+
+func (a annotation) setIn(metadata *jsontree.Node) {
+	var value *jsontree.Node
+	if a.value != "" {
+		value = jsontree.NewString(a.value)
+	}
+	if metadata.Get("annotations").Kind() != jsontree.Object && value != nil {
 		metadata.Set("annotations", jsontree.NewObject())
 	}
 	if annotations := metadata.Get("annotations"); annotations.Kind() == jsontree.Object {
-		annotations.Set(config.StampKey, rules)
+		annotations.Set(a.key, value)
 	}
 }
 
-// rulesOf returns the annotation's value, in convgen.yaml's format, or nil for none.
-func rulesOf(kind *migration.Kind, immutable []string) *jsontree.Node {
+// rulesOf returns the annotation's value, in convgen.yaml's format, or "" for none.
+func rulesOf(kind *migration.Kind, immutable []string) string {
 	if kind.Rules == "" && immutable == nil {
-		return nil
+		return ""
 	}
 	rules, _ := jsontree.Parse(cmp.Or(kind.Rules, `{"kinds":[]}`)) // package migration wrote it
 	if immutable != nil {
@@ -100,7 +114,7 @@ func rulesOf(kind *migration.Kind, immutable []string) *jsontree.Node {
 		}
 		rules.Get("kinds").Push(entry)
 	}
-	return jsontree.NewString(rules.String())
+	return rules.String()
 }
 
 var policyItems = fieldpath.Of("schema", "openAPIV3Schema", "properties", "spec", "properties", "managementPolicies", "items")

@@ -78,6 +78,9 @@ func (v Value) Fail(format string, args ...any) {
 
 func (v Value) isNull() bool { return v.node.ShortTag() == "!!null" }
 
+// IsMapping reports whether the value has keys.
+func (v Value) IsMapping() bool { return v.node.Kind == yaml.MappingNode }
+
 // Text returns a scalar as it is written.
 func (v Value) Text() string {
 	if v.node.Kind != yaml.ScalarNode || v.isNull() {

@@ -3,7 +3,6 @@ package migration
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -34,8 +33,8 @@ func planKind(c *crd.CRD, settings *config.Config, ignoreStamps bool) (plannedKi
 	}
 	rules := settings
 	if stamp := definition.Annotations[config.StampKey]; stamp != "" && !hasRules(settings, c) && !ignoreStamps {
-		if rules, err = config.Parse(fmt.Sprintf("%s: annotation %s", c.Position, config.StampKey), []byte(stamp)); err != nil {
-			return kind, fmt.Errorf("%w\n%s: a later convgen may have stamped these rules; upgrade it, or run generate --stamp again", err, c.Position)
+		if rules, err = config.ParseStamp(c.Position, stamp); err != nil {
+			return kind, err
 		}
 	}
 	if err := kind.planHops(definition, rules); err != nil {

@@ -75,23 +75,31 @@ func names(entries []config.Entry, kind string) bool {
 // inLists are the leaves of repeated blocks that a bump may remove.
 func (f *Fields) Of(kind string, parameters *schema.Node) (layer immutability.Layer, inLists immutability.Set) {
 	layer, inLists = immutability.Layer{Add: immutability.Set{}, Exempt: immutability.Set{}}, immutability.Set{}
+	for _, said := range f.about(kind) {
+		f.resolve(kind, parameters, said.Add, layer.Add)
+		f.resolve(kind, parameters, said.Exempt, layer.Exempt)
+		f.resolve(kind, parameters, said.InLists, inLists)
+	}
+	return layer, inLists
+}
+
+// about returns what the file says of a kind, and then what the config does.
+func (f *Fields) about(kind string) (said []*config.Immutable) {
 	for _, entries := range [][]config.Entry{f.file, f.corrections} {
 		for _, entry := range entries {
 			if entry.Kind.Matches(kind) {
-				f.resolve(kind, parameters, entry.Immutable.Add, layer.Add)
-				f.resolve(kind, parameters, entry.Immutable.Exempt, layer.Exempt)
-				f.resolve(kind, parameters, entry.Immutable.InLists, inLists)
+				said = append(said, entry.Immutable)
 			}
 		}
 	}
-	return layer, inLists
+	return said
 }
 
 func (f *Fields) resolve(kind string, parameters *schema.Node, paths []config.Path, into immutability.Set) {
 	for _, given := range paths {
 		path, _ := immutability.Parse(given.Text) // package config has checked it
 		var miss error
-		if into.Add(path); parameters.At(path) == nil {
+		if into.Add(path); !hasPath(parameters, path) {
 			miss = given.At.Errorf("%s has no field %s in forProvider%s", kind, given.Text, NearestField(given.Text, parameters))
 		}
 		f.mutex.Lock()
@@ -123,7 +131,8 @@ func (f *Fields) UnmatchedByName() error {
 func (f *Fields) unmatched(entries []config.Entry) error {
 	var faults []error
 	for _, entry := range entries {
-		for _, path := range slices.Concat(entry.Immutable.Add, entry.Immutable.Exempt, entry.Immutable.InLists) {
+		said := entry.Immutable
+		for _, path := range slices.Concat(said.Add, said.Exempt, said.InLists, said.Conditional, said.Normalized) {
 			faults = append(faults, f.misses[path])
 		}
 	}

@@ -1,8 +1,6 @@
 package declared
 
 import (
-	"fmt"
-
 	"github.com/convgen/convgen/internal/config"
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/document"
@@ -18,6 +16,7 @@ type Kind struct {
 	// Leaves are all those of forProvider.
 	Leaves []immutability.Leaf
 	Layers immutability.Layers
+	MayReplace
 }
 
 // Resolve works out a kind. With useStamp, its CRD's stamp stands in for a file that does not name it.
@@ -33,19 +32,38 @@ func (f *Fields) Resolve(kind *migration.Kind, useStamp bool) (*Kind, error) {
 	if k.Schema, err = schema.FromVersion(crd.Version(definition, k.Version)); err != nil {
 		return nil, at.Errorf("%s: %w", kind.CRDName(), err)
 	}
-	if stamp := definition.Annotations[config.StampKey]; stamp != "" && useStamp && !names(f.file, kind.Name()) {
-		stamped, err := config.Parse(fmt.Sprintf("%s: annotation %s", at, config.StampKey), []byte(stamp))
-		if err != nil {
-			return nil, fmt.Errorf("%w\n%s: a later convgen may have stamped these rules; upgrade it, or run generate --stamp again", err, at)
+	var stamped []*config.Immutable
+	if useStamp && !names(f.file, kind.Name()) {
+		if stamped, err = readStamps(at, definition.Annotations); err != nil {
+			return nil, err
 		}
-		for _, entry := range withImmutable(stamped) {
-			k.Layers = append(k.Layers, immutability.Layer{Add: setOf(entry.Immutable.Add), Exempt: setOf(entry.Immutable.Exempt)})
-		}
+	}
+	for _, said := range stamped {
+		k.Layers = append(k.Layers, immutability.Layer{Add: setOf(said.Add), Exempt: setOf(said.Exempt)})
 	}
 	parameters := k.Schema.At(immutability.ForProvider)
 	layer, _ := f.Of(kind.Name(), parameters)
 	k.Layers, k.Leaves = append(k.Layers, layer), immutability.Leaves(parameters)
+	k.MayReplace = f.mayReplace(kind.Name(), parameters, stamped)
 	return k, nil
+}
+
+func readStamps(at document.Position, annotations map[string]string) (said []*config.Immutable, err error) {
+	rules, err := config.ParseStamp(at, annotations[config.StampKey])
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range withImmutable(rules) {
+		said = append(said, entry.Immutable)
+	}
+	if text := annotations[config.MayReplaceKey]; text != "" {
+		mayReplace, err := config.ParseMayReplace(at, text)
+		if err != nil {
+			return nil, err
+		}
+		said = append(said, &config.Immutable{MayReplace: mayReplace})
+	}
+	return said, nil
 }
 
 // Paths lists the leaves that force a replacement.

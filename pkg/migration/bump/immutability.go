@@ -13,6 +13,7 @@ import (
 // the paths that rest on a description.
 func removable(known *declared.Fields, kind string, root *schema.Node, described []string) (removed, inferred []string) {
 	s := selection{parameters: root.At(forPath)}
+	s.mayReplace = known.MayReplace(kind, s.parameters)
 	certain, inLists := known.Of(kind, s.parameters)
 	s.layers, s.certain, s.inLists = immutability.Layers{{Add: immutability.SetOf(described...)}, certain}, certain.Add, inLists
 	if block := root.At(initPath); block.IsObject() {
@@ -29,6 +30,7 @@ func removable(known *declared.Fields, kind string, root *schema.Node, described
 type selection struct {
 	layers           immutability.Layers
 	certain, inLists immutability.Set
+	mayReplace       declared.MayReplace
 	parameters       *schema.Node
 }
 
@@ -74,7 +76,9 @@ func (s selection) inField(path fieldpath.Path, field *schema.Node) verdict {
 		return verdict{} // it would have nowhere to go
 	}
 	if immutability.IsLeaf(path[len(path)-1].Name, field) {
-		return verdict{immutable: s.layers.Forces(path), inferred: !s.certain.Covers(path)}
+		// A conditional field can be updated, so initProvider still has a use for it.
+		immutable := s.layers.Forces(path) && !s.mayReplace.IsConditional(path)
+		return verdict{immutable: immutable, inferred: !s.certain.Covers(path)}
 	}
 	keys := field.Keys
 	for path, field = field.Enter(path); field.IsMap(); {
