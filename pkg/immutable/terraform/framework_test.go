@@ -126,7 +126,8 @@ func TestRequiresReplace(t *testing.T) {
 			result, err := Read(t.Context(), test.source, upjetConfig(t, frameworkBlock, test.options...))
 			testkit.Must(t, err)
 			wantFields(t, result.Immutable, "boot.image", "mounts.*.path", "nic[*].subnet", "place.rack", "rule[*].target.host", "tokenSecretRef", "zone")
-			wantFields(t, result.Conditional, "configured", "custom", "disguised", "rule[*].port")
+			wantFields(t, result.Conditional,
+				"configured", "custom", "disguised", "mounts.#", "nic.#", "place.#", "rule.#", "rule[*].port", "rule[*].target.#")
 		})
 	}
 }
@@ -146,7 +147,8 @@ func TestRequiresReplaceOfEveryType(t *testing.T) {
 		schema.SetAttribute{PlanModifiers: []planmodifier.Set{setplanmodifier.RequiresReplace()}},
 		schema.StringAttribute{PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()}},
 	} {
-		if effectOfModifiers(t.Context(), attribute) != replaces {
+		found := frameworkSchema{effects: newEffects()}
+		if found.addModifiers(t.Context(), "field", attribute); found.at("field") != replaces {
 			t.Errorf("RequiresReplace on a %T does not count", attribute)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	sdk "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
 
-// leaf is a field under forProvider that is not a block.
+// leaf is a field under forProvider that is not a block, or the number of a block's items.
 type leaf struct {
 	terraformPath, crdPath string
 }
@@ -50,7 +50,7 @@ func leavesIn(configured *config.Resource, block *sdk.Resource, prefix leaf) ([]
 		if err != nil {
 			return nil, err
 		}
-		leaves = append(leaves, nested...)
+		leaves = append(append(leaves, leaf{path + count, prefix.crdPath + fieldName + count}), nested...)
 	}
 	return leaves, nil
 }

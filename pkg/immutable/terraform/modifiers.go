@@ -4,7 +4,6 @@ import (
 	"context"
 	"path"
 	"reflect"
-	"regexp"
 	"runtime"
 	"strings"
 
@@ -12,53 +11,66 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
-// effectOfModifiers examines an attribute, a block, or the element of either.
-func effectOfModifiers(ctx context.Context, owner tftypes.AttributePathStepper) effect {
+const frameworkModule = "github.com/hashicorp/terraform-plugin-framework/"
+
+// modifiersOf returns those of an attribute, a block, or the element of either, and the method that runs them.
+func modifiersOf(owner tftypes.AttributePathStepper) (modifiers []planmodifier.Describer, method string) {
 	switch owner := owner.(type) {
 	case interface{ BoolPlanModifiers() []planmodifier.Bool }:
-		return strongest(ctx, owner.BoolPlanModifiers())
+		return describers(owner.BoolPlanModifiers()), "PlanModifyBool"
 	case interface{ DynamicPlanModifiers() []planmodifier.Dynamic }:
-		return strongest(ctx, owner.DynamicPlanModifiers())
+		return describers(owner.DynamicPlanModifiers()), "PlanModifyDynamic"
 	case interface{ Float32PlanModifiers() []planmodifier.Float32 }:
-		return strongest(ctx, owner.Float32PlanModifiers())
+		return describers(owner.Float32PlanModifiers()), "PlanModifyFloat32"
 	case interface{ Float64PlanModifiers() []planmodifier.Float64 }:
-		return strongest(ctx, owner.Float64PlanModifiers())
+		return describers(owner.Float64PlanModifiers()), "PlanModifyFloat64"
 	case interface{ Int32PlanModifiers() []planmodifier.Int32 }:
-		return strongest(ctx, owner.Int32PlanModifiers())
+		return describers(owner.Int32PlanModifiers()), "PlanModifyInt32"
 	case interface{ Int64PlanModifiers() []planmodifier.Int64 }:
-		return strongest(ctx, owner.Int64PlanModifiers())
+		return describers(owner.Int64PlanModifiers()), "PlanModifyInt64"
 	case interface{ ListPlanModifiers() []planmodifier.List }:
-		return strongest(ctx, owner.ListPlanModifiers())
+		return describers(owner.ListPlanModifiers()), "PlanModifyList"
 	case interface{ MapPlanModifiers() []planmodifier.Map }:
-		return strongest(ctx, owner.MapPlanModifiers())
+		return describers(owner.MapPlanModifiers()), "PlanModifyMap"
 	case interface{ NumberPlanModifiers() []planmodifier.Number }:
-		return strongest(ctx, owner.NumberPlanModifiers())
+		return describers(owner.NumberPlanModifiers()), "PlanModifyNumber"
 	case interface{ ObjectPlanModifiers() []planmodifier.Object }:
-		return strongest(ctx, owner.ObjectPlanModifiers())
+		return describers(owner.ObjectPlanModifiers()), "PlanModifyObject"
 	case interface{ SetPlanModifiers() []planmodifier.Set }:
-		return strongest(ctx, owner.SetPlanModifiers())
+		return describers(owner.SetPlanModifiers()), "PlanModifySet"
 	case interface{ StringPlanModifiers() []planmodifier.String }:
-		return strongest(ctx, owner.StringPlanModifiers())
+		return describers(owner.StringPlanModifiers()), "PlanModifyString"
 	default:
-		return updates
+		return nil, ""
 	}
 }
 
-// A provider's own modifier can be judged only by its name and description.
-var mentionsReplacement = regexp.MustCompile(`(?i)replace|re-?creat`)
+func describers[Modifier planmodifier.Describer](modifiers []Modifier) (all []planmodifier.Describer) {
+	for _, modifier := range modifiers {
+		all = append(all, modifier)
+	}
+	return all
+}
 
-func strongest[Modifier planmodifier.Describer](ctx context.Context, modifiers []Modifier) effect {
-	found := updates
+func (s frameworkSchema) addModifiers(ctx context.Context, at string, owner tftypes.AttributePathStepper) {
+	modifiers, method := modifiersOf(owner)
 	for _, modifier := range modifiers {
 		switch value := reflect.ValueOf(modifier); {
 		case !value.IsValid():
 		case isPlainRequiresReplace(value):
-			return replaces
-		case mentionsReplacement.MatchString(value.Type().String() + " " + modifier.Description(ctx)):
-			found = mayReplace
+			s.raise(at, replaces)
+		case strings.HasPrefix(value.Type().PkgPath(), frameworkModule):
+			if strings.HasPrefix(value.Type().Name(), "requiresReplace") {
+				s.raise(at, mayReplace)
+			}
+		default:
+			// A provider's own modifier may plan the old value in place of the new.
+			s.normalized[at] = true
+			if code := s.code.Method(ctx, value.Type(), method); code.Unclear != "" || code.Forced != nil {
+				s.raise(at, mayReplace)
+			}
 		}
 	}
-	return found
 }
 
 // isPlainRequiresReplace goes by the file that the modifier's condition was written
@@ -66,7 +78,7 @@ func strongest[Modifier planmodifier.Describer](ctx context.Context, modifiers [
 // conditions of their own, and inlining changes a function's name and address.
 func isPlainRequiresReplace(modifier reflect.Value) bool {
 	home := modifier.Type().PkgPath()
-	if modifier.Kind() != reflect.Struct || !strings.HasPrefix(home, "github.com/hashicorp/terraform-plugin-framework/") {
+	if modifier.Kind() != reflect.Struct || !strings.HasPrefix(home, frameworkModule) {
 		return false
 	}
 	condition := modifier.FieldByName("ifFunc")

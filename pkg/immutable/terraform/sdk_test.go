@@ -57,7 +57,7 @@ func TestForceNewBesideAConfigFromJSON(t *testing.T) {
 	result, err := Read(t.Context(), Provider{SDK: sdkProvider()}, upjetConfig(t, sdkBlock))
 	testkit.Must(t, err)
 	wantFields(t, result.Immutable, sdkLeaves...)
-	wantFields(t, result.Conditional)
+	wantFields(t, result.Conditional, "bootDisk.#")
 }
 
 func TestForceNewInTheConfigsOwnProvider(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	sdk "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/convgen/convgen/internal/immutability/tfsource"
 	"github.com/convgen/convgen/pkg/immutable"
 )
 
@@ -28,28 +29,40 @@ type Provider struct {
 
 // Result holds paths under forProvider, by kind.
 type Result struct {
-	// Immutable are the leaves where every change replaces the resource.
+	// Immutable are the leaves where every change that Terraform sees replaces the resource.
 	Immutable immutable.Fields
-	// Conditional are those where a plan modifier decides case by case, such as
-	// RequiresReplaceIf. They do not count, unless a maintainer adds them in convgen.yaml.
+	// Conditional are those where only some changes do, as a plan modifier, CustomizeDiff or
+	// ModifyPlan decides. A path that ends in .# is the number of a block's items. They stay
+	// in initProvider, and Replace leaves them alone unless a maintainer adds them in convgen.yaml.
 	Conditional immutable.Fields
+	// Normalized are the immutable leaves where Terraform may take two values for the
+	// same, as with a StateFunc, a DiffSuppressFunc or semantic equality.
+	Normalized immutable.Fields
+	// Undetermined says, for each kind where any other field may be conditional too, why.
+	Undetermined map[string]string
 }
 
 // Read examines every resource of the configs. Give it those that the generator
 // uses, after ConfigureResources: they decide which fields exist, and their names.
+//
+// It reads CustomizeDiff and ModifyPlan in their source, which the go command must find
+// from the current folder, and never calls them. Without the source, a kind is undetermined.
 func Read(ctx context.Context, source Provider, configs ...*config.Provider) (Result, error) {
 	if len(configs) == 0 || slices.Contains(configs, nil) {
 		return Result{}, errors.New("an upjet config is missing: pass one for each scope that the provider has")
 	}
-	result := Result{Immutable: immutable.Fields{}, Conditional: immutable.Fields{}}
-	framework := frameworkResources(ctx, source.Framework)
+	result := Result{
+		Immutable: immutable.Fields{}, Conditional: immutable.Fields{}, Normalized: immutable.Fields{},
+		Undetermined: map[string]string{},
+	}
+	framework, code := frameworkResources(ctx, source.Framework), new(tfsource.Reader)
 	for _, scope := range configs {
 		for _, name := range slices.Sorted(maps.Keys(scope.Resources)) {
 			configured := scope.Resources[name]
 			if configured == nil || configured.TerraformResource == nil {
 				return Result{}, fmt.Errorf("%s: upjet's config has no schema for it: make the config with config.NewProvider", name)
 			}
-			found, err := source.effectsOf(ctx, configured, framework[name])
+			found, err := source.effectsOf(ctx, code, configured, framework[name])
 			if err == nil {
 				err = result.add(kindName(scope, configured), configured, found)
 			}
@@ -58,35 +71,25 @@ func Read(ctx context.Context, source Provider, configs ...*config.Provider) (Re
 			}
 		}
 	}
-	return result, nil
+	return result, ctx.Err() // it would have left kinds undetermined
 }
 
-// effect is what a change does. That of a block holds for all that is in it.
-type effect int
-
-const (
-	updates effect = iota
-	mayReplace
-	replaces
-)
-
-// effects are keyed by Terraform's names without indexes, as in boot_disk.image.
-type effects map[string]effect
-
-func (p Provider) effectsOf(ctx context.Context, configured *config.Resource, framework resource.Resource) (effects, error) {
+func (p Provider) effectsOf(
+	ctx context.Context, code *tfsource.Reader, configured *config.Resource, framework resource.Resource,
+) (*effects, error) {
 	var given *sdk.Resource
 	if p.SDK != nil {
 		given = p.SDK.ResourcesMap[configured.Name]
 	}
 	switch {
 	case framework != nil:
-		return frameworkEffects(ctx, framework)
+		return frameworkEffects(ctx, code, framework)
 	case isImplemented(given):
-		return sdkEffects(given), nil
+		return sdkEffects(ctx, code, given, configured), nil
 	case configured.TerraformPluginFrameworkResource != nil:
-		return frameworkEffects(ctx, configured.TerraformPluginFrameworkResource)
+		return frameworkEffects(ctx, code, configured.TerraformPluginFrameworkResource)
 	case isImplemented(configured.TerraformResource):
-		return sdkEffects(configured.TerraformResource), nil
+		return sdkEffects(ctx, code, configured.TerraformResource, configured), nil
 	case given == nil && (p.SDK != nil || p.Framework != nil):
 		return nil, errors.New("the Terraform provider has no such resource: set both SDK and Framework if it has both, " +
 			"and link the release that upjet's schema was made from")
@@ -96,25 +99,24 @@ func (p Provider) effectsOf(ctx context.Context, configured *config.Resource, fr
 	}
 }
 
-func (r Result) add(kind string, configured *config.Resource, found effects) error {
+func (r Result) add(kind string, configured *config.Resource, found *effects) error {
 	leaves, err := leavesOf(configured)
 	for _, leaf := range leaves {
-		switch found.at(leaf.terraformPath) {
-		case replaces:
-			r.Immutable[kind] = append(r.Immutable[kind], leaf.crdPath)
-		case mayReplace:
+		switch effect := found.at(leaf.terraformPath); {
+		case effect == updates:
+		case effect == mayReplace || strings.HasSuffix(leaf.terraformPath, count):
 			r.Conditional[kind] = append(r.Conditional[kind], leaf.crdPath)
+		default:
+			r.Immutable[kind] = append(r.Immutable[kind], leaf.crdPath)
+			if found.isNormalized(leaf.terraformPath) {
+				r.Normalized[kind] = append(r.Normalized[kind], leaf.crdPath)
+			}
 		}
 	}
-	return err
-}
-
-// at returns the strongest effect of a field and the blocks around it.
-func (e effects) at(path string) effect {
-	if dot := strings.LastIndexByte(path, '.'); dot >= 0 {
-		return max(e[path], e.at(path[:dot]))
+	if found.undetermined != "" {
+		r.Undetermined[kind] = found.undetermined
 	}
-	return e[path]
+	return err
 }
 
 func kindName(scope *config.Provider, configured *config.Resource) string {

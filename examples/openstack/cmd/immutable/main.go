@@ -24,8 +24,5 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for kind, paths := range found.Conditional {
-		log.Printf("%s: left out, since only some changes replace it: %v", kind, paths)
-	}
-	return found.Immutable.Write("config/immutable.yaml")
+	return found.Write("config/immutable.yaml")
 }

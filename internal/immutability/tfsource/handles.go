@@ -1,0 +1,86 @@
+package tfsource
+
+import (
+	"go/types"
+	"strings"
+)
+
+const (
+	sdkSchema         = "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	sdkTerraform      = "github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
+	frameworkResource = "github.com/hashicorp/terraform-plugin-framework/resource"
+	frameworkPath     = "github.com/hashicorp/terraform-plugin-framework/path"
+)
+
+// isHandle reports whether a value of the type lets its holder require a replacement.
+// Only code that gets one needs to be read.
+func isHandle(of types.Type) bool {
+	if pointer, ok := types.Unalias(of).(*types.Pointer); ok {
+		of = pointer.Elem()
+	}
+	if methods, ok := of.Underlying().(*types.Interface); ok {
+		for method := range methods.Methods() {
+			if method.Name() == "ForceNew" {
+				return true
+			}
+		}
+	}
+	named, ok := types.Unalias(of).(*types.Named)
+	if !ok || named.Obj().Pkg() == nil {
+		return false
+	}
+	switch home, name := named.Obj().Pkg().Path(), named.Obj().Name(); home {
+	case sdkSchema:
+		return name == "ResourceDiff"
+	case sdkTerraform:
+		return name == "InstanceDiff" || name == "ResourceAttrDiff"
+	case frameworkResource:
+		return name == "ModifyPlanResponse"
+	default:
+		return home == frameworkResource+"/schema/planmodifier" && strings.HasSuffix(name, "Response")
+	}
+}
+
+// holdsHandle is true of a handle, and of a struct with one in it.
+func holdsHandle(of types.Type) bool {
+	if pointer, ok := types.Unalias(of).(*types.Pointer); ok {
+		of = pointer.Elem()
+	}
+	if fields, ok := of.Underlying().(*types.Struct); ok {
+		for field := range fields.Fields() {
+			if isHandle(field.Type()) {
+				return true
+			}
+		}
+	}
+	return isHandle(of)
+}
+
+// takesHandle is true of a function that is given a handle, of a function that takes
+// or makes such functions, and of a collection of them.
+func takesHandle(of types.Type) bool {
+	const deepest = 4 // a function's type may refer to itself
+	return takesHandleWithin(of, deepest)
+}
+
+func takesHandleWithin(of types.Type, depth int) bool {
+	if depth == 0 {
+		return false
+	}
+	switch of := of.Underlying().(type) {
+	case *types.Signature:
+		if of.Recv() != nil && holdsHandle(of.Recv().Type()) {
+			return true
+		}
+		for _, variables := range []*types.Tuple{of.Params(), of.Results()} {
+			for variable := range variables.Variables() {
+				if holdsHandle(variable.Type()) || takesHandleWithin(variable.Type(), depth-1) {
+					return true
+				}
+			}
+		}
+	case interface{ Elem() types.Type }:
+		return takesHandleWithin(of.Elem(), depth-1)
+	}
+	return false
+}
