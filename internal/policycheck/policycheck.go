@@ -15,13 +15,13 @@ import (
 const Path = "spec.managementPolicies"
 
 // Of returns an object's policies, with the API server's default. It also reads
-// the older managementPolicy. A value of the wrong type gives an unsupported set.
+// the older managementPolicy, where a provider's own value may allow anything.
+// A list of the wrong type gives an unsupported set.
 func Of(object *jsontree.Node) policy.Set {
 	spec := object.Get("spec")
 	list := spec.Get("managementPolicies")
 	if list == nil {
-		if single := spec.Get("managementPolicy"); single != nil {
-			set, _ := policy.Single(single.Text()).Set()
+		if set, known := policy.Single(spec.Get("managementPolicy").Text()).Set(); known {
 			return set
 		}
 		return policy.Set{policy.All}

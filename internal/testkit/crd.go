@@ -19,6 +19,7 @@ const Group = "demo.convgen.dev"
 // outlines, with "*" for a map's values. An object with the field "index" is
 // keyed by it in a list. A reference is "ref value" or "selector value". A
 // string with a default is "str=text", and a list of strings with one "strs=a,b".
+// A string with an enum is "a|b|c", where the first is its default.
 type Outline = any
 
 // CRD returns the JSON of a kind with the versions v1beta1, v1beta2 and so on.
@@ -99,6 +100,13 @@ func props(outline Outline) apiextensionsv1.JSONSchemaProps {
 }
 
 func scalarProps(name string) apiextensionsv1.JSONSchemaProps {
+	if values := strings.Split(name, "|"); len(values) > 1 {
+		field := props("str=" + values[0])
+		for _, value := range values {
+			field.Enum = append(field.Enum, *props("str=" + value).Default)
+		}
+		return field
+	}
 	if kind, text, hasDefault := strings.Cut(name, "="); hasDefault {
 		field := props("str")
 		value, _ := json.Marshal(text) // strings cannot fail

@@ -31,6 +31,10 @@ func (r *randomKind) shortenName(blocks []block) {
 // changePolicies replaces managementPolicy, with any defaults and with deletionPolicy in any version.
 func (r *randomKind) changePolicies(old, next block) {
 	old["managementPolicy"] = []string{"str", "str=FullControl", "str=FullControl", "str=ObserveOnly"}[r.IntN(4)]
+	if r.chance(0.4) {
+		enums := []string{"Default|ObserveCreateUpdate|ObserveDelete|Observe", "ObserveDelete|Observe", "ObserveOnly|FullControl"}
+		old["managementPolicy"] = enums[r.IntN(len(enums))]
+	}
 	next["managementPolicies"] = []Outline{[]any{"str"}, "strs=*", "strs=*", "strs=Observe,Create"}[r.IntN(4)]
 	if r.chance(0.2) {
 		old["managementPolicies"] = []any{"str"}

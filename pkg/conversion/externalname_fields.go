@@ -107,7 +107,7 @@ func (e *externalName) fillsFor(values externalname.Values, fields idFields) (ma
 		if text == fields.values[parameter.Variable] {
 			continue
 		}
-		value := cast(jsontree.NewString(text), parameter.types)
+		value := parameter.types.Cast(jsontree.NewString(text))
 		if idText(value) != text || !e.template.KeepsCase(parameter.Variable) || isEmpty(value) && fields.values[parameter.Variable] != "" {
 			return nil, false
 		}

@@ -42,6 +42,6 @@ func (m *Map) attach(f *field) error {
 		if mapped, ok := tables[source][value.Content()]; ok {
 			value, _ = jsontree.Parse(mapped) // it was parsed once already
 		}
-		return cast(value, target)
+		return target.Cast(value)
 	})
 }

@@ -1,6 +1,7 @@
 package conversion
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/convgen/convgen/internal/jsontree"
@@ -9,12 +10,14 @@ import (
 	"github.com/convgen/convgen/pkg/policy"
 )
 
-// Policies turns spec.managementPolicy into spec.managementPolicies, by the
-// table of package policy. Neither direction allows more than its input did.
+// Policies turns spec.managementPolicy into spec.managementPolicies, by a
+// table. Neither direction allows more than its input did.
 type Policies struct {
 	// OldDefault and NewDefault are what an absent field means in each version.
 	OldDefault policy.Single `json:"oldDefault"`
 	NewDefault policy.Set    `json:"newDefault"`
+	// Values are managementPolicy's, with what each allows. Nil stands for Crossplane's own three.
+	Values map[policy.Single]policy.Set `json:"values,omitempty"`
 }
 
 const singleField, setField, deletionField = "managementPolicy", "managementPolicies", "deletionPolicy"
@@ -61,7 +64,7 @@ func (s *policies) run(p *pass, root *jsontree.Node, sourceIsOrphan bool) {
 	p.path = append(p.path[:0], "spec."+singleField...)
 
 	result := s.types[p.target].Trim(p.saved(record.Was))
-	stillStands := result != nil && jsontree.Equal(s.translate(result, p.target, orphan), fields)
+	stillStands := result != nil && jsontree.Equal(s.thatWrote(fields).translate(result, p.target, orphan), fields)
 	// A set that names Delete overrides Orphan, so it must not come back if Orphan was set since.
 	if stillStands && sourceIsOrphan && !p.noted(record.Orphan) {
 		stillStands = !s.setOf(result, p.target).Deletes(s.deletionIn(p.target, orphan))
@@ -79,6 +82,18 @@ func (s *policies) run(p *pass, root *jsontree.Node, sourceIsOrphan bool) {
 	}
 }
 
+// thatWrote returns the step without its table for a value that the table lacks.
+// Plans had no table at first, and what they saved beside such a value still counts.
+func (s *policies) thatWrote(fields *jsontree.Node) *policies {
+	single := fields.Get(singleField)
+	if single == nil || s.Values == nil || s.Values[policy.Single(single.Text())] != nil {
+		return s
+	}
+	earlier := *s
+	earlier.Values = nil
+	return &earlier
+}
+
 func (s *policies) deletionIn(version side, orphan [2]bool) policy.Deletion {
 	if orphan[version] && s.hasDeletion[version] {
 		return policy.DeletionOrphan
@@ -89,18 +104,18 @@ func (s *policies) deletionIn(version side, orphan [2]bool) policy.Deletion {
 // translate returns the other version's fields.
 func (s *policies) translate(fields *jsontree.Node, source side, orphan [2]bool) *jsontree.Node {
 	result, set := jsontree.NewObject(), s.setOf(fields, source)
-	if orphan[source] && !s.hasDeletion[1-source] && !set.Deletes(policy.DeletionOrphan) {
-		set = narrowed(set, policy.OrphanOnDelete)
+	if orphan[source] && !s.listOf(fields, source).Deletes(policy.DeletionOrphan) {
+		// Orphan holds back what the old value allows, but a set that names Delete would override it.
+		if !s.hasDeletion[1-source] || slices.Contains(set, policy.Delete) {
+			allButDelete, _ := policy.OrphanOnDelete.Set()
+			set = narrowed(set, allButDelete)
+		}
 	}
 	if fields.Len() == 0 && set.Equal(s.setOf(nil, 1-source)) {
 		return result
 	}
 	if source == newer {
-		single := set.Single()
-		if set.Support() == policy.Unsupported {
-			single = policy.ObserveOnly // a provider does nothing with such a set, whatever it names
-		}
-		result.Set(singleField, jsontree.NewString(string(single)))
+		result.Set(singleField, jsontree.NewString(string(s.widestWithin(set))))
 	}
 	if s.types[1-source].Member(setField) != nil {
 		list := jsontree.NewArray()
@@ -114,37 +129,75 @@ func (s *policies) translate(fields *jsontree.Node, source side, orphan [2]bool)
 
 // setOf returns what the fields allow together. An odd value allows only to observe.
 func (s *policies) setOf(fields *jsontree.Node, version side) policy.Set {
-	set, list, single := policy.Set{policy.All}, fields.Get(setField), fields.Get(singleField)
-	switch {
-	case list.Kind() == jsontree.Array:
-		set = policy.Set{}
-		for _, action := range list.Items() {
-			set = append(set, policy.Action(action.Text()))
-		}
-	case list != nil:
-		set = policy.Set{policy.Observe}
-	case version == newer:
-		set = s.NewDefault
-	}
+	set, single := s.listOf(fields, version), fields.Get(singleField)
 	switch {
 	case single != nil:
-		return narrowed(set, policy.Single(single.Text()))
+		return narrowed(set, s.meaning(policy.Single(single.Text())))
 	case version == older:
-		return narrowed(set, s.OldDefault)
+		return narrowed(set, s.meaning(s.OldDefault))
 	}
 	return set
 }
 
-func narrowed(set policy.Set, limit policy.Single) policy.Set {
-	if limit == policy.FullControl {
+// listOf returns what managementPolicies alone allows.
+func (s *policies) listOf(fields *jsontree.Node, version side) policy.Set {
+	switch list := fields.Get(setField); {
+	case list.Kind() == jsontree.Array:
+		set := policy.Set{}
+		for _, action := range list.Items() {
+			set = append(set, policy.Action(action.Text()))
+		}
+		return set
+	case list != nil:
+		return policy.Set{policy.Observe}
+	case version == newer:
+		return s.NewDefault
+	}
+	return policy.Set{policy.All}
+}
+
+func (s *policies) meaning(single policy.Single) policy.Set {
+	if set := s.Values[single]; set != nil {
+		return set
+	}
+	set, _ := single.Set() // Observe, for an unknown value
+	return set
+}
+
+// widestWithin returns the value with the most actions among those that allow no more than the set.
+func (s *policies) widestWithin(set policy.Set) (widest policy.Single) {
+	if !set.Allows(policy.Observe) || set.Support() == policy.Unsupported {
+		set = policy.Set{policy.Observe} // a provider does nothing with such a set, whatever it names
+	}
+	if s.Values == nil {
+		return set.Single()
+	}
+	most := 0
+	for _, single := range slices.Sorted(maps.Keys(s.Values)) {
+		actions := s.Values[single]
+		if actions.Allows(policy.All) {
+			actions = policy.Set{policy.Observe, policy.Create, policy.Update, policy.Delete, policy.LateInitialize}
+		}
+		if len(actions) > most && allowsAll(set, actions) {
+			widest, most = single, len(actions)
+		}
+	}
+	return widest
+}
+
+func narrowed(set, limit policy.Set) policy.Set {
+	if limit.Allows(policy.All) {
 		return set
 	}
 	if set.Support() == policy.Unsupported {
-		limit = policy.ObserveOnly // less of it could be a set that a provider acts on
+		limit = policy.Set{policy.Observe} // less of it could be a set that a provider acts on
 	}
-	allowed, _ := limit.Set() // Observe, for an unknown value
-	if !slices.ContainsFunc(set, func(action policy.Action) bool { return !allowed.Allows(action) }) {
+	if allowsAll(limit, set) {
 		return set
 	}
-	return slices.DeleteFunc(allowed, func(action policy.Action) bool { return !set.Allows(action) })
+	return slices.DeleteFunc(slices.Clone(limit), func(action policy.Action) bool { return !set.Allows(action) })
+}
+
+func allowsAll(set, actions policy.Set) bool {
+	return !slices.ContainsFunc(actions, func(action policy.Action) bool { return !set.Allows(action) })
 }

@@ -56,3 +56,12 @@ func TestAPauseSurvivesAGoTypeThatOmitsEmptyLists(t *testing.T) {
 		t.Errorf("got %+v", old.Spec)
 	}
 }
+
+// The first release wrote ObserveOnly whatever the enum was.
+func TestASetThatWasSavedBesideAValueOutsideTheEnumComesBack(t *testing.T) {
+	crd := testkit.CRD(t, "Thing", "managementPolicy: Default|ObserveDelete|Observe", "managementPolicies: strs=*")
+	stored := annotated(whole(t, "Thing", "v1beta1", "managementPolicy: ObserveOnly"), record.Key,
+		`{"v":1,"v1beta2>v1beta1":{"was":{"spec.managementPolicy":{"managementPolicies":[]}}}}`)
+	got := convert(t, converterFor(t, crd, ""), stored, "v1beta2")
+	same(t, "paused", whole(t, "Thing", "v1beta2", "managementPolicies: []"), got)
+}

@@ -66,7 +66,11 @@ func (k plannedKind) planHops(definition *apiextensionsv1.CustomResourceDefiniti
 		}
 		k.Plan.Versions = append(k.Plan.Versions, conversion.Version{Name: name, Types: current.Shape().JSON()})
 		if i > 0 {
-			if entry := k.planHop(c.Versions[i-1], name, previous, current, rules); len(entry.Rules) > 0 {
+			entry, err := k.planHop(c.Versions[i-1], name, previous, current, rules)
+			if err != nil {
+				return c.Errorf("%s %s to %s: %w", c.Name, entry.From, entry.To, err)
+			}
+			if len(entry.Rules) > 0 {
 				applied.Kinds = append(applied.Kinds, entry)
 			}
 		}
@@ -81,14 +85,14 @@ func (k plannedKind) planHops(definition *apiextensionsv1.CustomResourceDefiniti
 }
 
 // planHop returns the rules that applied.
-func (k plannedKind) planHop(from, to string, old, next *schema.Node, settings *config.Config) config.Entry {
+func (k plannedKind) planHop(from, to string, old, next *schema.Node, settings *config.Config) (config.Entry, error) {
 	var rules []*config.Rule
 	for _, entry := range settings.Kinds {
 		if entry.Kind.Matches(k.Name()) && entry.From == from && entry.To == to {
 			rules = append(rules, entry.Rules...)
 		}
 	}
-	hop, changes, outcomes := planHop(from, to, old, next, rules)
+	hop, changes, outcomes, err := planHop(from, to, old, next, rules)
 	k.Plan.Hops = append(k.Plan.Hops, hop)
 	for _, change := range changes {
 		change.CRD = k.crd.Name
@@ -100,7 +104,7 @@ func (k plannedKind) planHop(from, to string, old, next *schema.Node, settings *
 			applied.Rules = append(applied.Rules, rule)
 		}
 	}
-	return applied
+	return applied, err
 }
 
 func hasRules(settings *config.Config, c *crd.CRD) bool {

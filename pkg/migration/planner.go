@@ -2,6 +2,7 @@ package migration
 
 import (
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,7 +30,10 @@ type planner struct {
 	mergedInto, wasRequired map[string]bool
 }
 
-func planHop(from, to string, old, next *schema.Node, rules []*config.Rule) (conversion.Hop, []Change, map[*config.Rule]error) {
+// planHop fails if no plan would be safe. What is wrong with a rule is in its outcome.
+func planHop(
+	from, to string, old, next *schema.Node, rules []*config.Rule,
+) (conversion.Hop, []Change, map[*config.Rule]error, error) {
 	p := &planner{old: old, next: next, rules: rules, outcomes: map[*config.Rule]error{}, renamed: map[string]bool{}, mergedInto: map[string]bool{}, wasRequired: map[string]bool{}}
 	for _, rule := range rules {
 		switch {
@@ -44,14 +48,15 @@ func planHop(from, to string, old, next *schema.Node, rules []*config.Rule) (con
 		}
 	}
 	p.moveInitFields()
-	p.translatePolicies()
+	err := p.translatePolicies()
 	p.reshape()
 	slices.SortStableFunc(p.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	for i := range p.changes {
 		p.changes[i].From, p.changes[i].To = from, to
 		p.changes[i].Path = waitingName.ReplaceAllString(p.changes[i].Path, ".$1")
 	}
-	return conversion.Hop{From: from, To: to, Steps: slices.Concat(p.early, p.middle, p.late, p.last, p.hooks), Lists: p.lists}, p.changes, p.outcomes
+	steps := slices.Concat(p.early, p.middle, p.late, p.last, p.hooks)
+	return conversion.Hop{From: from, To: to, Steps: steps, Lists: p.lists}, p.changes, p.outcomes, err
 }
 
 // waitingName is how a path spells the name that a value waits under; see rename.
@@ -79,6 +84,9 @@ func (p *planner) reshape() {
 			if losesEffect(field) && !dropped[path] {
 				change.Warning, change.Rule = lostEffectWarning, suggestRule(field, pairs)
 			}
+			if value := field.uncastable(oldValues(table)); value != "" && !dropped[path] {
+				change.Warning = fmt.Sprintf(uncastableWarning, value)
+			}
 			p.changes = append(p.changes, change)
 		}
 		for _, change := range field.tightened(oldValues(table)) {
@@ -93,7 +101,9 @@ func (p *planner) reshape() {
 
 const (
 	lostEffectWarning = "the newer version cannot hold this field, so it is preserved but has no effect; add a move rule, or a drop rule to accept that"
-	tightenedWarning  = "a converted object may not be valid in the newer version, and no step mends that"
+	uncastableWarning = "a value such as %s has no form in the newer type, so it is preserved but has no effect; " +
+		"add a map rule or a hook, and a drop rule to accept what is left"
+	tightenedWarning = "a converted object may not be valid in the newer version, and no step mends that"
 )
 
 func stepFor(field pair, table []conversion.ValuePair) (step conversion.Step, name string) {

@@ -79,7 +79,7 @@ func (p *planner) applyDropRules(pairs []pair) map[string]bool {
 	var gone []pair
 	var gonePaths []fieldpath.Path
 	for _, field := range pairs {
-		if field.relation == onlyOld || field.relation == unrelated {
+		if field.relation == onlyOld || field.relation == unrelated || field.uncastable(nil) != "" {
 			gone, gonePaths = append(gone, field), append(gonePaths, field.oldPath)
 		}
 	}
@@ -107,7 +107,7 @@ func (p *planner) applyDropRules(pairs []pair) map[string]bool {
 func (p *planner) applyMapRules(pairs []pair) map[string][]conversion.ValuePair {
 	tables := map[string][]conversion.ValuePair{}
 	for _, rule := range p.rules {
-		if rule.Map != nil {
+		if _, isForPolicies := p.outcomes[rule]; rule.Map != nil && !isForPolicies {
 			p.outcomes[rule] = p.applyMapRule(rule.Map, pairs, tables)
 		}
 	}

@@ -312,3 +312,43 @@
   cases:
   - {name: the value limits the set, given: {managementPolicy: ObserveOnly, managementPolicies: ["*"]}, want: {managementPolicies: [Observe]}}
   - {name: the set limits the value, given: {managementPolicy: OrphanOnDelete, managementPolicies: [Observe, Delete]}, want: {managementPolicies: [Observe]}}
+
+- name: managementPolicy has provider-kubernetes's values
+  versions:
+  - {managementPolicy: Default|ObserveCreateUpdate|ObserveDelete|Observe, deletionPolicy: str=Delete}
+  - {managementPolicies: "strs=*", deletionPolicy: str=Delete}
+  cases:
+  - {name: Default, given: {managementPolicy: Default}, want: {managementPolicies: ["*"]}}
+  - {name: equal defaults, given: {deletionPolicy: Delete}, want: {deletionPolicy: Delete}}
+  - {name: ObserveCreateUpdate, given: {managementPolicy: ObserveCreateUpdate}, want: {managementPolicies: [Observe, Create, Update]}}
+  - {name: ObserveDelete, given: {managementPolicy: ObserveDelete}, want: {managementPolicies: [Observe, Delete]}}
+  - {name: Observe, given: {managementPolicy: Observe}, want: {managementPolicies: [Observe]}}
+  - name: Orphan still holds Delete back
+    given: {managementPolicy: ObserveDelete, deletionPolicy: Orphan}
+    want:  {managementPolicies: [Observe], deletionPolicy: Orphan}
+  - {name: everything, from: v1beta2, to: v1beta1, given: {managementPolicies: ["*"]}, want: {managementPolicy: Default}}
+  - {name: a pause, from: v1beta2, to: v1beta1, given: {managementPolicies: []}, want: {managementPolicy: Observe}}
+  - {name: a set with a value, from: v1beta2, to: v1beta1, given: {managementPolicies: [Delete, Observe]}, want: {managementPolicy: ObserveDelete}}
+  - name: a set between the values
+    from: v1beta2
+    to: v1beta1
+    given: {managementPolicies: [Observe, Create, Update, Delete]}
+    want:  {managementPolicy: ObserveCreateUpdate}
+
+- name: managementPolicy has values of the provider's own
+  versions: [{managementPolicy: Managed|Kept|ObserveOnly}, {managementPolicies: "strs=*"}]
+  rules:
+  - map: {path: spec.managementPolicy, values: {Managed: "*", Kept: "Observe, Create"}}
+  cases:
+  - {name: a rule's value, given: {managementPolicy: Kept}, want: {managementPolicies: [Observe, Create]}}
+  - {name: a known value, given: {managementPolicy: ObserveOnly}, want: {managementPolicies: [Observe]}}
+  - {name: down, from: v1beta2, to: v1beta1, given: {managementPolicies: [Observe, Create, Update]}, want: {managementPolicy: Kept}}
+
+- name: managementPolicy lacks one of Crossplane's values
+  versions: [{managementPolicy: FullControl|ObserveOnly}, {managementPolicies: "strs=*"}]
+  cases:
+  - name: the way down stays in the enum
+    from: v1beta2
+    to: v1beta1
+    given: {managementPolicies: [Observe, Create, Update, LateInitialize]}
+    want:  {managementPolicy: ObserveOnly}

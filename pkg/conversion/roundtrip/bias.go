@@ -9,6 +9,7 @@ import (
 	"github.com/convgen/convgen/internal/schema"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/externalname"
+	"github.com/convgen/convgen/pkg/policy"
 )
 
 // bias steers random objects to where a kind's versions differ. Among
@@ -22,6 +23,8 @@ type bias struct {
 	templates []*externalname.Template
 	// changesPolicies is set if managementPolicies follows managementPolicy.
 	changesPolicies bool
+	// policyValues are managementPolicy's, where they are not Crossplane's own.
+	policyValues []policy.Single
 }
 
 func newBias(versions []*schema.Node, plan *conversion.Plan) *bias {
@@ -65,6 +68,8 @@ func (b *bias) addStep(step conversion.Step) {
 		for _, parameter := range step.ExternalName.Parameters {
 			b.addPath("spec.forProvider", parameter.Variable.Field())
 		}
+	case step.Policies != nil:
+		b.policyValues = sortedKeys(step.Policies.Values)
 	case step.Map != nil:
 		b.addPath(step.Map.Path)
 		for _, row := range step.Map.Values {

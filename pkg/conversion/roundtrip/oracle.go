@@ -12,6 +12,7 @@ import (
 	"github.com/convgen/convgen/internal/shape"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/externalname"
+	"github.com/convgen/convgen/pkg/policy"
 )
 
 // oracle says what two neighbouring versions of an object must agree on. It
@@ -24,6 +25,7 @@ type oracle struct {
 	// template is an externalName rule's, or nil.
 	template        *externalname.Template
 	changesPolicies bool
+	policyValues    map[policy.Single]policy.Set
 	units           map[*schema.Node][]schema.Unit
 }
 
@@ -70,6 +72,8 @@ func (o *oracle) noteRule(step conversion.Step) {
 		o.hooked = true
 	case step.ExternalName != nil:
 		o.template, _ = externalname.Compile(step.ExternalName.Template) // with none, no conversion succeeds
+	case step.Policies != nil:
+		o.policyValues = step.Policies.Values
 	case step.Map != nil:
 		rule(step.Map.Path, "")
 	case step.Rename != nil:

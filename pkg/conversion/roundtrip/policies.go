@@ -1,7 +1,9 @@
 package roundtrip
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	kjson "sigs.k8s.io/json"
@@ -26,6 +28,9 @@ func (g *generator) setPolicies(o object, n *schema.Node) {
 		setField:      set,
 		deletionField: string(pick(g, policy.DeletionDelete, policy.DeletionOrphan)),
 	}
+	if len(g.bias.policyValues) > 0 {
+		choices[singleField] = string(pick(g, g.bias.policyValues...))
+	}
 	for _, name := range sortedKeys(choices) {
 		if n.Field("spec").Field(name) != nil && g.chance(0.6) {
 			grown(o, "spec")[name] = choices[name]
@@ -43,10 +48,11 @@ func (o *oracle) policyFaults(source, result object, up bool) (faults []string) 
 	if up {
 		from, to = to, from
 	}
-	before, after := allowed(source, from), allowed(result, to)
+	before, after := o.allowed(source, from), o.allowed(result, to)
+	faults = enumFaults(source, result, to)
 	preserved, _ := member(source, "metadata", "annotations", record.Key).(string)
 	if up && strings.Contains(preserved, singleField) {
-		after, _ = after.Single().Set()
+		after = o.shownOf(after, before)
 	}
 	if strings.Contains(preserved, `"`+string(record.Orphan)+`"`) {
 		before = append(before, policy.Delete) // the saved set overrode Orphan all along
@@ -59,13 +65,51 @@ func (o *oracle) policyFaults(source, result object, up bool) (faults []string) 
 	return faults
 }
 
+// enumFaults finds a managementPolicy that the result's version does not allow.
+func enumFaults(source, result object, n *schema.Node) []string {
+	field, value := n.Field("spec").Field(singleField), member(result, "spec", singleField)
+	preserved, _ := member(source, "metadata", "annotations", record.Key).(string)
+	if field == nil || len(field.Props.Enum) == 0 || value == nil || strings.Contains(preserved, string(encode(value))) {
+		return nil // a saved value comes back as it was
+	}
+	for _, entry := range field.Props.Enum {
+		if bytes.Equal(entry.Raw, encode(value)) {
+			return nil
+		}
+	}
+	return []string{fmt.Sprintf("spec.%s: its enum lacks %s", singleField, encode(value))}
+}
+
 var actions = []policy.Action{policy.Observe, policy.Create, policy.Update, policy.Delete, policy.LateInitialize, policy.Replace}
 
+// shownOf returns what the older version's value shows of a saved set.
+func (o *oracle) shownOf(saved, before policy.Set) policy.Set {
+	if o.policyValues == nil {
+		shown, _ := saved.Single().Set()
+		return shown
+	}
+	// A provider's own values need not contain each other, so the set is wrong only if a wider one fits it.
+	for _, single := range sortedKeys(o.policyValues) {
+		if set := o.policyValues[single]; within(before, set) && !within(set, before) && within(set, saved) {
+			return set
+		}
+	}
+	return before
+}
+
+func within(set, other policy.Set) bool {
+	return !slices.ContainsFunc(actions, func(a policy.Action) bool { return set.Allows(a) && !other.Allows(a) })
+}
+
 // allowed names each action that an object allows, once the API server has set its defaults.
-func allowed(o object, n *schema.Node) (result policy.Set) {
-	limit, _ := specField(o, n, singleField, policy.FullControl).Set()
-	set := specField(o, n, setField, policy.Set{policy.All})
-	deletes := set.Deletes(specField(o, n, deletionField, policy.DeletionDelete))
+func (o *oracle) allowed(whole object, n *schema.Node) (result policy.Set) {
+	single := specField(whole, n, singleField, policy.FullControl)
+	limit := o.policyValues[single]
+	if limit == nil {
+		limit, _ = single.Set()
+	}
+	set := specField(whole, n, setField, policy.Set{policy.All})
+	deletes := set.Deletes(specField(whole, n, deletionField, policy.DeletionDelete))
 	for _, action := range actions {
 		if set.Support() != policy.Unsupported && set.Allows(action) && (action != policy.Delete || deletes) && (limit.Allows(action) || limit.Allows(policy.All)) {
 			result = append(result, action)

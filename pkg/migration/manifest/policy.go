@@ -1,6 +1,9 @@
 package manifest
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/jsontree"
 	"github.com/convgen/convgen/internal/policycheck"
@@ -22,6 +25,25 @@ func (k *kind) lacksSinglePolicy() bool {
 	return spec.Field("managementPolicy") == nil && spec.Field("managementPolicies") != nil
 }
 
+// policyValues returns the table of a hop on the way, or nil for Crossplane's own.
+func (u *upgrade) policyValues() map[policy.Single]policy.Set {
+	for _, hop := range u.hops(u.from) {
+		for _, step := range hop.Steps {
+			if step.Policies != nil {
+				return step.Policies.Values
+			}
+		}
+	}
+	return nil
+}
+
+func (u *upgrade) meaningOf(single policy.Single) (set policy.Set, known bool) {
+	if values := u.policyValues(); values != nil {
+		return values[single], values[single] != nil
+	}
+	return single.Set()
+}
+
 // replacePolicy translates a managementPolicy that no hop has. Providers dropped
 // that field within a version, where the API server prunes it and allows everything.
 func (u *upgrade) replacePolicy() {
@@ -34,8 +56,10 @@ func (u *upgrade) replacePolicy() {
 	if single == nil || !u.lacksSinglePolicy() {
 		return
 	}
-	set, known := policy.Single(single.Text()).Set()
+	set, known := u.meaningOf(policy.Single(single.Text()))
 	switch hasBoth := policiesPath.In(u.original) != nil; {
+	case !known && u.policyValues() != nil:
+		u.report(singlePath, fatal, "%s is none of %s; write one of them", single, slices.Sorted(maps.Keys(u.policyValues())))
 	case !known:
 		u.report(singlePath, fatal, "%s is none of FullControl, ObserveOnly and OrphanOnDelete; write managementPolicies instead", single)
 	case hasBoth && !policycheck.Of(u.original).Equal(set):
