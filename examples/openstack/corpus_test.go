@@ -9,8 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"sigs.k8s.io/yaml"
 
+	"github.com/convgen/convgen/examples/internal/schemajson"
 	"github.com/convgen/convgen/examples/openstack/config"
-	"github.com/convgen/convgen/examples/openstack/internal/schemajson"
 	"github.com/convgen/convgen/internal/testkit"
 	"github.com/convgen/convgen/pkg/immutable"
 	"github.com/convgen/convgen/pkg/immutable/terraform"
@@ -29,7 +29,7 @@ func TestWholeProviderAgreesWithTheCorpus(t *testing.T) {
 	included = slices.Compact(slices.Sorted(slices.Values(included)))
 
 	// The corpus's provider generates from JSON, embeds singleton lists and keeps upjet's names.
-	schema, err := schemajson.Marshal(t.Context(), "openstack", config.Terraform())
+	schema, err := schemajson.Marshal(t.Context(), "openstack", config.Terraform().GRPCProvider())
 	testkit.Must(t, err)
 	scope := func(rootGroup string) *upjetconfig.Provider {
 		return upjetconfig.NewProvider(schema, "openstack", testkit.ModulePath, nil,

@@ -17,18 +17,12 @@ const guide = "docs/bumping.md"
 // followGuide takes the example back to before its bump, and then runs the
 // guide's commands as they are written. That must give the example again.
 func (p project) followGuide(t *testing.T) {
-	bumped := testkit.Snapshot(t, p.dir)
-	folders, err := filepath.Glob(filepath.Join(p.dir, "apis", "*", "*", "v*"))
-	testkit.Must(t, err)
-	for _, folder := range folders {
-		testkit.Must(t, os.RemoveAll(folder))
-	}
-	testkit.Write(t, p.dir, "config/convgen.lock", "format: 1\n")
-	p.regenerate(t)
+	bumped := testkit.Snapshot(t, p.Dir)
+	p.UndoBump(t)
 	p.wantVersions(t, network, "v1beta1(stored)")
 	for _, args := range []string{"init --quiet", "add .", "-c user.name=test -c user.email=test@example.org commit --quiet --message released", "update-ref refs/remotes/origin/main HEAD"} {
 		git := exec.Command("git", strings.Fields(args)...)
-		git.Dir, git.Env = filepath.Dir(p.dir), append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
+		git.Dir, git.Env = filepath.Dir(p.Dir), append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
 		if output, err := git.CombinedOutput(); err != nil {
 			t.Skipf("the guide needs git: %v\n%s", err, output)
 		}
@@ -38,8 +32,8 @@ func (p project) followGuide(t *testing.T) {
 	for _, args := range testkit.Shown(t, guide, "4. Keep it that way") {
 		testkit.Contains(t, bumped["generate.go"], "//go:generate go tool convgen "+strings.Join(args, " ")+"\n")
 	}
-	p.regenerate(t)
-	if diff := cmp.Diff(bumped, testkit.Snapshot(t, p.dir)); diff != "" {
+	p.Regenerate(t)
+	if diff := cmp.Diff(bumped, testkit.Snapshot(t, p.Dir)); diff != "" {
 		t.Errorf("the guide does not give the example:\n%.6000s", diff)
 	}
 	p.runShown(t, "6. Release")

@@ -9,53 +9,36 @@ import (
 	"testing"
 
 	"github.com/convgen/convgen/examples/internal/apiserver"
+	"github.com/convgen/convgen/examples/internal/checkout"
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/testkit"
 )
 
-// project is the example in a module of its own, which links this checkout.
-type project struct{ dir string }
-
-func copyExample(t *testing.T) project {
-	t.Helper()
-	module := t.TempDir()
-	for _, file := range []string{"go.mod", "go.sum"} {
-		testkit.Write(t, module, file, testkit.Read(t, "..", file))
-	}
-	testkit.MustGo(t, module, "mod", "edit", "-replace", "github.com/convgen/convgen="+testkit.Path())
-	p := project{filepath.Join(module, "openstack")}
-	testkit.Must(t, os.CopyFS(p.dir, os.DirFS(".")))
-	return p
-}
-
-func (p project) regenerate(t *testing.T) string {
-	t.Helper()
-	return testkit.MustGo(t, p.dir, "generate", ".")
-}
+type project struct{ checkout.Checkout }
 
 // build covers all but the commands, which regenerate has run.
 func (p project) build(t *testing.T) {
 	t.Helper()
-	testkit.MustGo(t, p.dir, "build", ".")
+	testkit.MustGo(t, p.Dir, "build", ".")
 }
 
 func (p project) convgen(t *testing.T, command string, flags ...string) string {
 	t.Helper()
-	return testkit.MustGo(t, p.dir, append([]string{"tool", "convgen", command}, flags...)...)
+	return testkit.MustGo(t, p.Dir, append([]string{"tool", "convgen", command}, flags...)...)
 }
 
 // release returns a copy of the CRDs as they are now.
 func (p project) release(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
-	testkit.Must(t, os.CopyFS(dir, os.DirFS(filepath.Join(p.dir, "package", "crds"))))
+	testkit.Must(t, os.CopyFS(dir, os.DirFS(filepath.Join(p.Dir, "package", "crds"))))
 	return dir
 }
 
 // types returns the Go types' files without the marker that follows the phase.
 func (p project) types(t *testing.T) map[string]string {
 	t.Helper()
-	files := testkit.Snapshot(t, filepath.Join(p.dir, "apis"))
+	files := testkit.Snapshot(t, filepath.Join(p.Dir, "apis"))
 	maps.DeleteFunc(files, func(name, _ string) bool { return !strings.HasSuffix(name, "_types.go") })
 	for name, text := range files {
 		files[name] = strings.ReplaceAll(text, "// +kubebuilder:storageversion\n", "")
@@ -63,17 +46,10 @@ func (p project) types(t *testing.T) map[string]string {
 	return files
 }
 
-func (p project) replace(t *testing.T, file, before, after string) {
-	t.Helper()
-	text := testkit.Read(t, p.dir, file)
-	testkit.Contains(t, text, before)
-	testkit.Write(t, p.dir, file, strings.Replace(text, before, after, 1))
-}
-
 // crds returns a kind's definitions in both scopes.
 func (p project) crds(t *testing.T, kind string) []*apiserver.CRD {
 	t.Helper()
-	all, err := apiserver.LoadCRDs(os.DirFS(p.dir), "package/crds/*.yaml")
+	all, err := apiserver.LoadCRDs(os.DirFS(p.Dir), "package/crds/*.yaml")
 	testkit.Must(t, err)
 	found := slices.DeleteFunc(all, func(c *apiserver.CRD) bool { return !strings.HasPrefix(c.Spec.Names.Kind+"."+c.Spec.Group, kind+".") })
 	if len(found) != 2 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/convgen/convgen/examples/internal/checkout"
 	"github.com/convgen/convgen/internal/testkit"
 )
 
@@ -27,7 +28,7 @@ func TestLaterReleases(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it runs the whole pipeline six times")
 	}
-	p := copyExample(t)
+	p := project{checkout.Copy(t, "openstack")}
 	for _, release := range []struct {
 		name string
 		run  func(*testing.T)
@@ -46,12 +47,12 @@ func TestLaterReleases(t *testing.T) {
 
 func (p project) updateTerraformAndStore(t *testing.T) {
 	base, types := p.release(t), p.types(t)
-	p.replace(t, "config/terraform.go", "return openstack.Provider()", terraformUpdate)
-	p.replace(t, "config/convgen.lock", "phase: served", "phase: stored")
-	output := p.regenerate(t)
+	p.Replace(t, "config/terraform.go", "return openstack.Provider()", terraformUpdate)
+	p.Replace(t, "config/convgen.lock", "phase: served", "phase: stored")
+	output := p.Regenerate(t)
 
 	testkit.Contains(t, output, "candidate for the next bump: NetworkV2.networking.openstack.convgen.dev v1beta2: mtu\n")
-	if strings.Contains(testkit.Read(t, p.dir, "config/immutable.yaml"), "cidr") {
+	if strings.Contains(testkit.Read(t, p.Dir, "config/immutable.yaml"), "cidr") {
 		t.Error("cidr still counts as immutable")
 	}
 	p.wantVersions(t, network, "v1beta1 v1beta2(stored)")
@@ -69,7 +70,7 @@ func (p project) updateTerraformAndStore(t *testing.T) {
 func (p project) bumpAgain(t *testing.T) {
 	base := p.release(t)
 	testkit.Contains(t, p.convgen(t, "bump", lockFlags...), "NetworkV2.networking.openstack.convgen.dev v1beta2 to v1beta3: mtu\n", "2 kinds")
-	if output := p.regenerate(t); strings.Contains(output, "candidate") {
+	if output := p.Regenerate(t); strings.Contains(output, "candidate") {
 		t.Errorf("a candidate is left:\n%s", output)
 	}
 	p.wantVersions(t, network, "v1beta1 v1beta2(stored) v1beta3")
@@ -78,23 +79,19 @@ func (p project) bumpAgain(t *testing.T) {
 	p.wantInitProvider(t, network, "v1beta3", map[string]bool{"mtu": false, "region": false, "name": true})
 	p.convgen(t, "diff", "--base", base)
 	p.build(t)
-	testkit.MustGo(t, p.dir, "test", "-vet=off", "./internal/conversions")
+	testkit.MustGo(t, p.Dir, "test", "-vet=off", "./internal/conversions")
 }
 
 func (p project) removeFirstVersion(t *testing.T) {
-	folders, err := filepath.Glob(filepath.Join(p.dir, "apis", "*", "*", oldVersion))
-	testkit.Must(t, err)
-	for _, folder := range folders {
-		testkit.Must(t, os.RemoveAll(folder))
-	}
-	output, err := testkit.Go(p.dir, append([]string{"tool", "convgen", "prune"}, lockFlags...)...)
+	p.RemoveVersions(t, oldVersion)
+	output, err := testkit.Go(p.Dir, append([]string{"tool", "convgen", "prune"}, lockFlags...)...)
 	if err == nil {
 		t.Error("prune accepts the loss of a version that the lock still serves")
 	}
 	testkit.Contains(t, output, "NetworkV2.networking.openstack.convgen.dev v1beta1 is gone", "generate.go")
 
-	p.replace(t, "config/convgen.lock", "phase: stored", "phase: removed")
-	p.regenerate(t)
+	p.Replace(t, "config/convgen.lock", "phase: stored", "phase: removed")
+	p.Regenerate(t)
 	p.wantVersions(t, network, "v1beta2(stored) v1beta3")
 	p.wantVersions(t, subnet, "v1beta2(stored)")
 	p.wantInitProvider(t, subnet, newVersion, map[string]bool{"name": true, "region": false})
@@ -104,11 +101,11 @@ func (p project) removeFirstVersion(t *testing.T) {
 func (p project) removeSecondVersionOfNetwork(t *testing.T) {
 	for _, scope := range []string{"cluster", "namespaced"} {
 		for _, file := range []string{"zz_networkv2_types.go", "zz_networkv2_terraformed.go"} {
-			testkit.Must(t, os.Remove(filepath.Join(p.dir, "apis", scope, "networking", newVersion, file)))
+			testkit.Must(t, os.Remove(filepath.Join(p.Dir, "apis", scope, "networking", newVersion, file)))
 		}
 	}
-	p.replace(t, "config/convgen.lock", "phase: served", "phase: removed")
-	p.regenerate(t)
+	p.Replace(t, "config/convgen.lock", "phase: served", "phase: removed")
+	p.Regenerate(t)
 	p.wantVersions(t, network, "v1beta3(stored)")
 	p.wantVersions(t, subnet, "v1beta2(stored)")
 	p.build(t)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/crossplane/upjet/v2/pkg/config"
 
-	"github.com/convgen/convgen/examples/openstack/internal/schemajson"
+	"github.com/convgen/convgen/examples/internal/schemajson"
 	"github.com/convgen/convgen/pkg/upjet"
 )
 
@@ -28,7 +28,7 @@ var Lock []byte
 
 // Providers returns upjet's config for both scopes.
 func Providers(ctx context.Context) (cluster, namespaced *config.Provider, err error) {
-	schema, err := schemajson.Marshal(ctx, prefix, Terraform())
+	schema, err := schemajson.Marshal(ctx, prefix, Terraform().GRPCProvider())
 	if err != nil {
 		return nil, nil, err
 	}

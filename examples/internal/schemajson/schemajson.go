@@ -1,5 +1,5 @@
 // Package schemajson stands in for `terraform providers schema -json`, so that
-// generating the example needs no terraform binary.
+// generating the examples needs no terraform binary.
 package schemajson
 
 import (
@@ -9,22 +9,23 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
-	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
 
-// Marshal asks a provider for its resources' schemas, as Terraform would.
-func Marshal(ctx context.Context, name string, provider *schema.Provider) ([]byte, error) {
-	response, err := provider.GRPCProvider().GetProviderSchema(ctx, &tfprotov5.GetProviderSchemaRequest{})
-	if err != nil {
-		return nil, fmt.Errorf("get the schema of %s: %w", name, err)
-	}
+// Marshal asks a provider's servers for their resources' schemas, as Terraform would.
+func Marshal(ctx context.Context, name string, servers ...tfprotov5.ProviderServer) ([]byte, error) {
 	resources := map[string]*tfjson.Schema{}
-	for resourceName, resource := range response.ResourceSchemas {
-		block, err := convertBlock(resource.Block)
+	for _, server := range servers {
+		response, err := server.GetProviderSchema(ctx, &tfprotov5.GetProviderSchemaRequest{})
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", resourceName, err)
+			return nil, fmt.Errorf("get the schema of %s: %w", name, err)
 		}
-		resources[resourceName] = &tfjson.Schema{Version: uint64(resource.Version), Block: block}
+		for resourceName, resource := range response.ResourceSchemas {
+			block, err := convertBlock(resource.Block)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", resourceName, err)
+			}
+			resources[resourceName] = &tfjson.Schema{Version: uint64(resource.Version), Block: block}
+		}
 	}
 	return json.Marshal(tfjson.ProviderSchemas{
 		FormatVersion: "1.0",
