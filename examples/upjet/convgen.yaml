@@ -1,0 +1,10 @@
+replaceable: ["*"]
+kinds:
+  - kind: Database.*
+    immutable:
+      inLists:
+        - network[*].subnet
+  - kind: Bucket.*
+    immutable:
+      inLists:
+        - encryption[*].algorithm

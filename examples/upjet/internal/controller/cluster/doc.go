@@ -1,0 +1,2 @@
+// Package controller sets up the controllers of the cluster-scoped kinds.
+package controller

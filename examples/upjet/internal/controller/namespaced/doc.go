@@ -1,0 +1,2 @@
+// Package controller sets up the controllers of the namespaced kinds.
+package controller
