@@ -106,7 +106,7 @@ func TestMigrateSaysWhatItSkips(t *testing.T) {
 func TestMigrateLeavesTheExportOfLiveObjectsAlone(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, name := range []string{"live.yaml", "exports/more.yaml", "widget.yaml"} {
-		testkit.Write(t, ".", name, oldWidget)
+		testkit.Write(t, ".", name, oldWidget+"status: {atProvider: {zone: a}}\n")
 	}
 	run := []string{"migrate", "--crds", widgetCRD, "--objects", "live.yaml", "--objects", "exports", "--write"}
 	for _, path := range [][2]string{{".", "widget.yaml"}, {"live.yaml", "live.yaml"}} {

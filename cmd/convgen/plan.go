@@ -13,7 +13,7 @@ func planCommand() *cobra.Command {
 		Use:   "plan OLD NEW",
 		Short: "Say which changes to manifests update a resource, and which replace it",
 		Long: `Compare two files or folders of manifests, in any API versions; - is stdin.
-Exit 1 if a change takes a replacement, or an object needs the provider's hook.`,
+Exit 1 if a change takes a replacement or may, or an object needs the provider's hook.`,
 		Example: `  convgen plan old.yaml new.yaml
   git show main:db.yaml | convgen plan - db.yaml --objects live.yaml -o json`,
 		Args: twoPaths,

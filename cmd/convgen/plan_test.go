@@ -59,7 +59,14 @@ func TestPlanAnswers(t *testing.T) {
 		"a newly set field":            {"2: for: {}", "2: for: {zone: a}", "", "replace zone"},
 		"a field that is written down": {"2: for: {}", "2: for: {zone: a}", "2: at: {zone: a}", "none"},
 		"an unset field":               {"2: for: {zone: a}", "2: for: {}", "", "update zone"},
-		"initProvider alone":           {"2: init: {tier: x}", "2: init: {tier: z}", "", "none"},
+		"initProvider alone":           {"2: init: {tier: x}", "2: init: {tier: z}", "", "may update spec.initProvider.tier"},
+		"initProvider as it is live":   {"2: init: {tier: x}", "2: init: {tier: z}", "2: for: {tier: z}", "none"},
+		"initProvider that loses":      {"2: for: {tier: a}, init: {tier: x}", "2: for: {tier: a}, init: {tier: z}", "", "none"},
+		"initProvider that goes":       {"2: init: {tier: x}", "2: init: {}", "", "may update spec.initProvider.tier"},
+		"a move that is not reported":  {"1: init: {zone: a}", "2: for: {zone: a}", "1: at: {size: 1}", "may replace zone"},
+		"a move in another spelling":   {"1: init: {zone: a}", "2: for: {zone: a}", "1: at: {zone: A}", "may replace zone"},
+		"a move of a late-initialized": {"1: init: {zone: a}", "2: for: {zone: a}", "1: for: {zone: a}", "none"},
+		"an edit beside a move":        {"1: init: {zone: a}", "1: for: {tier: x}, init: {zone: a}", "1: at: {size: 1}", "update tier"},
 		"initProvider that is moved":   {"1: init: {zone: a}", "1: init: {zone: b}", "", "replace zone"},
 		"moved by hand":                {"2: init: {tier: x}", "2: for: {tier: x}", "", "none"},
 		"moved by hand, and differing": {"1: init: {zone: a}", "1: for: {zone: a}", "1: at: {zone: b}", "replace zone"},
@@ -86,7 +93,7 @@ type planCase struct{ older, newer, live, want string }
 
 func (c planCase) check(t *testing.T) {
 	exit := exitClean
-	if strings.HasPrefix(c.want, "replace") {
+	if strings.HasPrefix(strings.TrimPrefix(c.want, "may "), "replace") {
 		exit = exitFindings
 	}
 	args := []string{"plan", thing(t, "old.json", c.older), thing(t, "new.json", c.newer), "--immutable", "immutable.yaml", "-o", "json"}
@@ -97,6 +104,9 @@ func (c planCase) check(t *testing.T) {
 	var got forecast.Outcome
 	testkit.Must(t, json.Unmarshal([]byte(out.stdout), &got))
 	answer := strings.TrimSpace(string(got.Action) + " " + strings.ReplaceAll(strings.Join(got.Paths, " "), "spec.forProvider.", ""))
+	if got.Uncertain {
+		answer = "may " + answer
+	}
 	if answer != c.want || got.Kind != thingKind || got.Name != "db" || got.Paths == nil || out.stderr != "" {
 		t.Errorf("got %s%s, want %s", out.stdout, out.stderr, c.want)
 	}
@@ -157,9 +167,32 @@ func TestPlanPairsObjectsWhateverTheirManifestsSayOfNamespaces(t *testing.T) {
 	const crd = "package/crds/thing.json"
 	testkit.Write(t, "", crd, strings.Replace(testkit.Read(t, crd), `"Cluster"`, `"Namespaced"`, 1))
 	plan(exitFindings, older, newer, "--objects", in("a", live))
-	unpaired := plan(exitClean, older, newer, "--objects", in("a", live), "--objects", in("b", live))
-	if testkit.Contains(t, unpaired.stderr, "live values are unchecked"); strings.Contains(unpaired.stdout, "initProvider") {
-		t.Errorf("a pure migration has a note: %s", unpaired.stdout)
+	unpaired := plan(exitFindings, older, newer, "--objects", in("a", live), "--objects", in("b", live))
+	testkit.Contains(t, unpaired.stderr, "live values are unchecked")
+	testkit.Contains(t, unpaired.stdout, "may replace "+thingKind+" db: spec.forProvider.zone\n", "unchanged; 1 uncertain")
+	testkit.Contains(t, plan(exitClean, older, newer).stdout, "zone is enforced from now on; pass --objects")
+}
+
+func TestPlanSeesAllThatAMoveEnforces(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const fields = `{zone: str, size: num, labels: {"*": str}, disks: [{type: str, size: num}]}`
+	testkit.Write(t, "", "package/crds/thing.json", testkit.CRD(t, "Thing",
+		fmt.Sprintf("{for: %[1]s, init: %[1]s, at: %[1]s}", fields),
+		fmt.Sprintf("{for: %[1]s, init: {zone: str, size: num, disks: [{size: num}]}, at: %[1]s}", fields)))
+	testkit.Write(t, "", "immutable.yaml", thingKind+`: [zone, size, labels, "disks[*].type"]`)
+	const disks, labels = "{disks: [{type: a}]}", "{labels: {a: b}}"
+	for title, c := range map[string]planCase{
+		"the same list":      {"1: init: " + disks, "2: for: " + disks, "1: at: " + disks, "none"},
+		"a live item more":   {"1: init: " + disks, "2: for: " + disks, "1: at: {disks: [{type: a}, {type: b}]}", "replace disks[*]"},
+		"a live field more":  {"1: init: " + disks, "2: for: " + disks, "1: at: {disks: [{type: a, size: 1}]}", "may update disks[*].size"},
+		"the same map":       {"1: init: " + labels, "2: for: " + labels, "1: at: " + labels, "none"},
+		"a live key more":    {"1: init: " + labels, "2: for: " + labels, "1: at: {labels: {a: b, c: d}}", "replace labels"},
+		"immutable, edited":  {"2: init: {zone: a}", "2: init: {zone: b}", "", "may replace spec.initProvider.zone"},
+		"the text 0":         {`2: for: {zone: "1"}, init: {zone: "1"}`, `2: for: {zone: "0"}, init: {zone: "1"}`, "", "replace zone"},
+		"the text false":     {`2: for: {zone: a}, init: {zone: a}`, `2: for: {zone: "false"}, init: {zone: a}`, "", "replace zone"},
+		"the number 0 loses": {"2: for: {size: 1}, init: {size: 1}", "2: for: {size: 0}, init: {size: 1}", "", "none"},
+	} {
+		t.Run(title, c.check)
 	}
 }
 

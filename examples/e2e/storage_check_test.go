@@ -21,7 +21,7 @@ func TestStorageCheckBeforeAnUpgrade(t *testing.T) {
 		s.update(t, "provider", o, "status")
 	}
 	observed("agrees", "{forProvider: {region: eu, size: 1}, initProvider: {zone: a, size: 1, disk: [{type: ssd, sizeGb: 1}]}}", "{zone: a, disk: [{type: ssd, sizeGb: 9}]}")
-	observed("unobserved", "{forProvider: {region: eu}, initProvider: {zone: a}}", "{}")
+	observed("enforced", "{forProvider: {region: eu, zone: a}, initProvider: {zone: a}}", "{zone: A.}")
 	text, err := json.Marshal(s.release(t, v1beta1, bothVersions...))
 	must(t, err)
 	check := []string{"check", "--all", "--crds", writeFile(t, "release.json", text)}
@@ -29,7 +29,8 @@ func TestStorageCheckBeforeAnUpgrade(t *testing.T) {
 
 	observed("drifted", "{forProvider: {region: eu}, initProvider: {zone: secret-a, disk: [{type: secret-b}]}}", "{zone: secret-c, disk: [{type: secret-d}]}")
 	observed("loses", "{forProvider: {region: eu, zone: secret-a, subnets: [a]}, initProvider: {zone: secret-b, subnets: [a, b]}}", "{zone: secret-a}")
-	observed("both", "{forProvider: {region: eu, zone: secret-a}, initProvider: {zone: secret-a}}", "{zone: secret-b}")
+	observed("unobserved", "{forProvider: {region: eu}, initProvider: {zone: secret-a}}", "{}")
+	observed("partial", "{forProvider: {region: eu}, initProvider: {disk: [{type: a}]}}", "{disk: [{type: a, sizeGb: 9}]}")
 	var noise strings.Builder
 	for noise.Len() < 400<<10 {
 		noise.WriteString(rand.Text())
@@ -42,9 +43,10 @@ func TestStorageCheckBeforeAnUpgrade(t *testing.T) {
 		"drifted: spec.initProvider.disk[0].type: differs from status.atProvider.disk.type",
 		"loses: spec.initProvider.zone: differs from spec.forProvider.zone",
 		"loses: spec.initProvider.subnets: differs from spec.forProvider.subnets",
-		"both: spec.initProvider.zone: differs from status.atProvider.zone",
+		"unobserved: spec.initProvider.zone: the live object lacks status.atProvider.zone, so convgen cannot tell",
+		"partial: spec.initProvider.disk: the live object also has status.atProvider.disk.sizeGb",
 		"huge: would not convert to v1beta2", "spec.forProvider.legacyMode")
-	expectNoText(t, output, "secret-", "agrees", "unobserved", "spec.conversion")
+	expectNoText(t, output, "secret-", "agrees", "enforced:", "spec.conversion")
 	expectText(t, s.storage(t, 1, "check", "--all", "--crds", widget.crd), "spec.conversion: in the --crds, the versions differ and the strategy is None")
 }
 

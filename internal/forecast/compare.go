@@ -9,6 +9,7 @@ import (
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/immutability"
 	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/observed"
 	"github.com/convgen/convgen/internal/policycheck"
 	"github.com/convgen/convgen/internal/schema"
 	"github.com/convgen/convgen/pkg/policy"
@@ -23,13 +24,21 @@ const (
 type comparison struct {
 	Outcome
 	kind *kind
-	// These are in the newest version. The bare ones lack what their manifest has in initProvider.
-	older, olderBare, newer, newerBare, live *jsontree.Node
-	migrates                                 bool
-	layers, oldLayers                        immutability.Layers
-	updates, replacements                    []string
+	// These are in the newest version.
+	older, newer, live *jsontree.Node
+	// These are the manifests' two blocks as upjet merges them.
+	oldParameters, newParameters *jsontree.Node
+	// These differ from live: among all that the newer manifest enforces, among what
+	// the older one did not, and among its values if initProvider counts too.
+	enforced, gained, merged []observed.Difference
+	// wantsLive says that live objects were given, though this one may not be among them.
+	wantsLive, migrates   bool
+	layers, oldLayers     immutability.Layers
+	updates, replacements reasons
 	// explained has the fields of forProvider in which a leaf or a reference has changed.
 	explained map[string]bool
+	// edited has the names of the leaves whose value has changed.
+	edited map[string]bool
 }
 
 func (c *comparison) run(older, newer, live *object) error {
@@ -55,23 +64,15 @@ func (c *comparison) run(older, newer, live *object) error {
 		return nil
 	}
 	c.setLayers(own, older, newer, live)
-	c.migrates, c.explained = older.version != newer.version, map[string]bool{}
-	var faults [5]error
-	c.older, faults[0] = k.newest(older)
-	c.olderBare, faults[1] = k.newest(older.withoutInitProvider())
-	c.newer, faults[2] = k.newest(newer)
-	c.newerBare, faults[3] = k.newest(newer.withoutInitProvider())
-	c.live, faults[4] = k.newest(live)
-	if err := cmp.Or(faults[:]...); err != nil {
+	c.migrates, c.explained, c.edited = older.version != newer.version, map[string]bool{}, map[string]bool{}
+	if err := c.read(older, newer, live); err != nil {
 		return err
-	}
-	for _, root := range []**jsontree.Node{&c.older, &c.olderBare, &c.newer, &c.newerBare} {
-		*root = defaulted(*root, k.Schema)
 	}
 	c.compareExternalName()
 	for _, leaf := range k.Leaves {
 		c.compareLeaf(leaf)
 	}
+	c.compareGained()
 	c.compareLayout()
 	c.compareSettings()
 	c.conclude()
@@ -106,26 +107,50 @@ func appendNew(texts []string, text string) []string {
 	return append(texts, text)
 }
 
-func (c *comparison) conclude() {
-	policies := policycheck.Of(c.newer)
-	switch {
-	case c.replacements != nil && !policies.Allows(policy.Create) && !policies.Allows(policy.Update):
-		c.Action, c.Paths = Update, slices.Concat(c.replacements, c.updates)
-		c.note("its policies let the provider change nothing, so only the object changes")
-	case c.replacements != nil:
-		if c.Action, c.Paths = Replace, c.replacements; !policies.Allows(policy.Replace) {
-			c.note("managementPolicies does not name Replace, so the provider deletes nothing")
-		}
-	case c.updates != nil:
-		c.Action, c.Paths = Update, c.updates
-	case c.initProviderEdited():
-		c.note("initProvider counts only when the resource is created")
-	}
+// reasons are the paths that lead to an action for sure, and those that may.
+type reasons struct{ sure, possible []string }
+
+// found records that a path takes a replacement or an update.
+func (c *comparison) found(path string, forces bool) {
+	into := c.reasonsFor(forces)
+	into.sure = appendNew(into.sure, path)
 }
 
-func (c *comparison) initProviderEdited() bool {
-	path := fieldpath.Of("spec", "initProvider")
-	return !slices.Equal(immutability.Read(c.older, path).Items, immutability.Read(c.newer, path).Items)
+// suspect records that it may.
+func (c *comparison) suspect(path string, forces bool) {
+	into := c.reasonsFor(forces)
+	into.possible = appendNew(into.possible, path)
+}
+
+func (c *comparison) reasonsFor(forces bool) *reasons {
+	if forces {
+		return &c.replacements
+	}
+	return &c.updates
+}
+
+func (r reasons) paths() []string {
+	paths := slices.Clone(r.sure)
+	for _, path := range r.possible {
+		paths = appendNew(paths, path)
+	}
+	return paths
+}
+
+func (c *comparison) conclude() {
+	policies, replacements, updates := policycheck.Of(c.newer), c.replacements.paths(), c.updates.paths()
+	switch {
+	case replacements != nil && !policies.Allows(policy.Create) && !policies.Allows(policy.Update):
+		c.Action, c.Paths = Update, slices.Concat(replacements, updates)
+		c.note("its policies let the provider change nothing, so only the object changes")
+	case replacements != nil:
+		c.Action, c.Paths, c.Uncertain = Replace, replacements, c.replacements.sure == nil
+		if !policies.Allows(policy.Replace) {
+			c.note("managementPolicies does not name Replace, so the provider deletes nothing")
+		}
+	case updates != nil:
+		c.Action, c.Paths, c.Uncertain = Update, updates, c.updates.sure == nil
+	}
 }
 
 // compareExternalName takes an object without the annotation to be named as the
@@ -139,7 +164,7 @@ func (c *comparison) compareExternalName() {
 	if cmp.Or(annotation(c.live, externalNameKey), before, own) == cmp.Or(after, own) {
 		return
 	}
-	c.replacements = append(c.replacements, fieldpath.Join("metadata.annotations", externalNameKey))
+	c.found(fieldpath.Join("metadata.annotations", externalNameKey), true)
 	if before == "" && c.live == nil {
 		c.note("the external name is new; pass --objects to see whether the object has it already")
 	} else {
@@ -163,7 +188,7 @@ func (c *comparison) compareSettings() {
 			}
 		}
 		if !same {
-			c.updates = append(c.updates, fieldpath.Join("spec", name))
+			c.found(fieldpath.Join("spec", name), false)
 		}
 	}
 }

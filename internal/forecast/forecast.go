@@ -34,6 +34,8 @@ type Outcome struct {
 	Kind   string `json:"kind"`
 	Name   string `json:"name"`
 	Action Action `json:"action"`
+	// Uncertain says that only Terraform or the cloud can tell whether it takes that much.
+	Uncertain bool `json:"uncertain,omitempty"`
 	// Paths are the reasons for the action, in the kind's newest version.
 	Paths []string `json:"paths"`
 	// Notes tell a reviewer what the action alone does not.
@@ -125,7 +127,8 @@ func (j *job) add(k *kind, id identity, in inputs) error {
 	if err := errors.Join(oldErr, newErr, liveErr); err != nil {
 		return err
 	}
-	c := &comparison{kind: k, Outcome: Outcome{Kind: id.kind, Name: id.name, Action: None, Paths: []string{}}}
+	c := &comparison{kind: k, wantsLive: in.hasLive}
+	c.Outcome = Outcome{Kind: id.kind, Name: id.name, Action: None, Paths: []string{}}
 	switch err := c.run(older, newer, live); {
 	case errors.Is(err, conversion.ErrMissingHook):
 		j.LeftOut = true

@@ -4,68 +4,100 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/immutability"
-	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/observed"
 )
+
+const initProviderNote = "upjet applies a change in initProvider to a Framework resource, and ignores most for others"
 
 // compareLeaf errs towards replace: a reviewer can dismiss a warning, and cannot
 // see a missing one.
 func (c *comparison) compareLeaf(leaf immutability.Leaf) {
-	oldSpec, newSpec := c.older.Get("spec"), c.newer.Get("spec")
-	before, after := leaf.Enforced(oldSpec), leaf.Enforced(newSpec)
-	forces, live := c.layers.Forces(leaf.Path), c.liveValues(leaf)
+	before, after := leaf.Enforced(c.older.Get("spec")), leaf.Enforced(c.newer.Get("spec"))
+	oldMerged, newMerged := immutability.Read(c.oldParameters, leaf.Path), immutability.Read(c.newParameters, leaf.Path)
 	if !same(leaf, before, after) {
 		c.explained[leaf.Path[0].Name] = true
 	}
-	// A value that was moved by hand between the two blocks is the same value.
-	unchanged := same(leaf, before, after) || same(leaf, merged(leaf, oldSpec), merged(leaf, newSpec))
-	gained := after.Without(merged(leaf, oldSpec))
-	newlyEnforced := leaf.Enforced(c.newerBare.Get("spec")).Without(leaf.Enforced(c.olderBare.Get("spec")))
-	c.compareReferences(leaf, forces, len(gained) > 0)
+	gained := after.Without(oldMerged)
+	c.compareReferences(leaf, len(gained) > 0)
 	switch {
-	case unchanged:
-		// Drift that was there before is not this change's doing, unless it lets the provider act on it.
-		released := forces && len(after.Items) > 0 && mayReplace(c.newer) && (!mayReplace(c.older) || !c.oldLayers.Forces(leaf.Path))
-		if (released || c.migrates && forces) && live.Contradicts(after.Items) || live.Contradicts(newlyEnforced) {
-			c.found(leaf.Name(), forces)
-			c.note("%s differs from the live value", leaf.Name())
-		} else if released && c.live == nil {
+	case same(leaf, oldMerged, newMerged): // a value that was moved by hand between the two blocks is the same value
+		c.compareDrift(leaf, after)
+	case same(leaf, before, after):
+		c.compareInitial(leaf, newMerged)
+	case len(gained) == 0 && !before.ChangedTo(after):
+		c.edited[leaf.Name()] = true
+		c.found(leaf.Name(), false)
+	default:
+		c.edited[leaf.Name()] = true
+		c.compareEdit(leaf, before)
+	}
+}
+
+// compareDrift takes a leaf that keeps its value. Drift that was there before is not
+// this change's doing, unless it lets the provider act on it.
+func (c *comparison) compareDrift(leaf immutability.Leaf, values immutability.Values) {
+	if len(values.Items) == 0 || !c.layers.Forces(leaf.Path) {
+		return
+	}
+	released := mayReplace(c.newer) && (!mayReplace(c.older) || !c.oldLayers.Forces(leaf.Path))
+	if c.live == nil {
+		if released {
 			c.note("this lets the provider carry out a replacement that has been waiting; pass --objects to see whether one is")
 		}
-	case !forces || len(gained) == 0 && !before.ChangedTo(after):
-		c.found(leaf.Name(), false)
-	case len(live.Items) > 0 && !live.Contradicts(after.Items) && !slices.ContainsFunc(before.Without(after), func(item string) bool {
-		return live.Shows(item) && !after.Shows(item)
-	}):
-		c.note("%s has that value already", leaf.Name())
+		return
+	}
+	for _, d := range at(leaf, c.enforced) {
+		if d.Verdict() == observed.Differs && (released || c.migrates && d.Reason == observed.OtherValue) {
+			c.differsFromLive(leaf.Name(), []immutability.Leaf{leaf}, d)
+		}
+	}
+}
+
+// compareInitial takes a leaf that has changed only in initProvider. A CRD does not show which client reads it.
+func (c *comparison) compareInitial(leaf immutability.Leaf, values immutability.Values) {
+	name := observed.InitProvider.With(leaf.Path...).String()
+	switch {
+	case len(values.Items) == 0 && c.live != nil: // compareGained sees whether the resource has a value to lose
+		return
+	case len(values.Items) == 0:
+		c.suspect(name, false)
+		c.note("%s is no longer ignored, so Terraform may unset it", name)
+	case c.live != nil && at(leaf, c.merged) == nil:
+		c.note("%s has that value already", name)
 	default:
-		if c.found(leaf.Name(), true); len(before.Items) == 0 && c.live == nil {
+		c.mayChange(name, leaf)
+		c.note(initProviderNote)
+	}
+	c.edited[leaf.Name()] = true
+}
+
+// compareEdit takes a leaf that forProvider has another value of.
+func (c *comparison) compareEdit(leaf immutability.Leaf, before immutability.Values) {
+	differences := at(leaf, c.enforced)
+	isUnreported := slices.ContainsFunc(differences, func(d observed.Difference) bool { return d.Reason == observed.Unreported })
+	switch {
+	case !c.layers.Forces(leaf.Path):
+		c.found(leaf.Name(), false)
+	case c.live != nil && differences == nil:
+		c.note("%s has that value already", leaf.Name())
+	case c.live != nil && !isUnreported && verdictOf(differences) == observed.CannotTell:
+		c.differsFromLive(leaf.Name(), []immutability.Leaf{leaf}, differences[0])
+	default:
+		c.changes(leaf.Name(), leaf)
+		if len(before.Items) == 0 && c.live == nil {
 			c.note("%s is newly set; pass --objects to see whether the resource has that value already", leaf.Name())
 		}
 	}
 }
 
-func (c *comparison) found(path string, forces bool) {
-	if forces {
-		c.replacements = appendNew(c.replacements, path)
-	} else {
-		c.updates = appendNew(c.updates, path)
-	}
+// changes records that the value at a path, which holds these leaves, is another one.
+func (c *comparison) changes(path string, leaves ...immutability.Leaf) {
+	c.found(path, len(c.layers.Select(leaves)) > 0)
 }
 
-// liveValues prefers what the provider has observed to what the live object asks for.
-func (c *comparison) liveValues(leaf immutability.Leaf) immutability.Values {
-	if observed := immutability.Read(c.live.Get("status").Get("atProvider"), leaf.Path); len(observed.Items) > 0 {
-		return observed
-	}
-	return leaf.Enforced(c.live.Get("spec"))
-}
-
-// merged is forProvider's values, or where it has none, initProvider's.
-func merged(leaf immutability.Leaf, spec *jsontree.Node) immutability.Values {
-	if values := leaf.Enforced(spec); len(values.Items) > 0 {
-		return values
-	}
-	return immutability.Read(spec.Get("initProvider"), leaf.Path)
+// mayChange records that it may be.
+func (c *comparison) mayChange(path string, leaves ...immutability.Leaf) {
+	c.suspect(path, len(c.layers.Select(leaves)) > 0)
 }
 
 func same(leaf immutability.Leaf, a, b immutability.Values) bool {

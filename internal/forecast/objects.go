@@ -13,6 +13,7 @@ import (
 	"github.com/convgen/convgen/internal/immutability"
 	"github.com/convgen/convgen/internal/immutability/declared"
 	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/observed"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
@@ -147,10 +148,16 @@ func (k *kind) newest(o *object) (*jsontree.Node, error) {
 	return jsontree.Parse(string(converted))
 }
 
-func (o *object) withoutInitProvider() *object {
-	bare := *o
-	if bare.root = o.root.Clone(); bare.root.Get("spec").Kind() == jsontree.Object {
-		bare.root.Get("spec").Set("initProvider", nil)
+// unmoved returns an object's blocks in the newest version, before any value has left initProvider.
+func (k *kind) unmoved(o *object) (observed.Spec, error) {
+	if o == nil {
+		return observed.Spec{}, nil
 	}
-	return &bare
+	if o.version == k.Version {
+		return observed.SpecOf(defaulted(o.root, k.Schema)), nil
+	}
+	return observed.Unmoved(o.root, func(root *jsontree.Node) (*jsontree.Node, error) {
+		converted, err := k.newest(&object{o.Position, root, o.version})
+		return defaulted(converted, k.Schema), err
+	})
 }

@@ -22,8 +22,13 @@ func (f *Forecast) WriteJSON(w io.Writer) error {
 // WriteText prints the outcomes with their notes, and the totals.
 func (f *Forecast) WriteText(w io.Writer) error {
 	var text strings.Builder
+	uncertain := 0
 	for _, outcome := range f.Outcomes {
-		fmt.Fprintf(&text, "%-7s %s %s", outcome.Action, outcome.Kind, outcome.Name)
+		action := string(outcome.Action)
+		if outcome.Uncertain {
+			action, uncertain = "may "+action, uncertain+1
+		}
+		fmt.Fprintf(&text, "%-7s %s %s", action, outcome.Kind, outcome.Name)
 		if len(outcome.Paths) > 0 {
 			fmt.Fprintf(&text, ": %s", strings.Join(outcome.Paths, ", "))
 		}
@@ -32,7 +37,11 @@ func (f *Forecast) WriteText(w io.Writer) error {
 			fmt.Fprintf(&text, "        %s\n", note)
 		}
 	}
-	_, err := fmt.Fprintf(w, "%s%d to create, %d to update, %d to replace, %d to delete, %d unchanged\n",
-		&text, f.Count(Create), f.Count(Update), f.Count(Replace), f.Count(Delete), f.Count(None))
+	fmt.Fprintf(&text, "%d to create, %d to update, %d to replace, %d to delete, %d unchanged",
+		f.Count(Create), f.Count(Update), f.Count(Replace), f.Count(Delete), f.Count(None))
+	if uncertain > 0 {
+		fmt.Fprintf(&text, "; %d uncertain", uncertain)
+	}
+	_, err := fmt.Fprintln(w, &text)
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/immutability"
 	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/observed"
 )
 
 // targets are what one of a leaf's references points at, through all the lists on the way.
@@ -43,7 +44,7 @@ func exceeds(some []string, others ...[]string) bool {
 
 // compareReferences finds the Refs and Selectors that can give a leaf another value.
 // One that gives way to a written value is left to the comparison of values.
-func (c *comparison) compareReferences(leaf immutability.Leaf, forces, gainedValue bool) {
+func (c *comparison) compareReferences(leaf immutability.Leaf, gainedValue bool) {
 	oldSpec, newSpec := c.older.Get("spec"), c.newer.Get("spec")
 	for _, path := range leaf.References {
 		field, name := path[len(path)-1].Name, immutability.Leaf{Path: path}.Name()
@@ -54,15 +55,25 @@ func (c *comparison) compareReferences(leaf immutability.Leaf, forces, gainedVal
 		}
 		switch {
 		case exceeds(after.always, before.always, initial.always):
-			c.found(name, forces)
+			c.edited[leaf.Name()] = true
+			c.changes(name, leaf)
 			c.note("%s is resolved again, and overwrites the live value", name)
 		case exceeds(after.deciding, before.deciding, initial.deciding):
-			if c.found(name, forces); after.always == nil {
+			c.edited[leaf.Name()] = true
+			c.changes(name, leaf)
+			if after.always == nil {
 				c.note("%s counts only once the resolved value is removed from the live object, or with policy.resolve Always", name)
 			}
 		case exceeds(before.deciding, after.all) && !gainedValue:
-			isListThatShrinks := after.all != nil || leaf.Enforced(newSpec).Items != nil
-			c.found(name, forces && isListThatShrinks)
+			if isListThatShrinks := after.all != nil || leaf.Enforced(newSpec).Items != nil; isListThatShrinks {
+				c.changes(name, leaf)
+			} else {
+				c.found(name, false)
+			}
+		case exceeds(targetsIn(newSpec.Get("initProvider"), leaf, field).deciding, initial.deciding, before.deciding) &&
+			after.all == nil && leaf.Enforced(newSpec).Items == nil:
+			c.mayChange(observed.InitProvider.With(path...).String(), leaf)
+			c.note(initProviderNote)
 		}
 	}
 }

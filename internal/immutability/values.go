@@ -84,15 +84,25 @@ func appendItems(items []string, prefix string, node *jsontree.Node) []string {
 	return items
 }
 
-// Enforced returns what a spec's forProvider asks for. Where that is only false
-// or 0 and initProvider has a value, upjet's merge takes the latter, and enforces nothing.
+// Enforced returns what a spec's forProvider asks for. Where that is only false or 0
+// and initProvider has a value, upjet's merge takes the latter, so forProvider asks for nothing.
 func (l Leaf) Enforced(spec *jsontree.Node) Values {
-	values := Read(spec.Get("forProvider"), l.Path)
-	isEmpty := !slices.ContainsFunc(values.Items, func(item string) bool { return item != "false" && item != "0" })
+	isEmpty := true
+	visit(spec.Get("forProvider"), l.Path.Names(), "", func(_ string, node *jsontree.Node) {
+		isEmpty = isEmpty && IsEmpty(node)
+	})
 	if isEmpty && l.Schema.IsScalar() && Read(spec.Get("initProvider"), l.Path).Items != nil {
 		return Values{}
 	}
-	return values
+	return Read(spec.Get("forProvider"), l.Path)
+}
+
+// IsEmpty is true for what upjet's merge takes as empty. The texts "0" and "false" are values.
+func IsEmpty(value *jsontree.Node) bool {
+	if kind := value.Kind(); kind <= jsontree.Null || kind >= jsontree.Array {
+		return value.Len() == 0
+	}
+	return slices.Contains([]string{"false", "0", `""`}, value.Content())
 }
 
 // IsReselected reports whether a selector that may populate the leaf has the policy to resolve Always.

@@ -67,30 +67,22 @@ func (m *move) at(r *resource, version string) *jsontree.Node {
 	return converted
 }
 
-// eachDifference visits the settings of ours that theirs has with another value, or lacks.
+// contradictions lists the settings that two specs both have, with different values.
 // A list of scalars is one setting, and its order does not count.
-func eachDifference(path string, ours, theirs *jsontree.Node, visit func(path string, lacking bool)) {
+func contradictions(path string, ours, theirs *jsontree.Node) (paths []string) {
 	switch {
+	case theirs == nil:
 	case ours.Kind() == jsontree.Object:
 		for name, member := range ours.Members() {
-			eachDifference(fieldpath.Join(path, name), member, theirs.Get(name), visit)
+			paths = append(paths, contradictions(fieldpath.Join(path, name), member, theirs.Get(name))...)
 		}
 	case ours.Item(0).Kind() == jsontree.Object:
 		for i, item := range ours.Items() {
-			eachDifference(indexed(path, i), item, theirs.Item(i), visit)
+			paths = append(paths, contradictions(indexed(path, i), item, theirs.Item(i))...)
 		}
 	case ours.Kind() > jsontree.Null && !slices.Equal(scalars(ours), scalars(theirs)):
-		visit(path, theirs == nil)
+		return []string{path}
 	}
-}
-
-// contradictions lists the settings that both have, with different values.
-func contradictions(path string, ours, theirs *jsontree.Node) (paths []string) {
-	eachDifference(path, ours, theirs, func(path string, lacking bool) {
-		if !lacking {
-			paths = append(paths, path)
-		}
-	})
 	return paths
 }
 

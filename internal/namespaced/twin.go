@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/jsontree"
 	"github.com/convgen/convgen/internal/observed"
 	"github.com/convgen/convgen/internal/policycheck"
@@ -83,23 +82,29 @@ func (m *move) compareWithLive(source, converted, live *jsontree.Node) {
 	if source.Get("spec").Get("initProvider") == nil {
 		return
 	}
-	bare := source.Clone()
-	bare.Get("spec").Set("initProvider", nil)
-	bare, _, err := m.old.kind.convert(bare, m.old.kind.pairedVersion)
+	k := m.old.kind
+	before, err := observed.Unmoved(source, func(object *jsontree.Node) (*jsontree.Node, error) {
+		paired, _, err := k.convert(object, k.pairedVersion)
+		return paired, err
+	})
 	if err != nil {
 		m.find("spec.initProvider", "without this the object does not convert: %s", err)
 		return
 	}
-	cloud := observed.Object{Value: live, Schema: m.old.kind.schemas[m.old.kind.pairedVersion].Props}
-	eachDifference(path, forProvider(converted), forProvider(bare), func(moved string, _ bool) {
-		origin := "spec.initProvider" + strings.TrimPrefix(moved, path)
-		at, _ := fieldpath.Parse(moved) // eachDifference wrote it
-		if observed.AtProvider.In(live) == nil {
-			m.warn(origin, "the twin has this in forProvider, which enforces it; whether the cloud resource has this value is unchecked without the live object")
-		} else if cloud.Observed(at, at.In(converted)) == observed.Differs && !slices.Contains(differing, moved) {
-			m.find(origin, "differs from status.atProvider, and the twin has it in forProvider, which enforces it; set it to the observed value, or remove it")
+	change := observed.Change{
+		Schema: k.schemas[k.pairedVersion], Before: before, After: observed.SpecOf(converted),
+		// The twin is a new object, so the live spec only says what references resolve to.
+		Live: observed.Spec{InitProvider: observed.SpecOf(live).Merged()}, AtProvider: observed.AtProvider.In(live),
+	}
+	for _, d := range change.Differences() {
+		switch origin := observed.In(observed.InitProvider, d.Field).String(); {
+		case change.AtProvider == nil:
+			m.warn(origin, "the twin has this in forProvider, which enforces it; "+
+				"whether the cloud resource has this value is unchecked without the live object")
+		case !slices.Contains(differing, d.Path.String()):
+			m.find(origin, "%s; the twin %s change the cloud resource; %s", d.Problem(), d.Modal(), d.Remedy())
 		}
-	})
+	}
 }
 
 // oldAnnotations are prefixes of those that record the old object's own history.

@@ -1,7 +1,7 @@
 package manifest
 
 import (
-	"cmp"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -36,70 +36,88 @@ func loadLive(paths []string, stdin io.Reader) (liveObjects, error) {
 	return live, err
 }
 
-// checkLive refuses to enforce an initProvider value that the live object does
-// not have. It reports whether the live object had something to say on each.
-func (e *editor) checkLive(at fieldpath.Path, u *upgrade) (checked bool) {
-	settings := u.enforcedSettings()
-	if len(settings) == 0 || e.composed {
-		return len(settings) == 0
+// liveOf returns the live objects that a manifest may stand for. One without a namespace may be applied to any.
+func (e *editor) liveOf(u *upgrade) []document.Document {
+	if e.composed {
+		return nil
 	}
-	confirmed, namespace := map[*traveller]bool{}, u.original.Get("metadata").Get("namespace").Text()
-	for _, d := range e.live.named[keyOf(u.original)] {
+	namespace := u.original.Get("metadata").Get("namespace").Text()
+	return slices.DeleteFunc(slices.Clone(e.live.named[keyOf(u.original)]), func(d document.Document) bool {
 		live, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
-		// A manifest without a namespace may be applied to any.
-		if namespace != "" && !u.clusterScoped && namespace != live.Get("metadata").Get("namespace").Text() {
-			continue
-		}
-		live, err := u.withoutInitProvider(live)
+		return namespace != "" && !u.clusterScoped && namespace != live.Get("metadata").Get("namespace").Text()
+	})
+}
+
+// checkLive refuses to enforce what differs from the live object, or may. It
+// reports false if something becomes enforced, and there is no live object.
+func (e *editor) checkLive(at fieldpath.Path, u *upgrade) (checked bool) {
+	if u.from == u.target || initProvider.In(u.original) == nil {
+		return true
+	}
+	before, err := observed.Unmoved(u.original, u.toTarget)
+	if err != nil {
+		e.refuse(at, "%v", err)
+		return true
+	}
+	change := observed.Change{Schema: u.schemas[u.target], Before: before, After: observed.SpecOf(u.result)}
+	documents := e.liveOf(u)
+	if len(documents) == 0 {
+		return change.Differences() == nil
+	}
+	var origins observed.Origins
+	for _, t := range u.travellers {
+		origins.Add(t.from, t.to)
+	}
+	said := map[string]bool{}
+	for _, d := range documents {
+		change.Live, change.AtProvider, err = u.readLive(d)
 		if err != nil {
 			e.refuse(at, "its live object at %s is of no use: %v", d.Position, err)
 			continue
 		}
-		object := observed.Object{Value: live, Schema: u.schemas[u.target].Props}
-		for _, t := range settings {
-			setting, where := t.to.In(u.result), t.to
-			verdict := object.Compare(t.to, setting)
-			if verdict != observed.Differs {
-				where, verdict = observed.In(atProvider, t.to), max(verdict, object.Observed(t.to, setting))
-			}
-			switch verdict {
-			case observed.Agrees:
-				confirmed[t] = true
-			case observed.Differs:
-				e.refuse(at.With(t.from...), "it is %s, but the live object has %s in %s, and in forProvider it would be enforced; set it to the live value, or remove it",
-					setting.Canonical(), cmp.Or(where.In(live).Canonical(), "nothing"), where)
+		for _, difference := range change.Differences() {
+			path, text := at.With(origins.Of(difference)...), describe(difference)
+			if key := path.String() + text; !said[key] { // several live objects may show the same
+				said[key] = true
+				e.refuse(path, "%s", text)
 			}
 		}
 	}
-	return len(confirmed) == len(settings)
+	return true
 }
 
-// withoutInitProvider returns a live object in the target version. Its own initProvider came from Git, so it proves nothing.
-func (u *upgrade) withoutInitProvider(live *jsontree.Node) (*jsontree.Node, error) {
-	live, err := u.convert(live, u.from)
+func describe(d observed.Difference) string {
+	if d.Reason == observed.OtherValue {
+		return fmt.Sprintf("it is %s, but the live object has %s in %s, and in forProvider it would be enforced; %s",
+			d.Wanted.Canonical(), d.Live.Canonical(), d.LivePath, d.Remedy())
+	}
+	return fmt.Sprintf("the move to forProvider %s change the resource: %s; %s", d.Modal(), d.Problem(), d.Remedy())
+}
+
+func (u *upgrade) toTarget(object *jsontree.Node) (*jsontree.Node, error) {
+	return u.convert(object, u.target)
+}
+
+// readLive returns a live object's blocks in the target version. Its initProvider came
+// from Git and proves nothing, so it is kept apart from forProvider.
+func (u *upgrade) readLive(d document.Document) (spec observed.Spec, observation *jsontree.Node, err error) {
+	live, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
+	newer, err := u.toTarget(live)
 	if err != nil {
-		return nil, err
+		return spec, nil, err
 	}
-	if spec := live.Get("spec"); spec.Kind() == jsontree.Object {
-		spec.Set("initProvider", nil)
+	older, err := u.convert(live, u.from)
+	if err != nil {
+		return spec, nil, err
 	}
-	return u.convert(live, u.target)
-}
-
-// enforcedSettings returns those that go from initProvider to forProvider.
-func (u *upgrade) enforcedSettings() []*traveller {
-	return slices.DeleteFunc(slices.Clone(u.travellers), func(t *traveller) bool {
-		return !t.isEnforced() || !observed.IsSetting(t.from, t.to.In(u.result))
-	})
+	spec, err = observed.Unmoved(older, u.toTarget)
+	return spec, atProvider.In(newer), err
 }
 
 // reviewID reports a full ID that is kept, loses a part, or is not the live object's.
 func (e *editor) reviewID(at fieldpath.Path, u *upgrade) {
 	for _, hop := range u.idHops {
-		namespace := u.original.Get("metadata").Get("namespace").Text()
-		live := slices.DeleteFunc(valuesOf(e.live.named[keyOf(u.original)], nil), func(live *jsontree.Node) bool {
-			return e.composed || namespace != "" && !u.clusterScoped && namespace != live.Get("metadata").Get("namespace").Text()
-		})
+		live := valuesOf(e.liveOf(u), nil)
 		if finding, warning := fullid.Review(hop.Hop, hop.before, hop.after, live...); finding != "" {
 			e.refuse(at.With(externalNamePath...), "%s", finding)
 		} else if warning != "" {

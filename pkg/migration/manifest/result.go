@@ -207,7 +207,7 @@ func (r *Result) Summary() string {
 	if r.unchecked > 0 {
 		why := "give the live objects with --objects"
 		if r.hasLive {
-			why = "--objects lacks them or those fields"
+			why = "--objects lacks them"
 		}
 		lines = append(lines, fmt.Sprintf("unchecked: whether the initProvider values of %s, which forProvider will enforce, match the cloud; %s, or for composed ones run storage check",
 			report.Count(r.unchecked, "resource"), why))

@@ -82,7 +82,7 @@ func (c *cluster) checkDefinition(k *kind) {
 // checkObjects lists every served version, and examines the objects in the first
 // one that the plan knows and that can be listed.
 func (c *cluster) checkObjects(ctx context.Context, k *kind) error {
-	examined := false
+	examined, moves := false, newMoveCheck(k)
 	for _, version := range servedVersions(k.installed) {
 		resource := resourceAt(k.installed, version)
 		var err error
@@ -96,7 +96,7 @@ func (c *cluster) checkObjects(ctx context.Context, k *kind) error {
 				if policycheck.LateInitializesInitProvider(settings) {
 					late++
 				}
-				findings, count = append(findings, slices.Concat(c.examine(k, o), policyFindings(k, o, settings))...), count+1
+				findings, count = append(findings, slices.Concat(c.examine(k, moves, o), policyFindings(k, o, settings))...), count+1
 			})
 			if examined = err == nil; examined {
 				c.lateInitializing += late
@@ -134,10 +134,10 @@ func (c *cluster) readPastCache(ctx context.Context, resource schema.GroupVersio
 	return nil
 }
 
-func (c *cluster) examine(k *kind, o *object) []Finding {
+func (c *cluster) examine(k *kind, moves *moveCheck, o *object) []Finding {
 	findings := managerFindings(k, o)
 	if k.planned.Plan != nil && len(k.hooks()) == 0 {
-		findings = append(findings, conversionFindings(k, o)...)
+		findings = append(findings, conversionFindings(k, moves, o)...)
 	}
 	if version := c.options.Retire; version != "" {
 		findings = append(findings, retiredEntries(k, o, version, "switch that manager to another version, and then "+runRetire(version))...)
@@ -150,7 +150,7 @@ func (c *cluster) examine(k *kind, o *object) []Finding {
 	return findings
 }
 
-func conversionFindings(k *kind, o *object) (findings []Finding) {
+func conversionFindings(k *kind, moves *moveCheck, o *object) (findings []Finding) {
 	failure := func(version string, err error) []Finding {
 		return append(findings, Finding{CRD: k.name, Object: nameOf(o), Problem: fmt.Sprintf("would not convert to %s: %s", version, err), Remedy: "mend it first, or no list of the kind will work"})
 	}
@@ -163,7 +163,11 @@ func conversionFindings(k *kind, o *object) (findings []Finding) {
 		if err != nil {
 			return failure(hop.To, err)
 		}
-		findings = append(findings, enforcedFindings(k, hop, older, newer)...)
+		enforced, err := moves.findings(hop, older, newer)
+		if err != nil {
+			return failure(hop.To, err)
+		}
+		findings = append(findings, enforced...)
 	}
 	return findings
 }

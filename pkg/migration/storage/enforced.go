@@ -3,47 +3,95 @@ package storage
 import (
 	"fmt"
 
+	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/jsontree"
 	"github.com/convgen/convgen/internal/observed"
 	"github.com/convgen/convgen/internal/record"
 	"github.com/convgen/convgen/internal/route"
+	"github.com/convgen/convgen/internal/schema"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
-// enforcedFindings finds the initProvider values that a hop takes to forProvider,
-// where a provider acts on every difference.
-func enforcedFindings(k *kind, hop conversion.Hop, older, newer *object) (findings []Finding) {
-	before, after, way := k.observed(older), k.observed(newer), route.Recorded(hop, newer.GetAnnotations()[record.Key])
-	observed.InitProvider.Walk(observed.InitProvider.In(before.Value), func(path fieldpath.Path, value *jsontree.Node) bool {
+// moveCheck finds what a kind's hops take from initProvider to forProvider, where
+// a provider acts on every difference. It is not safe for concurrent use.
+type moveCheck struct {
+	kind    *kind
+	schemas map[string]*schema.Node
+}
+
+func newMoveCheck(k *kind) *moveCheck { return &moveCheck{k, map[string]*schema.Node{}} }
+
+func (m *moveCheck) findings(hop conversion.Hop, older, newer *object) (findings []Finding, err error) {
+	before, after := treeOf(older), treeOf(newer)
+	if observed.InitProvider.In(before).Len() == 0 {
+		return nil, nil
+	}
+	change := observed.Change{After: observed.SpecOf(after), AtProvider: observed.AtProvider.In(after)}
+	if change.Schema, err = m.schema(hop.To); err != nil {
+		return nil, err
+	}
+	change.Before, err = observed.Unmoved(before, func(object *jsontree.Node) (*jsontree.Node, error) {
+		text, err := m.kind.converter.Convert(object.Append(nil), hop.To)
+		if err != nil {
+			return nil, err
+		}
+		return jsontree.Parse(string(text))
+	})
+	if err != nil {
+		return nil, err
+	}
+	change.Live = change.Before
+
+	found := func(path fieldpath.Path, problem, remedy string) {
+		findings = append(findings, Finding{m.kind.name, nameOf(older), path.String(), problem, remedy})
+	}
+	var origins observed.Origins
+	way := route.Recorded(hop, newer.GetAnnotations()[record.Key])
+	observed.InitProvider.Walk(observed.InitProvider.In(before), func(path fieldpath.Path, value *jsontree.Node) bool {
+		trip := way.Up(path)
+		origins.Add(path, trip.To)
 		if !observed.IsSetting(path, value) {
 			return true
 		}
-		found := func(problem, remedy string) {
-			findings = append(findings, Finding{k.name, nameOf(older), path.String(), problem, remedy})
-		}
-		switch trip := way.Up(path); {
-		case !trip.To.StartsWith(observed.ForProvider):
-		case trip.Lost || trip.Surplus:
-			// A loser is compared in the older version, where it still has a place.
-			for _, block := range []fieldpath.Path{observed.ForProvider, observed.AtProvider} {
-				if other := observed.In(block, path); before.Compare(other, value) == observed.Differs {
-					found(fmt.Sprintf("differs from %s, and %s has only forProvider's setting, which the provider would enforce", other, hop.To),
-						"put the value that you mean in forProvider, and remove this one")
-					break
-				}
+		if trip.To.StartsWith(observed.ForProvider) && (trip.Lost || trip.Surplus) {
+			if other := winnerOver(before, path, change.Schema.At(trip.To)); other != nil {
+				found(path, fmt.Sprintf("differs from %s, and %s has only forProvider's setting, which the provider would enforce",
+					other, hop.To), "put the value that you mean in forProvider, and remove this one")
 			}
-		case trip.To.In(after.Value) != nil && after.Observed(trip.To, trip.To.In(after.Value)) == observed.Differs:
-			found(fmt.Sprintf("differs from %s, and %s has it in forProvider, so the provider would update or replace the resource", observed.In(observed.AtProvider, trip.To), hop.To),
-				"set it to the observed value, or remove it")
 		}
 		return false
 	})
-	return findings
+	for _, d := range change.Differences() {
+		problem := fmt.Sprintf("%s; with %s the provider %s update or replace the resource", d.Problem(), hop.To, d.Modal())
+		found(origins.Of(d), problem, d.Remedy())
+	}
+	return findings, nil
 }
 
-func (k *kind) observed(o *object) observed.Object {
+// winnerOver returns the place that holds another value than an initProvider setting that loses, or nil. The
+// conversion drops that setting, but whoever migrates the manifest or Composition that has it will enforce it.
+func winnerOver(older *jsontree.Node, path fieldpath.Path, field *schema.Node) fieldpath.Path {
+	for _, block := range []fieldpath.Path{observed.ForProvider, observed.AtProvider} {
+		if other := observed.In(block, path); other.In(older) != nil {
+			if observed.Compare(field, path.In(older), other.In(older)).Verdict() == observed.Same {
+				return nil
+			}
+			return other
+		}
+	}
+	return nil
+}
+
+func (m *moveCheck) schema(version string) (root *schema.Node, err error) {
+	if m.schemas[version] == nil {
+		m.schemas[version], err = schema.FromVersion(crd.Version(m.kind.release, version))
+	}
+	return m.schemas[version], err
+}
+
+func treeOf(o *object) *jsontree.Node {
 	text, _ := o.MarshalJSON() // it was decoded from JSON
 	value, _ := jsontree.Parse(string(text))
-	return observed.Object{Value: value, Schema: k.schemaOf(o)}
+	return value
 }
