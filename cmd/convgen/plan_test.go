@@ -196,6 +196,34 @@ func TestPlanSeesAllThatAMoveEnforces(t *testing.T) {
 	}
 }
 
+func TestPlanSaysWhereOnlyTerraformCanTell(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const fields = "{zone: str, name: str, size: num, tier: str, rules: [{id: str}], logs: {level: str}}"
+	testkit.Write(t, "", "package/crds/thing.json", testkit.CRD(t, "Thing", fmt.Sprintf("{for: %[1]s, at: %[1]s}", fields)))
+	testkit.Write(t, "", "immutable.yaml",
+		thingKind+": {immutable: [zone, name], normalized: [name], conditional: [size, rules.#, logs.#]}")
+	const one, two = "{rules: [{id: a}]}", "{rules: [{id: a}, {id: b}]}"
+	for title, c := range map[string]planCase{
+		"normalized":            {"1: for: {name: a}", "1: for: {name: a.}", "", "may replace name"},
+		"beside a sure one":     {"1: for: {name: a, zone: a}", "1: for: {name: a., zone: b}", "", "replace zone name"},
+		"normalized, and live":  {"1: for: {name: a}", "1: for: {name: a.}", "1: at: {name: a.}", "none"},
+		"conditional":           {"1: for: {size: 2}", "1: for: {size: 1}", "", "may replace size"},
+		"conditional, and live": {"1: for: {size: 2}", "1: for: {size: 1}", "1: at: {size: 1}", "update size"},
+		"conditional, exempt":   {"1: for: {size: 2}", "1: for: {size: 1}, notes: {convgen.dev/replace-on-changes: -size}", "", "update size"},
+		"an item more":          {"1: for: " + one, "1: for: " + two, "", "may replace rules"},
+		"an item that is live":  {"1: for: " + one, "1: for: " + two, "1: at: " + two, "update rules[*].id"},
+		"an item edited":        {"1: for: " + one, "1: for: {rules: [{id: b}]}", "", "update rules[*].id"},
+		"a block less":          {"1: for: {logs: {level: a}}", "1: for: {}", "", "may replace logs"},
+		"another field":         {"1: for: {tier: a}", "1: for: {tier: b}", "", "update tier"},
+	} {
+		t.Run(title, c.check)
+	}
+	testkit.Write(t, "", "immutable.yaml", thingKind+": {immutable: [zone], undetermined: it has a CustomizeDiff}")
+	t.Run("undetermined", planCase{"1: for: {tier: a}", "1: for: {tier: b}", "", "may replace tier"}.check)
+	convgen(t, exitClean, "", "generate", "--stamp", "--immutable", "immutable.yaml")
+	testkit.Contains(t, convgen(t, exitFindings, "", "plan", "old.json", "new.json").stdout, "may replace ", "it has a CustomizeDiff")
+}
+
 func TestPlanWarnsOfAMisspeltField(t *testing.T) {
 	thingProject(t, "")
 	out := convgen(t, exitClean, "", "plan", thing(t, "old.json", "2: for: {}"), thing(t, "new.json", "2: for: {rules: [{idd: a}]}"))

@@ -74,6 +74,7 @@ func (c *comparison) run(older, newer, live *object) error {
 	}
 	c.compareGained()
 	c.compareLayout()
+	c.compareCounts(nil, c.oldParameters, c.newParameters, observed.AtProvider.In(c.live))
 	c.compareSettings()
 	c.conclude()
 	return nil

@@ -31,9 +31,8 @@ func (c *comparison) compareBlocks(path fieldpath.Path, of *schema.Node, older, 
 			c.compareBlocks(path.With(fieldpath.Segment{Kind: fieldpath.AnyIndex}), of.Items, before.Item(i), after.Item(i))
 		}
 	case older == nil || newer == nil:
-		c.found(immutability.Leaf{Path: path}.Name(), slices.ContainsFunc(c.kind.Leaves, func(leaf immutability.Leaf) bool {
-			return leaf.Path.StartsWith(path) && c.layers.Forces(leaf.Path)
-		}))
+		outside := func(leaf immutability.Leaf) bool { return !leaf.Path.StartsWith(path) }
+		c.changes(immutability.Leaf{Path: path}.Name(), slices.DeleteFunc(slices.Clone(c.kind.Leaves), outside)...)
 	default:
 		for _, unit := range of.Units() {
 			name, field := unit.Value, of.Field(unit.Value)
@@ -41,7 +40,7 @@ func (c *comparison) compareBlocks(path fieldpath.Path, of *schema.Node, older, 
 			if !immutability.IsLeaf(name, field) {
 				c.compareBlocks(leaf.Path, field, older.Get(name), newer.Get(name))
 			} else if !same(leaf, immutability.Read(older, at), immutability.Read(newer, at)) {
-				c.found(leaf.Name(), c.layers.Forces(leaf.Path))
+				c.changes(leaf.Name(), leaf)
 			}
 		}
 	}

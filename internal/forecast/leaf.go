@@ -27,6 +27,7 @@ func (c *comparison) compareLeaf(leaf immutability.Leaf) {
 	case len(gained) == 0 && !before.ChangedTo(after):
 		c.edited[leaf.Name()] = true
 		c.found(leaf.Name(), false)
+		c.suspectConditions(leaf.Name(), leaf)
 	default:
 		c.edited[leaf.Name()] = true
 		c.compareEdit(leaf, before)
@@ -46,8 +47,10 @@ func (c *comparison) compareDrift(leaf immutability.Leaf, values immutability.Va
 		}
 		return
 	}
+	// A normalized value may never have been spelled as the live one is.
+	migrates := c.migrates && !c.kind.IsNormalized(leaf.Path)
 	for _, d := range at(leaf, c.enforced) {
-		if d.Verdict() == observed.Differs && (released || c.migrates && d.Reason == observed.OtherValue) {
+		if d.Verdict() == observed.Differs && (released || migrates && d.Reason == observed.OtherValue) {
 			c.differsFromLive(leaf.Name(), []immutability.Leaf{leaf}, d)
 		}
 	}
@@ -62,7 +65,7 @@ func (c *comparison) compareInitial(leaf immutability.Leaf, values immutability.
 	case len(values.Items) == 0:
 		c.suspect(name, false)
 		c.note("%s is no longer ignored, so Terraform may unset it", name)
-	case c.live != nil && at(leaf, c.merged) == nil:
+	case c.live != nil && len(at(leaf, c.merged)) == 0:
 		c.note("%s has that value already", name)
 	default:
 		c.mayChange(name, leaf)
@@ -74,11 +77,14 @@ func (c *comparison) compareInitial(leaf immutability.Leaf, values immutability.
 // compareEdit takes a leaf that forProvider has another value of.
 func (c *comparison) compareEdit(leaf immutability.Leaf, before immutability.Values) {
 	differences := at(leaf, c.enforced)
-	isUnreported := slices.ContainsFunc(differences, func(d observed.Difference) bool { return d.Reason == observed.Unreported })
+	isLive := c.live != nil && len(differences) == 0
+	isUnreported := slices.ContainsFunc(differences, func(d observed.Difference) bool {
+		return d.Reason == observed.Unreported
+	})
 	switch {
-	case !c.layers.Forces(leaf.Path):
+	case !c.canReplace(leaf), isLive && !c.layers.Forces(leaf.Path):
 		c.found(leaf.Name(), false)
-	case c.live != nil && differences == nil:
+	case isLive:
 		c.note("%s has that value already", leaf.Name())
 	case c.live != nil && !isUnreported && verdictOf(differences) == observed.CannotTell:
 		c.differsFromLive(leaf.Name(), []immutability.Leaf{leaf}, differences[0])
@@ -88,16 +94,6 @@ func (c *comparison) compareEdit(leaf immutability.Leaf, before immutability.Val
 			c.note("%s is newly set; pass --objects to see whether the resource has that value already", leaf.Name())
 		}
 	}
-}
-
-// changes records that the value at a path, which holds these leaves, is another one.
-func (c *comparison) changes(path string, leaves ...immutability.Leaf) {
-	c.found(path, len(c.layers.Select(leaves)) > 0)
-}
-
-// mayChange records that it may be.
-func (c *comparison) mayChange(path string, leaves ...immutability.Leaf) {
-	c.suspect(path, len(c.layers.Select(leaves)) > 0)
 }
 
 func same(leaf immutability.Leaf, a, b immutability.Values) bool {

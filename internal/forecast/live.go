@@ -104,13 +104,17 @@ func nameOf(d observed.Difference, leaves []immutability.Leaf) string {
 	if len(leaves) == 1 && len(leaves[0].Path) <= len(d.Path)-len(observed.ForProvider) {
 		return leaves[0].Name()
 	}
-	path := slices.Clone(d.Path)
+	return anyItem(d.Path).String()
+}
+
+func anyItem(path fieldpath.Path) fieldpath.Path {
+	path = slices.Clone(path)
 	for i := range path {
 		if path[i].IsItem() {
 			path[i] = fieldpath.Segment{Kind: fieldpath.AnyIndex}
 		}
 	}
-	return path.String()
+	return path
 }
 
 func (c *comparison) differsFromLive(name string, leaves []immutability.Leaf, d observed.Difference) {
@@ -119,5 +123,12 @@ func (c *comparison) differsFromLive(name string, leaves []immutability.Leaf, d 
 		c.changes(name, leaves...)
 	} else {
 		c.mayChange(name, leaves...)
+	}
+	block := anyItem(d.Path[len(observed.ForProvider):])
+	if block[len(block)-1].IsItem() {
+		block = block[:len(block)-1]
+	}
+	if d.Reason != observed.Reordered && c.holdsLeaves(block) {
+		c.suspectCount(block)
 	}
 }
