@@ -21,12 +21,10 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	found, err := terraform.Read(ctx, terraform.Provider{SDK: loopback.SDK(), Framework: loopback.Framework("")}, cluster, namespaced)
+	source := terraform.Provider{SDK: loopback.SDK(), Framework: loopback.Framework("")}
+	found, err := terraform.Read(ctx, source, cluster, namespaced)
 	if err != nil {
 		return err
 	}
-	for kind, paths := range found.Conditional {
-		log.Printf("%s: left out, since only some changes replace it: %v", kind, paths)
-	}
-	return found.Immutable.Write("config/immutable.yaml")
+	return found.Write("config/immutable.yaml")
 }

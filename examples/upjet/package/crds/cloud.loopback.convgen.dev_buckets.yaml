@@ -4,6 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.20.0
+    convgen.dev/may-replace: '{"conditional":["retentionDays"]}'
     convgen.dev/rules: '{"kinds":[{"kind":"Bucket.cloud.loopback.convgen.dev","immutable":{"add":["encryption[*].algorithm","location","placement"]}}]}'
   name: buckets.cloud.loopback.convgen.dev
 spec:

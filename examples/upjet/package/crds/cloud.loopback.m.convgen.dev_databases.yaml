@@ -4,6 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.20.0
+    convgen.dev/may-replace: '{"conditional":["labels","size"]}'
     convgen.dev/rules: '{"kinds":[{"kind":"Database.cloud.loopback.m.convgen.dev","immutable":{"add":["network[*].subnet","parameters","region","snapshot","storage.type"]}}]}'
   name: databases.cloud.loopback.m.convgen.dev
 spec:

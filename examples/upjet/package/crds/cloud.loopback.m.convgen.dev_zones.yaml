@@ -4,6 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.20.0
+    convgen.dev/may-replace: '{"normalized":["domain","lifetime"]}'
     convgen.dev/rules: '{"kinds":[{"kind":"Zone.cloud.loopback.m.convgen.dev","immutable":{"add":["domain","lifetime"]}}]}'
   name: zones.cloud.loopback.m.convgen.dev
 spec:
