@@ -49,4 +49,15 @@ func TestWholeProviderAgreesWithTheCorpus(t *testing.T) {
 	if diff := cmp.Diff(want, found.Immutable, cmpopts.SortSlices(func(a, b string) bool { return a < b })); diff != "" {
 		t.Errorf("-corpus +found:\n%s", diff)
 	}
+
+	// The instance's CustomizeDiff forces its flavor. No other forces anything.
+	const instance = "InstanceV2.compute.openstack.crossplane.io"
+	for _, path := range []string{"flavorId", "flavorName", "network.#"} {
+		if !slices.Contains(found.Conditional[instance], path) {
+			t.Errorf("%s is not among the instance's conditional fields: %v", path, found.Conditional[instance])
+		}
+	}
+	if len(found.Undetermined) > 0 {
+		t.Errorf("undetermined: %v", found.Undetermined)
+	}
 }

@@ -1,82 +1,100 @@
 InstanceV1.db.openstack.convgen.dev:
-- database[*].charset
-- database[*].collate
-- database[*].name
-- datastore.type
-- datastore.version
-- flavorId
-- name
-- network[*].fixedIpV4
-- network[*].fixedIpV6
-- network[*].port
-- network[*].uuid
-- size
-- user[*].databases
-- user[*].host
-- user[*].name
-- user[*].passwordSecretRef
-- volumeType
+  conditional:
+  - database.#
+  - datastore.#
+  - network.#
+  - user.#
+  immutable:
+  - database[*].charset
+  - database[*].collate
+  - database[*].name
+  - datastore.type
+  - datastore.version
+  - flavorId
+  - name
+  - network[*].fixedIpV4
+  - network[*].fixedIpV6
+  - network[*].port
+  - network[*].uuid
+  - size
+  - user[*].databases
+  - user[*].host
+  - user[*].name
+  - user[*].passwordSecretRef
+  - volumeType
 InstanceV1.db.openstack.m.convgen.dev:
-- database[*].charset
-- database[*].collate
-- database[*].name
-- datastore.type
-- datastore.version
-- flavorId
-- name
-- network[*].fixedIpV4
-- network[*].fixedIpV6
-- network[*].port
-- network[*].uuid
-- size
-- user[*].databases
-- user[*].host
-- user[*].name
-- user[*].passwordSecretRef
-- volumeType
+  conditional:
+  - database.#
+  - datastore.#
+  - network.#
+  - user.#
+  immutable:
+  - database[*].charset
+  - database[*].collate
+  - database[*].name
+  - datastore.type
+  - datastore.version
+  - flavorId
+  - name
+  - network[*].fixedIpV4
+  - network[*].fixedIpV6
+  - network[*].port
+  - network[*].uuid
+  - size
+  - user[*].databases
+  - user[*].host
+  - user[*].name
+  - user[*].passwordSecretRef
+  - volumeType
 NetworkV2.networking.openstack.convgen.dev:
-- availabilityZoneHints
-- region
-- tenantId
-- transparentVlan
-- valueSpecs
+  immutable:
+  - availabilityZoneHints
+  - region
+  - tenantId
+  - transparentVlan
+  - valueSpecs
 NetworkV2.networking.openstack.m.convgen.dev:
-- availabilityZoneHints
-- region
-- tenantId
-- transparentVlan
-- valueSpecs
+  immutable:
+  - availabilityZoneHints
+  - region
+  - tenantId
+  - transparentVlan
+  - valueSpecs
 SubnetV2.networking.openstack.convgen.dev:
-- cidr
-- ipVersion
-- ipv6AddressMode
-- ipv6RaMode
-- networkId
-- prefixLength
-- region
-- subnetpoolId
-- tenantId
-- valueSpecs
+  immutable:
+  - cidr
+  - ipVersion
+  - ipv6AddressMode
+  - ipv6RaMode
+  - networkId
+  - prefixLength
+  - region
+  - subnetpoolId
+  - tenantId
+  - valueSpecs
 SubnetV2.networking.openstack.m.convgen.dev:
-- cidr
-- ipVersion
-- ipv6AddressMode
-- ipv6RaMode
-- networkId
-- prefixLength
-- region
-- subnetpoolId
-- tenantId
-- valueSpecs
+  immutable:
+  - cidr
+  - ipVersion
+  - ipv6AddressMode
+  - ipv6RaMode
+  - networkId
+  - prefixLength
+  - region
+  - subnetpoolId
+  - tenantId
+  - valueSpecs
 UserV1.db.openstack.convgen.dev:
-- host
-- instanceId
-- name
-- passwordSecretRef
-- region
+  immutable:
+  - host
+  - instanceId
+  - name
+  - passwordSecretRef
+  - region
 UserV1.db.openstack.m.convgen.dev:
-- host
-- instanceId
-- name
-- passwordSecretRef
-- region
+  immutable:
+  - host
+  - instanceId
+  - name
+  - passwordSecretRef
+  - region

@@ -4,6 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.20.0
+    convgen.dev/may-replace: '{"conditional":["database.#","datastore.#","network.#","user.#"]}'
     convgen.dev/rules: '{"kinds":[{"kind":"InstanceV1.db.openstack.m.convgen.dev","immutable":{"add":["database[*].charset","database[*].collate","database[*].name","datastore.type","flavorId","name","network[*].fixedIpV4","network[*].fixedIpV6","network[*].uuid","size","user[*].host","user[*].name","user[*].passwordSecretRef","volumeType"]}}]}'
   name: instancev1s.db.openstack.m.convgen.dev
 spec:
