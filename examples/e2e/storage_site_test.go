@@ -44,6 +44,7 @@ type site struct {
 	hookFails  atomic.Bool
 	kubeconfig string
 	intercept  atomic.Pointer[interceptor]
+	deny       atomic.Pointer[func(*http.Request) bool]
 	process    atomic.Pointer[os.Process]
 }
 
@@ -66,7 +67,9 @@ func newSite(t *testing.T, f fixture) *site {
 	must(t, err)
 	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if intercept := s.intercept.Load(); intercept != nil {
+		if denies := s.deny.Load(); denies != nil && (*denies)(r) {
+			http.Error(w, "forbidden", http.StatusForbidden)
+		} else if intercept := s.intercept.Load(); intercept != nil {
 			(*intercept)(r, func() { proxy.ServeHTTP(w, r) })
 		} else {
 			proxy.ServeHTTP(w, r)
@@ -164,6 +167,7 @@ func (s *site) storage(t *testing.T, wantExit int, args ...string) string {
 	s.process.Store(command.Process)
 	err = command.Wait()
 	s.intercept.Store(nil)
+	s.deny.Store(nil)
 	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
 		must(t, err)
 	}

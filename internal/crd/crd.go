@@ -1,7 +1,8 @@
-// Package crd finds and reads CustomResourceDefinitions.
+// Package crd finds and reads CustomResourceDefinitions, and Crossplane's ManagedResourceDefinitions as such.
 package crd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,7 +27,12 @@ type CRD struct {
 	Group, Kind string
 	// Versions are in Kubernetes' order, from the oldest to the newest.
 	Versions []string
+	// Stamps are convgen's annotations.
+	Stamps map[string]string
+	// Derived says that Crossplane made it from a ManagedResourceDefinition, and left the stamps there.
+	Derived bool
 
+	managed bool
 	decoded atomic.Pointer[weak.Pointer[apiextensionsv1.CustomResourceDefinition]]
 }
 
@@ -83,7 +89,7 @@ func FromDocuments(documents []document.Document) ([]*CRD, error) {
 				return nil, err
 			}
 			crds = append(crds, listed...)
-		} else if root.Get("kind").Text() == "CustomResourceDefinition" {
+		} else if IsDefinition(root) {
 			c, err := readHead(d, root)
 			if err != nil {
 				return nil, d.Errorf("%w", err)
@@ -94,16 +100,20 @@ func FromDocuments(documents []document.Document) ([]*CRD, error) {
 	return crds, nil
 }
 
-// Unique sorts CRDs by name and drops exact repeats. Two that differ are an error.
+// Unique sorts CRDs by name, and drops exact repeats and those that come with their
+// ManagedResourceDefinition. Two that differ are an error.
 func Unique(crds []*CRD) ([]*CRD, error) {
-	slices.SortStableFunc(crds, func(a, b *CRD) int { return strings.Compare(a.Name, b.Name) })
+	rank := map[bool]int{true: 0, false: 1}
+	slices.SortStableFunc(crds, func(a, b *CRD) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), rank[a.managed]-rank[b.managed])
+	})
 	var unique []*CRD
 	byKind := map[string]*CRD{}
 	for _, c := range crds {
 		first := byKind[c.KindName()]
 		if first == nil {
 			unique, byKind[c.KindName()] = append(unique, c), c
-		} else if first.JSON != c.JSON {
+		} else if first.JSON != c.JSON && !first.standsFor(c) {
 			return nil, c.Errorf("%s is also defined, differently, at %s; keep one of the two", c.KindName(), first.Position)
 		}
 	}
@@ -111,7 +121,8 @@ func Unique(crds []*CRD) ([]*CRD, error) {
 }
 
 func readHead(object document.Document, root *jsontree.Node) (*CRD, error) {
-	if apiVersion := root.Get("apiVersion").Text(); apiVersion != apiextensionsv1.SchemeGroupVersion.String() {
+	managed, apiVersion := isManaged(root), root.Get("apiVersion").Text()
+	if !managed && apiVersion != apiextensionsv1.SchemeGroupVersion.String() {
 		return nil, fmt.Errorf("the CRD's apiVersion is %q; use %s", apiVersion, apiextensionsv1.SchemeGroupVersion)
 	}
 	spec := root.Get("spec")
@@ -120,7 +131,9 @@ func readHead(object document.Document, root *jsontree.Node) (*CRD, error) {
 		Name:     strings.Clone(root.Get("metadata").Get("name").Text()),
 		Group:    strings.Clone(spec.Get("group").Text()),
 		Kind:     strings.Clone(spec.Get("names").Get("kind").Text()),
+		managed:  managed,
 	}
+	c.readMetadata(root.Get("metadata"))
 	// These names become file names and Go identifiers.
 	switch {
 	case len(validation.IsDNS1123Subdomain(c.Name)) > 0:

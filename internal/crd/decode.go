@@ -24,12 +24,16 @@ func (c *CRD) Definition() (*apiextensionsv1.CustomResourceDefinition, error) {
 
 // Decode is Definition with a result of the caller's own.
 func (c *CRD) Decode() (*apiextensionsv1.CustomResourceDefinition, error) {
-	if definition, ok := decodeInParts(c.JSON); ok {
-		return definition, nil
+	definition, ok := decodeInParts(c.JSON)
+	if !ok {
+		definition = new(apiextensionsv1.CustomResourceDefinition)
+		if err := kjson.UnmarshalCaseSensitivePreserveInts([]byte(c.JSON), definition); err != nil {
+			return nil, c.Errorf("%s is not a valid CRD: %w; mend that field", c.Name, err)
+		}
 	}
-	definition := new(apiextensionsv1.CustomResourceDefinition)
-	if err := kjson.UnmarshalCaseSensitivePreserveInts([]byte(c.JSON), definition); err != nil {
-		return nil, c.Errorf("%s is not a valid CRD: %w; mend that field", c.Name, err)
+	if c.managed {
+		definition.SetGroupVersionKind(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"))
+		definition.Status = apiextensionsv1.CustomResourceDefinitionStatus{}
 	}
 	return definition, nil
 }

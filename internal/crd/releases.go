@@ -52,7 +52,10 @@ func (r *Releases) recall(id, file string) (crds []*CRD, ok bool) {
 	defer r.mutex.Unlock()
 	known, ok := r.known[id]
 	for _, c := range known {
-		moved := &CRD{Document: c.Document, Name: c.Name, Group: c.Group, Kind: c.Kind, Versions: c.Versions}
+		moved := &CRD{
+			Document: c.Document, Name: c.Name, Group: c.Group, Kind: c.Kind, Versions: c.Versions,
+			Stamps: c.Stamps, Derived: c.Derived, managed: c.managed,
+		}
 		moved.File, crds = file, append(crds, moved)
 	}
 	return crds, ok

@@ -4,6 +4,7 @@ package crdedit
 import (
 	"strings"
 
+	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/document"
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/fileset"
@@ -23,11 +24,11 @@ type Editor struct {
 const webhookSetting = `{"strategy":"Webhook","webhook":{"clientConfig":{"service":{"path":"/convert"}},"conversionReviewVersions":["v1"]}}`
 
 // UseWebhook sets a CRD's spec.conversion. It keeps an address that someone has chosen.
-func UseWebhook(crd *jsontree.Node) {
+func UseWebhook(definition *jsontree.Node) {
 	setting, _ := jsontree.Parse(webhookSetting)
-	current := crd.Get("spec").Get("conversion")
+	current := definition.Get("spec").Get("conversion")
 	if current.Get("strategy").Text() != "Webhook" || current.Get("webhook") == nil {
-		crd.Get("spec").Set("conversion", setting)
+		definition.Get("spec").Set("conversion", setting)
 		return
 	}
 	for _, version := range current.Get("webhook").Get("conversionReviewVersions").Items() {
@@ -40,7 +41,7 @@ func UseWebhook(crd *jsontree.Node) {
 
 // Edit gives the file what a function makes of the CRD. After a
 // change it returns the text that the items of spec.versions had before.
-func (e Editor) Edit(change func(crd *jsontree.Node)) (versions string, err error) {
+func (e Editor) Edit(change func(definition *jsontree.Node)) (versions string, err error) {
 	content := e.Files[e.At.File]
 	if content == nil {
 		if content, err = document.ReadFile(e.At.File); err != nil {
@@ -55,33 +56,42 @@ func (e Editor) Edit(change func(crd *jsontree.Node)) (versions string, err erro
 	if err != nil {
 		return "", err
 	}
-	for _, d := range documents {
-		path, found := e.find(d.Value, nil)
-		if !found {
-			continue
-		}
-		want := d.Value.Clone()
-		if change(path.In(want)); jsontree.Equal(want, d.Value) {
-			return "", nil
-		}
-		changed, err := d.Rewrite(want, nil)
-		if err != nil {
-			return "", e.At.Errorf("cannot edit %s: %w; write it in plain block style", e.Name, err)
-		}
-		e.Files[e.At.File], err = text.Encode(text.Replace(documents, map[*rewrite.Document][]string{d: {changed}}))
-		return versionsText(text, d, path.Child("spec").Child("versions")), err
+	d, path := e.find(documents)
+	if d == nil {
+		return "", e.At.Errorf("%s has left this file; run the command again", e.Name)
 	}
-	return "", e.At.Errorf("%s has left this file; run the command again", e.Name)
+	want := d.Value.Clone()
+	if change(path.In(want)); jsontree.Equal(want, d.Value) {
+		return "", nil
+	}
+	changed, err := d.Rewrite(want, nil)
+	if err != nil {
+		return "", e.At.Errorf("cannot edit %s: %w; write it in plain block style", e.Name, err)
+	}
+	e.Files[e.At.File], err = text.Encode(text.Replace(documents, map[*rewrite.Document][]string{d: {changed}}))
+	return versionsText(text, d, path.Child("spec").Child("versions")), err
 }
 
-func (e Editor) find(value *jsontree.Node, at fieldpath.Path) (fieldpath.Path, bool) {
+// find prefers a ManagedResourceDefinition to the CRD of its name, as reading does.
+func (e Editor) find(documents []*rewrite.Document) (*rewrite.Document, fieldpath.Path) {
+	for _, kind := range []string{crd.ManagedKind, "CustomResourceDefinition"} {
+		for _, d := range documents {
+			if path, found := e.findKind(kind, d.Value, nil); found {
+				return d, path
+			}
+		}
+	}
+	return nil, nil
+}
+
+func (e Editor) findKind(kind string, value *jsontree.Node, at fieldpath.Path) (fieldpath.Path, bool) {
 	items, list := rewrite.ListItems(value, at)
 	for i, item := range items.Items() {
-		if path, found := e.find(item, list.Item(i)); found {
+		if path, found := e.findKind(kind, item, list.Item(i)); found {
 			return path, true
 		}
 	}
-	return at, value.Get("kind").Text() == "CustomResourceDefinition" && value.Get("metadata").Get("name").Text() == e.Name
+	return at, value.Get("kind").Text() == kind && value.Get("metadata").Get("name").Text() == e.Name
 }
 
 func versionsText(text *rewrite.Text, d *rewrite.Document, list fieldpath.Path) string {

@@ -50,19 +50,33 @@ func read(sources Sources, load func(...string) ([]*crd.CRD, error)) (*Catalog, 
 	if err != nil {
 		return nil, err
 	}
-	return newCatalog(crds, settings, sources.IgnoreStamps)
+	return newCatalog(crds, settings, sources)
 }
 
-func newCatalog(crds []*crd.CRD, settings *config.Config, ignoreStamps bool) (*Catalog, error) {
+func newCatalog(crds []*crd.CRD, settings *config.Config, sources Sources) (*Catalog, error) {
 	if err := checkKinds(settings, crds); err != nil {
 		return nil, err
 	}
 	catalog := &Catalog{settings: settings, byName: make(map[string]*catalogEntry, len(crds))}
 	for _, c := range crds {
-		entry := &catalogEntry{c, sync.OnceValues(func() (plannedKind, error) { return planKind(c, settings, ignoreStamps) })}
+		entry := &catalogEntry{c, sync.OnceValues(func() (plannedKind, error) {
+			if err := checkRulesAreAtHand(c, sources); err != nil {
+				return plannedKind{}, err
+			}
+			return planKind(c, settings, sources.IgnoreStamps)
+		})}
 		catalog.entries, catalog.byName[c.KindName()] = append(catalog.entries, entry), entry
 	}
 	return catalog, nil
+}
+
+// checkRulesAreAtHand refuses a file with a CRD from a cluster, if its rules have stayed behind there.
+func checkRulesAreAtHand(c *crd.CRD, sources Sources) error {
+	if !c.Derived || len(c.Versions) < 2 || sources.CRDs == nil || sources.Config != "" {
+		return nil
+	}
+	return c.Errorf("cannot tell the provider's rules for %s, since Crossplane keeps them in its %s; add the output of "+
+		"kubectl get managedresourcedefinitions -o yaml to --crds, or give the provider's --config", c.Name, crd.ManagedKind)
 }
 
 func allKinds(*crd.CRD) bool { return true }

@@ -11,7 +11,8 @@ import (
 )
 
 // FromDefinitions is Load for CRDs that were read from a cluster. A kind that the
-// config does not name has the rules that are stamped into its CRD.
+// config does not name has the rules that are stamped into its CRD. Crossplane v2 leaves
+// those on the ManagedResourceDefinition: first copy its annotations to the CRD.
 func FromDefinitions(definitions []*apiextensionsv1.CustomResourceDefinition, configPath string) (*Project, error) {
 	settings, err := config.Load(configPath)
 	if err != nil {
@@ -34,7 +35,7 @@ func FromDefinitions(definitions []*apiextensionsv1.CustomResourceDefinition, co
 	if crds, err = crd.Unique(crds); err != nil {
 		return nil, err
 	}
-	catalog, err := newCatalog(crds, settings, false)
+	catalog, err := newCatalog(crds, settings, Sources{Config: configPath})
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 
 // Sources say where a project is.
 type Sources struct {
-	// CRDs are files and folders.
+	// CRDs are files and folders. A ManagedResourceDefinition counts as a CRD.
 	CRDs []string
 	// Config is the path of convgen.yaml, or "" for none. A kind that it does not
 	// name has the rules that are stamped into its CRD.

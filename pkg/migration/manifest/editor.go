@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/immutability"
 	"github.com/convgen/convgen/internal/jsontree"
@@ -48,7 +49,7 @@ func (e *editor) anyKind(at fieldpath.Path, value *jsontree.Node, pointers []poi
 		err = e.composition(at, value)
 	case isKubernetesObject(value):
 		err = e.kubernetesObject(at, value, pointers)
-	case value.Get("kind").Text() == "CustomResourceDefinition":
+	case crd.IsDefinition(value):
 		e.handled = append(e.handled, at) // it is meant to name old versions and paths
 	}
 	if err != nil {

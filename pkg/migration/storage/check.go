@@ -32,11 +32,12 @@ func Check(ctx context.Context, config *rest.Config, options Options) (Report, e
 }
 
 func (c *cluster) check(ctx context.Context) error {
-	kinds, err := c.selectKinds()
+	kinds, err := c.selectKinds(ctx)
 	if err != nil {
 		return err
 	}
 	for _, k := range kinds {
+		c.checkOrigin(k)
 		c.checkDefinition(k)
 		if err := c.checkObjects(ctx, k); err != nil {
 			return fmt.Errorf("%s: %w", k.name, err)

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,6 +22,7 @@ type kind struct {
 	planned   *migration.Kind
 	release   *definition
 	converter *conversion.Converter
+	origin
 }
 
 func (k *kind) apiVersion(version string) string { return k.installed.Spec.Group + "/" + version }
@@ -44,8 +46,12 @@ func (k *kind) knows(version string) bool {
 func kindName(d *definition) string { return d.Spec.Names.Kind + "." + d.Spec.Group }
 
 // selectKinds returns the kinds that the options ask for.
-func (c *cluster) selectKinds() ([]*kind, error) {
+func (c *cluster) selectKinds(ctx context.Context) ([]*kind, error) {
 	chosen, err := c.chooseDefinitions()
+	if err != nil {
+		return nil, err
+	}
+	origins, err := c.readOrigins(ctx, chosen)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +63,10 @@ func (c *cluster) selectKinds() ([]*kind, error) {
 	converter := project.Converter()
 	var kinds []*kind
 	for _, installed := range chosen {
-		k := &kind{name: installed.Name, installed: installed, storage: crd.StorageVersion(installed), planned: project.Kind(kindName(installed)), converter: converter}
+		k := &kind{
+			name: installed.Name, installed: installed, storage: crd.StorageVersion(installed),
+			planned: project.Kind(kindName(installed)), converter: converter, origin: origins[installed.Name],
+		}
 		if k.planned == nil && named {
 			return nil, fmt.Errorf("%s is not among the --crds; add it, or leave the flag out to use the cluster's", k.name)
 		}

@@ -38,7 +38,7 @@ type migrated struct {
 }
 
 func (c *cluster) migrate(ctx context.Context) error {
-	kinds, err := c.selectKinds()
+	kinds, err := c.selectKinds(ctx)
 	if err != nil {
 		return err
 	}
@@ -55,6 +55,11 @@ func (c *cluster) migrate(ctx context.Context) error {
 				Remedy: "migrate it without --retire, and have its managers apply it through " + k.storage})
 			continue
 		}
+		if c.lacksRules(k) && c.options.Retire != "" {
+			c.find(Finding{CRD: k.name, Problem: "left alone: " + k.rulesUnknown.Problem, Remedy: k.rulesUnknown.Remedy})
+			continue
+		}
+		c.warnOfOrigin(k)
 		before := c.findings()
 		objects, err := c.rewriteAll(ctx, k)
 		if err != nil {
@@ -86,6 +91,9 @@ func (c *cluster) refusal(k *kind) error {
 		return errors.New("refused: its conversion strategy is None, so a write would prune whatever differs between versions; install a release whose CRD has a conversion webhook")
 	case !serves(k.installed, k.storage):
 		return fmt.Errorf("refused: its storage version %s is not served; serve it", k.storage)
+	case k.stores != "":
+		conflict := k.storageConflict()
+		return fmt.Errorf("refused: %s; %s", conflict.Problem, conflict.Remedy)
 	case retire == "":
 		return nil
 	case retire == k.storage:

@@ -57,7 +57,7 @@ func (f Finding) String() string {
 // Report is what a run found and did. A run that fails returns what it had until then.
 type Report struct {
 	Findings []Finding
-	// Warnings name the saved values that Migrate discards with a version.
+	// Warnings name the saved values that Migrate discards with a version, and what a run could not confirm.
 	Warnings []string
 	// Summary has a line for each CRD, and then any about them all.
 	Summary []string

@@ -1,0 +1,150 @@
+package storage
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/convgen/convgen/internal/crd"
+)
+
+const (
+	pausedKey     = "crossplane.io/paused"
+	managedPlural = "managedresourcedefinitions"
+	remedyUnread  = "see that you can get " + managedPlural + "." + crd.ManagedGroup
+)
+
+// managedDefinition is the part of a ManagedResourceDefinition that its CRD may not show.
+type managedDefinition struct {
+	Metadata metav1.ObjectMeta `json:"metadata"`
+	Spec     struct {
+		State    string           `json:"state"`
+		Versions []managedVersion `json:"versions"`
+	} `json:"spec"`
+}
+
+type managedVersion struct {
+	Name    string `json:"name"`
+	Storage bool   `json:"storage"`
+}
+
+// origin is what a CRD's ManagedResourceDefinition tells. It is zero for a CRD that has none.
+type origin struct {
+	// rulesUnknown is set if the provider's rules for the CRD cannot be had from the cluster.
+	rulesUnknown *Finding
+	// unread says why the ManagedResourceDefinition could not be read, or is "".
+	unread string
+	// stores is the storage version that Crossplane keeps applying, if the CRD has another.
+	stores string
+}
+
+// readOrigins gives each CRD the stamps of its ManagedResourceDefinition, which Crossplane does not pass on.
+func (c *cluster) readOrigins(ctx context.Context, definitions []*definition) (map[string]origin, error) {
+	origins := map[string]origin{}
+	for _, d := range definitions {
+		resource, derived := managedResourceOf(d)
+		if !derived || len(d.Spec.Versions) < 2 {
+			continue
+		}
+		var managed managedDefinition
+		found, err := c.objects.Resource(resource).Get(ctx, d.Name, metav1.GetOptions{})
+		if err == nil {
+			err = runtime.DefaultUnstructuredConverter.FromUnstructured(found.Object, &managed)
+		}
+		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case err != nil:
+			origins[d.Name] = origin{unread: describe(err), rulesUnknown: &Finding{
+				CRD:     d.Name,
+				Problem: "cannot tell the provider's rules, which only its " + crd.ManagedKind + " has: " + describe(err),
+				Remedy:  remedyUnread + ", or give the provider's --crds",
+			}}
+		default:
+			managed.stamp(d)
+			origins[d.Name] = managed.originOf(d)
+		}
+	}
+	return origins, nil
+}
+
+func managedResourceOf(d *definition) (resource schema.GroupVersionResource, derived bool) {
+	for _, owner := range d.OwnerReferences {
+		kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind)
+		if kind.Group == crd.ManagedGroup && kind.Kind == crd.ManagedKind {
+			return kind.GroupVersion().WithResource(managedPlural), true
+		}
+	}
+	return resource, false
+}
+
+// stamp also removes those that the CRD has kept from before Crossplane v2.
+func (m managedDefinition) stamp(d *definition) {
+	maps.DeleteFunc(d.Annotations, func(key, _ string) bool { return strings.HasPrefix(key, crd.StampPrefix) })
+	for key, value := range m.Metadata.Annotations {
+		if strings.HasPrefix(key, crd.StampPrefix) {
+			metav1.SetMetaDataAnnotation(&d.ObjectMeta, key, value)
+		}
+	}
+}
+
+// originOf finds where the two differ. They do if the API server has refused to drop a stored version.
+func (m managedDefinition) originOf(d *definition) (o origin) {
+	isApplied := m.Spec.State == "Active" && m.Metadata.Annotations[pausedKey] != "true"
+	for _, version := range m.Spec.Versions {
+		if isApplied && version.Storage && version.Name != crd.StorageVersion(d) {
+			o.stores = version.Name
+		}
+	}
+	for _, version := range d.Spec.Versions {
+		if !slices.ContainsFunc(m.Spec.Versions, func(v managedVersion) bool { return v.Name == version.Name }) {
+			o.rulesUnknown = &Finding{
+				CRD:     d.Name,
+				Problem: fmt.Sprintf("cannot tell the provider's rules for %s, which its %s lacks", version.Name, crd.ManagedKind),
+				Remedy:  "give --crds of a release that has that version",
+			}
+		}
+	}
+	return o
+}
+
+// lacksRules is true if neither the cluster nor the options tell the provider's rules.
+func (c *cluster) lacksRules(k *kind) bool {
+	return k.rulesUnknown != nil && c.options.Sources.Config == "" && len(c.options.Sources.CRDs) == 0
+}
+
+func (k *kind) storageConflict() Finding {
+	return Finding{
+		CRD: k.name, Path: "spec.versions",
+		Problem: "it stores " + k.storage + ", and Crossplane applies its " + crd.ManagedKind + ", which stores " + k.stores,
+		Remedy:  "wait until the two agree, or read that object's events",
+	}
+}
+
+// warnOfOrigin is for a run that can do without a ManagedResourceDefinition that it could not read.
+func (c *cluster) warnOfOrigin(k *kind) {
+	if k.unread != "" {
+		c.warn(Finding{
+			CRD:     k.name,
+			Problem: "cannot tell whether Crossplane keeps its storage version: " + k.unread,
+			Remedy:  remedyUnread,
+		})
+	}
+}
+
+func (c *cluster) checkOrigin(k *kind) {
+	if c.lacksRules(k) {
+		c.find(*k.rulesUnknown)
+	} else {
+		c.warnOfOrigin(k)
+	}
+	if k.stores != "" {
+		c.find(k.storageConflict())
+	}
+}
