@@ -26,7 +26,7 @@ func serverProvider(t *testing.T) string {
 	crd := testkit.CRD(t, "Server", "for: "+strings.Replace(serverFields, "{", "{region: str, ", 1)+"\ninit: "+serverFields)
 	crd = strings.Replace(crd, `"spec":{"type"`, `"spec":{"x-kubernetes-validations":[`+
 		`{"rule":"`+requiredZone+` || (has(self.initProvider) && has(self.initProvider.zone))"},`+
-		`{"rule":"has(self.initProvider.disk.type) || has(self.initProvider.zoneless)"},{"rule":"self.initProvider.net != 'x'"}],"type"`, 1)
+		`{"rule":"has(self.initProvider.size)||true"}],"type"`, 1)
 	crd = strings.Replace(crd, `"size":{"type":"integer"`, `"size":{"description":"Its size.","type":"integer"`, 1)
 	asYAML, err := yaml.JSONToYAML([]byte(crd))
 	testkit.Must(t, err)
@@ -51,7 +51,9 @@ func TestBumpDecidesOnce(t *testing.T) {
 	testkit.Contains(t, dry.stdout, result.stdout, "dry run")
 	testkit.Contains(t, result.stdout, "Server.demo.convgen.dev v1beta1 to v1beta2: boot, disk.type, keySecretRef, labels, net, netRef, netSelector, ports, zone\n",
 		"config/config.go:5: Server of v1beta1", "config/config.go:7: Server", "1 kind, 9 fields", "once the old versions go")
-	testkit.Contains(t, result.stderr, "leaves out a validation rule", "self.initProvider.net != 'x'")
+	if result.stderr != "" {
+		t.Errorf("nothing is wrong, and bump says %s", result.stderr)
+	}
 	if strings.Contains(result.stdout, "Plain") {
 		t.Errorf("Plain has nothing to remove:\n%s", result.stdout)
 	}
@@ -61,7 +63,7 @@ func TestBumpDecidesOnce(t *testing.T) {
 	versions := old[strings.Index(old, "  versions:"):strings.Index(old, "\nstatus:")]
 	testkit.Contains(t, after["package/crds/server.yaml"], "# kept\n", versions+"\n  - name: v1beta2\n", "    served: true\n    storage: false\nstatus:", "strategy: Webhook", "# and this\n")
 	testkit.Contains(t, strings.Join(strings.Fields(strings.SplitN(after["package/crds/server.yaml"], "name: v1beta2", 2)[1]), " "),
-		"has(self.forProvider.zone)' - rule: false || has(self.initProvider.zoneless) type: object")
+		"has(self.forProvider.zone)' - rule: has(self.initProvider.size)||true type: object")
 	testkit.Contains(t, after["convgen.lock"], "phase: served", "- netSelector\n")
 	testkit.Contains(t, convgen(t, exitClean, "", "check", "--runs", "200").stdout, "1 kind, 200 random objects")
 	convgen(t, exitClean, "", "generate", "--strict", "--out", t.TempDir())

@@ -1,60 +1,37 @@
 package bump
 
 import (
-	"regexp"
-	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/celrule"
 	"github.com/convgen/convgen/internal/fieldpath"
 )
 
-// withoutFields returns a CEL rule as it reads when fields are never set. Their
-// paths start at the rule's self. It reports false if the rule uses one of them
-// for more than has(), so that only a person can rewrite it.
-func withoutFields(rule string, removed []fieldpath.Path) (string, bool) {
-	for _, path := range removed {
-		if !strings.Contains(rule, path[len(path)-1].Name) {
-			continue
-		}
-		if at := slices.IndexFunc(path, func(s fieldpath.Segment) bool { return s.Kind != fieldpath.Field }); at >= 0 {
-			// Inside a list, a macro's variable stands for the item.
-			if regexp.MustCompile(`(?s)` + selector(path[:at]) + `\b.*` + members(path[len(path)-1:]) + `\b`).MatchString(rule) {
-				return rule, false
-			}
-			continue
-		}
-		has := `has\(\s*` + selector(path) + `(?:\.\w+)*\s*\)`
-		// upjet's rule for a required parameter ends in this alternative.
-		rule = regexp.MustCompile(`\s*\|\|\s*\(\s*has\(self\.initProvider\)\s*&&\s*`+has+`\s*\)`).ReplaceAllString(rule, "")
-		rule = regexp.MustCompile(has).ReplaceAllString(rule, "false")
-		if regexp.MustCompile(selector(path) + `\b`).MatchString(rule) {
-			return rule, false
-		}
-	}
-	return rule, true
+// validation has the members of a validation rule that can name a field. A CRD
+// and a kubebuilder marker spell them alike. A member that is "" is left out.
+type validation struct{ rule, messageExpression, fieldPath string }
+
+func (v *validation) members() map[string]*string {
+	return map[string]*string{"rule": &v.rule, "messageExpression": &v.messageExpression, "fieldPath": &v.fieldPath}
 }
 
-func selector(path fieldpath.Path) string {
-	return `\b(?:self|oldSelf)` + members(path)
-}
-
-// members also matches optional selection, and the escapes for CEL's keywords.
-func members(path fieldpath.Path) (pattern string) {
-	for _, segment := range path {
-		name := regexp.QuoteMeta(segment.Name)
-		pattern += `\.\??(?:__` + name + `__|` + name + `)`
+// carry returns the validation at a path as the new version has it. bump and
+// prune both call it, so that controller-gen writes the CRD that bump wrote.
+func (v validation) carry(at fieldpath.Path, removed celrule.Removed) (validation, celrule.Result) {
+	result := celrule.Carry(v.rule, at, removed)
+	v.rule = result.Rule
+	if v.messageExpression != "" && celrule.NamesRemoved(v.messageExpression, at, removed) {
+		v.messageExpression = "" // the API server falls back on the message
 	}
-	return pattern
-}
-
-// below returns what is left of the paths that go on from a segment.
-func below(paths []fieldpath.Path, segment fieldpath.Segment) (rest []fieldpath.Path) {
-	for _, path := range paths {
-		if len(path) > 1 && path[0] == segment {
-			rest = append(rest, path[1:])
+	blamed, err := fieldpath.Parse(strings.TrimPrefix(v.fieldPath, "."))
+	if err == nil && len(blamed) > 0 && removed.Covers(at.With(blamed...)) {
+		if len(at) < len(initPath) {
+			v.fieldPath = strings.Replace(v.fieldPath, "initProvider", "forProvider", 1)
+		} else {
+			v.fieldPath = "" // it cannot lead out of initProvider
 		}
 	}
-	return rest
+	return v, result
 }
 
 func underInitProvider(paths []fieldpath.Path) []fieldpath.Path {

@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/tools/go/ast/astutil"
 
@@ -45,12 +46,25 @@ func (f *goFile) removal(above *ast.CommentGroup, node ast.Node, beside *ast.Com
 	return removal
 }
 
-// declareCopy adds an edited copy of a struct at the end of its file.
+// declareCopy adds an edited copy of a struct at the end of its file. Of its
+// comment, the copy has only the validation markers.
 func (s *goStruct) declareCopy(name string, edits []edit) {
-	start, end := s.file.offset(s.spec.Type.Pos()), s.file.offset(s.spec.Type.End())
+	f := s.file
+	start, end := f.offset(s.spec.Type.Pos()), f.offset(s.spec.Type.End())
+	var markers strings.Builder
+	for i := 0; s.declaration.Doc != nil && i < len(s.declaration.Doc.List); i++ {
+		comment := s.declaration.Doc.List[i]
+		text := comment.Text
+		if at := slices.IndexFunc(edits, func(e edit) bool { return e.end == f.offset(comment.End()) }); at >= 0 {
+			text = edits[at].text
+		}
+		if strings.Contains(text, "+kubebuilder:validation:") {
+			markers.WriteString(text + "\n")
+		}
+	}
 	inside := slices.DeleteFunc(edits, func(e edit) bool { return e.start < start })
-	body := applied(s.file.text[:end], inside)[start:]
-	s.file.edits = append(s.file.edits, edit{len(s.file.text), len(s.file.text), fmt.Sprintf("\ntype %s %s\n", name, body)})
+	body := applied(f.text[:end], inside)[start:]
+	f.edits = append(f.edits, edit{len(f.text), len(f.text), fmt.Sprintf("\n%stype %s %s\n", &markers, name, body)})
 }
 
 func applied(text []byte, edits []edit) []byte {

@@ -1,12 +1,10 @@
 package bump
 
 import (
-	"fmt"
 	"go/ast"
-	"regexp"
 	"slices"
-	"strconv"
 
+	"github.com/convgen/convgen/internal/celrule"
 	"github.com/convgen/convgen/internal/fieldpath"
 )
 
@@ -14,6 +12,7 @@ import (
 type pruner struct {
 	*goPackage
 	kind     string
+	removed  celrule.Removed
 	fields   int
 	warnings []string
 }
@@ -33,21 +32,21 @@ func (p *goPackage) prune(kind string, removed []fieldpath.Path) (fields int, wa
 			present = append(present, block.Child(name))
 		}
 	}
-	r := &pruner{goPackage: p, kind: kind}
+	r := &pruner{goPackage: p, kind: kind, removed: present}
 	root := p.structs[kind]
-	root.file.edits = append(root.file.edits, r.inStruct(root, present, false)...)
+	root.file.edits = append(root.file.edits, r.inStruct(root, nil, false)...)
 	return r.fields, r.warnings
 }
 
-// inStruct returns the edits to a struct's own declaration. copied says that they will go to a copy.
-func (r *pruner) inStruct(s *goStruct, removed []fieldpath.Path, copied bool) []edit {
-	edits := r.inMarkers(s.file, s.declaration.Doc, removed)
+// inStruct returns the edits to the declaration of the struct at a path. copied says that they will go to a copy.
+func (r *pruner) inStruct(s *goStruct, at fieldpath.Path, copied bool) []edit {
+	edits := r.inMarkers(s.file, s.declaration.Doc, at)
 	for _, field := range s.fields {
-		name := fieldpath.Segment{Name: jsonName(field)}
-		if slices.ContainsFunc(removed, func(path fieldpath.Path) bool { return len(path) == 1 && path[0] == name }) {
+		switch path := at.Child(jsonName(field)); {
+		case r.removed.Covers(path):
 			edits, r.fields = append(edits, s.file.removal(field.Doc, field, field.Comment)), r.fields+1
-		} else if inner := below(removed, name); inner != nil {
-			edits = slices.Concat(edits, r.inMarkers(s.file, field.Doc, inner), r.inType(s.file, field.Type, inner, copied))
+		case r.removed.Overlaps(path):
+			edits = slices.Concat(edits, r.inMarkers(s.file, field.Doc, path), r.inType(s.file, field.Type, path, copied))
 		}
 	}
 	return edits
@@ -55,21 +54,21 @@ func (r *pruner) inStruct(s *goStruct, removed []fieldpath.Path, copied bool) []
 
 // inType edits the struct that a field's type leads to. A struct that others use
 // too is copied first, and the returned edit points the field at the copy.
-func (r *pruner) inType(file *goFile, expression ast.Expr, removed []fieldpath.Path, copied bool) []edit {
+func (r *pruner) inType(file *goFile, expression ast.Expr, at fieldpath.Path, copied bool) []edit {
 	switch expression := expression.(type) {
 	case *ast.StarExpr:
-		return r.inType(file, expression.X, removed, copied)
+		return r.inType(file, expression.X, at, copied)
 	case *ast.ArrayType:
-		return r.inType(file, expression.Elt, below(removed, fieldpath.Segment{Kind: fieldpath.AnyIndex}), copied)
+		return r.inType(file, expression.Elt, at.With(fieldpath.Segment{Kind: fieldpath.AnyIndex}), copied)
 	case *ast.MapType:
-		return r.inType(file, expression.Value, below(removed, fieldpath.Segment{Kind: fieldpath.AnyKey}), copied)
+		return r.inType(file, expression.Value, at.With(fieldpath.Segment{Kind: fieldpath.AnyKey}), copied)
 	case *ast.Ident:
 		s := r.structs[expression.Name]
 		if s == nil {
 			return nil
 		}
 		if !copied && r.fieldsOfType(expression.Name) == 1 {
-			s.file.edits = append(s.file.edits, r.inStruct(s, removed, false)...)
+			s.file.edits = append(s.file.edits, r.inStruct(s, at, false)...)
 			return nil
 		}
 		name := r.kind + expression.Name
@@ -77,7 +76,7 @@ func (r *pruner) inType(file *goFile, expression ast.Expr, removed []fieldpath.P
 			name += "_"
 		}
 		r.uses[name]++
-		s.declareCopy(name, r.inStruct(s, removed, true))
+		s.declareCopy(name, r.inStruct(s, at, true))
 		return []edit{file.replacement(expression, name)}
 	}
 	return nil
@@ -95,26 +94,4 @@ func (r *pruner) fieldsOfType(name string) (count int) {
 		}
 	}
 	return count
-}
-
-var validationMarker = regexp.MustCompile("^(//\\s*\\+kubebuilder:validation:XValidation:(?:.*,)??rule=)(\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`)(.*)$")
-
-// inMarkers rewrites the CEL rules of a comment.
-func (r *pruner) inMarkers(file *goFile, comments *ast.CommentGroup, removed []fieldpath.Path) (edits []edit) {
-	for i := 0; comments != nil && i < len(comments.List); i++ {
-		comment := comments.List[i]
-		match := validationMarker.FindStringSubmatch(comment.Text)
-		if match == nil {
-			continue
-		}
-		before, _ := strconv.Unquote(match[2])
-		switch after, ok := withoutFields(before, removed); {
-		case !ok:
-			edits = append(edits, file.removal(nil, comment, nil))
-			r.warnings = append(r.warnings, fmt.Sprintf("%s: %s leaves out a validation rule that uses a removed field: %s", file.path, r.kind, before))
-		case after != before:
-			edits = append(edits, file.replacement(comment, match[1]+strconv.Quote(after)+match[3]))
-		}
-	}
-	return edits
 }

@@ -1,9 +1,11 @@
 package bump
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/convgen/convgen/internal/celrule"
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/jsontree"
@@ -33,49 +35,122 @@ func (b *kindBump) newVersion() (version *jsontree.Node, warnings []string, err 
 	version.Set("storage", jsontree.NewBool(false))
 	version.Set("deprecated", nil)
 	version.Set("deprecationWarning", nil)
-	for _, rule := range removeFields(version.Get("schema").Get("openAPIV3Schema"), removed) {
-		warnings = append(warnings, fmt.Sprintf("%s: %s leaves out a validation rule that uses a removed field; "+
-			"write it anew if it still matters: %s", b.crd.Position, b.To, rule))
-	}
-	return version, warnings, nil
+	editor := schemaEditor{bump: b, old: types, removed: removed}
+	editor.edit(version.Get("schema").Get("openAPIV3Schema"), nil)
+	nearLimit, err := b.checkSize(version)
+	return version, append(editor.warnings, nearLimit...), errors.Join(append(editor.problems, err)...)
 }
 
-func removeFields(props *jsontree.Node, removed []fieldpath.Path) (dropped []string) {
-	if props == nil || len(removed) == 0 {
-		return nil
+// schemaEditor takes the removed fields out of a version's schema, and carries its validation rules over.
+type schemaEditor struct {
+	bump     *kindBump
+	old      *schema.Node
+	removed  celrule.Removed
+	warnings []string
+	problems []error
+}
+
+func (e *schemaEditor) edit(props *jsontree.Node, at fieldpath.Path) {
+	if props == nil || !e.removed.Affects(at) {
+		return
 	}
-	filterList(props, "x-kubernetes-validations", func(validation *jsontree.Node) bool {
-		keep := true
-		for _, key := range []string{"rule", "messageExpression"} {
-			before := validation.Get(key).Text()
-			after, ok := withoutFields(before, removed)
-			if keep = keep && ok; after != before {
-				validation.Set(key, jsontree.NewString(after))
-			}
-		}
-		if !keep {
-			dropped = append(dropped, validation.Get("rule").Text())
-		}
-		return keep
-	})
-	isRemoved := func(name string) bool {
-		return slices.ContainsFunc(removed, func(path fieldpath.Path) bool { return len(path) == 1 && path[0].Name == name })
-	}
-	filterList(props, "required", func(name *jsontree.Node) bool { return !isRemoved(name.Text()) })
+	filterList(props, "x-kubernetes-validations", func(item *jsontree.Node) bool { return e.editRule(item, at) })
+	filterList(props, "required", func(name *jsontree.Node) bool { return !e.removed.Covers(at.Child(name.Text())) })
 	properties := props.Get("properties")
 	for name, field := range properties.Members() {
-		if isRemoved(name) {
+		e.edit(field, at.Child(name))
+		if e.removed.Covers(at.Child(name)) {
 			properties.Set(name, nil)
-		} else {
-			dropped = append(dropped, removeFields(field, below(removed, fieldpath.Segment{Name: name}))...)
 		}
 	}
 	if properties.Len() == 0 {
 		props.Set("properties", nil)
 	}
-	return slices.Concat(dropped,
-		removeFields(props.Get("items"), below(removed, fieldpath.Segment{Kind: fieldpath.AnyIndex})),
-		removeFields(props.Get("additionalProperties"), below(removed, fieldpath.Segment{Kind: fieldpath.AnyKey})))
+	e.edit(props.Get("items"), at.With(fieldpath.Segment{Kind: fieldpath.AnyIndex}))
+	if values := props.Get("additionalProperties"); values.Kind() == jsontree.Object {
+		e.edit(values, at.With(fieldpath.Segment{Kind: fieldpath.AnyKey}))
+	}
+}
+
+// editRule reports whether the rule stays.
+func (e *schemaEditor) editRule(item *jsontree.Node, at fieldpath.Path) bool {
+	var old validation
+	for name, member := range old.members() {
+		*member = item.Get(name).Text()
+	}
+	other := celrule.Counterpart(at)
+	inBothBlocks := !slices.Equal(at, other) && e.hasRule(other, old.rule)
+	if e.removed.Covers(at) {
+		if !inBothBlocks {
+			e.refuse(at, old.rule, fmt.Errorf("it would go with its field, and %s lacks it", other))
+		}
+		return false
+	}
+	next, result := old.carry(at, e.removed)
+	switch {
+	case result.Problem != nil:
+		e.refuse(at, old.rule, result.Problem)
+	case result.Stricter && !inBothBlocks:
+		e.warn(at, old.rule, "will also judge the values that move from initProvider, and may refuse some")
+	}
+	if next.rule != "" && next.messageExpression != old.messageExpression {
+		e.warn(at, old.rule, "loses its messageExpression, which names a removed field")
+	}
+	for name, member := range next.members() {
+		if *member == "" {
+			item.Set(name, nil)
+		} else if *member != item.Get(name).Text() {
+			item.Set(name, jsontree.NewString(*member))
+		}
+	}
+	return next.rule != ""
+}
+
+// hasRule reports whether the old version has a rule at a path.
+func (e *schemaEditor) hasRule(at fieldpath.Path, rule string) bool {
+	n := e.old
+	for _, segment := range at {
+		switch segment.Kind {
+		case fieldpath.AnyIndex:
+			n = n.Items
+		case fieldpath.AnyKey:
+			n = n.Others
+		default:
+			n = n.Field(segment.Name)
+		}
+		if n == nil {
+			return false
+		}
+	}
+	for _, candidate := range n.Props.XValidations {
+		if candidate.Rule == rule {
+			return true
+		}
+	}
+	return false
+}
+
+const ruleRemedy = "To go on, have the rule only test `has(<field in forProvider>) || has(<field in initProvider>)`, " +
+	"or keep the field with immutable.exempt in the config, " +
+	"or take the rule out, bump, and write it again for forProvider"
+
+func (e *schemaEditor) refuse(at fieldpath.Path, rule string, problem error) {
+	b := e.bump
+	e.problems = append(e.problems, b.crd.Errorf("%s: %s cannot be carried over to %s: %w. %s",
+		b.Kind, describeRule(at, rule), b.To, problem, ruleRemedy))
+}
+
+func (e *schemaEditor) warn(at fieldpath.Path, rule, text string) {
+	b := e.bump
+	e.warnings = append(e.warnings,
+		fmt.Sprintf("%s: %s: in %s, %s %s", b.crd.Position, b.Kind, b.To, describeRule(at, rule), text))
+}
+
+func describeRule(at fieldpath.Path, rule string) string {
+	if len(at) == 0 {
+		return fmt.Sprintf("the validation rule `%s`", rule)
+	}
+	return fmt.Sprintf("the validation rule `%s` on %s", rule, at)
 }
 
 // filterList keeps some of a member's items, and removes a list that is left empty.
