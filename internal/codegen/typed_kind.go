@@ -7,6 +7,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/convgen/convgen/internal/goapi"
+	"github.com/convgen/convgen/internal/shape"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
@@ -69,6 +70,9 @@ func (e *emitter) hop(kind typedKind, from, to int) []jen.Code {
 	if !plain || !sourcePlain || !targetPlain {
 		return append(body, jen.Comment("The plan has a rule that only the engine runs."), byEngine)
 	}
+	if hasNullable(kind.plan.Versions[from]) || hasNullable(kind.plan.Versions[to]) {
+		return append(body, jen.Comment("Only JSON shows whether a nil in a nullable field is a null."), byEngine)
+	}
 	body = append(body,
 		jen.Id("hop").Op(":=").Qual(typedPackage, "Begin").Call(jen.Id("route"), jen.Op("&").Id("src").Dot("ObjectMeta"), jen.Id("options")),
 		jen.Op("*").Id("dst").Op("=").Add(typeCode(kind.types[to])).Values())
@@ -76,6 +80,11 @@ func (e *emitter) hop(kind typedKind, from, to int) []jen.Code {
 	return append(body,
 		jen.If(jen.Id("hop").Dot("End").Call(jen.Op("&").Id("dst").Dot("TypeMeta"), jen.Op("&").Id("dst").Dot("ObjectMeta"))).Block(jen.Return(jen.Nil())),
 		byEngine)
+}
+
+func hasNullable(version conversion.Version) bool {
+	types, _ := shape.Parse(version.Types) // loadVersion has read it
+	return types.HasNullable()
 }
 
 func withoutMetadata(fields []goapi.Field) []goapi.Field {

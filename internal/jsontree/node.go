@@ -71,6 +71,9 @@ func NewBool(value bool) *Node {
 	return &Node{kind: Bool, raw: "false"}
 }
 
+// NewNull returns null.
+func NewNull() *Node { return &Node{kind: Null, raw: "null"} }
+
 // Kind returns the value's type.
 func (n *Node) Kind() Kind {
 	if n == nil {

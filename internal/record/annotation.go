@@ -79,6 +79,34 @@ func (a *Annotation) Consume(from, to string, incoming *Record) (found bool) {
 	return found
 }
 
+// Adopt removes the records that hops from a version wrote, apart from those to the
+// excepted versions. It adds the entries that incoming lacks, unless that is nil, and
+// reports whether there was a record.
+func (a *Annotation) Adopt(from string, except []string, incoming *Record) (found bool) {
+	a.records = slices.DeleteFunc(a.records, func(s stored) bool {
+		if s.from != from || slices.Contains(except, s.to) {
+			return false
+		}
+		if incoming != nil {
+			var r Record
+			r.read(s.text)
+			fresh := slices.DeleteFunc(r.entries, func(e Entry) bool { return incoming.find(e.Mark, []byte(e.Path)) >= 0 })
+			incoming.Reset(append(incoming.entries, fresh...))
+		}
+		found = true
+		return true
+	})
+	return found
+}
+
+// Has reports whether a hop from a version to one of some others has left a record.
+func (a *Annotation) Has(from string, to []string) bool {
+	return slices.ContainsFunc(a.records, func(s stored) bool { return s.from == from && slices.Contains(to, s.to) })
+}
+
+// Len counts the records.
+func (a *Annotation) Len() int { return len(a.records) }
+
 // FormerExternalNames returns what the external name was before the conversions that left the records.
 func (a *Annotation) FormerExternalNames() (names []string) {
 	for _, s := range a.records {

@@ -31,6 +31,7 @@ const (
 	Unmade    Mark = "unmade"    // the way up undid that; for a list, its items before
 	Hollow    Mark = "hollow"    // the way back removed this block's empty counterpart
 	Kept      Mark = "kept"      // how many levels of a renamed field's path were there before it
+	Null      Mark = "null"      // true: a field that moves was null; for a map, the keys that were
 
 	Filled Mark = "filled" // a value that an ID supplied; true for a block that was made for it
 	Blank  Mark = "blank"  // that value replaced an empty string
@@ -77,6 +78,14 @@ func (r *Record) Take(mark Mark, path []byte) string {
 	value := r.entries[at].Value
 	r.entries[at].Value = ""
 	return value
+}
+
+// Peek is like Take, and leaves the entry.
+func (r *Record) Peek(mark Mark, path []byte) string {
+	if at := r.find(mark, path); at >= 0 {
+		return r.entries[at].Value
+	}
+	return ""
 }
 
 func (r *Record) find(mark Mark, path []byte) int {

@@ -37,6 +37,9 @@ func FromVersion(version *apiextensionsv1.CustomResourceDefinitionVersion) (*Nod
 	if err != nil {
 		return nil, fmt.Errorf("version %s: %w", version.Name, err)
 	}
+	if root.IsNullable() { // the API server refuses that, and a plan's types are an object
+		return nil, fmt.Errorf("version %s: its schema cannot be nullable at the root", version.Name)
+	}
 	if root.Type == shape.Any {
 		return &Node{Type: shape.Object, Others: Anything, Props: root.Props}, nil
 	}
@@ -110,6 +113,7 @@ func (n *Node) Shape() *shape.Shape {
 		return nil
 	}
 	s := &shape.Shape{Type: n.Type, Items: n.Items.Shape(), Others: n.Others.Shape(), Fields: make(map[string]*shape.Shape, len(n.Fields))}
+	s.Nullable = n.IsNullable()
 	for name, field := range n.Fields {
 		s.Fields[name] = field.Shape()
 	}
@@ -139,6 +143,9 @@ func (n *Node) Names() []string {
 	}
 	return slices.Sorted(maps.Keys(n.Fields))
 }
+
+// IsNullable reports whether the API server keeps a null here.
+func (n *Node) IsNullable() bool { return n != nil && n.Props != nil && n.Props.Nullable }
 
 // IsList reports whether n is a list.
 func (n *Node) IsList() bool { return n != nil && n.Type == shape.List }

@@ -1,7 +1,7 @@
 // Package shape is the type of a value without the rest of its schema: enough
 // to tell what a version can hold. Plans carry shapes as JSON. A scalar is its
 // type's name, a list is [item], and an object maps names to shapes, with "*"
-// for every other member.
+// for every other member. A shape that is nullable is [shape, null].
 package shape
 
 import (
@@ -41,6 +41,8 @@ type Shape struct {
 	Items  *Shape            // of a list
 	Fields map[string]*Shape // of an object
 	Others *Shape            // of an object's other members; nil if it can have none
+	// Nullable says that null is a value here. Anywhere else it counts as absent.
+	Nullable bool
 }
 
 // Parse reads a shape's JSON.
@@ -65,6 +67,15 @@ func (s shared) read(n *jsontree.Node) (_ *Shape, err error) {
 }
 
 func (s shared) build(n *jsontree.Node) (*Shape, error) {
+	if n.Len() == 2 && n.Item(1).Kind() == jsontree.Null {
+		inner, err := s.read(n.Item(0))
+		if err != nil {
+			return nil, err
+		}
+		nullable := *inner
+		nullable.Nullable = true
+		return &nullable, nil
+	}
 	if n.Kind() == jsontree.Array && n.Len() == 1 {
 		items, err := s.read(n.Item(0))
 		return &Shape{Type: List, Items: items}, err
@@ -97,6 +108,11 @@ func (s *Shape) JSON() []byte {
 }
 
 func (s *Shape) node() *jsontree.Node {
+	if s.Nullable {
+		inner := *s
+		inner.Nullable = false
+		return jsontree.NewArray(inner.node(), jsontree.NewNull())
+	}
 	if s.Type == List {
 		return jsontree.NewArray(s.Items.node())
 	}
@@ -191,6 +207,9 @@ func (s *Shape) Holds(value *jsontree.Node) bool {
 // Trim removes from a value the members that do not fit, and returns it. It
 // returns nil if the value itself does not fit, or an item of it.
 func (s *Shape) Trim(value *jsontree.Node) *jsontree.Node {
+	if s.KeepsNull(value) {
+		return value
+	}
 	if s == nil || value.Kind() == jsontree.Null || !s.Admits(value) || s.Type == Any && !s.Holds(value) {
 		return nil
 	}

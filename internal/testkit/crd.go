@@ -20,6 +20,7 @@ const Group = "demo.convgen.dev"
 // keyed by it in a list. A reference is "ref value" or "selector value". A
 // string with a default is "str=text", and a list of strings with one "strs=a,b".
 // A string with an enum is "a|b|c", where the first is its default.
+// A nullable scalar ends in "?", and a nullable object has the key "?".
 type Outline = any
 
 // CRD returns the JSON of a kind with the versions v1beta1, v1beta2 and so on.
@@ -86,6 +87,8 @@ func props(outline Outline) apiextensionsv1.JSONSchemaProps {
 		object := apiextensionsv1.JSONSchemaProps{Type: "object", Properties: map[string]apiextensionsv1.JSONSchemaProps{}}
 		for name, field := range outline {
 			switch {
+			case name == "?":
+				object.Nullable = true
 			case name == "*" && field == "any":
 				object.XPreserveUnknownFields = new(true)
 			case name == "*":
@@ -100,6 +103,11 @@ func props(outline Outline) apiextensionsv1.JSONSchemaProps {
 }
 
 func scalarProps(name string) apiextensionsv1.JSONSchemaProps {
+	if name, nullable := strings.CutSuffix(name, "?"); nullable {
+		field := scalarProps(name)
+		field.Nullable = true
+		return field
+	}
 	if values := strings.Split(name, "|"); len(values) > 1 {
 		field := props("str=" + values[0])
 		for _, value := range values {

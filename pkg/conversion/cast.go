@@ -12,7 +12,9 @@ type Cast struct {
 }
 
 func (c *Cast) attach(f *field) error {
-	return attachTranslation(f, func(value *jsontree.Node, _ side, target *shape.Shape) *jsontree.Node {
-		return target.Cast(value)
-	})
+	return attachTranslation(f, castScalar)
+}
+
+func castScalar(value *jsontree.Node, _ side, target *shape.Shape) *jsontree.Node {
+	return target.Cast(value)
 }

@@ -38,11 +38,14 @@ type stage interface {
 
 type hop struct {
 	versions [2]version
+	// ahead are, for each side, its version and those beyond it, the nearest first.
+	ahead    [2][]string
 	stages   []stage
 	policies *policies
 	hooks    []string
 	// merges is set if a value moves into a field that the older version has too.
-	merges bool
+	merges  bool
+	renames bool
 }
 
 func compile(plan *Plan) (*program, error) {
@@ -62,6 +65,12 @@ func compile(plan *Plan) (*program, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the plan from %s to %s: %w", h.From, h.To, err)
 		}
+		for _, v := range slices.Backward(plan.Versions[:i+1]) {
+			next.ahead[older] = append(next.ahead[older], v.Name)
+		}
+		for _, v := range plan.Versions[i+1:] {
+			next.ahead[newer] = append(next.ahead[newer], v.Name)
+		}
 		compiled.hops = append(compiled.hops, next)
 	}
 	return compiled, nil
@@ -75,6 +84,7 @@ func compileHop(h Hop, versions [2]version) (*hop, error) {
 	var before, after, last []stage
 	var middle []Step
 	for _, step := range h.Steps {
+		compiled.renames = compiled.renames || step.Rename != nil
 		switch {
 		case step.Hook != "":
 			compiled.hooks = append(compiled.hooks, step.Hook)

@@ -131,8 +131,10 @@ func (e *externalName) fill(p *pass, root *jsontree.Node, fills map[string]*json
 	}
 	for _, field := range slices.Sorted(maps.Keys(fills)) {
 		outer := p.enter(field)
-		if before := block.Get(field); before.Kind() == jsontree.String && before.Text() == "" {
+		if before := block.Member(field); before.Kind() == jsontree.String && before.Text() == "" {
 			p.note(record.Blank)
+		} else if p.targetTypes.Member("spec").Member("forProvider").Member(field).KeepsNull(before) {
+			p.save(record.Blank, before)
 		}
 		p.save(record.Filled, fills[field])
 		block.Set(field, fills[field])
@@ -161,7 +163,10 @@ func (e *externalName) unfill(p *pass, root *jsontree.Node, fills map[string]*js
 			continue
 		}
 		var before *jsontree.Node
-		if p.path = fieldpath.AppendField(append(p.path[:0], forProviderPath...), parameter.field); p.noted(record.Blank) {
+		p.path = fieldpath.AppendField(append(p.path[:0], forProviderPath...), parameter.field)
+		if blank := p.saved(record.Blank); parameter.types.KeepsNull(blank) {
+			before = blank
+		} else if blank != nil {
 			before = parameter.types.Trim(jsontree.NewString(""))
 		}
 		spec.Get("forProvider").Set(parameter.field, before)

@@ -3,6 +3,7 @@ package conversion
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"slices"
 	"strings"
 
 	"github.com/convgen/convgen/internal/fieldpath"
@@ -45,6 +46,8 @@ func digest(content string) string {
 	return base64.RawURLEncoding.EncodeToString(sum[:6])
 }
 
+var followedMarks = []record.Mark{record.Saved, record.Was, record.Gave, record.Surplus, record.Keyed}
+
 // followItems rewrites the incoming paths to where their items are now, and
 // drops those whose items are gone. Moves go by index, so theirs stay.
 func (p *pass) followItems(root *jsontree.Node) {
@@ -55,12 +58,10 @@ func (p *pass) followItems(root *jsontree.Node) {
 	lists := itemFinder{record: &p.incoming, positions: map[string][]int{}}
 	kept := entries[:0]
 	for _, entry := range entries {
-		switch entry.Mark {
-		case record.Saved, record.Was, record.Gave, record.Surplus, record.Keyed:
+		if slices.Contains(followedMarks, entry.Mark) {
 			entry.Path = lists.follow(root, entry.Path)
-		case record.Items:
+		} else if entry.Mark == record.Items {
 			entry.Path = ""
-		default:
 		}
 		if entry.Path != "" {
 			kept = append(kept, entry)

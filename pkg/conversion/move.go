@@ -18,6 +18,9 @@ type Move struct {
 	// In is the path of the objects that hold both fields.
 	In string `json:"in"`
 	MovedField
+	// Plain says that the kind is no managed resource. Then the destination wins
+	// whenever it has a value, even an empty one, and a list wins or loses whole.
+	Plain bool `json:"plain,omitempty"`
 }
 
 // MovedField is a value that moves, or a block with such values in it.
@@ -47,8 +50,9 @@ type MovedField struct {
 }
 
 type move struct {
-	in   fieldpath.Path
-	root *moved
+	in          fieldpath.Path
+	root        *moved
+	hasNullable bool
 }
 
 // moved is a MovedField with its types. Its source is where the older version
@@ -57,6 +61,7 @@ type moved struct {
 	from, to                 string
 	sourceType, destType     *shape.Shape
 	reference, whole, single bool
+	plain                    bool
 	unit, rivals             []*moved // unit starts with the field itself
 	fields                   []*moved
 	items, values            *moved
@@ -68,15 +73,18 @@ func compileMove(m *Move, types *shape.Shape) (*move, error) {
 	if err != nil {
 		return nil, err
 	}
-	var c moveCompiler
+	c := moveCompiler{plain: m.Plain}
 	root := c.member(&m.MovedField, types.At(in), types.At(in))
 	if c.missing != nil {
 		return nil, fmt.Errorf("the move of %q in %s: %w", c.missing.From, m.In, errNoSuchPath)
 	}
-	return &move{in, root}, nil
+	return &move{in, root, types.At(in).HasNullable()}, nil
 }
 
-type moveCompiler struct{ missing *MovedField }
+type moveCompiler struct {
+	plain   bool
+	missing *MovedField
+}
 
 func (c *moveCompiler) member(f *MovedField, source, dest *shape.Shape) *moved {
 	m := c.value(f, source.Member(f.From), dest.Member(cmp.Or(f.To, f.From)))
@@ -91,7 +99,7 @@ func (c *moveCompiler) member(f *MovedField, source, dest *shape.Shape) *moved {
 
 func (c *moveCompiler) value(f *MovedField, source, dest *shape.Shape) *moved {
 	m := &moved{from: f.From, to: cmp.Or(f.To, f.From), sourceType: source, destType: dest, reference: f.Reference, whole: f.Whole, single: f.Single, keys: f.Keys}
-	m.unit = []*moved{m}
+	m.unit, m.plain = []*moved{m}, c.plain
 	if source == nil || dest == nil {
 		c.missing = f
 		return m
@@ -112,9 +120,15 @@ func (m *move) run(p *pass, root *jsontree.Node) {
 	p.each(root, m.in, func(object *jsontree.Node) {
 		at := site{source: object, dest: object}
 		if p.target == newer {
+			if m.hasNullable {
+				m.root.takeNulls(p, object, false)
+			}
 			m.root.up(p, at)
 		} else if p.mirror || p.incoming.Len() > 0 {
 			m.root.down(p, at)
+			if m.hasNullable {
+				m.root.returnNulls(p, object, false)
+			}
 		}
 	})
 }
@@ -159,17 +173,36 @@ func (m *moved) valueUp(p *pass, at site) bool {
 		if loses && value != nil {
 			p.save(record.Lost, value)
 		} else if !loses {
-			if empty := at.dest.Member(member.to); empty.Kind() > jsontree.Null || empty != nil && member.destType.Type == shape.Any {
-				p.save(record.Displaced, empty)
-			}
 			if member == m {
 				p.note(record.Moved)
 			}
-			at.dest.Set(member.to, value)
+			member.displace(p, at.dest, value)
 		}
 		p.leave(outer)
 	}
 	return !loses
+}
+
+// displace gives the destination a member of a unit that moves, which may be absent.
+func (m *moved) displace(p *pass, dest, value *jsontree.Node) {
+	empty := dest.Member(m.to)
+	isNull := m.destType.KeepsNull(empty)
+	if isNull && value == nil {
+		return
+	}
+	if isNull || empty.Kind() > jsontree.Null || empty != nil && m.destType.Type == shape.Any {
+		p.save(record.Displaced, empty)
+	}
+	dest.Set(m.to, value)
+}
+
+// giveBack undoes displace, and returns the value.
+func (m *moved) giveBack(p *pass, dest *jsontree.Node) *jsontree.Node {
+	value, empty := dest.Get(m.to), m.displaced(p)
+	if value != nil || !m.destType.KeepsNull(dest.Member(m.to)) && !m.destType.KeepsNull(empty) {
+		dest.Set(m.to, empty)
+	}
+	return value
 }
 
 // outcome says what the way back did at a site.
@@ -204,10 +237,9 @@ func (m *moved) valueDown(p *pass, at site) (result outcome) {
 		case returns && p.mirror:
 			at.source.Set(member.from, at.dest.Get(member.to).Clone())
 		case returns:
-			at.source.Set(member.from, at.dest.Get(member.to))
-			at.dest.Set(member.to, member.displaced(p))
+			at.source.Set(member.from, member.giveBack(p, at.dest))
 		case losesAgain:
-			if lost := member.sourceType.Trim(p.saved(record.Lost)); lost != nil && m.freeForm(lost, at.dest.Get(m.to)) == m {
+			if lost := member.lost(p); lost != nil && m.against(lost, at.dest.Get(m.to)) == m {
 				at.source.Set(member.from, lost)
 				result.gave = true
 			}
@@ -216,6 +248,13 @@ func (m *moved) valueDown(p *pass, at site) (result outcome) {
 	}
 	result.add(outcome{gave: returns, took: returns && !p.mirror})
 	return result
+}
+
+func (m *moved) lost(p *pass) *jsontree.Node {
+	if lost := p.saved(record.Lost); lost.Kind() != jsontree.Null {
+		return m.sourceType.Trim(lost)
+	}
+	return nil
 }
 
 // displaced returns the empty value that the destination had, if it can be one.
@@ -240,7 +279,7 @@ func isSet(unit []*moved, dest *jsontree.Node) bool {
 }
 
 func (m *moved) inForce(value *jsontree.Node) bool {
-	return !isEmpty(value) || m.reference && value.Kind() == jsontree.Object
+	return m.plain && value.Kind() > jsontree.Null || !isEmpty(value) || m.reference && value.Kind() == jsontree.Object
 }
 
 // isEmpty is true for what upjet's merge takes as empty.

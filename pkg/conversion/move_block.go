@@ -12,6 +12,19 @@ func (m *moved) isValue() bool {
 	return m.fields == nil && m.items == nil && m.values == nil
 }
 
+// against returns the field as it acts on these values.
+func (m *moved) against(source, dest *jsontree.Node) *moved {
+	if m.plain && source.Kind() == jsontree.Array {
+		return m
+	}
+	return m.freeForm(source, dest)
+}
+
+// isWhole reports whether the field wins or loses as one value.
+func (m *moved) isWhole(at site) bool {
+	return m.isValue() || m.whole && at.overruled || m.plain && m.items != nil
+}
+
 // freeForm returns the block that a value without a schema acts as when both
 // sides have content of one kind: upjet merges those, too. Else it returns m.
 func (m *moved) freeForm(source, dest *jsontree.Node) *moved {
@@ -19,7 +32,8 @@ func (m *moved) freeForm(source, dest *jsontree.Node) *moved {
 	if free.Type != shape.Any || !m.isValue() || len(m.unit)+len(m.rivals) > 1 || dest.Len() == 0 || source.Kind() != dest.Kind() {
 		return m
 	}
-	block := moved{from: m.from, to: m.to, sourceType: free, destType: free, whole: true, values: &moved{sourceType: free, destType: free}}
+	values := &moved{sourceType: free, destType: free, plain: m.plain}
+	block := moved{from: m.from, to: m.to, sourceType: free, destType: free, whole: true, values: values}
 	if dest.Kind() == jsontree.Object && m.sourceType == free {
 		return &block
 	}
@@ -32,7 +46,7 @@ func (m *moved) freeForm(source, dest *jsontree.Node) *moved {
 // up moves a field of the site. It reports whether anything reached the destination.
 func (m *moved) up(p *pass, at site) (arrived bool) {
 	source, dest := at.source.Get(m.from), at.dest.Get(m.to)
-	if m = m.freeForm(source, dest); m.isValue() || m.whole && at.overruled {
+	if m = m.against(source, dest); m.isWhole(at) {
 		return m.valueUp(p, at)
 	}
 	if source == nil {
@@ -43,6 +57,12 @@ func (m *moved) up(p *pass, at site) (arrived bool) {
 		source, dest, arrived = m.listUp(p, m.asList(source), m.asList(dest), at.overruled)
 	} else {
 		source, dest, arrived = m.blockUp(p, source, dest, at.overruled)
+	}
+	if before := at.dest.Member(m.to); dest != nil && m.destType.KeepsNull(before) {
+		p.save(record.Displaced, before)
+	}
+	if source == nil && !m.whole && m.sourceType.IsNullable() && p.noted(record.Displaced) {
+		source = jsontree.NewNull()
 	}
 	p.leave(outer)
 	at.source.Set(m.from, source)
@@ -55,10 +75,11 @@ func (m *moved) up(p *pass, at site) (arrived bool) {
 // down undoes up for a field of the site.
 func (m *moved) down(p *pass, at site) (result outcome) {
 	source, dest := at.source.Get(m.from), at.dest.Get(m.to)
-	if m.isValue() || m.whole && at.overruled {
+	if m.isWhole(at) {
 		if result = m.valueDown(p, at); result.gave || at.overruled || source != nil {
 			return result
 		}
+		// A plain kind's list goes on too: plans without Plain have recorded its items one by one.
 		if m = m.freeForm(dest, dest); m.isValue() {
 			return result
 		}
@@ -71,6 +92,12 @@ func (m *moved) down(p *pass, at site) (result outcome) {
 		source, dest, result = m.listDown(p, source, dest, at)
 	} else {
 		source, dest, result = m.blockDown(p, source, dest, at)
+	}
+	if before := at.source.Member(m.from); source != nil && m.sourceType.KeepsNull(before) {
+		p.save(record.Displaced, before)
+	}
+	if dest == nil && m.destType.IsNullable() && p.saved(record.Displaced).Kind() == jsontree.Null {
+		dest = jsontree.NewNull()
 	}
 	p.leave(outer)
 	if source != nil {

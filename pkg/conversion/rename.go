@@ -2,6 +2,7 @@ package conversion
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/jsontree"
@@ -26,6 +27,8 @@ type Rename struct {
 type rename struct {
 	in    fieldpath.Path
 	paths [2]fieldpath.Path
+	// block is the type of the objects that hold both fields.
+	block *shape.Shape
 }
 
 // compileRename also gives the types of one side the field's other name.
@@ -45,17 +48,22 @@ func compileRename(r *Rename, known side, types **shape.Shape) (*rename, error) 
 		return nil, fmt.Errorf("%s.%s: %w", r.In, compiled.paths[known], errNoSuchPath)
 	}
 	*types = (*types).With(compiled.in.With(compiled.paths[1-known]...), value)
+	compiled.block = (*types).At(compiled.in)
 	return compiled, nil
 }
 
 func (r *rename) run(p *pass, root *jsontree.Node) {
 	from, to := r.paths[p.source], r.paths[p.target]
 	p.each(root, r.in, func(object *jsontree.Node) {
-		sources, targets := trail(object, from), trail(object, to)
+		sources, targets := r.trail(object, from), r.trail(object, to)
 		if len(targets) > len(to) && len(to.Names()) < len(to) {
 			// A stash has restored this for another item, which is now the first.
 			targets = targets[:len(to)]
 			targets[len(to)-1].Set(to[len(to)-1].Name, nil)
+		}
+		// What an annotation has restored is older than the object's own value.
+		if len(targets) > len(to) && slices.ContainsFunc(targets, func(n *jsontree.Node) bool { return p.restored[n] }) {
+			targets = targets[:len(to)]
 		}
 		value := sources[len(sources)-1]
 		if len(sources) <= len(from) || !canPlace(targets, to) {
@@ -65,25 +73,42 @@ func (r *rename) run(p *pass, root *jsontree.Node) {
 		p.path = from.Append(p.path)
 		kept, _ := p.saved(record.Kept).Int(32)
 		p.leave(outer)
-		remove(sources, from, int(kept))
+		r.remove(sources, from, int(kept))
 
-		if last := len(targets) - 1; last > 0 && targets[last].Len() == 0 {
+		if levels := r.keptLevels(targets, to); levels != 0 {
 			p.path = to.Append(p.path)
-			p.save(record.Kept, jsontree.NewInt(last))
+			p.save(record.Kept, jsontree.NewInt(levels))
 			p.leave(outer)
 		}
 		place(targets, to, value)
 	})
 }
 
+// keptLevels returns how much of a path must stay when the value leaves again, or 0 if the
+// way back can tell. For a null block, which the value replaces, it is that level's negative.
+func (r *rename) keptLevels(values []*jsontree.Node, path fieldpath.Path) int {
+	last := len(values) - 1
+	switch next := path[last]; {
+	case next.Kind == fieldpath.Field && r.block.At(path[:last+1]).KeepsNull(values[last].Member(next.Name)):
+		if last+1 < len(path) {
+			return -(last + 1)
+		}
+	case values[last].Len() == 0:
+		return last
+	}
+	return 0
+}
+
 // trail returns the object and the values along a path, as far as they exist.
-func trail(object *jsontree.Node, path fieldpath.Path) []*jsontree.Node {
+func (r *rename) trail(object *jsontree.Node, path fieldpath.Path) []*jsontree.Node {
 	values := append(make([]*jsontree.Node, 0, len(path)+1), object)
-	for _, segment := range path {
+	for i, segment := range path {
 		if segment.Kind == fieldpath.Index {
 			object = object.Item(0)
-		} else {
-			object = object.Get(segment.Name)
+		} else if object = object.Member(segment.Name); object.Kind() == jsontree.Null {
+			if i < len(path)-1 || !r.block.At(path).IsNullable() {
+				break
+			}
 		}
 		if object == nil {
 			break
@@ -106,10 +131,13 @@ func canPlace(values []*jsontree.Node, path fieldpath.Path) bool {
 }
 
 // remove deletes the value, and the blocks that it leaves empty below the kept levels.
-func remove(values []*jsontree.Node, path fieldpath.Path, kept int) {
+func (r *rename) remove(values []*jsontree.Node, path fieldpath.Path, kept int) {
 	for level := len(path) - 1; ; level-- {
 		parent := values[level]
+		wasNull := level+1 == -kept && level+1 < len(path) && r.block.At(path[:level+1]).IsNullable()
 		switch {
+		case path[level].Kind == fieldpath.Field && wasNull:
+			parent.Set(path[level].Name, jsontree.NewNull())
 		case path[level].Kind == fieldpath.Field:
 			parent.Set(path[level].Name, nil)
 		case parent.Len() == 1:

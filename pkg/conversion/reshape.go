@@ -15,6 +15,9 @@ type field struct {
 	name  string
 	types [2]*shape.Shape // of the item, where the field is unwrapped
 
+	// outer are the field's own types, which an unwrap does not change.
+	outer [2]*shape.Shape
+
 	stash     *stash
 	unwrap    *unwrap
 	translate *translation
@@ -55,6 +58,9 @@ func compileReshape(steps []Step, lists []KeyedList, types [2]*shape.Shape) (*fi
 			return nil, err
 		}
 	}
+	if types[older].HasNullable() || types[newer].HasNullable() {
+		root.addNullable()
+	}
 	return root, nil
 }
 
@@ -82,6 +88,7 @@ func (f *field) child(segment fieldpath.Segment) *field {
 		return child
 	}
 	child = &field{name: segment.Name, types: [2]*shape.Shape{f.types[older].Child(segment), f.types[newer].Child(segment)}}
+	child.outer = child.types
 	switch segment.Kind {
 	case fieldpath.Field:
 		f.members = append(f.members, child)
@@ -124,10 +131,7 @@ func (f *field) run(p *pass, root *jsontree.Node) {
 
 // convert returns a field's value in the target version. Nil is absent.
 func (f *field) convert(p *pass, value *jsontree.Node) *jsontree.Node {
-	switch {
-	case f.stash != nil:
-		return f.stash.convert(p, value)
-	case f.unwrap != nil:
+	if f.unwrap != nil {
 		return f.unwrap.convert(p, f, value)
 	}
 	return f.convertItem(p, value)
@@ -165,12 +169,8 @@ func (f *field) convertMembers(p *pass, object *jsontree.Node) {
 		if value == nil && p.incoming.Len() == 0 {
 			continue
 		}
-		isNull := value.Kind() == jsontree.Null
-		if isNull {
-			value = nil
-		}
 		outer := p.enter(member.name)
-		if result := member.convert(p, value); result != value || isNull && member.stash != nil {
+		if result := member.convertMember(p, value); result != value {
 			object.Set(member.name, result)
 		}
 		p.leave(outer)

@@ -24,6 +24,10 @@ type pass struct {
 	// upjet is upjet's own annotation, if it is to be read.
 	upjet  string
 	strays []stray
+	// restored are the values that stashes have restored, in a hop with renames.
+	restored map[*jsontree.Node]bool
+	// passing says that incoming has entries for a version beyond the target.
+	passing bool
 }
 
 func (pr *program) run(p *pass, root *jsontree.Node, from, to string, options Options) error {
@@ -75,6 +79,11 @@ func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, opt
 	p.incoming.Clear()
 	p.outgoing.Clear()
 	recorded := meta.preserved.Consume(from.name, to.name, &p.incoming)
+	owner := h.adoptRecords(p, &meta.preserved, recorded)
+	recorded, p.passing = recorded || owner != "", owner != "" && owner != to.name
+	if p.restored = nil; h.renames && (recorded || meta.upjet != "") {
+		p.restored = map[*jsontree.Node]bool{}
+	}
 	apply := record.Apply{Guarded: options.APIServer && h.merges, Down: p.target == older, Recorded: recorded, Pruned: meta.pruned}
 	p.targetTypes, p.strays, p.upjet, p.mirror = to.types, nil, "", apply.Mirrors()
 	if !recorded {
@@ -95,6 +104,9 @@ func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, opt
 		h.policies.run(p, root, sourceIsOrphan)
 	}
 	root.Set("apiVersion", to.apiVersion)
+	if p.passing {
+		meta.preserved.Leave(owner, to.name, p.leftovers(root))
+	}
 
 	// Even an empty record says that upjet's annotation is out of date.
 	if p.outgoing.Len() > 0 || apply.AlwaysRecords() || meta.upjet != "" {
@@ -142,6 +154,18 @@ func (p *pass) saved(mark record.Mark) *jsontree.Node {
 	}
 	value, _ := jsontree.Parse(text) // records hold only valid JSON
 	return value
+}
+
+// restore returns the part of a saved value that fits. On the way to the version that
+// saved it, a value that does not fit whole stays in the record instead.
+func (p *pass) restore(mark record.Mark, types *shape.Shape) *jsontree.Node {
+	if p.passing {
+		value, _ := jsontree.Parse(p.incoming.Peek(mark, p.path)) // nil, if there is none
+		if value == nil || !types.Holds(value) || types.Trim(value) == nil {
+			return nil
+		}
+	}
+	return types.Trim(p.saved(mark))
 }
 
 // each calls visit with every object at a path that may have wildcards.

@@ -33,8 +33,14 @@ func (s *Stash) attach(f *field) error {
 
 func (s *stash) convert(p *pass, value *jsontree.Node) *jsontree.Node {
 	source, target := s[p.source], s[p.target]
-	restored := target.Trim(p.saved(record.Saved))
-	if value == nil {
+	restored := p.restore(record.Saved, target)
+	if restored != nil && p.restored != nil {
+		p.restored[restored] = true
+	}
+	if source.KeepsNull(value) {
+		p.save(record.Saved, value)
+	}
+	if value.Kind() <= jsontree.Null {
 		return restored
 	}
 	if source == nil || !source.Admits(value) || target != nil && !source.Holds(value) && target.Holds(value) {

@@ -12,9 +12,10 @@ import (
 // stray is a value that an earlier plan saved and no step of this one asks
 // for, as when a release has added the field to the other version too.
 type stray struct {
-	parent *jsontree.Node
-	name   string
-	value  *jsontree.Node
+	parent   *jsontree.Node
+	name     string
+	value    *jsontree.Node
+	nullable bool
 }
 
 // findStrays runs before the moves go back, so that a block which they make
@@ -35,9 +36,12 @@ func (p *pass) findStrays(root *jsontree.Node) {
 			}
 			parent, value, types = soleItem(value), descend(value, segment), types.Child(segment)
 		}
-		saved, _ := jsontree.Parse(entry.Value) // records hold only valid JSON
-		if saved = types.Trim(saved); saved != nil && parent.Kind() == jsontree.Object {
-			p.strays = append(p.strays, stray{parent, path[len(path)-1].Name, saved})
+		if parent.Kind() != jsontree.Object {
+			continue
+		}
+		p.path = append(p.path[:0], entry.Path...)
+		if saved := p.restore(record.Saved, types); saved != nil {
+			p.strays = append(p.strays, stray{parent, path[len(path)-1].Name, saved, types.Nullable})
 		}
 	}
 }
@@ -45,7 +49,7 @@ func (p *pass) findStrays(root *jsontree.Node) {
 // restoreStrays runs last: whatever the steps have put in a field wins.
 func (p *pass) restoreStrays() {
 	for _, s := range p.strays {
-		if s.parent.Get(s.name) == nil {
+		if value := s.parent.Member(s.name); value == nil || value.Kind() == jsontree.Null && !s.nullable {
 			s.parent.Set(s.name, s.value)
 		}
 	}

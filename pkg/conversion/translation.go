@@ -23,7 +23,10 @@ func attachTranslation(f *field, scalar func(*jsontree.Node, side, *shape.Shape)
 }
 
 func (t *translation) convert(p *pass, value *jsontree.Node) *jsontree.Node {
-	was, gave := t.types[p.target].Trim(p.saved(record.Was)), p.saved(record.Gave).Text()
+	was, gave := p.restore(record.Was, t.types[p.target]), p.saved(record.Gave).Text()
+	if was.Kind() == jsontree.Null {
+		was = nil // a field's own null is never saved here
+	}
 	if value != nil && !t.types[p.source].Holds(value) {
 		return value // it is odd, or has the target's type already
 	}
@@ -59,17 +62,23 @@ func (t *translation) apply(value, was *jsontree.Node, source side, types [2]*sh
 	items := [2]*shape.Shape{types[older].Items, types[newer].Items}
 	values := [2]*shape.Shape{types[older].MapValues(), types[newer].MapValues()}
 	switch {
+	case types[source].KeepsNull(value) && !types[1-source].Nullable && types[1-source].Type != shape.Any:
+		return nil
 	case value.Kind() <= jsontree.Null:
 		return value
 	case value.Kind() == jsontree.Array && items[older] != nil && items[newer] != nil:
 		return t.applyToItems(value, was, source, items)
 	case value.Kind() == jsontree.Object && values[older] != nil && values[newer] != nil:
 		result := jsontree.NewObject()
-		for name := range was.Members() {
-			result.Set(name, t.apply(value.Get(name), was.Get(name), source, values))
+		for name, saved := range was.Members() {
+			member := value.Get(name)
+			if values[source].Nullable {
+				member = value.Member(name)
+			}
+			result.Set(name, t.apply(member, saved, source, values))
 		}
 		for name, member := range value.Members() {
-			if was.Get(name) == nil {
+			if was.Member(name) == nil {
 				result.Set(name, t.apply(member, nil, source, values))
 			}
 		}
@@ -88,7 +97,9 @@ func (t *translation) applyToItems(list, was *jsontree.Node, source side, types 
 	result := jsontree.NewArray()
 	for _, item := range list.Items() {
 		content := item.Content()
-		if saved := forms[content]; len(saved) > 0 {
+		if item.Kind() == jsontree.Null {
+			result.Push(item) // without it, the other items would shift
+		} else if saved := forms[content]; len(saved) > 0 {
 			result.Push(saved[0])
 			forms[content] = saved[1:]
 		} else if translated := t.apply(item, nil, source, types); translated != nil {

@@ -3,6 +3,7 @@ package migration_test
 import (
 	"flag"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/convgen/convgen/internal/testkit"
@@ -17,10 +18,32 @@ var (
 
 // Real providers show only some combinations of changes, so the kinds are random too.
 func TestPlansOfRandomKindsKeepTheLaws(t *testing.T) {
+	checkRandomKinds(t, func(_ *testing.T, crd, entries string) (string, string) { return crd, entries })
+}
+
+func TestNullsKeepTheLaws(t *testing.T) {
+	checkRandomKinds(t, func(t *testing.T, crd, entries string) (string, string) {
+		return testkit.WithNullable(t, crd), entries
+	})
+}
+
+func TestPlainKindsKeepTheLaws(t *testing.T) {
+	checkRandomKinds(t, func(t *testing.T, crd, entries string) (string, string) {
+		crd, entries, ok := testkit.AsPlain(crd, entries)
+		if !ok || !strings.Contains(entries, "move") {
+			t.Skip("only a move rule works otherwise in a plain kind")
+		}
+		return crd, entries
+	})
+}
+
+func checkRandomKinds(t *testing.T, vary func(t *testing.T, crd, entries string) (string, string)) {
+	t.Helper()
 	for seed := range uint64(*randomKinds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			crd, entries := testkit.RandomKind("Thing", seed)
+			crd, entries = vary(t, crd, entries)
 			project := load(t, crd, "kinds:\n"+entries)
 			definition, err := project.Kinds[0].Definition()
 			testkit.Must(t, err)

@@ -226,6 +226,7 @@ func (p *planner) merge(value route, routes []route) error {
 	}
 	in, inner := splitAt(p.old, routes[0].to, sharedNames(value.from, value.to))
 	move := &conversion.Move{In: in.With(parentOf(inner)...).String(), MovedField: asUnit(members, rivals)}
+	move.Plain = p.old.At(forPath) == nil && p.next.At(forPath) == nil
 	p.early = append(p.early, conversion.Step{Move: move})
 	return nil
 }

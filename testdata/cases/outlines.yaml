@@ -352,3 +352,91 @@
     to: v1beta1
     given: {managementPolicies: [Observe, Create, Update, LateInitialize]}
     want:  {managementPolicy: ObserveOnly}
+
+- name: nullable fields
+  versions:
+  - for: {legacy: "str?", zone: "str?", days: "int?", port: "str?", note: "str?", name: str, db: {"?": true}, ips: ["str?"], tags: {"*": "str?"}}
+    init: {zone: "str?"}
+  - for: {zone: "str?", keep: "int?", port: "int?", note: str, db: {"?": true, name: str}, ips: "str?", tags: {"*": str}}
+    init: {}
+  rules:
+  - move: {from: days, to: keep}
+  - move: {from: name, to: db.name}
+  cases:
+  - {name: a stash saves null, given: {for: {legacy: null}}, want: {for: {}}}
+  - {name: a rename takes it along, given: {for: {days: null}}, want: {for: {keep: null}}}
+  - {name: a cast keeps it, given: {for: {port: null}}, want: {for: {port: null}}}
+  - {name: it does not move, given: {for: {}, init: {zone: null}}, want: {for: {}}}
+  - {name: a value that moves replaces it, given: {for: {zone: null}, init: {zone: a}}, want: {for: {zone: a}}}
+  - {name: so does a renamed value's block, given: {for: {db: null, name: a}}, want: {for: {db: {name: a}}}}
+  - {name: it is saved where it would be pruned, given: {for: {note: null, tags: {a: null, b: c}}}, want: {for: {tags: {b: c}}}}
+  - {name: a first item that is null keeps the others, given: {for: {ips: [null, a]}}, want: {for: {}}}
+  - name: an edit wins over a saved null
+    given: {for: {note: null}}
+    edit:  {for: {note: a}}
+    back:  {for: {note: a}}
+  - name: a replaced null does not undo a deletion
+    given: {for: {zone: null}, init: {zone: a}}
+    edit:  {for: {zone: null}}
+    back:  {for: {}}
+
+- name: renames into and out of blocks that upjet's annotation has saved
+  versions:
+  - {for: {name: str, net: {id: str, mtu: int}}}
+  - {for: {db: {name: str, port: int}, netId: str}}
+  rules:
+  - move: {from: name, to: db.name}
+  - move: {from: net.id, to: netId}
+  cases:
+  - name: the object's own value wins
+    annotations: &upjet
+      internal.upjet.crossplane.io/field-conversions: >-
+        {"spec.forProvider.db.name": "old", "spec.forProvider.db.port": 1, "spec.forProvider.net.id": "old"}
+    given: {for: {name: new}}
+    want:  {for: {db: {name: new, port: 1}}}
+  - name: going down too
+    annotations: *upjet
+    from: v1beta2
+    to: v1beta1
+    given: {for: {netId: new}}
+    want:  {for: {net: {id: new}}}
+  - name: and over what was saved before the rule was there
+    annotations:
+      convgen.dev/preserved: '{"v":1,"v1beta2>v1beta1":{"saved":{"spec.forProvider.db":{"name":"old"}}}}'
+    given: {for: {name: new}}
+    want:  {for: {db: {name: new}}}
+  - name: the only copy comes back
+    annotations: *upjet
+    given: {for: {}}
+    want:  {for: {db: {name: old, port: 1}}}
+    back:  {for: {name: old}}
+
+- name: a kind that is no managed resource
+  versions:
+  - {count: int, replicas: int, flags: {"*": bool}, gates: {"*": bool}, old: &ports [{id: str, port: int}], ports: *ports}
+  - {replicas: int, gates: {"*": bool}, ports: *ports}
+  rules:
+  - move: {from: spec.count, to: spec.replicas}
+  - move: {from: spec.flags, to: spec.gates}
+  - move: {from: spec.old, to: spec.ports}
+  cases:
+  - {name: zero is a value, given: {count: 3, replicas: 0}, want: {replicas: 0}}
+  - {name: an absent one gives way, given: {count: 0}, want: {replicas: 0}}
+  - {name: false is a value, given: {flags: {a: true, b: true}, gates: {a: false}}, want: {gates: {a: false, b: true}}}
+  - {name: an empty list is a value, given: {old: [{id: a}], ports: []}, want: {ports: []}}
+  - {name: a list wins whole, given: {old: [{id: a, port: 1}], ports: [{id: b}]}, want: {ports: [{id: b}]}}
+  - name: a value that had replaced zero stays in force
+    annotations:
+      convgen.dev/preserved: '{"v":1,"v1beta1>v1beta2":{"displaced":{"spec.count":0},"moved":{"spec.count":true}}}'
+    from: v1beta2
+    to: v1beta1
+    given: {replicas: 3}
+    want:  {count: 3}
+  - name: a list that had moved item by item goes back
+    annotations:
+      convgen.dev/preserved: >-
+        {"v":1,"v1beta1>v1beta2":{"emptied":{"spec.old":[{}]},"made":{"spec.old":true},"moved":{"spec.old[0].id":true}}}
+    from: v1beta2
+    to: v1beta1
+    given: {ports: [{id: a}]}
+    want:  {old: [{id: a}]}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/internal/shape"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/externalname"
 	"github.com/convgen/convgen/pkg/policy"
@@ -23,12 +24,14 @@ type bias struct {
 	templates []*externalname.Template
 	// changesPolicies is set if managementPolicies follows managementPolicy.
 	changesPolicies bool
+	// nulls is set if the plan knows of nullable fields. The first release's plans do not.
+	nulls bool
 	// policyValues are managementPolicy's, where they are not Crossplane's own.
 	policyValues []policy.Single
 }
 
 func newBias(versions []*schema.Node, plan *conversion.Plan) *bias {
-	b := new(bias)
+	b := &bias{nulls: knowsNullable(plan)}
 	for i, newer := range versions[1:] {
 		b.findChanges(nil, versions[i], newer)
 		b.changesPolicies = b.changesPolicies || versions[i].Field("spec").Field(singleField).IsScalar() && newer.Field("spec").Field(setField).IsList()
@@ -41,8 +44,16 @@ func newBias(versions []*schema.Node, plan *conversion.Plan) *bias {
 	return b
 }
 
+func knowsNullable(plan *conversion.Plan) bool {
+	return slices.ContainsFunc(plan.Versions, func(v conversion.Version) bool {
+		types, _ := shape.Parse(v.Types) // with none, no conversion succeeds
+		return types.HasNullable()
+	})
+}
+
 func (b *bias) findChanges(path []string, old, next *schema.Node) {
-	if old == nil || next == nil || old.Type != next.Type || old.Element().Type != next.Element().Type {
+	if old == nil || next == nil || old.Type != next.Type || old.Element().Type != next.Element().Type ||
+		old.IsNullable() != next.IsNullable() {
 		b.changed = append(b.changed, path)
 	}
 	if old == nil || next == nil {

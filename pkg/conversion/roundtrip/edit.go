@@ -37,6 +37,8 @@ func (g *generator) editBlock(block object, n *schema.Node, f focus, rate float6
 		case field == nil:
 		case g.chance(rate / 2):
 			delete(block, name)
+		case g.nulls(field, rate/2):
+			block[name] = nil
 		default:
 			block[name] = g.editValue(block[name], field, inner, rate)
 		}

@@ -163,6 +163,9 @@ func (o *oracle) sealed(value any, n *schema.Node) any {
 	case object:
 		block := make(object, len(value))
 		for name, inner := range value {
+			if inner == nil && n.Member(name).IsNullable() {
+				continue // Terraform takes a null parameter as unset
+			}
 			if block[name] = o.sealed(inner, n.Member(name)); schema.IsSecretReference(name) && n.Field(name) != nil {
 				block[name] = sealIfSet(inner)
 			}

@@ -75,6 +75,18 @@ func (g *generator) steer(o object, n *schema.Node, rate float64) {
 	}
 }
 
+// member returns the value of a field or a map's key, which may be null.
+func (g *generator) member(n *schema.Node, f focus) any {
+	if g.nulls(n, 0.25) {
+		return nil
+	}
+	return g.value(n, f)
+}
+
+func (g *generator) nulls(n *schema.Node, rate float64) bool {
+	return g.bias.nulls && n.IsNullable() && g.chance(rate)
+}
+
 func (g *generator) value(n *schema.Node, f focus) any {
 	g.budget--
 	switch {
@@ -104,13 +116,13 @@ func (g *generator) block(n *schema.Node, f focus) object {
 	others := min(0.5, 2.5/float64(len(n.Fields)))
 	for _, name := range n.Names() {
 		if inner := f[name]; inner != nil && g.chance(focusChance(inner)) || inner == nil && g.budget > 0 && g.chance(others) {
-			block[name] = g.value(n.Fields[name], inner)
+			block[name] = g.member(n.Fields[name], inner)
 		}
 	}
 	if n.Others != nil {
 		for range g.IntN(3) {
 			if key := pick(g, keys...); n.Fields[key] == nil {
-				block[key] = g.value(n.Others, f)
+				block[key] = g.member(n.Others, f)
 			}
 		}
 	}

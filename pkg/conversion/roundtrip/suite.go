@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/shape"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/conversion/typed"
 )
@@ -166,7 +167,24 @@ func (c *Checker) isStale() bool {
 	plan, err := c.converter.Plan(c.group, c.kind)
 	return err != nil || !slices.EqualFunc(plan.Versions, c.versions, func(planned conversion.Version, v *version) bool {
 		types, err := decode(planned.Types)
-		current, _ := decode(v.schema.Shape().JSON())
+		wanted := v.schema.Shape()
+		if !c.bias.nulls {
+			forgetNullable(wanted)
+		}
+		current, _ := decode(wanted.JSON())
 		return err == nil && planned.Name == v.name && bytes.Equal(encode(types), encode(current))
 	})
+}
+
+// forgetNullable makes types as the first release's plans have them.
+func forgetNullable(s *shape.Shape) {
+	if s == nil {
+		return
+	}
+	s.Nullable = false
+	for _, field := range s.Fields {
+		forgetNullable(field)
+	}
+	forgetNullable(s.Items)
+	forgetNullable(s.Others)
 }

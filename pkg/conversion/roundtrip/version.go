@@ -58,9 +58,9 @@ func (v *version) fitting(o object) object {
 	return o
 }
 
-// checkTypes reports whether a value can stay. Null fits only free-form content.
+// checkTypes reports whether a value can stay. Null fits only nullable fields and free-form content.
 func checkTypes(value any, n *schema.Node, path fieldpath.Path, faults *[]string) bool {
-	if n == nil || n.Type == shape.Any {
+	if n == nil || n.Type == shape.Any || value == nil && n.IsNullable() {
 		return true
 	}
 	if !hasType(value, n.Type) {

@@ -42,6 +42,8 @@ func Begin(route Route, source *metav1.ObjectMeta, options []conversion.Option) 
 		Pruned:   source.UID == "" && len(source.ManagedFields) == 0,
 	}
 	h.alwaysRecords, h.needsEngine = apply.AlwaysRecords(), apply.Mirrors() || source.Annotations[record.UpjetKey] != ""
+	// Only the plan knows whether another record is that of two former neighbours.
+	h.needsEngine = h.needsEngine || h.preserved.Len() > 0
 	return h
 }
 
