@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/convgen/convgen/internal/config"
+	"github.com/convgen/convgen/internal/lock"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
@@ -28,7 +29,8 @@ func (f *projectFlags) addConfig(cmd *cobra.Command) {
 }
 
 func (f *projectFlags) sources() migration.Sources {
-	return migration.Sources{CRDs: f.crds, Config: cmp.Or(f.config, config.Find())}
+	locked := config.FindNearest(lock.DefaultFile, "*/"+lock.DefaultFile)
+	return migration.Sources{CRDs: f.crds, Config: cmp.Or(f.config, config.Find()), Lock: locked}
 }
 
 func (f *projectFlags) load() (*migration.Project, error) {

@@ -18,6 +18,9 @@ const (
 	// MayReplaceKey is the CRD annotation that holds a kind's [MayReplace]. It is
 	// apart from the rules, since earlier releases refuse a key there that they do not know.
 	MayReplaceKey = "convgen.dev/may-replace"
+	// VersionsKey is the CRD annotation that lists a kind's versions, the oldest first and with
+	// commas between them, where their names do not show that. Crossplane sorts spec.versions.
+	VersionsKey = "convgen.dev/versions"
 )
 
 // Config is the whole file.
@@ -48,7 +51,7 @@ func (p Pattern) MarshalJSON() ([]byte, error) {
 	return json.Marshal(p.Text)
 }
 
-// Entry holds a kind's rules for one pair of versions, its immutable fields, or both.
+// Entry holds a kind's rules for one pair of versions, its immutable fields, and its versions' order, or some of these.
 type Entry struct {
 	Kind  Pattern `json:"kind"`
 	From  string  `json:"from,omitempty"`
@@ -56,6 +59,8 @@ type Entry struct {
 	Rules []*Rule `json:"rules,omitempty"`
 
 	Immutable *Immutable `json:"-"`
+	// Versions go from the oldest to the newest.
+	Versions []string `json:"-"`
 }
 
 // Immutable corrects which fields force a replacement. Its paths are under forProvider.

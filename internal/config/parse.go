@@ -2,6 +2,7 @@ package config
 
 import (
 	"go/token"
+	"slices"
 
 	"github.com/convgen/convgen/internal/document"
 	"github.com/convgen/convgen/internal/strictyaml"
@@ -52,12 +53,29 @@ func readEntry(v strictyaml.Value) (entry Entry) {
 		"rules": func(v strictyaml.Value) {
 			v.Items(func(item strictyaml.Value) { entry.Rules = append(entry.Rules, readRule(item)) })
 		},
+		"versions":  func(v strictyaml.Value) { entry.Versions = readVersions(v) },
 		"immutable": func(v strictyaml.Value) { entry.Immutable = readCorrections(v) },
 	}, "kind")
-	if needsVersions := entry.Immutable == nil || entry.Rules != nil || entry.From+entry.To != ""; needsVersions && (entry.From == "" || entry.To == "") {
+	isForPair := entry.Immutable == nil && entry.Versions == nil || entry.Rules != nil || entry.From+entry.To != ""
+	if isForPair && (entry.From == "" || entry.To == "") {
 		v.Fail(`rules need the keys "from" and "to"; add them`)
 	}
 	return entry
+}
+
+func readVersions(v strictyaml.Value) []string {
+	versions := []string{}
+	v.Items(func(item strictyaml.Value) {
+		name := item.Text()
+		if slices.Contains(versions, name) {
+			item.Fail("%s is listed twice; keep one", name)
+		}
+		versions = append(versions, name)
+	})
+	if len(versions) < 2 {
+		v.Fail("an order needs two versions or more; list them, the oldest first")
+	}
+	return versions
 }
 
 func readRule(v strictyaml.Value) *Rule {

@@ -12,8 +12,8 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/apimachinery/pkg/version"
 
+	"github.com/convgen/convgen/internal/apiversion"
 	"github.com/convgen/convgen/internal/document"
 	"github.com/convgen/convgen/internal/jsontree"
 	"github.com/convgen/convgen/internal/parallel"
@@ -25,7 +25,7 @@ type CRD struct {
 	// Name is the definition's own, plural.group.
 	Name        string
 	Group, Kind string
-	// Versions are in Kubernetes' order, from the oldest to the newest.
+	// Versions go from the oldest to the newest: by their names, until an [Ordering] is applied.
 	Versions []string
 	// Stamps are convgen's annotations.
 	Stamps map[string]string
@@ -155,7 +155,7 @@ func readHead(object document.Document, root *jsontree.Node) (*CRD, error) {
 		}
 		c.Versions = append(c.Versions, name)
 	}
-	slices.SortFunc(c.Versions, version.CompareKubeAwareVersionStrings)
+	slices.SortFunc(c.Versions, apiversion.ByAge)
 	return c, nil
 }
 

@@ -12,8 +12,8 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
-	"k8s.io/apimachinery/pkg/version"
 
+	"github.com/convgen/convgen/internal/apiversion"
 	"github.com/convgen/convgen/internal/document"
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/strictyaml"
@@ -151,7 +151,7 @@ func (l *Lock) checkOrder() error {
 	for _, entry := range l.Entries() {
 		previous, repeated := last[entry.Kind]
 		switch {
-		case version.CompareKubeAwareVersionStrings(entry.From, entry.To) >= 0:
+		case !apiversion.MayPrecede(entry.From, entry.To):
 			faults = append(faults, entry.At.Errorf("%s is not newer than %s; restore the lock from version control", entry.To, entry.From))
 		case repeated && previous.To != entry.From:
 			faults = append(faults, entry.At.Errorf("%s goes from %s here, but to %s at line %d; restore the lock from version control", entry.Kind, entry.From, previous.To, previous.At.Line))

@@ -1,12 +1,14 @@
 // Package stamp writes into CRD files what convgen needs there: the webhook
-// setting, the kind's rules and immutable paths, and the policy Replace.
+// setting, the kind's rules, immutable paths and order of versions, and the policy Replace.
 package stamp
 
 import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
+	"github.com/convgen/convgen/internal/apiversion"
 	"github.com/convgen/convgen/internal/config"
 	"github.com/convgen/convgen/internal/crdedit"
 	"github.com/convgen/convgen/internal/document"
@@ -63,6 +65,7 @@ func (s *stamped) add(kind *migration.Kind, answer declared.Answer) error {
 	annotations := []annotation{
 		{config.MayReplaceKey, answer.MayReplace[kind.Name()]},
 		{config.StampKey, rulesOf(kind, answer.Paths[kind.Name()])},
+		{config.VersionsKey, orderOf(kind)},
 	}
 	isStale := func(a annotation) bool { return a.value != kind.Annotation(a.key) }
 	if kind.Plan == nil && len(patterns) == 0 && !slices.ContainsFunc(annotations, isStale) {
@@ -98,6 +101,14 @@ func (a annotation) setIn(metadata *jsontree.Node) {
 	if annotations := metadata.Get("annotations"); annotations.Kind() == jsontree.Object {
 		annotations.Set(a.key, value)
 	}
+}
+
+// orderOf returns "" where the versions' names show their order.
+func orderOf(kind *migration.Kind) string {
+	if slices.IsSortedFunc(kind.Versions(), apiversion.ByAge) {
+		return ""
+	}
+	return strings.Join(kind.Versions(), ",")
 }
 
 // rulesOf returns the annotation's value, in convgen.yaml's format, or "" for none.

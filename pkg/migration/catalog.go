@@ -10,6 +10,7 @@ import (
 
 	"github.com/convgen/convgen/internal/config"
 	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/lock"
 	"github.com/convgen/convgen/internal/nearest"
 	"github.com/convgen/convgen/internal/parallel"
 )
@@ -54,6 +55,10 @@ func read(sources Sources, load func(...string) ([]*crd.CRD, error)) (*Catalog, 
 }
 
 func newCatalog(crds []*crd.CRD, settings *config.Config, sources Sources) (*Catalog, error) {
+	ordering := crd.Ordering{Config: settings, IgnoreStamps: sources.IgnoreStamps, Lock: sync.OnceValues(sources.lock)}
+	if err := ordering.Apply(crds); err != nil {
+		return nil, err
+	}
 	if err := checkKinds(settings, crds); err != nil {
 		return nil, err
 	}
@@ -68,6 +73,13 @@ func newCatalog(crds []*crd.CRD, settings *config.Config, sources Sources) (*Cat
 		catalog.entries, catalog.byName[c.KindName()] = append(catalog.entries, entry), entry
 	}
 	return catalog, nil
+}
+
+func (s Sources) lock() (*lock.Lock, error) {
+	if s.Lock == "" {
+		return new(lock.Lock), nil
+	}
+	return lock.Load(s.Lock)
 }
 
 // checkRulesAreAtHand refuses a file with a CRD from a cluster, if its rules have stayed behind there.

@@ -18,6 +18,8 @@ type Sources struct {
 	// Config is the path of convgen.yaml, or "" for none. A kind that it does not
 	// name has the rules that are stamped into its CRD.
 	Config string
+	// Lock is the path of convgen.lock, or "" for none. Its pairs of versions stay neighbours.
+	Lock string
 	// IgnoreStamps leaves stamped rules out, for a caller that will write them anew.
 	IgnoreStamps bool
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/crossplane/upjet/v2/pkg/resource"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/version"
 	kjson "sigs.k8s.io/json"
 
 	"github.com/convgen/convgen/internal/gojson"
@@ -77,6 +76,8 @@ type route struct {
 	ownUpTo string
 	// ownHub is the version that those all convert to and from.
 	ownHub string
+	// versions are the plan's, from the oldest to the newest.
+	versions []string
 }
 
 func adapt(scheme *runtime.Scheme, provider Provider) (*adapter, error) {
@@ -131,26 +132,30 @@ func (a *adapter) routeOf(kind schema.GroupKind, r *config.Resource, entries []l
 		return route{}, fmt.Errorf("%s: %w", kind, err)
 	}
 	own := route{ownUpTo: plan.Versions[len(plan.Versions)-1].Name, ownHub: r.CRDHubVersion()}
+	for _, version := range plan.Versions {
+		own.versions = append(own.versions, version.Name)
+	}
 	if entries != nil {
-		if own.ownUpTo = entries[0].From; isOlder(own.ownUpTo, own.ownHub) {
+		if own.ownUpTo = entries[0].From; own.isOlder(own.ownUpTo, own.ownHub) {
 			own.ownHub = own.ownUpTo
 		}
 	}
-	if !isOlder(plan.Versions[0].Name, own.ownUpTo) {
+	if !own.isOlder(plan.Versions[0].Name, own.ownUpTo) {
 		return route{}, nil // the versions that they were for are gone
 	}
 	return own, nil
 }
 
-func isOlder(a, b string) bool {
-	return version.CompareKubeAwareVersionStrings(a, b) < 0
+// isOlder takes a version that the plan lacks for one that is gone, and so older than the rest.
+func (r route) isOlder(a, b string) bool {
+	return slices.Index(r.versions, a) < slices.Index(r.versions, b)
 }
 
 // Applicable is false for the pairs that the provider's own converters do in one leg.
 func (a *adapter) Applicable(src, dst runtime.Object) bool {
 	from, to := src.GetObjectKind().GroupVersionKind(), dst.GetObjectKind().GroupVersionKind()
 	r, ok := a.routes[from.GroupKind()]
-	isOwn := r.ownUpTo != "" && !isOlder(r.ownUpTo, from.Version) && !isOlder(r.ownUpTo, to.Version)
+	isOwn := r.ownUpTo != "" && !r.isOlder(r.ownUpTo, from.Version) && !r.isOlder(r.ownUpTo, to.Version)
 	return ok && (!isOwn || from.Version != r.ownHub && to.Version != r.ownHub)
 }
 
@@ -165,9 +170,9 @@ func (a *adapter) ConvertManaged(src, dst xpresource.Managed) (bool, error) {
 	from, to := src.GetObjectKind().GroupVersionKind(), dst.GetObjectKind().GroupVersionKind()
 	r := a.routes[from.GroupKind()]
 	switch {
-	case r.ownUpTo == "" || !isOlder(from.Version, r.ownUpTo) && !isOlder(to.Version, r.ownUpTo):
+	case r.ownUpTo == "" || !r.isOlder(from.Version, r.ownUpTo) && !r.isOlder(to.Version, r.ownUpTo):
 		return true, a.byEngine(src, dst, to.Version)
-	case isOlder(r.ownUpTo, from.Version) || isOlder(r.ownUpTo, to.Version):
+	case r.isOlder(r.ownUpTo, from.Version) || r.isOlder(r.ownUpTo, to.Version):
 		return true, a.through(r.ownUpTo, src, dst)
 	}
 	return true, a.through(r.ownHub, src, dst)

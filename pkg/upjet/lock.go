@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/crossplane/upjet/v2/pkg/config"
-	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/convgen/convgen/internal/lock"
 	"github.com/convgen/convgen/internal/nearest"
@@ -84,7 +83,7 @@ func applyEntries(resource *config.Resource, entries []lock.Entry) error {
 			storage = entry.To
 		}
 		if entry.Phase == lock.Removed {
-			isGone := func(name string) bool { return version.CompareKubeAwareVersionStrings(name, entry.To) < 0 }
+			isGone := func(name string) bool { return name != entry.To } // all that are there so far came before it
 			resource.PreviousVersions, served = slices.DeleteFunc(resource.PreviousVersions, isGone), slices.DeleteFunc(served, isGone)
 		}
 	}

@@ -79,3 +79,13 @@ func TestALockThatDoesNotFitIsAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestApplyLockRemovesAVersionThatKubernetesPrefers(t *testing.T) {
+	provider := providerConfig("convgen.dev", "v1", "v1beta1")
+	text := strings.NewReplacer("v1beta1", "v1", "v1beta2", "v2beta1").Replace(string(lockOf(1, "removed")))
+	testkit.Must(t, upjet.ApplyLock([]byte(text), provider))
+	r := provider.Resources[resourceName]
+	if got := fmt.Sprintf("%s after %v", r.Version, r.PreviousVersions); got != "v2beta1 after []" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -15,7 +15,6 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	kubeversion "k8s.io/apimachinery/pkg/version"
 	kjson "sigs.k8s.io/json"
 
 	"github.com/convgen/convgen/internal/schema"
@@ -49,7 +48,10 @@ func NewChecker(definition *apiextensionsv1.CustomResourceDefinition, converter 
 	if len(c.versions) < 2 {
 		return nil, fmt.Errorf("%s has only one version, so nothing converts", definition.Name)
 	}
-	slices.SortFunc(c.versions, func(a, b *version) int { return kubeversion.CompareKubeAwareVersionStrings(a.name, b.name) })
+	place := func(v *version) int {
+		return slices.IndexFunc(plan.Versions, func(planned conversion.Version) bool { return planned.Name == v.name })
+	}
+	slices.SortStableFunc(c.versions, func(a, b *version) int { return place(a) - place(b) })
 	schemas := []*schema.Node{c.versions[0].schema}
 	for i, newer := range c.versions[1:] {
 		c.oracles, schemas = append(c.oracles, newOracle(c.versions[i], newer, plan)), append(schemas, newer.schema)

@@ -87,8 +87,13 @@ func Decide(options Options) (*Decision, error) {
 	if immutable.Empty() && !options.TrustDescriptions {
 		return nil, errors.New("nothing says which fields are immutable; pass --immutable or --trust-descriptions")
 	}
-	history := locked.ByKind()
-	found, err := parallel.Map(crds, func(c *crd.CRD) (*kindBump, error) { return decideKind(c, history[c.KindName()], immutable, options) })
+	history, ordering := locked.ByKind(), orderingOf(immutable.Config, locked)
+	if err := ordering.Apply(crds); err != nil {
+		return nil, err
+	}
+	found, err := parallel.Map(crds, func(c *crd.CRD) (*kindBump, error) {
+		return decideKind(c, history[c.KindName()], immutable, ordering, options)
+	})
 	if err := errors.Join(err, immutable.Unmatched()); err != nil {
 		return nil, err
 	}

@@ -2,13 +2,9 @@ package bump
 
 import (
 	"errors"
-	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/fieldpath"
@@ -32,7 +28,9 @@ type kindBump struct {
 }
 
 // decideKind returns nil if the kind has nothing to remove.
-func decideKind(c *crd.CRD, history []lock.Entry, known *declared.Fields, options Options) (*kindBump, error) {
+func decideKind(
+	c *crd.CRD, history []lock.Entry, known *declared.Fields, ordering crd.Ordering, options Options,
+) (*kindBump, error) {
 	if !options.TrustDescriptions && history == nil && !known.Names(c.KindName()) {
 		return nil, nil
 	}
@@ -65,27 +63,8 @@ func decideKind(c *crd.CRD, history []lock.Entry, known *declared.Fields, option
 	if b.Removed == nil {
 		return nil, nil
 	}
-	b.To, err = targetVersion(c, options.To)
+	b.To, err = targetVersion(c, options.To, ordering)
 	return b, err
-}
-
-var kubernetesVersion = regexp.MustCompile(`^(v[1-9]\d{0,5}(?:alpha|beta)|v)([1-9]\d{0,5})$`)
-
-func targetVersion(c *crd.CRD, given string) (string, error) {
-	newest := c.Versions[len(c.Versions)-1]
-	switch match := kubernetesVersion.FindStringSubmatch(newest); {
-	case slices.Contains(c.Versions, given):
-		return "", versionExists(c, given)
-	case given != "" && version.CompareKubeAwareVersionStrings(newest, given) >= 0:
-		return "", c.Errorf("--to %s does not come after %s, the newest version of %s; choose one like v1beta2 that does", given, newest, c.KindName())
-	case given != "":
-		return given, nil
-	case match == nil:
-		return "", c.Errorf("no version follows %s; name one with --to", newest)
-	default:
-		number, err := strconv.Atoi(match[2])
-		return fmt.Sprint(match[1], number+1), err
-	}
 }
 
 func checkLockedKinds(locked *lock.Lock, known []string) error {

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/version"
-
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/fileset"
 	"github.com/convgen/convgen/internal/goapi"
@@ -74,7 +72,7 @@ func Prune(options PruneOptions) (*Pruning, error) {
 	}
 	for _, entry := range locked.Entries() {
 		for _, old := range packages {
-			if entry.Phase == lock.Removed && entry.Kind == typeName(entry.Kind)+"."+old.Group && isOlder(old.Version, entry.To) {
+			if entry.Kind == typeName(entry.Kind)+"."+old.Group && isGone(old.Version, entry, history[entry.Kind]) {
 				old.forget(typeName(entry.Kind))
 			}
 		}
@@ -87,16 +85,16 @@ func Prune(options PruneOptions) (*Pruning, error) {
 		maps.Copy(p.files, changed)
 	}
 	for _, name := range slices.DeleteFunc(known, func(name string) bool { return !immutable.Names(name) }) {
-		newest := slices.MaxFunc(slices.Collect(maps.Keys(kinds[name])), version.CompareKubeAwareVersionStrings)
+		sorted, err := orderingOf(immutable.Config, locked).Sorted(name, slices.Collect(maps.Keys(kinds[name])), nil)
+		if err != nil {
+			return nil, err
+		}
+		newest := sorted[len(sorted)-1]
 		if removed, _ := removable(immutable, name, kinds[name][newest].schemaOf(typeName(name)), nil); removed != nil {
 			p.Candidates = append(p.Candidates, Kind{Name: name, From: newest, Removed: removed})
 		}
 	}
 	return p, immutable.Unmatched()
-}
-
-func isOlder(a, b string) bool {
-	return version.CompareKubeAwareVersionStrings(a, b) < 0
 }
 
 func typeName(kind string) string {
@@ -160,7 +158,7 @@ func (p *Pruning) pruneKind(name string, packages versions, history []lock.Entry
 			return entry.At.Errorf("%s has lost zz_generated.managed.go, which its ConvertTo needs before angryjet can write it again. "+restoreOldFiles, old.folder)
 		}
 		for _, older := range slices.Sorted(maps.Keys(packages)) {
-			if entry.Phase == lock.Removed && isOlder(older, entry.To) {
+			if isGone(older, entry, history) {
 				return entry.At.Errorf("this bump's phase is removed, so every version before %s goes, and %s still has %s; delete that kind's zz_ files there, and the folder if no kind is left",
 					entry.To, packages[older].folder, typeName(name))
 			}

@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/version"
 
+	"github.com/convgen/convgen/internal/apiversion"
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/jsontree"
@@ -93,7 +93,10 @@ func (all *kinds) of(object *jsontree.Node) (*kind, string, error) {
 
 // isBehind reports whether a version, which the kind need not have, is older than the target.
 func (k *kind) isBehind(name string) bool {
-	return k.target != "" && version.CompareKubeAwareVersionStrings(name, k.target) < 0
+	if at := slices.Index(k.versions, name); at >= 0 {
+		return at < slices.Index(k.versions, k.target)
+	}
+	return k.target != "" && apiversion.ByAge(name, k.target) < 0
 }
 
 // hops returns the way from one of the kind's versions up to the target.

@@ -1,0 +1,116 @@
+package crd
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/convgen/convgen/internal/apiversion"
+	"github.com/convgen/convgen/internal/config"
+	"github.com/convgen/convgen/internal/document"
+	"github.com/convgen/convgen/internal/lock"
+)
+
+// Ordering decides which of a kind's versions is the older. The first of these that applies counts:
+//
+//  1. the config's list of versions;
+//  2. the list that is stamped into the CRD;
+//  3. Kubernetes' priority, if rules or the lock name a pair that are neighbours only by that;
+//  4. the age that the names show.
+type Ordering struct {
+	Config *config.Config
+	// Lock is called only for a kind whose order depends on it.
+	Lock         func() (*lock.Lock, error)
+	IgnoreStamps bool
+}
+
+// Apply sorts each CRD's Versions.
+func (o Ordering) Apply(crds []*CRD) (err error) {
+	for _, c := range crds {
+		if c.Versions, err = o.Sorted(c.KindName(), c.Versions, c.Stamps); err != nil {
+			return c.Errorf("%w", err)
+		}
+	}
+	return nil
+}
+
+// Sorted returns versions from the oldest to the newest.
+func (o Ordering) Sorted(kind string, versions []string, stamps map[string]string) ([]string, error) {
+	if o.IgnoreStamps {
+		stamps = nil
+	}
+	byAge := slices.SortedFunc(slices.Values(versions), apiversion.ByAge)
+	if stated, at, err := o.stated(kind, stamps); err != nil {
+		return nil, err
+	} else if stated != nil {
+		return inStatedOrder(kind, byAge, stated, at)
+	}
+	byPriority := slices.SortedFunc(slices.Values(versions), apiversion.ByPriority)
+	if slices.Equal(byAge, byPriority) {
+		return byAge, nil
+	}
+	pairs, err := o.pairs(kind, stamps)
+	if slices.ContainsFunc(pairs, func(p pair) bool { return p.isIn(byPriority) && !p.isIn(byAge) }) {
+		return byPriority, err
+	}
+	return byAge, err
+}
+
+func (o Ordering) stated(kind string, stamps map[string]string) (versions []string, where string, err error) {
+	for _, entry := range o.Config.Kinds {
+		if entry.Versions == nil || !entry.Kind.Matches(kind) {
+			continue
+		}
+		if versions != nil && !slices.Equal(versions, entry.Versions) {
+			return nil, "", fmt.Errorf("%s and %s list different versions for %s; keep one", where, entry.Kind.At, kind)
+		}
+		versions, where = entry.Versions, entry.Kind.At.String()
+	}
+	if stamp := stamps[config.VersionsKey]; versions == nil && stamp != "" {
+		versions, where = strings.Fields(strings.ReplaceAll(stamp, ",", " ")), "the annotation "+config.VersionsKey
+	}
+	return versions, where, nil
+}
+
+// inStatedOrder puts the versions that were added since after the others, if their names agree.
+func inStatedOrder(kind string, byAge, stated []string, where string) (sorted []string, _ error) {
+	for _, name := range stated {
+		if slices.Contains(byAge, name) && !slices.Contains(sorted, name) {
+			sorted = append(sorted, name)
+		}
+	}
+	for _, name := range byAge {
+		if slices.Contains(sorted, name) {
+			continue
+		}
+		if len(sorted) > 0 && apiversion.ByAge(name, sorted[len(sorted)-1]) < 0 {
+			return nil, fmt.Errorf("%s lists the versions of %s without %s; add it, the oldest first", where, kind, name)
+		}
+		sorted = append(sorted, name)
+	}
+	return sorted, nil
+}
+
+type pair struct{ from, to string }
+
+func (p pair) isIn(versions []string) bool {
+	at := slices.Index(versions, p.from)
+	return at >= 0 && at+1 < len(versions) && versions[at+1] == p.to
+}
+
+func (o Ordering) pairs(kind string, stamps map[string]string) (pairs []pair, _ error) {
+	stamped, _ := config.ParseStamp(document.Position{}, stamps[config.StampKey]) // planning reports a mistake
+	for _, entry := range slices.Concat(o.Config.Kinds, stamped.Kinds) {
+		if entry.Kind.Matches(kind) {
+			pairs = append(pairs, pair{entry.From, entry.To})
+		}
+	}
+	locked, err := o.Lock()
+	if err != nil {
+		return nil, fmt.Errorf("the order of the versions of %s depends on the lock: %w", kind, err)
+	}
+	for _, entry := range locked.ByKind()[kind] {
+		pairs = append(pairs, pair{entry.From, entry.To})
+	}
+	return pairs, nil
+}
