@@ -19,7 +19,8 @@ func writeMajorVersions(t *testing.T) {
 func TestMigrateGoesByAge(t *testing.T) {
 	writeMajorVersions(t)
 	migrated := func(version string) string {
-		manifest := "{apiVersion: " + testkit.Group + "/" + version + ", kind: Thing, metadata: {name: a}, spec: {forProvider: {size: 1}}}"
+		manifest := "{apiVersion: " + testkit.Group + "/" + version + ", kind: Thing, " +
+			"metadata: {name: a}, spec: {forProvider: {size: 1}}}"
 		file := testkit.Write(t, "", "thing.yaml", manifest)
 		convgen(t, exitClean, "", "migrate", "--write", file)
 		return testkit.Read(t, file)
@@ -29,7 +30,8 @@ func TestMigrateGoesByAge(t *testing.T) {
 
 	// The first release allowed this bump.
 	testkit.Write(t, "", "config/convgen.lock",
-		"{format: 1, bumps: [{phase: served, kinds: [{kind: Thing."+testkit.Group+", from: v2beta1, to: v1, removed: []}]}]}")
+		"{format: 1, bumps: [{phase: served, kinds: [{kind: Thing."+testkit.Group+
+			", from: v2beta1, to: v1, removed: []}]}]}")
 	testkit.Contains(t, migrated("v2beta1"), "/v1,")
 }
 

@@ -21,7 +21,8 @@ func (s *site) derive(t *testing.T, storage string) (managed kind) {
 	must(t, err)
 	spec, err := json.Marshal(s.release(t, storage, s.fixture.versions...).Spec)
 	must(t, err)
-	managed = s.installFreeForm(t, "apiextensions.crossplane.io", "ManagedResourceDefinition", apiextensionsv1.ClusterScoped)
+	const group = "apiextensions.crossplane.io"
+	managed = s.installFreeForm(t, group, "ManagedResourceDefinition", apiextensionsv1.ClusterScoped)
 	owner := managed.manifest("v1", s.crd.Name, `{"state":"Active",`+string(spec[1:]))
 	owner.SetAnnotations(map[string]string{"convgen.dev/rules": project.Kinds[0].Rules})
 	owner = managed.create(t, owner)
@@ -41,7 +42,9 @@ func (s *site) derive(t *testing.T, storage string) (managed kind) {
 
 // denyManagedDefinitions answers the next run as RBAC would.
 func (s *site) denyManagedDefinitions() {
-	s.deny.Store(new(func(r *http.Request) bool { return strings.Contains(r.URL.Path, "/managedresourcedefinitions/") }))
+	s.deny.Store(new(func(r *http.Request) bool {
+		return strings.Contains(r.URL.Path, "/managedresourcedefinitions/")
+	}))
 }
 
 func TestStorageTakesRulesFromTheManagedResourceDefinition(t *testing.T) {
@@ -76,7 +79,8 @@ func TestStorageSeesWhereTheManagedResourceDefinitionDiffers(t *testing.T) {
 	s.forbidWrites(t)
 	expectText(t, s.storage(t, 2, "migrate", "--all"), conflict)
 
-	managed.patch(t, "v1", s.crd.Name, types.MergePatchType, `{metadata: {annotations: {crossplane.io/paused: "true"}}}`)
+	managed.patch(t, "v1", s.crd.Name, types.MergePatchType,
+		`{metadata: {annotations: {crossplane.io/paused: "true"}}}`)
 	s.storage(t, 0, "migrate", "--all")
 
 	managed.patch(t, "v1", s.crd.Name, types.JSONPatchType, `[{op: remove, path: /spec/versions/2}]`)

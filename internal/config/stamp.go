@@ -15,7 +15,9 @@ func ParseStamp(at document.Position, text string) (*Config, error) {
 
 // ParseMayReplace reads the annotation [MayReplaceKey] of the CRD at a position.
 func ParseMayReplace(at document.Position, text string) (m MayReplace, err error) {
-	err = strictyaml.Read(annotationAt(at, MayReplaceKey), []byte(text), func(v strictyaml.Value) { v.Fields(m.keys()) })
+	err = strictyaml.Read(annotationAt(at, MayReplaceKey), []byte(text), func(v strictyaml.Value) {
+		v.Fields(m.keys())
+	})
 	return m, withStampAdvice(at, err)
 }
 

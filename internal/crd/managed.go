@@ -27,7 +27,8 @@ func IsDefinition(object *jsontree.Node) bool {
 
 // isManaged takes an object, or an owner reference.
 func isManaged(object *jsontree.Node) bool {
-	return object.Get("kind").Text() == ManagedKind && strings.HasPrefix(object.Get("apiVersion").Text(), ManagedGroup+"/")
+	return object.Get("kind").Text() == ManagedKind &&
+		strings.HasPrefix(object.Get("apiVersion").Text(), ManagedGroup+"/")
 }
 
 func (c *CRD) readMetadata(metadata *jsontree.Node) {

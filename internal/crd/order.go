@@ -84,7 +84,7 @@ func inStatedOrder(kind string, byAge, stated []string, where string) (sorted []
 			continue
 		}
 		if len(sorted) > 0 && apiversion.ByAge(name, sorted[len(sorted)-1]) < 0 {
-			return nil, fmt.Errorf("%s lists the versions of %s without %s; add it, the oldest first", where, kind, name)
+			return nil, fmt.Errorf("%s lists the versions of %s without %s; add it in its place", where, kind, name)
 		}
 		sorted = append(sorted, name)
 	}

@@ -87,8 +87,9 @@ func checkRulesAreAtHand(c *crd.CRD, sources Sources) error {
 	if !c.Derived || len(c.Versions) < 2 || sources.CRDs == nil || sources.Config != "" {
 		return nil
 	}
-	return c.Errorf("cannot tell the provider's rules for %s, since Crossplane keeps them in its %s; add the output of "+
-		"kubectl get managedresourcedefinitions -o yaml to --crds, or give the provider's --config", c.Name, crd.ManagedKind)
+	return c.Errorf("cannot tell the provider's rules for %s, since Crossplane keeps them in its %s; "+
+		"add the output of kubectl get managedresourcedefinitions -o yaml to --crds, or give the provider's --config",
+		c.Name, crd.ManagedKind)
 }
 
 func allKinds(*crd.CRD) bool { return true }

@@ -114,8 +114,11 @@ func TestTheJSONSchemaAgreesWithTheReader(t *testing.T) {
 		"{packagingAddsConversion: true, typed: ['*']}":                                                             true,
 		rules("move: {from: name, to: dbName}", "map: {path: tier, values: {a: b, 1: 2}}", "drop: tags", "hook: h"): true,
 		"kinds: [{kind: '*', immutable: {add: [a], exempt: [b], inLists: [c]}}]":                                    true, "kinds: [{kind: '*', immutable: {}, rules: [drop: tags]}]": false,
+
 		"kinds: [{kind: '*', versions: [v1beta2, v1beta1], immutable: {conditional: [], normalized: [a]}}]": true,
-		"kinds: [{kind: '*', versions: [v1beta1, v1beta1]}]":                                                false, "kinds: [{kind: '*', versions: [v1beta1]}]": false,
+		"kinds: [{kind: '*', versions: [v1beta1, v1beta1]}]":                                                false,
+		"kinds: [{kind: '*', versions: [v1beta1]}]":                                                         false,
+
 		"kind: []": false, "kinds: [{kind: '*'}]": false, rules("move: {from: name}"): false, rules("{drop: tags, hook: h}"): false, rules("rename: x"): false,
 	} {
 		var value any

@@ -135,13 +135,16 @@ func checkKinds(settings *config.Config, crds []*crd.CRD) error {
 	for _, entry := range settings.Kinds {
 		c := firstMatch(entry.Kind)
 		for _, name := range entry.Versions {
-			hasIt := func(c *crd.CRD) bool { return entry.Kind.Matches(c.KindName()) && slices.Contains(c.Versions, name) }
+			hasIt := func(c *crd.CRD) bool {
+				return entry.Kind.Matches(c.KindName()) && slices.Contains(c.Versions, name)
+			}
 			if c != nil && !slices.ContainsFunc(crds, hasIt) {
 				hint := nearest.Hint(name, c.Versions)
 				faults = append(faults, entry.Kind.At.Errorf("%s has no version %s%s", c.KindName(), name, hint))
 			}
 		}
-		if c != nil && entry.From != "" && !slices.ContainsFunc(crds, func(c *crd.CRD) bool { return appliesTo(entry, c) }) {
+		hasPair := func(c *crd.CRD) bool { return appliesTo(entry, c) }
+		if c != nil && entry.From != "" && !slices.ContainsFunc(crds, hasPair) {
 			faults = append(faults, entry.Kind.At.Errorf("%s does not go from %s to %s; name two neighbours, the older first, of its versions: %s",
 				c.KindName(), entry.From, entry.To, strings.Join(c.Versions, ", ")))
 		}

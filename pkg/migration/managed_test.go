@@ -29,13 +29,15 @@ func withStamp(definition, key, value string) string {
 func asManaged(t *testing.T, definition string) string {
 	const plainType = `"kind":"CustomResourceDefinition","apiVersion":"apiextensions.k8s.io/v1"`
 	testkit.Contains(t, definition, plainType)
-	return strings.NewReplacer(plainType, managedType, `"spec":{"group"`, `"spec":{"state":"Active","group"`).Replace(definition)
+	changes := strings.NewReplacer(plainType, managedType, `"spec":{"group"`, `"spec":{"state":"Active","group"`)
+	return changes.Replace(definition)
 }
 
 func TestRulesComeFromTheManagedResourceDefinition(t *testing.T) {
 	plain := testkit.CRD(t, "Thing", "for: {name: str}", "for: {dbName: str}")
 	managed := asManaged(t, withStamp(plain, "rules", renameRules))
 	derived := withMetadata(plain, `"ownerReferences":[{`+managedType+`}]`)
+	earlier, edited := testkit.CRD(t, "Thing", "for: {name: str}"), strings.Replace(derived, "dbName", "db", 1)
 	const differently = "is also defined, differently"
 	for name, test := range map[string]struct {
 		definitions  []string
@@ -48,8 +50,8 @@ func TestRulesComeFromTheManagedResourceDefinition(t *testing.T) {
 		"the CRD and a config": {definitions: []string{derived}, config: renameRules},
 		"the CRD alone":        {definitions: []string{derived}, fail: "cannot tell the provider's rules"},
 		"another's rules":      {definitions: []string{withStamp(plain, "rules", "{}"), managed}, fail: differently},
-		"another's versions":   {definitions: []string{testkit.CRD(t, "Thing", "for: {name: str}"), managed}, fail: differently},
-		"another's schema":     {definitions: []string{strings.Replace(derived, "dbName", "db", 1), managed}, fail: differently},
+		"another's versions":   {definitions: []string{earlier, managed}, fail: differently},
+		"another's schema":     {definitions: []string{edited, managed}, fail: differently},
 	} {
 		t.Run(name, func(t *testing.T) {
 			file := testkit.Write(t, t.TempDir(), "crds.yaml", strings.Join(test.definitions, "\n---\n"))
@@ -83,7 +85,8 @@ func stampAll(t *testing.T, sources migration.Sources) {
 func TestStampGoesToTheManagedResourceDefinition(t *testing.T) {
 	plain := testkit.CRD(t, "Thing", "for: {name: str}", "for: {dbName: str}")
 	file := testkit.Write(t, t.TempDir(), "crds.yaml", plain+"\n---\n"+asManaged(t, plain))
-	stampAll(t, migration.Sources{CRDs: []string{file}, Config: testkit.Write(t, t.TempDir(), "convgen.yaml", renameRules)})
+	config := testkit.Write(t, t.TempDir(), "convgen.yaml", renameRules)
+	stampAll(t, migration.Sources{CRDs: []string{file}, Config: config})
 	first, second, _ := strings.Cut(testkit.Read(t, file), "\n---\n")
 	if testkit.Contains(t, second, "convgen.dev/rules"); first != plain {
 		t.Errorf("the CRD has changed: %s", first)

@@ -49,7 +49,9 @@ func TestOrderOfVersions(t *testing.T) {
 		"a lock that is needed": {versions: three, lock: "nonsense", fail: "depends on the lock"},
 		"an older one unlisted": {versions: three, config: listed("v2beta1, v1"), fail: "without v1beta1"},
 		"a misspelt version":    {versions: "v1 v2", config: listed("v1, v22"), fail: "has no version v22"},
-		"two lists":             {versions: "v1 v2", config: listed("v1, v2") + "---\n" + listed("v2, v1"), fail: "keep one"},
+		"two lists": {
+			versions: "v1 v2", config: listed("v1, v2") + "---\n" + listed("v2, v1"), fail: "keep one",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir, definition := t.TempDir(), thingWith(t, test.versions)
@@ -63,7 +65,9 @@ func TestOrderOfVersions(t *testing.T) {
 				return testkit.Write(t, dir, name, text)
 			}
 			crds := []string{write("crd.json", definition)}
-			sources := migration.Sources{CRDs: crds, Config: write("convgen.yaml", test.config), Lock: write("convgen.lock", test.lock)}
+			sources := migration.Sources{
+				CRDs: crds, Config: write("convgen.yaml", test.config), Lock: write("convgen.lock", test.lock),
+			}
 			if test.fail != "" {
 				_, err := migration.Load(sources)
 				testkit.Contains(t, fmt.Sprint(err), test.fail)
@@ -84,7 +88,8 @@ func TestOrderOfVersions(t *testing.T) {
 func TestAStampedOrderDoesNotOutliveItsConfig(t *testing.T) {
 	dir := t.TempDir()
 	file := testkit.Write(t, dir, "crd.json", withStamp(thingWith(t, "v1 v2"), "versions", "v2,v1"))
-	stampAll(t, migration.Sources{CRDs: []string{file}, Config: testkit.Write(t, dir, "convgen.yaml", ""), IgnoreStamps: true})
+	config := testkit.Write(t, dir, "convgen.yaml", "")
+	stampAll(t, migration.Sources{CRDs: []string{file}, Config: config, IgnoreStamps: true})
 	if text := testkit.Read(t, file); strings.Contains(text, "convgen.dev/versions") {
 		t.Errorf("it is still in %.200s", text)
 	}

@@ -65,5 +65,6 @@ func ForProject(project *migration.Project, file, configFile string) (Answer, er
 }
 
 func isStamped(kind *migration.Kind) bool {
-	return strings.Contains(kind.Annotation(config.StampKey), "immutable") || kind.Annotation(config.MayReplaceKey) != ""
+	return strings.Contains(kind.Annotation(config.StampKey), "immutable") ||
+		kind.Annotation(config.MayReplaceKey) != ""
 }

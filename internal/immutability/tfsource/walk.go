@@ -80,7 +80,9 @@ func (w *walk) call(c code, call *ast.CallExpr) {
 	switch {
 	case isMethod && isHandle(receiver.Type()):
 		w.explained[selector.Sel] = true
-		into := map[string]*[]code{"ForceNew": &w.forced, "Clear": &w.cleared, "SetNew": &w.set, "SetNewComputed": &w.set}
+		into := map[string]*[]code{
+			"ForceNew": &w.forced, "Clear": &w.cleared, "SetNew": &w.set, "SetNewComputed": &w.set,
+		}
 		if list := into[function.Name()]; list != nil && len(call.Args) > 0 {
 			*list = append(*list, c.with(call.Args[0]))
 		}

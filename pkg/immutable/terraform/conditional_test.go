@@ -41,7 +41,9 @@ func diskFields() sdkFields {
 		"tier":   text(),
 		"arn":    {Type: sdk.TypeString, Computed: true},
 		"labels": {Type: sdk.TypeMap, Optional: true},
-		"rule":   {Type: sdk.TypeList, Optional: true, Elem: &sdk.Resource{Schema: sdkFields{"port": text(), "note": text()}}},
+		"rule": {Type: sdk.TypeList, Optional: true, Elem: &sdk.Resource{
+			Schema: sdkFields{"port": text(), "note": text()},
+		}},
 	}
 }
 
@@ -163,7 +165,8 @@ func TestBlocksAreConditionalWhereTheSDKReplaces(t *testing.T) {
 				// An item of a set that lacks the immutable field is one of the changes that do not replace.
 				exact := collection != sdk.TypeSet || forced != "rule.port" || path != "rule.#"
 				if listed := found.at(path) != updates; listed != diff.RequiresNew() && (exact || !listed) {
-					t.Errorf("%s with ForceNew on %q: %s is listed: %t, and the SDK disagrees", collection, forced, path, listed)
+					t.Errorf("%s with ForceNew on %q: %s is listed: %t, and the SDK disagrees",
+						collection, forced, path, listed)
 				}
 			}
 		}
@@ -206,19 +209,23 @@ func TestFrameworkFunctions(t *testing.T) {
 		"appends": {&cloud.Appends{Resource: disk}, "rule[*].port size"},
 		"lends":   {cloud.Lends{Resource: disk}, "its ModifyPlan uses RequiresReplace in a way of its own"},
 		"wraps": {
-			cloud.Wraps{ResourceWithModifyPlan: cloud.Quiet{Resource: disk}}, "its ModifyPlan is only known at run time",
+			cloud.Wraps{ResourceWithModifyPlan: cloud.Quiet{Resource: disk}},
+			"its ModifyPlan is only known at run time",
 		},
 		"a modifier that replaces": {modified(cloud.OnShrink{}), "zone"},
 		"a modifier that does not": {modified(cloud.KeepsOld{}), ""},
 		"a modifier before":        {modified(cloud.KeepsOld{}, plain), "~zone"},
 		"semantic equality": {
-			zone(schema.StringAttribute{CustomType: caselessType{}, PlanModifiers: []planmodifier.String{plain}}), "~zone",
+			zone(schema.StringAttribute{CustomType: caselessType{}, PlanModifiers: []planmodifier.String{plain}}),
+			"~zone",
 		},
 		"that of elements": {zone(schema.MapAttribute{
 			ElementType: caselessType{}, PlanModifiers: []planmodifier.Map{mapplanmodifier.RequiresReplace()},
 		}), "~zone"},
 		"a float": {
-			zone(schema.Float64Attribute{PlanModifiers: []planmodifier.Float64{float64planmodifier.RequiresReplace()}}), "",
+			zone(schema.Float64Attribute{
+				PlanModifiers: []planmodifier.Float64{float64planmodifier.RequiresReplace()},
+			}), "",
 		},
 	} {
 		found, err := frameworkEffects(t.Context(), &code, test.resource)
@@ -242,7 +249,8 @@ func TestWrittenResultIsReadBack(t *testing.T) {
 	var got []string
 	for _, entry := range entries {
 		got = append(got, entry.Kind.Text)
-		for _, path := range slices.Concat(entry.Immutable.Add, entry.Immutable.Conditional, entry.Immutable.Normalized) {
+		said := entry.Immutable
+		for _, path := range slices.Concat(said.Add, said.Conditional, said.Normalized) {
 			got = append(got, path.Text)
 		}
 		got = append(got, entry.Immutable.Undetermined)

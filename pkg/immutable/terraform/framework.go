@@ -120,5 +120,6 @@ func hasSemanticEquality(ctx context.Context, of attr.Type, inElements bool) boo
 	case attr.TypeWithAttributeTypes:
 		inner = slices.Collect(maps.Values(of.AttributeTypes()))
 	}
-	return inElements && slices.ContainsFunc(inner, func(of attr.Type) bool { return hasSemanticEquality(ctx, of, true) })
+	return inElements &&
+		slices.ContainsFunc(inner, func(of attr.Type) bool { return hasSemanticEquality(ctx, of, true) })
 }

@@ -127,7 +127,8 @@ func TestRequiresReplace(t *testing.T) {
 			testkit.Must(t, err)
 			wantFields(t, result.Immutable, "boot.image", "mounts.*.path", "nic[*].subnet", "place.rack", "rule[*].target.host", "tokenSecretRef", "zone")
 			wantFields(t, result.Conditional,
-				"configured", "custom", "disguised", "mounts.#", "nic.#", "place.#", "rule.#", "rule[*].port", "rule[*].target.#")
+				"configured", "custom", "disguised", "mounts.#", "nic.#", "place.#",
+				"rule.#", "rule[*].port", "rule[*].target.#")
 		})
 	}
 }

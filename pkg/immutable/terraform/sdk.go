@@ -39,7 +39,8 @@ func sdkEffects(ctx context.Context, code *tfsource.Reader, given *sdk.Resource,
 		found.addCustomizeDiff(code.CustomizeDiff(ctx, running), fields)
 	}
 	if configured.TerraformCustomDiff != nil {
-		found.cannotTell("TerraformCustomDiff", code.Function(ctx, reflect.ValueOf(configured.TerraformCustomDiff)).Unclear)
+		custom := code.Function(ctx, reflect.ValueOf(configured.TerraformCustomDiff))
+		found.cannotTell("TerraformCustomDiff", custom.Unclear)
 	}
 	// Any change to a set's item makes it another item, in which every field is new.
 	for path, field := range fields {

@@ -35,8 +35,8 @@ func targetVersion(c *crd.CRD, given string, ordering crd.Ordering) (string, err
 	case given == "":
 		return "", c.Errorf("no version follows %s; name one with --to", newest)
 	default:
-		return "", c.Errorf("--to %s does not come after %s, the newest version of %s; choose one like v1beta2 that does, "+
-			"or list the kind's versions in the config", given, newest, c.KindName())
+		return "", c.Errorf("--to %s does not come after %s, the newest version of %s; "+
+			"choose one like v1beta2 that does, or list the kind's versions in the config", given, newest, c.KindName())
 	}
 }
 

@@ -63,7 +63,7 @@ func (c *cluster) readOrigins(ctx context.Context, definitions []*definition) (m
 		case err != nil:
 			origins[d.Name] = origin{unread: describe(err), rulesUnknown: &Finding{
 				CRD:     d.Name,
-				Problem: "cannot tell the provider's rules, which only its " + crd.ManagedKind + " has: " + describe(err),
+				Problem: "cannot tell the provider's rules without its " + crd.ManagedKind + ": " + describe(err),
 				Remedy:  remedyUnread + ", or give the provider's --crds",
 			}}
 		default:
@@ -105,9 +105,10 @@ func (m managedDefinition) originOf(d *definition) (o origin) {
 	for _, version := range d.Spec.Versions {
 		if !slices.ContainsFunc(m.Spec.Versions, func(v managedVersion) bool { return v.Name == version.Name }) {
 			o.rulesUnknown = &Finding{
-				CRD:     d.Name,
-				Problem: fmt.Sprintf("cannot tell the provider's rules for %s, which its %s lacks", version.Name, crd.ManagedKind),
-				Remedy:  "give --crds of a release that has that version",
+				CRD: d.Name,
+				Problem: fmt.Sprintf("cannot tell the provider's rules for %s, which its %s lacks",
+					version.Name, crd.ManagedKind),
+				Remedy: "give --crds of a release that has that version",
 			}
 		}
 	}
@@ -122,8 +123,9 @@ func (c *cluster) lacksRules(k *kind) bool {
 func (k *kind) storageConflict() Finding {
 	return Finding{
 		CRD: k.name, Path: "spec.versions",
-		Problem: "it stores " + k.storage + ", and Crossplane applies its " + crd.ManagedKind + ", which stores " + k.stores,
-		Remedy:  "wait until the two agree, or read that object's events",
+		Problem: fmt.Sprintf("it stores %s, and Crossplane applies its %s, which stores %s",
+			k.storage, crd.ManagedKind, k.stores),
+		Remedy: "wait until the two agree, or read that object's events",
 	}
 }
 

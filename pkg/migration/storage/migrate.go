@@ -56,7 +56,8 @@ func (c *cluster) migrate(ctx context.Context) error {
 			continue
 		}
 		if c.lacksRules(k) && c.options.Retire != "" {
-			c.find(Finding{CRD: k.name, Problem: "left alone: " + k.rulesUnknown.Problem, Remedy: k.rulesUnknown.Remedy})
+			unknown := k.rulesUnknown
+			c.find(Finding{CRD: k.name, Problem: "left alone: " + unknown.Problem, Remedy: unknown.Remedy})
 			continue
 		}
 		c.warnOfOrigin(k)
