@@ -90,8 +90,8 @@ func (a *Annotation) Adopt(from string, except []string, incoming *Record) (foun
 		if incoming != nil {
 			var r Record
 			r.read(s.text)
-			fresh := slices.DeleteFunc(r.entries, func(e Entry) bool { return incoming.find(e.Mark, []byte(e.Path)) >= 0 })
-			incoming.Reset(append(incoming.entries, fresh...))
+			isKnown := func(e Entry) bool { return incoming.find(e.Mark, []byte(e.Path)) >= 0 }
+			incoming.Reset(slices.Concat(incoming.entries, slices.DeleteFunc(r.entries, isKnown)))
 		}
 		found = true
 		return true

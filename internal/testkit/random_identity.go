@@ -32,7 +32,9 @@ func (r *randomKind) shortenName(blocks []block) {
 func (r *randomKind) changePolicies(old, next block) {
 	old["managementPolicy"] = []string{"str", "str=FullControl", "str=FullControl", "str=ObserveOnly"}[r.IntN(4)]
 	if r.chance(0.4) {
-		enums := []string{"Default|ObserveCreateUpdate|ObserveDelete|Observe", "ObserveDelete|Observe", "ObserveOnly|FullControl"}
+		enums := []string{
+			"Default|ObserveCreateUpdate|ObserveDelete|Observe", "ObserveDelete|Observe", "ObserveOnly|FullControl",
+		}
 		old["managementPolicy"] = enums[r.IntN(len(enums))]
 	}
 	next["managementPolicies"] = []Outline{[]any{"str"}, "strs=*", "strs=*", "strs=Observe,Create"}[r.IntN(4)]

@@ -7,11 +7,13 @@ import (
 	"testing"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/convgen/convgen/internal/record"
 	"github.com/convgen/convgen/internal/testkit"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/conversion/roundtrip"
+	"github.com/convgen/convgen/pkg/conversion/typed"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
@@ -61,7 +63,7 @@ func TestRandomObjectsComeBackAfterAVersionWasPutInBetween(t *testing.T) {
 		} {
 			for run := range 10 {
 				from, to := twoVersions[run%2], twoVersions[1-run%2]
-				given := convert(t, before, testkit.Decode(t, string(checker.RandomObject(from, seed, run))), from)
+				given := testkit.Decode(t, string(checker.RandomObject(from, seed, run)))
 				stored, name := convert(t, before, given, to), fmt.Sprintf("seed %d, run %d", seed, run)
 				same(t, name, given, convert(t, later, stored, from))
 				stored = convert(t, later, convert(t, later, stored, "v1beta2"), to)
@@ -89,7 +91,8 @@ func TestEachHopTakesItsPartOfAFormerNeighboursRecord(t *testing.T) {
 	}
 
 	between := convert(t, later, stored, "v1beta2")
-	same(t, "in between", whole(t, "Thing", "v1beta2", "{for: {zone: here, b: B, rules: [{id: p}, {id: q}]}, init: {}}"), between)
+	shown := whole(t, "Thing", "v1beta2", "{for: {zone: here, b: B, rules: [{id: p}, {id: q}]}, init: {}}")
+	same(t, "in between", shown, between)
 	edited := testkit.Patched(between, testkit.Expand(testkit.Decode(t, "for: {b: null, rules: [{id: q}]}")))
 	want := whole(t, "Thing", "v1beta1", "{for: {a: A, c: {x: X, z: Z}, rules: [{id: q, note: Q}]}, init: {zone: here}}")
 	same(t, "edits win", want, convert(t, later, edited, "v1beta1"))
@@ -123,5 +126,18 @@ func TestALaterRecordOfTheSameVersionWins(t *testing.T) {
 	back := convert(t, converter, stored, "v1beta1")
 	if same(t, "down", whole(t, "Thing", "v1beta1", "for: {a: new}"), back); preserved(back) != "" {
 		t.Errorf("left %s", preserved(back))
+	}
+}
+
+func TestTypedFunctionsLeaveOtherRecordsToTheEngine(t *testing.T) {
+	route := typed.Route{Group: testkit.Group, Kind: "Thing", From: "v1beta2", To: "v1beta1", Down: true}
+	for text, byAssignment := range map[string]bool{
+		`{"v":1,"v1beta1>v1beta2":{}}`:                                        true,
+		`{"v":1,"v1beta1>v1beta3":{"saved":{"spec.forProvider.legacy":"a"}}}`: false,
+	} {
+		hop := typed.Begin(route, &metav1.ObjectMeta{Annotations: map[string]string{record.Key: text}}, nil)
+		if got := hop.End(new(metav1.TypeMeta), new(metav1.ObjectMeta)); got != byAssignment {
+			t.Errorf("%s: End reports %t", text, got)
+		}
 	}
 }

@@ -17,7 +17,7 @@ func (m *moved) takeNulls(p *pass, block *jsontree.Node, inside bool) {
 			p.note(record.Null)
 			block.Set(member.from, nil)
 		} else {
-			member.eachBlock(p, value, func(content *moved, inner *jsontree.Node) { content.takeNullsIn(p, inner, leaves) })
+			member.eachBlock(p, value, func(m *moved, inner *jsontree.Node) { m.takeNullsIn(p, inner, leaves) })
 		}
 		p.leave(outer)
 	}
@@ -52,7 +52,7 @@ func (m *moved) returnNulls(p *pass, block *jsontree.Node, inside bool) {
 		if value == nil && leaves && member.sourceType.Nullable && p.saved(record.Null).Kind() == jsontree.Bool {
 			block.Set(member.from, jsontree.NewNull())
 		}
-		member.eachBlock(p, value, func(content *moved, inner *jsontree.Node) { content.returnNullsIn(p, inner, leaves) })
+		member.eachBlock(p, value, func(m *moved, inner *jsontree.Node) { m.returnNullsIn(p, inner, leaves) })
 		p.leave(outer)
 	}
 }

@@ -89,6 +89,11 @@ func (p *planner) reshape() {
 			}
 			p.changes = append(p.changes, change)
 		}
+		if field.defaultReplacesNull() {
+			p.changes = append(p.changes, Change{
+				Path: field.oldPath.String(), Change: TypeChanged, Detail: "no longer nullable", Warning: nullWarning,
+			})
+		}
 		for _, change := range field.tightened(oldValues(table)) {
 			if path, _ := fieldpath.Parse(change.Path); change.Change != NewlyRequired || !p.wasRequired[path.Names().String()] {
 				change.Warning = tightenedWarning
@@ -103,6 +108,7 @@ const (
 	lostEffectWarning = "the newer version cannot hold this field, so it is preserved but has no effect; add a move rule, or a drop rule to accept that"
 	uncastableWarning = "a value such as %s has no form in the newer type, so it is preserved but has no effect; " +
 		"add a map rule or a hook, and a drop rule to accept what is left"
+	nullWarning      = "a null here is preserved, but the newer version gives the field its default; keep it nullable"
 	tightenedWarning = "a converted object may not be valid in the newer version, and no step mends that"
 )
 
@@ -131,6 +137,11 @@ func defaultedKeys(list *schema.Node) map[string]json.RawMessage {
 		}
 	}
 	return defaults
+}
+
+func (p pair) defaultReplacesNull() bool {
+	return p.old.IsNullable() && p.next != nil && !p.next.IsNullable() && p.next.Props.Default != nil &&
+		len(p.stepPath) > 0 && p.stepPath[0].Name == "spec"
 }
 
 func losesEffect(field pair) bool {

@@ -116,8 +116,8 @@ func checkPolicyTable(table policyTable, allowed []policy.Action) error {
 		observes = observes || table[value].Equal(policy.Set{policy.Observe})
 		for _, action := range table[value] {
 			if allowed != nil && !slices.Contains(allowed, action) {
-				return fmt.Errorf("%q allows %q, which the enum of %s lacks; add it there, or list other actions in a map rule",
-					value, action, policySetPath)
+				return fmt.Errorf("%q allows %q, which the enum of %s lacks; "+
+					"add it there, or list other actions in a map rule", value, action, policySetPath)
 			}
 		}
 	}

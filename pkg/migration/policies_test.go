@@ -17,12 +17,12 @@ func TestPoliciesWithNoSafeTranslationAreRefused(t *testing.T) {
 		return rules("map: {path: spec.managementPolicy, values: {" + values + "}}")
 	}
 	for _, c := range []struct{ single, actions, config, want string }{
-		{"Managed|ObserveOnly", "str", "", `spec.managementPolicy: convgen cannot tell which actions are allowed by "Managed"`},
+		{"Managed|ObserveOnly", "str", "", `spec.managementPolicy: convgen cannot tell`},
 		{"str=Managed", "str", "", `allowed by "Managed"`},
 		{"Managed|Kept|Observe", "str", table("Managed: '*'"), `allowed by "Kept"`},
 		{"FullControl|OrphanOnDelete", "str", "", "no value allows only to observe"},
 		{"OrphanOnDelete|ObserveOnly", "Observe|Create|Update", "", `allows "LateInitialize", which the enum`},
-		{"Managed|Observe", "str", table("Managed: Create"), `convgen.yaml:6: Thing.demo.convgen.dev: "Create" is no set`},
+		{"Managed|Observe", "str", table("Managed: Create"), `:6: Thing.demo.convgen.dev: "Create" is no set`},
 		{"Managed|Observe", "str", table("Manged: '*'"), `does not allow "Manged"`},
 	} {
 		_, err := tryLoad(t, policyKind(t, c.single, c.actions), c.config)

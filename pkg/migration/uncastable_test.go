@@ -44,3 +44,16 @@ func TestACastWarnsOfValuesThatItCannotCarry(t *testing.T) {
 		}
 	}
 }
+
+func TestANullThatADefaultWouldReplaceIsAWarning(t *testing.T) {
+	crd := testkit.CRD(t, "Thing", "for: {a: 'str?', b: 'str?', c: 'str?'}", "for: {a: str=x, b: str, c: 'str=x?'}")
+	var warned []string
+	for _, change := range load(t, crd, "").Changes() {
+		if change.Warning != "" {
+			warned = append(warned, change.Path+": "+change.Detail)
+		}
+	}
+	if got, want := strings.Join(warned, "; "), "spec.forProvider.a: no longer nullable"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

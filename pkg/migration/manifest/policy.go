@@ -59,7 +59,8 @@ func (u *upgrade) replacePolicy() {
 	set, known := u.meaningOf(policy.Single(single.Text()))
 	switch hasBoth := policiesPath.In(u.original) != nil; {
 	case !known && u.policyValues() != nil:
-		u.report(singlePath, fatal, "%s is none of %s; write one of them", single, slices.Sorted(maps.Keys(u.policyValues())))
+		values := slices.Sorted(maps.Keys(u.policyValues()))
+		u.report(singlePath, fatal, "%s is none of %s; write one of them", single, values)
 	case !known:
 		u.report(singlePath, fatal, "%s is none of FullControl, ObserveOnly and OrphanOnDelete; write managementPolicies instead", single)
 	case hasBoth && !policycheck.Of(u.original).Equal(set):
