@@ -54,6 +54,23 @@ func TestPruneClearsUpAfterARemovedVersion(t *testing.T) {
 	}
 }
 
+func TestPruneLeadsAReferenceToAKindThatStayedBehind(t *testing.T) {
+	dir := freshTypes(t)
+	const marker = "// +crossplane:generate:reference:type="
+	testkit.Write(t, dir, "go.mod", "module example.org/provider\n")
+	testkit.Write(t, dir, "apis/demo/v1beta1/zz_network_types.go",
+		"package v1beta1\n\ntype Network struct {\n\tMeta int `json:\"metadata\"`\n\tSpec int `json:\"spec\"`\n}\n")
+	replaceIn(t, prunedFile, "\tNet       *string", marker+"Network\nNet *string")
+	replaceIn(t, prunedFile, "\tSize      *float64", marker+"Server\nSize *float64")
+	old := testkit.Read(t, "apis/demo/v1beta1/zz_server_types.go")
+	convgen(t, exitClean, "", "prune")
+	testkit.Contains(t, testkit.Read(t, prunedFile),
+		marker+"example.org/provider/apis/demo/v1beta1.Network\n", marker+"Server\n")
+	if diff := cmp.Diff(old, testkit.Read(t, "apis/demo/v1beta1/zz_server_types.go")); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestPruneSaysWhatIsMissing(t *testing.T) {
 	for want, spoil := range map[string]func(*testing.T){
 		"The usual generate.go deletes every zz_ file": func(t *testing.T) { testkit.Must(t, os.RemoveAll("apis/demo/v1beta1")) },

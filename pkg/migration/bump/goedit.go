@@ -77,21 +77,30 @@ func applied(text []byte, edits []edit) []byte {
 	return append(result, text[done:]...)
 }
 
+// flushEdits makes the pending edits in memory, and parses the files again.
+func (p *goPackage) flushEdits() error {
+	for _, file := range p.files {
+		if file.edits == nil {
+			continue
+		}
+		file.text, file.edits, file.changed = applied(file.text, file.edits), nil, true
+		if err := file.parse(); err != nil {
+			return fmt.Errorf("pruning would break this file, so nothing was changed: %w; "+
+				"give each field a line of its own", err)
+		}
+	}
+	p.index()
+	return nil
+}
+
 // applyEdits returns the changed files. The types and imports that only the
 // removed fields used go too.
 func (p *goPackage) applyEdits() (fileset.Set, error) {
 	for slices.ContainsFunc(p.files, func(f *goFile) bool { return f.edits != nil }) {
 		usedBefore := maps.Clone(p.uses)
-		for _, file := range p.files {
-			if file.edits == nil {
-				continue
-			}
-			file.text, file.edits, file.changed = applied(file.text, file.edits), nil, true
-			if err := file.parse(); err != nil {
-				return nil, fmt.Errorf("pruning would break this file, so nothing was changed: %w; give each field a line of its own", err)
-			}
+		if err := p.flushEdits(); err != nil {
+			return nil, err
 		}
-		p.index()
 		for name, s := range p.structs {
 			if usedBefore[name] > 0 && p.uses[name] == 0 && len(s.declaration.Specs) == 1 {
 				s.file.edits = append(s.file.edits, s.file.removal(s.declaration.Doc, s.declaration, nil))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/fileset"
 	"github.com/convgen/convgen/internal/goapi"
@@ -63,7 +64,14 @@ func Prune(options PruneOptions) (*Pruning, error) {
 	if len(history) == 0 {
 		p.Warnings = append(p.Warnings, options.Lock+": there is no bump to apply yet")
 	}
+	newest, err := newestPackages(kinds, orderingOf(immutable.Config, locked))
+	if err != nil {
+		return nil, err
+	}
 	var faults []error
+	for _, api := range packages {
+		faults = append(faults, api.qualifyReferences(newest))
+	}
 	for _, name := range known {
 		faults = append(faults, p.pruneKind(name, kinds[name], history[name]))
 	}
@@ -85,16 +93,23 @@ func Prune(options PruneOptions) (*Pruning, error) {
 		maps.Copy(p.files, changed)
 	}
 	for _, name := range slices.DeleteFunc(known, func(name string) bool { return !immutable.Names(name) }) {
-		sorted, err := orderingOf(immutable.Config, locked).Sorted(name, slices.Collect(maps.Keys(kinds[name])), nil)
-		if err != nil {
-			return nil, err
-		}
-		newest := sorted[len(sorted)-1]
-		if removed, _ := removable(immutable, name, kinds[name][newest].schemaOf(typeName(name)), nil); removed != nil {
-			p.Candidates = append(p.Candidates, Kind{Name: name, From: newest, Removed: removed})
+		if removed, _ := removable(immutable, name, newest[name].schemaOf(typeName(name)), nil); removed != nil {
+			p.Candidates = append(p.Candidates, Kind{Name: name, From: newest[name].Version, Removed: removed})
 		}
 	}
 	return p, immutable.Unmatched()
+}
+
+func newestPackages(kinds map[string]versions, ordering crd.Ordering) (map[string]*goPackage, error) {
+	newest := map[string]*goPackage{}
+	for _, name := range slices.Sorted(maps.Keys(kinds)) {
+		sorted, err := ordering.Sorted(name, slices.Collect(maps.Keys(kinds[name])), nil)
+		if err != nil {
+			return nil, err
+		}
+		newest[name] = kinds[name][sorted[len(sorted)-1]]
+	}
+	return newest, nil
 }
 
 func typeName(kind string) string {
