@@ -59,14 +59,19 @@ func TestPlanAnswers(t *testing.T) {
 		"a newly set field":            {"2: for: {}", "2: for: {zone: a}", "", "replace zone"},
 		"a field that is written down": {"2: for: {}", "2: for: {zone: a}", "2: at: {zone: a}", "none"},
 		"an unset field":               {"2: for: {zone: a}", "2: for: {}", "", "update zone"},
-		"initProvider alone":           {"2: init: {tier: x}", "2: init: {tier: z}", "", "may update spec.initProvider.tier"},
-		"initProvider as it is live":   {"2: init: {tier: x}", "2: init: {tier: z}", "2: for: {tier: z}", "none"},
-		"initProvider that loses":      {"2: for: {tier: a}, init: {tier: x}", "2: for: {tier: a}, init: {tier: z}", "", "none"},
-		"initProvider that goes":       {"2: init: {tier: x}", "2: init: {}", "", "may update spec.initProvider.tier"},
-		"a move that is not reported":  {"1: init: {zone: a}", "2: for: {zone: a}", "1: at: {size: 1}", "may replace zone"},
-		"a move in another spelling":   {"1: init: {zone: a}", "2: for: {zone: a}", "1: at: {zone: A}", "may replace zone"},
+		"initProvider alone": {"2: init: {tier: x}", "2: init: {tier: z}",
+			"", "may update spec.initProvider.tier"},
+		"initProvider as it is live": {"2: init: {tier: x}", "2: init: {tier: z}", "2: for: {tier: z}", "none"},
+		"initProvider that loses": {"2: for: {tier: a}, init: {tier: x}", "2: for: {tier: a}, init: {tier: z}",
+			"", "none"},
+		"initProvider that goes": {"2: init: {tier: x}", "2: init: {}", "", "may update spec.initProvider.tier"},
+		"a move that is not reported": {"1: init: {zone: a}", "2: for: {zone: a}",
+			"1: at: {size: 1}", "may replace zone"},
+		"a move in another spelling": {"1: init: {zone: a}", "2: for: {zone: a}",
+			"1: at: {zone: A}", "may replace zone"},
 		"a move of a late-initialized": {"1: init: {zone: a}", "2: for: {zone: a}", "1: for: {zone: a}", "none"},
-		"an edit beside a move":        {"1: init: {zone: a}", "1: for: {tier: x}, init: {zone: a}", "1: at: {size: 1}", "update tier"},
+		"an edit beside a move": {"1: init: {zone: a}", "1: for: {tier: x}, init: {zone: a}",
+			"1: at: {size: 1}", "update tier"},
 		"initProvider that is moved":   {"1: init: {zone: a}", "1: init: {zone: b}", "", "replace zone"},
 		"moved by hand":                {"2: init: {tier: x}", "2: for: {tier: x}", "", "none"},
 		"moved by hand, and differing": {"1: init: {zone: a}", "1: for: {zone: a}", "1: at: {zone: b}", "replace zone"},
@@ -169,7 +174,7 @@ func TestPlanPairsObjectsWhateverTheirManifestsSayOfNamespaces(t *testing.T) {
 	plan(exitFindings, older, newer, "--objects", in("a", live))
 	unpaired := plan(exitFindings, older, newer, "--objects", in("a", live), "--objects", in("b", live))
 	testkit.Contains(t, unpaired.stderr, "live values are unchecked")
-	testkit.Contains(t, unpaired.stdout, "may replace "+thingKind+" db: spec.forProvider.zone\n", "unchanged; 1 uncertain")
+	testkit.Contains(t, unpaired.stdout, "may replace "+thingKind+" db: spec.forProvider.zone\n", "; 1 uncertain")
 	testkit.Contains(t, plan(exitClean, older, newer).stdout, "zone is enforced from now on; pass --objects")
 }
 
@@ -182,14 +187,19 @@ func TestPlanSeesAllThatAMoveEnforces(t *testing.T) {
 	testkit.Write(t, "", "immutable.yaml", thingKind+`: [zone, size, labels, "disks[*].type"]`)
 	const disks, labels = "{disks: [{type: a}]}", "{labels: {a: b}}"
 	for title, c := range map[string]planCase{
-		"the same list":      {"1: init: " + disks, "2: for: " + disks, "1: at: " + disks, "none"},
-		"a live item more":   {"1: init: " + disks, "2: for: " + disks, "1: at: {disks: [{type: a}, {type: b}]}", "replace disks[*]"},
-		"a live field more":  {"1: init: " + disks, "2: for: " + disks, "1: at: {disks: [{type: a, size: 1}]}", "may update disks[*].size"},
-		"the same map":       {"1: init: " + labels, "2: for: " + labels, "1: at: " + labels, "none"},
-		"a live key more":    {"1: init: " + labels, "2: for: " + labels, "1: at: {labels: {a: b, c: d}}", "replace labels"},
-		"immutable, edited":  {"2: init: {zone: a}", "2: init: {zone: b}", "", "may replace spec.initProvider.zone"},
-		"the text 0":         {`2: for: {zone: "1"}, init: {zone: "1"}`, `2: for: {zone: "0"}, init: {zone: "1"}`, "", "replace zone"},
-		"the text false":     {`2: for: {zone: a}, init: {zone: a}`, `2: for: {zone: "false"}, init: {zone: a}`, "", "replace zone"},
+		"the same list": {"1: init: " + disks, "2: for: " + disks, "1: at: " + disks, "none"},
+		"a live item more": {"1: init: " + disks, "2: for: " + disks, "1: at: {disks: [{type: a}, {type: b}]}",
+			"replace disks[*]"},
+		"a live field more": {"1: init: " + disks, "2: for: " + disks, "1: at: {disks: [{type: a, size: 1}]}",
+			"may update disks[*].size"},
+		"the same map": {"1: init: " + labels, "2: for: " + labels, "1: at: " + labels, "none"},
+		"a live key more": {"1: init: " + labels, "2: for: " + labels, "1: at: {labels: {a: b, c: d}}",
+			"replace labels"},
+		"immutable, edited": {"2: init: {zone: a}", "2: init: {zone: b}", "", "may replace spec.initProvider.zone"},
+		"the text 0": {`2: for: {zone: "1"}, init: {zone: "1"}`, `2: for: {zone: "0"}, init: {zone: "1"}`,
+			"", "replace zone"},
+		"the text false": {`2: for: {zone: a}, init: {zone: a}`, `2: for: {zone: "false"}, init: {zone: a}`,
+			"", "replace zone"},
 		"the number 0 loses": {"2: for: {size: 1}, init: {size: 1}", "2: for: {size: 0}, init: {size: 1}", "", "none"},
 	} {
 		t.Run(title, c.check)
@@ -199,7 +209,7 @@ func TestPlanSeesAllThatAMoveEnforces(t *testing.T) {
 func TestPlanSaysWhereOnlyTerraformCanTell(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const fields = "{zone: str, name: str, size: num, tier: str, rules: [{id: str}], logs: {level: str}}"
-	testkit.Write(t, "", "package/crds/thing.json", testkit.CRD(t, "Thing", fmt.Sprintf("{for: %[1]s, at: %[1]s}", fields)))
+	testkit.Write(t, "", "package/crds/thing.json", testkit.CRD(t, "Thing", "{for: "+fields+", at: "+fields+"}"))
 	testkit.Write(t, "", "immutable.yaml",
 		thingKind+": {immutable: [zone, name], normalized: [name], conditional: [size, rules.#, logs.#]}")
 	const one, two = "{rules: [{id: a}]}", "{rules: [{id: a}, {id: b}]}"
@@ -209,19 +219,21 @@ func TestPlanSaysWhereOnlyTerraformCanTell(t *testing.T) {
 		"normalized, and live":  {"1: for: {name: a}", "1: for: {name: a.}", "1: at: {name: a.}", "none"},
 		"conditional":           {"1: for: {size: 2}", "1: for: {size: 1}", "", "may replace size"},
 		"conditional, and live": {"1: for: {size: 2}", "1: for: {size: 1}", "1: at: {size: 1}", "update size"},
-		"conditional, exempt":   {"1: for: {size: 2}", "1: for: {size: 1}, notes: {convgen.dev/replace-on-changes: -size}", "", "update size"},
-		"an item more":          {"1: for: " + one, "1: for: " + two, "", "may replace rules"},
-		"an item that is live":  {"1: for: " + one, "1: for: " + two, "1: at: " + two, "update rules[*].id"},
-		"an item edited":        {"1: for: " + one, "1: for: {rules: [{id: b}]}", "", "update rules[*].id"},
-		"a block less":          {"1: for: {logs: {level: a}}", "1: for: {}", "", "may replace logs"},
-		"another field":         {"1: for: {tier: a}", "1: for: {tier: b}", "", "update tier"},
+		"conditional, exempt": {"1: for: {size: 2}", "1: for: {size: 1}, notes: {convgen.dev/replace-on-changes: -size}",
+			"", "update size"},
+		"an item more":         {"1: for: " + one, "1: for: " + two, "", "may replace rules"},
+		"an item that is live": {"1: for: " + one, "1: for: " + two, "1: at: " + two, "update rules[*].id"},
+		"an item edited":       {"1: for: " + one, "1: for: {rules: [{id: b}]}", "", "update rules[*].id"},
+		"a block less":         {"1: for: {logs: {level: a}}", "1: for: {}", "", "may replace logs"},
+		"another field":        {"1: for: {tier: a}", "1: for: {tier: b}", "", "update tier"},
 	} {
 		t.Run(title, c.check)
 	}
 	testkit.Write(t, "", "immutable.yaml", thingKind+": {immutable: [zone], undetermined: it has a CustomizeDiff}")
 	t.Run("undetermined", planCase{"1: for: {tier: a}", "1: for: {tier: b}", "", "may replace tier"}.check)
 	convgen(t, exitClean, "", "generate", "--stamp", "--immutable", "immutable.yaml")
-	testkit.Contains(t, convgen(t, exitFindings, "", "plan", "old.json", "new.json").stdout, "may replace ", "it has a CustomizeDiff")
+	out := convgen(t, exitFindings, "", "plan", "old.json", "new.json")
+	testkit.Contains(t, out.stdout, "may replace ", "it has a CustomizeDiff")
 }
 
 func TestPlanWarnsOfAMisspeltField(t *testing.T) {

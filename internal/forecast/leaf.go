@@ -43,7 +43,8 @@ func (c *comparison) compareDrift(leaf immutability.Leaf, values immutability.Va
 	released := mayReplace(c.newer) && (!mayReplace(c.older) || !c.oldLayers.Forces(leaf.Path))
 	if c.live == nil {
 		if released {
-			c.note("this lets the provider carry out a replacement that has been waiting; pass --objects to see whether one is")
+			c.note("this lets the provider carry out a replacement that has been waiting; " +
+				"pass --objects to see whether one is")
 		}
 		return
 	}

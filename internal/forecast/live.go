@@ -32,7 +32,7 @@ func (c *comparison) read(older, newer, live *object) error {
 	change.Before = before
 	// What the newer manifest still has in initProvider is enforced with or without this change.
 	c.gained = slices.DeleteFunc(change.Differences(), func(d observed.Difference) bool {
-		return slices.ContainsFunc(moved, func(other observed.Difference) bool { return slices.Equal(d.Path, other.Path) })
+		return slices.ContainsFunc(moved, func(m observed.Difference) bool { return slices.Equal(d.Path, m.Path) })
 	})
 
 	c.oldParameters, c.newParameters = observed.SpecOf(c.older).Merged(), change.After.Merged()

@@ -14,13 +14,15 @@ import (
 	"github.com/convgen/convgen/internal/testkit"
 )
 
-const outline = `{for: {zone: str, size: num, ips: [str], tags: {"*": str}, net: str, netRef: ref net, free: any,
-  keySecretRef: {name: str}, disk: {type: str, size: num}, nics: [{id: str, note: str}], pool: [{index: str, min: num}]}}`
+const outline = `{for: {zone: str, size: num, ips: [str], zones: [str],
+  tags: {"*": str}, net: str, netRef: ref net, free: any,
+  keySecretRef: {name: str}, disk: {type: str, size: num}, nics: [{id: str, note: str}],
+  pool: [{index: str, min: num}]}}`
 
 var reasons = map[observed.Reason]string{
-	observed.OtherValue: "other", observed.Missing: "missing", observed.Extra: "extra", observed.Unreported: "unreported",
-	observed.Respelled: "respelled", observed.Reordered: "reordered", observed.Unset: "unset", observed.InSet: "in set",
-	observed.Unresolved: "unresolved",
+	observed.OtherValue: "other", observed.Missing: "missing", observed.Extra: "extra",
+	observed.Unreported: "unreported", observed.Respelled: "respelled", observed.Reordered: "reordered",
+	observed.Unset: "unset", observed.InSet: "in set", observed.Unresolved: "unresolved",
 }
 
 // A case has for and init after the change, was and wasInit before it, live and liveInit, and at.
@@ -29,9 +31,7 @@ func TestDifferences(t *testing.T) {
 	testkit.Must(t, yaml.Unmarshal([]byte(testkit.CRD(t, "Thing", outline)), &definition))
 	root, err := schema.FromVersion(&definition.Spec.Versions[0])
 	testkit.Must(t, err)
-	root.At(observed.ForProvider).Fields["zones"] = &schema.Node{
-		Type: root.At(observed.ForProvider).Field("ips").Type, Props: &apiextensionsv1.JSONSchemaProps{XListType: new("set")},
-	}
+	root.At(observed.ForProvider).Field("zones").Props.XListType = new("set")
 	for _, c := range [][2]string{
 		{"for: {zone: a, size: 1}, at: {zone: a, size: 1.0}", ""},
 		{"for: {zone: a}, at: {zone: b}", "zone other"},
@@ -56,7 +56,8 @@ func TestDifferences(t *testing.T) {
 		{"for: {tags: {a: b}}, init: {tags: {c: x}}, at: {tags: {a: b, c: d}}", ""},
 		{"for: {tags: {a: b}}, live: {tags: {a: b, c: d}}, at: {tags: {a: b, c: d}}", ""},
 		{"for: {tags: {a: b, e: f}}, was: {tags: {e: f}}, at: {tags: {a: b, c: d, e: f}}", ""},
-		{"for: {tags: {a: b, e: f}}, was: {tags: {e: f}}, wasInit: {tags: {a: b}}, at: {tags: {a: b, a.x: d, e: f}}", `tags["a.x"] extra`},
+		{"for: {tags: {a: b, e: f}}, was: {tags: {e: f}}, wasInit: {tags: {a: b}}, at: {tags: {a: b, a.x: d, e: f}}",
+			`tags["a.x"] extra`},
 		{"for: {free: {a: [{b: 1}]}}, at: {free: {a: [{b: 1, c: 2}]}}", "free.a[0].c extra"},
 
 		{"for: {disk: {type: a}}, init: {disk: {size: 1}}, at: {disk: {type: a, size: 9}}", ""},
@@ -70,9 +71,12 @@ func TestDifferences(t *testing.T) {
 		{"for: {nics: [{id: a}, {id: b}]}, at: {nics: [{id: a}]}", "nics[1] missing"},
 		{"for: {nics: [{id: a}, {id: b}]}, at: {nics: [{id: b}, {id: a}]}", "nics reordered"},
 		{"for: {nics: [{id: a}]}, init: {nics: [{note: a}]}, at: {nics: [{id: a, note: b}]}", "nics[0].note in set"},
-		{"for: {nics: [{id: a}]}, live: {nics: [{id: a, note: b}]}, at: {nics: [{id: a, note: b}]}", "nics[0].note unset"},
-		{"for: {nics: [{id: a}]}, was: {nics: [{id: a}]}, wasInit: {nics: [{}, {id: b}]}, at: {nics: [{id: a}, {id: b}]}", "nics[1] extra"},
-		{"for: {nics: [{id: a}]}, was: {nics: [{}]}, init: {nics: [{}, {}]}, wasInit: {nics: [{}, {}]}, at: {nics: [{id: a}, {}]}", ""},
+		{"for: {nics: [{id: a}]}, live: {nics: [{id: a, note: b}]}, at: {nics: [{id: a, note: b}]}",
+			"nics[0].note unset"},
+		{"for: {nics: [{id: a}]}, was: {nics: [{id: a}]}, wasInit: {nics: [{}, {}]}, at: {nics: [{id: a}, {}]}",
+			"nics[1] extra"},
+		{"for: {nics: [{id: a}]}, was: {nics: [{}]}, init: {nics: [{}, {}]}, wasInit: {nics: [{}, {}]}," +
+			"at: {nics: [{id: a}, {}]}", ""},
 		{`for: {pool: [{index: "0", min: 1}]}, at: {pool: [{min: 1}]}`, ""},
 
 		{"for: {netRef: {name: a}}, liveInit: {net: x}, at: {net: x}", ""},

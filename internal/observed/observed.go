@@ -92,7 +92,7 @@ func (d Difference) Problem() string {
 		Respelled:  "%s spells it differently, and convgen cannot tell whether Terraform takes both as the same",
 		Reordered:  "%s has another order, and convgen cannot tell whether that counts for Terraform",
 		Unset:      "the live object also has %s, and convgen cannot tell whether Terraform would unset it",
-		InSet:      "it differs from %s, and convgen cannot tell whether its list is a set, in which upjet ignores nothing",
+		InSet:      "it differs from %s, and convgen cannot tell whether it is in a set, where upjet ignores nothing",
 		Unresolved: "the live object has not resolved it, so convgen cannot tell whether it differs from %s",
 	}[d.Reason], d.LivePath)
 }

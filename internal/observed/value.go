@@ -34,8 +34,8 @@ func Compare(field *schema.Node, setting, other *jsontree.Node) Reason {
 		}
 		return Reordered
 	}
-	if (immutability.Values{Items: ours}).Contradicts(theirs) || (immutability.Values{Items: theirs}).Contradicts(ours) ||
-		len(ours) != len(theirs) {
+	a, b := immutability.Values{Items: ours}, immutability.Values{Items: theirs}
+	if len(ours) != len(theirs) || a.Contradicts(theirs) || b.Contradicts(ours) {
 		return OtherValue
 	}
 	return Respelled

@@ -130,7 +130,8 @@ func (u *upgrade) whyGone(hop conversion.Hop, t *traveller, trip route.Trip, nex
 		return ""
 	case trip.Surplus:
 		return fmt.Sprintf("%s holds only the first item of this list", hop.To)
-	case trip.Lost && (arrived == nil || observed.IsSetting(t.to, value) && observed.Compare(u.schemaAt(hop.To, trip.To), value, arrived) != 0):
+	case trip.Lost && (arrived == nil || observed.IsSetting(t.to, value) &&
+		observed.Compare(u.schemaAt(hop.To, trip.To), value, arrived).Verdict() != observed.Same):
 		return fmt.Sprintf("it loses to what forProvider sets, and %s has no place for both", hop.To)
 	case arrived != nil:
 		return ""

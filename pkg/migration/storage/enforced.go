@@ -13,6 +13,12 @@ import (
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
+const (
+	losesProblem   = "differs from %s, and %s has only forProvider's setting, which the provider would enforce"
+	losesRemedy    = "put the value that you mean in forProvider, and remove this one"
+	changesProblem = "%s; with %s the provider %s update or replace the resource"
+)
+
 // moveCheck finds what a kind's hops take from initProvider to forProvider, where
 // a provider acts on every difference. It is not safe for concurrent use.
 type moveCheck struct {
@@ -56,15 +62,13 @@ func (m *moveCheck) findings(hop conversion.Hop, older, newer *object) (findings
 		}
 		if trip.To.StartsWith(observed.ForProvider) && (trip.Lost || trip.Surplus) {
 			if other := winnerOver(before, path, change.Schema.At(trip.To)); other != nil {
-				found(path, fmt.Sprintf("differs from %s, and %s has only forProvider's setting, which the provider would enforce",
-					other, hop.To), "put the value that you mean in forProvider, and remove this one")
+				found(path, fmt.Sprintf(losesProblem, other, hop.To), losesRemedy)
 			}
 		}
 		return false
 	})
 	for _, d := range change.Differences() {
-		problem := fmt.Sprintf("%s; with %s the provider %s update or replace the resource", d.Problem(), hop.To, d.Modal())
-		found(origins.Of(d), problem, d.Remedy())
+		found(origins.Of(d), fmt.Sprintf(changesProblem, d.Problem(), hop.To, d.Modal()), d.Remedy())
 	}
 	return findings, nil
 }
