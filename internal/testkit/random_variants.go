@@ -54,9 +54,11 @@ func markNullable(block *apiextensionsv1.JSONSchemaProps, name, place string) {
 	}
 	markNullable(element, name, place)
 	switch {
+	case element.Type == "object" || element.Type == "array" || element.XPreserveUnknownFields != nil:
+		// The laws do not cover a null in place of a block here.
 	case block.Items != nil:
 		element.Nullable = true // in every version, since a null item stays where it is
-	case element.Type != "object" && element.Type != "array":
+	default:
 		decide(element, name+"[]")
 	}
 }

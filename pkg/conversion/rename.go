@@ -28,7 +28,8 @@ type rename struct {
 	in    fieldpath.Path
 	paths [2]fieldpath.Path
 	// block is the type of the objects that hold both fields.
-	block *shape.Shape
+	block       *shape.Shape
+	carriesNull bool
 }
 
 // compileRename also gives the types of one side the field's other name.
@@ -48,14 +49,19 @@ func compileRename(r *Rename, known side, types **shape.Shape) (*rename, error) 
 		return nil, fmt.Errorf("%s.%s: %w", r.In, compiled.paths[known], errNoSuchPath)
 	}
 	*types = (*types).With(compiled.in.With(compiled.paths[1-known]...), value)
-	compiled.block = (*types).At(compiled.in)
+	compiled.block, compiled.carriesNull = (*types).At(compiled.in), allowsNull(value)
 	return compiled, nil
 }
 
 func (r *rename) run(p *pass, root *jsontree.Node) {
 	from, to := r.paths[p.source], r.paths[p.target]
 	p.each(root, r.in, func(object *jsontree.Node) {
-		sources, targets := r.trail(object, from), r.trail(object, to)
+		sources, targets := trail(object, from), trail(object, to)
+		if len(sources) == len(from) && r.carriesNull {
+			if null := sources[len(from)-1].Member(from[len(from)-1].Name); null != nil {
+				sources = append(sources, null)
+			}
+		}
 		if len(targets) > len(to) && len(to.Names()) < len(to) {
 			// A stash has restored this for another item, which is now the first.
 			targets = targets[:len(to)]
@@ -100,15 +106,13 @@ func (r *rename) keptLevels(values []*jsontree.Node, path fieldpath.Path) int {
 }
 
 // trail returns the object and the values along a path, as far as they exist.
-func (r *rename) trail(object *jsontree.Node, path fieldpath.Path) []*jsontree.Node {
+func trail(object *jsontree.Node, path fieldpath.Path) []*jsontree.Node {
 	values := append(make([]*jsontree.Node, 0, len(path)+1), object)
-	for i, segment := range path {
+	for _, segment := range path {
 		if segment.Kind == fieldpath.Index {
 			object = object.Item(0)
-		} else if object = object.Member(segment.Name); object.Kind() == jsontree.Null {
-			if i < len(path)-1 || !r.block.At(path).IsNullable() {
-				break
-			}
+		} else {
+			object = object.Get(segment.Name)
 		}
 		if object == nil {
 			break

@@ -62,7 +62,7 @@ func (t *translation) apply(value, was *jsontree.Node, source side, types [2]*sh
 	items := [2]*shape.Shape{types[older].Items, types[newer].Items}
 	values := [2]*shape.Shape{types[older].MapValues(), types[newer].MapValues()}
 	switch {
-	case types[source].KeepsNull(value) && !types[1-source].Nullable && types[1-source].Type != shape.Any:
+	case value.Kind() == jsontree.Null && allowsNull(types[source]) && !allowsNull(types[1-source]):
 		return nil
 	case value.Kind() <= jsontree.Null:
 		return value
@@ -72,7 +72,7 @@ func (t *translation) apply(value, was *jsontree.Node, source side, types [2]*sh
 		result := jsontree.NewObject()
 		for name, saved := range was.Members() {
 			member := value.Get(name)
-			if values[source].Nullable {
+			if allowsNull(values[source]) {
 				member = value.Member(name)
 			}
 			result.Set(name, t.apply(member, saved, source, values))
@@ -97,8 +97,8 @@ func (t *translation) applyToItems(list, was *jsontree.Node, source side, types 
 	result := jsontree.NewArray()
 	for _, item := range list.Items() {
 		content := item.Content()
-		if item.Kind() == jsontree.Null {
-			result.Push(item) // without it, the other items would shift
+		if types[source].KeepsNull(item) {
+			result.Push(item) // it is not pruned, and without it the other items would shift
 		} else if saved := forms[content]; len(saved) > 0 {
 			result.Push(saved[0])
 			forms[content] = saved[1:]
@@ -108,3 +108,6 @@ func (t *translation) applyToItems(list, was *jsontree.Node, source side, types 
 	}
 	return result
 }
+
+// allowsNull is also true for free-form content.
+func allowsNull(s *shape.Shape) bool { return s.Nullable || s.Type == shape.Any }

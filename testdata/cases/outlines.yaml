@@ -440,3 +440,12 @@
     to: v1beta1
     given: {ports: [{id: a}]}
     want:  {old: [{id: a}]}
+
+- name: free-form items and values get a type
+  versions:
+  - {for: {list: [any], map: {"*": any}}}
+  - {for: {list: [str], map: {"*": str}}}
+  cases:
+  - name: their nulls are saved
+    given: {for: {list: [a, null], map: {a: b, c: null}}}
+    want:  {for: {list: [a], map: {a: b}}}

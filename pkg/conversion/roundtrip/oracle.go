@@ -145,6 +145,7 @@ func (o *oracle) merged(whole object, forSchema, initSchema *schema.Node) (resul
 	if mergo.Merge(&parameters, initParameters, mergo.WithSliceDeepCopy, func(c *mergo.Config) { c.Overwrite = false }) != nil {
 		return nil
 	}
+	dropNulls(parameters)
 	return parameters
 }
 

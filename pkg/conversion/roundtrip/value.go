@@ -47,6 +47,21 @@ func asStored(value any) any {
 	return value
 }
 
+// dropNulls deletes null members at any depth. mergo keeps or drops one by what else the blocks have.
+func dropNulls(value any) {
+	switch value := value.(type) {
+	case object:
+		maps.DeleteFunc(value, func(_ string, inner any) bool { return inner == nil })
+		for _, inner := range value {
+			dropNulls(inner)
+		}
+	case []any:
+		for _, item := range value {
+			dropNulls(item)
+		}
+	}
+}
+
 func encode(value any) []byte {
 	text, _ := json.Marshal(value) // it holds only JSON's own types
 	return text
