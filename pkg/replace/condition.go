@@ -24,6 +24,9 @@ const (
 	ReasonDeleting xpv2.ConditionReason = "Deleting"
 	// ReasonDeleteFailed says that Delete returned an error, and will be called again.
 	ReasonDeleteFailed xpv2.ConditionReason = "DeleteFailed"
+	// ReasonNotDeleted says that the resource has outlasted several calls of Delete
+	// that succeeded, and that no more follow.
+	ReasonNotDeleted xpv2.ConditionReason = "NotDeleted"
 	// ReasonCreating says that the new resource is not up to date yet.
 	ReasonCreating xpv2.ConditionReason = "Creating"
 	// ReasonNotNeeded goes with the status False.

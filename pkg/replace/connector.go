@@ -73,6 +73,7 @@ func (c *connector[M]) Connect(ctx context.Context, object M) (managed.TypedExte
 	all := c.leavesOf(reflect.TypeOf(object))
 	var own immutability.Layer
 	own, e.badAnnotation = immutability.FromAnnotation(annotations[ChangesAnnotation], all)
+	e.exempt = own.Exempt
 	declared := immutability.Layer{Add: immutability.SetOf(paths...)}
 	e.forcing = immutability.Layers{declared, own}.Select(all)
 	e.immutable = immutability.Layers{declared, {Add: own.Add}}.Select(all)
@@ -95,7 +96,10 @@ type external[M resource.Managed] struct {
 	apiVersion string
 	// immutable has also the leaves that the object exempts.
 	forcing, immutable []immutability.Leaf
+	exempt             immutability.Set
 	badAnnotation      error
+	// noDiff says why Terraform's diff could not be read.
+	noDiff error
 
 	state state
 	// former is set if the resource can be reached only by its earlier spec.

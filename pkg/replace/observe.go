@@ -3,12 +3,14 @@ package replace
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 
+	"github.com/convgen/convgen/internal/immutability"
 	"github.com/convgen/convgen/internal/jsontree"
 )
 
@@ -86,14 +88,19 @@ func (e *external[M]) whenPresent(ctx context.Context, object M, spec *jsontree.
 	}
 	// A stored phase is never reason enough: each Delete rests on this pass's evidence.
 	var v verdict
+	var diff immutability.Diff
 	if !upToDate {
-		v = s.judge(e.forcing, spec, atProvider(tree))
+		diff, e.noDiff = e.diff()
+		v = s.judge(e.forcing, diff, spec, atProvider(tree))
 	}
 	if s.Phase == deleting && slices.ContainsFunc(v.unobserved, s.isCause) { // a resource that is going may report less
 		return e.storeAnd(ctx, object, e.awaitDeletion)
 	}
 	reason, obstacle := e.obstacle(object, v)
 	if v.confirmed != nil && obstacle == "" {
+		if s.Deletes >= mostDeletes {
+			return e.storeAnd(ctx, object, e.giveUp)
+		}
 		return e.deleteOld(ctx, object, v.confirmed)
 	}
 	if upToDate || s.Phase == deleting {
@@ -102,6 +109,7 @@ func (e *external[M]) whenPresent(ctx context.Context, object M, spec *jsontree.
 	if upToDate {
 		s.setBaseline(e.forcing, spec)
 	}
+	unlisted := e.unlisted(diff)
 	switch {
 	case e.former != nil:
 		return e.storeAnd(ctx, object, func(object M) error {
@@ -110,11 +118,38 @@ func (e *external[M]) whenPresent(ctx context.Context, object M, spec *jsontree.
 	case v.paths() != nil:
 		report(object, reason, v.paths(), "this takes a new resource, but "+obstacle)
 	case e.badAnnotation != nil:
-		report(object, ReasonRefused, nil, "nothing is replaced until this is mended: "+e.badAnnotation.Error())
+		report(object, ReasonRefused, nil, "nothing is replaced until this is corrected: "+e.badAnnotation.Error())
+	case unlisted != nil && asksForReplacement(object):
+		report(object, ReasonRefused, unlisted, "Terraform requires a new resource for this, but only a value on record replaces when it changes; "+
+			"undo the change, or see which fields replace and how "+ChangesAnnotation+" adds one")
 	case s.Phase == idle:
 		reportNotNeeded(object)
 	}
 	return s.store(ctx, e.kube, object)
+}
+
+// diff asks Terraform. A client without it has only the provider's list of immutable fields.
+func (e *external[M]) diff() (immutability.Diff, error) {
+	differ, runsTerraform := e.TypedExternalClient.(immutability.Differ)
+	if !runsTerraform {
+		return immutability.Diff{RequiresNew: immutability.Everything}, nil
+	}
+	diff, err := differ.Diff()
+	if err != nil {
+		return immutability.Diff{RequiresNew: immutability.Everything, Unknown: immutability.Everything}, err
+	}
+	return diff, nil
+}
+
+// unlisted names what Terraform requires a replacement for, unless the object exempts it.
+func (e *external[M]) unlisted(diff immutability.Diff) (names []string) {
+	for _, path := range diff.RequiresNew {
+		if len(path) > 0 && !e.exempt.Covers(path) {
+			names = append(names, immutability.ForProvider.With(path...).String())
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // obstacle says why the resource may not be deleted, or "".
@@ -128,20 +163,36 @@ func (e *external[M]) obstacle(object M, v verdict) (xpv2.ConditionReason, strin
 	if protected := protection(object); protected != "" {
 		return ReasonRefused, protected
 	}
+	if e.noDiff != nil {
+		return ReasonRefused, "Terraform's diff cannot be read: " + e.noDiff.Error()
+	}
 	return ReasonRefused, v.doubt()
 }
 
 func (e *external[M]) deleteOld(ctx context.Context, object M, paths []string) error {
 	e.state.enter(deleting)
 	e.state.Paths = paths
+	e.state.Deletes++
 	return e.storeAnd(ctx, object, func(object M) error {
 		report(object, ReasonDeleting, paths, "the old resource is being deleted")
 		// A background client keeps the object that it gets, and returns the error of an earlier operation.
-		if _, err := e.Delete(ctx, clone(object)); err != nil && !e.Busy(object) {
-			return hold(object, ReasonDeleteFailed, paths, "cannot delete the old resource: "+err.Error())
+		_, err := e.Delete(ctx, clone(object))
+		if err == nil {
+			return e.awaitDeletion(object)
 		}
-		return e.awaitDeletion(object)
+		e.state.Deletes = 0
+		if e.Busy(object) {
+			return e.storeAnd(ctx, object, e.awaitDeletion)
+		}
+		failed := hold(object, ReasonDeleteFailed, paths, "cannot delete the old resource: "+err.Error())
+		return errors.Join(failed, e.state.store(ctx, e.kube, object))
 	})
+}
+
+// giveUp keeps the phase, so that the new resource still follows if the old one goes after all.
+func (e *external[M]) giveUp(object M) error {
+	return hold(object, ReasonNotDeleted, e.state.Paths, fmt.Sprintf("gave up, since Delete succeeded %d times and the resource "+
+		"still exists: it may only abandon the resource; undo the change, or delete the resource yourself", mostDeletes))
 }
 
 func (e *external[M]) awaitDeletion(object M) error {

@@ -263,3 +263,41 @@ func TestAResourceMayReportLessWhileItGoes(t *testing.T) {
 	w.settle()
 	w.expect(2, 1, "NotNeeded")
 }
+
+func TestADeleteThatOnlyAbandonsIsGivenUp(t *testing.T) {
+	for name, c := range map[string]struct {
+		then    func(*world)
+		creates int
+	}{
+		"the change is undone":      {func(w *world) { w.set("zone: a") }, 1},
+		"the user deletes the rest": {func(w *world) { clear(w.servers) }, 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := start(t)
+			w.slow, w.options.RetryDelete = true, time.Nanosecond
+			w.set("zone: b")
+			w.settle()
+			w.expect(1, 5, "NotDeleted: spec.forProvider.zone: gave up")
+			c.then(w)
+			w.settle()
+			w.expect(c.creates, 5, "NotNeeded")
+
+			// The next replacement counts from nothing.
+			w.slow = false
+			w.set("zone: c")
+			w.settle()
+			w.expect(c.creates+1, 6, "NotNeeded")
+		})
+	}
+}
+
+func TestADeleteThatFailsIsNeverGivenUp(t *testing.T) {
+	w := start(t)
+	w.deleteError, w.options.RetryDelete = errors.New("a backup is running"), time.Nanosecond
+	w.set("zone: b")
+	w.settle()
+	w.expect(1, 8, "DeleteFailed: a backup is running")
+	w.deleteError = nil
+	w.settle()
+	w.expect(2, 9, "NotNeeded")
+}

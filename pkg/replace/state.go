@@ -28,6 +28,8 @@ const (
 	stateFormat = 1
 	// mostEntries keeps the annotation small. A field past it has no record, so it never replaces.
 	mostEntries = 2000
+	// mostDeletes is how many calls of Delete may succeed in a row and leave the resource.
+	mostDeletes = 5
 )
 
 type phase string
@@ -57,6 +59,8 @@ type state struct {
 	Since time.Time `json:"since,omitzero"`
 	// Paths are the fields that began the replacement.
 	Paths []string `json:"paths,omitempty"`
+	// Deletes counts the calls of Delete since the last that failed.
+	Deletes int `json:"deletes,omitempty"`
 	// Creator is the process that began a create, until the new name is known.
 	Creator string `json:"creator,omitempty"`
 
@@ -121,6 +125,9 @@ func (s *state) recorded(leaf immutability.Leaf) immutability.Values {
 
 func (s *state) enter(next phase) {
 	s.Phase, s.Since, s.Creator = next, time.Now().UTC(), ""
+	if !s.isDeleting() {
+		s.Deletes = 0
+	}
 	if next == idle {
 		s.Since, s.Paths = time.Time{}, nil
 	}

@@ -16,15 +16,17 @@ type verdict struct {
 	applied []string
 	// unobserved have changed, and the provider does not report them.
 	unobserved []string
-	// misleading are those of unobserved that may be part of the address: all but secrets.
+	// misleading have changed, are not reported, and may be part of the address: all but secrets.
 	misleading []string
 	// unrecorded differ from what is observed, with no recorded value to have changed.
 	unrecorded []string
+	// undecided have changed, and Terraform could not be asked about them.
+	undecided []string
 	// reselected are those of confirmed that a selector may have changed on its own.
 	reselected []string
 }
 
-func (s *state) judge(leaves []immutability.Leaf, spec, observation *jsontree.Node) (v verdict) {
+func (s *state) judge(leaves []immutability.Leaf, diff immutability.Diff, spec, observation *jsontree.Node) (v verdict) {
 	for _, leaf := range leaves {
 		desired, recorded, observed := leaf.Enforced(spec), s.recorded(leaf), immutability.Read(observation, leaf.Path)
 		gained := slices.DeleteFunc(slices.Clone(desired.Items), func(item string) bool { return slices.Contains(recorded.Items, s.digest(item)) })
@@ -32,14 +34,25 @@ func (s *state) judge(leaves []immutability.Leaf, spec, observation *jsontree.No
 		stillHasLost := slices.ContainsFunc(recorded.Without(digests), func(digest string) bool {
 			return slices.Contains(s.recordOf(observed).Digests, digest)
 		})
+		requiresNew := leaf.Overlaps(diff.RequiresNew)
 		switch name := leaf.Name(); {
 		case !recorded.ChangedTo(digests):
-			if observed.Contradicts(gained) {
+			if requiresNew && observed.Contradicts(gained) {
 				v.unrecorded = append(v.unrecorded, name)
 			}
 		case len(observed.Items) == 0:
-			if v.unobserved = append(v.unobserved, name); !schema.IsSecretReference(leaf.Path[len(leaf.Path)-1].Name) {
+			if requiresNew {
+				v.unobserved = append(v.unobserved, name)
+			}
+			if !schema.IsSecretReference(leaf.Path[len(leaf.Path)-1].Name) {
 				v.misleading = append(v.misleading, name)
+			}
+		case leaf.Overlaps(diff.Unknown):
+			v.undecided = append(v.undecided, name)
+		case !requiresNew:
+			// Only the earlier value shows that this is still the resource on record.
+			if len(recorded.Without(s.recordOf(observed).values())) > 0 {
+				v.applied = append(v.applied, name)
 			}
 		case observed.Contradicts(gained) || len(gained) == 0 && stillHasLost:
 			if v.confirmed = append(v.confirmed, name); leaf.IsReselected(spec) {
@@ -53,11 +66,15 @@ func (s *state) judge(leaves []immutability.Leaf, spec, observation *jsontree.No
 }
 
 // paths are the fields that an update cannot bring about.
-func (v verdict) paths() []string { return slices.Concat(v.confirmed, v.unobserved, v.unrecorded) }
+func (v verdict) paths() []string {
+	return slices.Concat(v.confirmed, v.undecided, v.unobserved, v.unrecorded)
+}
 
 // doubt says why the evidence is too weak to delete on, or "".
 func (v verdict) doubt() string {
 	switch {
+	case v.confirmed == nil && v.undecided != nil:
+		return "Terraform's diff is not at hand, and it may take the two values as the same; undo the change"
 	case v.confirmed == nil && v.unobserved != nil:
 		return "status.atProvider does not show the resource's own value, so a difference cannot be confirmed"
 	case v.confirmed == nil:

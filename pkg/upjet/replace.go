@@ -3,6 +3,7 @@ package upjet
 import (
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
@@ -14,24 +15,27 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/convgen/convgen/internal/immutability"
 	"github.com/convgen/convgen/pkg/replace"
 )
 
 // Replacing is [replace.Wrap] for upjet's SDK and framework connectors, both
-// synchronous and asynchronous. It sets the options Busy and NamedLater.
+// synchronous and asynchronous. It deletes only for a field for which Terraform's own
+// diff requires a replacement, and sets the options Busy and NamedLater.
 // [ControllerTemplate] writes the call.
 func Replacing(kube client.Client, trackers *controller.OperationTrackerStore, r *config.Resource, options replace.Options, inner managed.ExternalConnector) managed.ExternalConnector {
-	c := trackedConnector{inner, trackers}
+	c := trackedConnector{inner, trackers, r}
 	options.Busy = func(object xpresource.Managed) bool { return c.tracker(object).LastOperation.IsRunning() }
 	options.NamedLater = r.UseAsync && r.ExternalName.DisableNameInitializer
 	return replace.Wrap(kube, c, options)
 }
 
-// trackedConnector mends what upjet takes for granted: that Create is an object's
+// trackedConnector undoes what upjet takes for granted: that Create is an object's
 // first operation, that Delete is its last, and that it comes with no change to the spec.
 type trackedConnector struct {
 	inner    managed.ExternalConnector
 	trackers *controller.OperationTrackerStore
+	resource *config.Resource
 }
 
 func (c trackedConnector) tracker(object xpresource.Managed) *controller.AsyncTracker {
@@ -39,7 +43,7 @@ func (c trackedConnector) tracker(object xpresource.Managed) *controller.AsyncTr
 }
 
 func (c trackedConnector) Connect(ctx context.Context, object xpresource.Managed) (managed.ExternalClient, error) {
-	client := &trackedClient{ExternalClient: &managed.NopClient{}, connector: c}
+	client := &trackedClient{ExternalClient: &managed.NopClient{}, connector: c, object: reflect.TypeOf(object)}
 	return client, client.connectIfIdle(ctx, object)
 }
 
@@ -47,6 +51,9 @@ type trackedClient struct {
 	managed.ExternalClient
 	connector trackedConnector
 	connected bool
+	object    reflect.Type
+	// missing says that the last Observe found no resource.
+	missing bool
 }
 
 // connectIfIdle waits out a running operation. To connect during a create would give
@@ -74,7 +81,24 @@ func (c *trackedClient) Observe(ctx context.Context, object xpresource.Managed) 
 	if !meta.WasDeleted(object) {
 		c.connector.tracker(object).SetDeleted(false)
 	}
-	return c.ExternalClient.Observe(ctx, object)
+	observation, err := c.ExternalClient.Observe(ctx, object)
+	c.missing = !observation.ResourceExists
+	return observation, err
+}
+
+// Diff makes this an [immutability.Differ].
+func (c *trackedClient) Diff() (immutability.Diff, error) {
+	parameters, err := parametersOf(c.object)
+	if err != nil {
+		return immutability.Diff{}, err
+	}
+	// Terraform plans a new resource for one that it misses, and has no state to compare a spelling with.
+	if c.missing {
+		unknown := inAPI(parameters, normalized(c.connector.resource))
+		return immutability.Diff{RequiresNew: immutability.Everything, Unknown: unknown}, nil
+	}
+	attributes, err := requiresNew(c.ExternalClient)
+	return immutability.Diff{RequiresNew: inAPI(parameters, attributes)}, err
 }
 
 // Delete uses a client that has no diff. upjet hands the one from Observe to the
