@@ -55,3 +55,23 @@ func TestStorageCheckOfAPolicyThatWouldBePruned(t *testing.T) {
 	expectText(t, output, "watched: spec.managementPolicy: the --crds drop this from v1beta1")
 	expectNoText(t, output, "managed:")
 }
+
+func TestStorageCheckOfANameThatWasNeverStored(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, widget)
+	k := s.installFreeForm(t, "names.convgen.dev", "Bucket", apiextensionsv1.ClusterScoped)
+	add := func(name, policies, id, externalName string) {
+		manifest := k.manifest("v1", name, "{forProvider: {}, managementPolicies: "+policies+"}")
+		manifest.SetAnnotations(map[string]string{"crossplane.io/external-name": externalName})
+		manifest.Object["status"] = map[string]any{"atProvider": map[string]any{"id": id}}
+		k.create(t, manifest)
+	}
+	add("named", "[Observe, Create, Update, Delete]", "b-1", "b-1")
+	add("new", "[Observe, Create, Update, Delete]", "", "")
+	add("late-initializing", "['*']", "b-2", "")
+	add("observing", "[Observe]", "b-3", "")
+	s.storage(t, 0, "check", k.crd.Name)
+
+	add("nameless", "[Observe, Create, Update, Delete]", "b-4", "")
+	expectText(t, s.storage(t, 1, "check", k.crd.Name), `nameless: metadata.annotations["crossplane.io/external-name"]: is not set`)
+}

@@ -111,7 +111,7 @@ func (d Difference) Remedy() string {
 	case Missing:
 		return "remove it"
 	case Extra, Unset:
-		return "add that to the spec"
+		return "add that to the spec, if the cloud still has it"
 	case Unreported:
 		return "see that the cloud has this value and put it in forProvider yourself, or remove it"
 	case Unresolved:

@@ -97,7 +97,8 @@ func (c *cluster) checkObjects(ctx context.Context, k *kind) error {
 				if policycheck.LateInitializesInitProvider(settings) {
 					late++
 				}
-				findings, count = append(findings, slices.Concat(c.examine(k, moves, o), policyFindings(k, o, settings))...), count+1
+				found := slices.Concat(c.examine(k, moves, o), policyFindings(k, o, settings), restartFindings(k, o, settings))
+				findings, count = append(findings, found...), count+1
 			})
 			if examined = err == nil; examined {
 				c.lateInitializing += late
@@ -144,7 +145,7 @@ func (c *cluster) examine(k *kind, moves *moveCheck, o *object) []Finding {
 		findings = append(findings, retiredEntries(k, o, version, "switch that manager to another version, and then "+runRetire(version))...)
 		records := record.Parse(o.GetAnnotations()[record.Key])
 		entries, _ := records.Retire(version)
-		if paths := savedSettings(entries); len(paths) > 0 && o.GroupVersionKind().Version != version {
+		if paths := savedSettings(o, entries); len(paths) > 0 && o.GroupVersionKind().Version != version {
 			findings = append(findings, discardFinding(k, o, version, paths))
 		}
 	}

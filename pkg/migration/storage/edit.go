@@ -10,6 +10,8 @@ import (
 	smdpath "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/observed"
 	"github.com/convgen/convgen/internal/record"
 )
 
@@ -102,7 +104,7 @@ func (e *edit) carryEntries(c *carrier, from, to string) {
 	e.entries = merged(e.entries)
 }
 
-func (e *edit) clearRecords(version string) error {
+func (e *edit) clearRecords(o *object, version string) error {
 	annotations := e.read.GetAnnotations()
 	records := record.Parse(annotations[record.Key])
 	entries, found := records.Retire(version)
@@ -117,19 +119,30 @@ func (e *edit) clearRecords(version string) error {
 	if text != "" {
 		e.patch.Annotations[record.Key] = &text
 	}
-	e.discarded, e.changed = savedSettings(entries), true
+	e.discarded, e.changed = savedSettings(o, entries), true
 	return nil
 }
 
 // savedSettings lists the paths in spec whose values only the entries hold.
-func savedSettings(entries []record.Entry) (paths []string) {
+func savedSettings(o *object, entries []record.Entry) (paths []string) {
 	for _, entry := range entries {
 		holdsValue := entry.Mark == record.Saved || entry.Mark == record.Lost || entry.Mark == record.Was || entry.Mark == record.Surplus && entry.Value != "[]"
-		if holdsValue && fieldpath.Within(entry.Path, "spec") {
+		if holdsValue && fieldpath.Within(entry.Path, "spec") && !repeatsForProvider(o, entry) {
 			paths = append(paths, entry.Path)
 		}
 	}
 	return paths
+}
+
+// repeatsForProvider reports whether an initProvider value lost to an equal one, as it does after late-initialization.
+func repeatsForProvider(o *object, entry record.Entry) bool {
+	path, err := fieldpath.Parse(entry.Path)
+	if err != nil || entry.Mark != record.Lost || !path.StartsWith(observed.InitProvider) {
+		return false
+	}
+	lost, err := jsontree.Parse(entry.Value)
+	winner := observed.In(observed.ForProvider, path).In(treeOf(o))
+	return err == nil && winner != nil && winner.Canonical() == lost.Canonical()
 }
 
 func discardFinding(k *kind, o metav1.Object, version string, paths []string) Finding {

@@ -136,7 +136,7 @@ func (c *cluster) retire(ctx context.Context, k *kind, o *object, e *edit) error
 		}
 		e.carryEntries(carrier, k.apiVersion(version), o.GetAPIVersion())
 	}
-	return e.clearRecords(version)
+	return e.clearRecords(o, version)
 }
 
 // confirmPlan holds convgen's own conversion against the webhook's. A plan that lacks
