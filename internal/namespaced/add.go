@@ -3,11 +3,15 @@ package namespaced
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"time"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/convgen/convgen/internal/fieldpath"
 	"github.com/convgen/convgen/internal/jsontree"
 	"github.com/convgen/convgen/internal/policycheck"
+	"github.com/convgen/convgen/internal/schema"
 	"github.com/convgen/convgen/pkg/policy"
 )
 
@@ -117,6 +121,12 @@ func (m *move) checkRivals() {
 	}
 }
 
+func lacksObserveOnly(single *schema.Node) bool {
+	return single != nil && len(single.Props.Enum) > 0 && !slices.ContainsFunc(single.Props.Enum, func(value apiextensionsv1.JSON) bool {
+		return string(value.Raw) == strconv.Quote(string(policy.ObserveOnly))
+	})
+}
+
 // stepBack makes the old object observe-only, and leaves the connection secret to the twin.
 func (m *move) stepBack() {
 	old := m.old.Clone()
@@ -127,6 +137,8 @@ func (m *move) stepBack() {
 		if !onlyObserves(old) {
 			spec.Set("managementPolicies", listOf(policy.Set{policy.Observe}))
 		}
+	case lacksObserveOnly(fields.Field("managementPolicy")):
+		m.find("spec.managementPolicy", "%s has no value ObserveOnly; migrate the object to a version that has managementPolicies first", m.old.version)
 	case fields.Field("managementPolicy") != nil:
 		spec.Set("managementPolicies", nil)
 		spec.Set("managementPolicy", jsontree.NewString(string(policy.ObserveOnly)))

@@ -22,7 +22,8 @@ const (
 	twinSettings    = `managementPolicies: [str], providerConfigRef: {name: str, kind: str}, writeConnectionSecretToRef: {name: str}`
 )
 
-// demoCatalog has a DB whose newest version pairs with the twin's v1beta1, a Net, and a Lone without a twin.
+// demoCatalog has a DB whose newest version pairs with the twin's v1beta1, a Net, an Odd
+// with policies of its own, and a Lone without a twin.
 func demoCatalog(t *testing.T) *migration.Catalog {
 	dir := t.TempDir()
 	write := func(kind, group string, versions ...string) {
@@ -53,6 +54,8 @@ func demoCatalog(t *testing.T) *migration.Catalog {
 	write("DB", twinGroup, `{for: {`+shared+`, disk: {size: num}, keySecretRef: [{name: str, key: str}]}, init: {region: str}, at: {zone: str}, `+twinSettings+`}`)
 	write("Net", oldGroup, `{for: {`+referenceFields+`}, `+oldSettings+`}`)
 	write("Net", twinGroup, `{for: {`+referenceFields+`}, `+twinSettings+`}`)
+	write("Odd", oldGroup, `{for: {zone: str}, managementPolicy: "Default|Observe"}`)
+	write("Odd", twinGroup, `{for: {zone: str}, `+twinSettings+`}`)
 	write("Lone", oldGroup, `{for: {`+referenceFields+`}, `+oldSettings+`}`)
 	catalog, err := migration.Open(migration.Sources{CRDs: []string{dir}})
 	testkit.Must(t, err)

@@ -120,6 +120,11 @@ func TestATwinWrittenByHandIsKept(t *testing.T) {
 	}
 }
 
+func TestAPolicyOutsideTheEnumIsNotWritten(t *testing.T) {
+	got := run(t, AddTwins, nodes{object(t, "Odd a")}, Options{Catalog: demoCatalog(t), Namespace: "team"})[0]
+	testkit.Contains(t, fmt.Sprint(got.Findings), "has no value ObserveOnly")
+}
+
 func TestObjectsOfAnyShapeAreSurvived(t *testing.T) {
 	catalog := demoCatalog(t)
 	for _, place := range []string{

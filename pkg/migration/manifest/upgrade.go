@@ -10,6 +10,7 @@ import (
 	"github.com/convgen/convgen/internal/observed"
 	"github.com/convgen/convgen/internal/record"
 	"github.com/convgen/convgen/internal/route"
+	"github.com/convgen/convgen/internal/schema"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
@@ -126,13 +127,19 @@ func (u *upgrade) travel(hop conversion.Hop, next *jsontree.Node) {
 func (u *upgrade) whyGone(hop conversion.Hop, t *traveller, trip route.Trip, next *jsontree.Node) string {
 	value, arrived := cmp.Or(t.to.In(u.result), t.value), trip.To.In(next)
 	switch {
+	case value.Kind() == jsontree.Null && arrived == nil && defaultsANull(u.schemaAt(hop.From, t.to), u.schemaAt(hop.To, trip.To)):
+		return fmt.Sprintf("%s cannot hold null here, and would use its default", hop.To)
 	case value.Kind() == jsontree.Null || value.Kind() == jsontree.Array && value.Len() == 0:
 		return ""
 	case trip.Surplus:
 		return fmt.Sprintf("%s holds only the first item of this list", hop.To)
 	case trip.Lost && (arrived == nil || observed.IsSetting(t.to, value) &&
 		observed.Compare(u.schemaAt(hop.To, trip.To), value, arrived).Verdict() != observed.Same):
-		return fmt.Sprintf("it loses to what forProvider sets, and %s has no place for both", hop.To)
+		winner := trip.To.String() + " holds"
+		if trip.To.StartsWith(forProvider) {
+			winner = "forProvider sets"
+		}
+		return fmt.Sprintf("it loses to what %s, and %s has no place for both", winner, hop.To)
 	case arrived != nil:
 		return ""
 	case value.Len() > 0 && u.anyArrives(hop, t):
@@ -141,6 +148,11 @@ func (u *upgrade) whyGone(hop conversion.Hop, t *traveller, trip route.Trip, nex
 		return fmt.Sprintf("%s has no such field", hop.To)
 	}
 	return fmt.Sprintf("%s cannot hold this value, since it needs the type %s", hop.To, u.schemaAt(hop.To, trip.To).Describe())
+}
+
+// defaultsANull reports whether a field in which null was a value now takes a default for it.
+func defaultsANull(older, newer *schema.Node) bool {
+	return older != nil && older.Props.Nullable && newer != nil && newer.Props.Default != nil
 }
 
 // anyArrives reports whether the next version has a field for anything in a block.
