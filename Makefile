@@ -4,7 +4,7 @@ ACTIONLINT := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 # A cache that checkouts share reports one checkout's findings in another.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
-.PHONY: build dist check-install demo test bench generate promise lint fuzz
+.PHONY: build dist check-install demo test e2e e2e-tools bench generate promise lint fuzz
 
 build:
 	go build -o bin/convgen ./cmd/convgen
@@ -26,6 +26,20 @@ demo:
 test:
 	for module in $(MODULES); do (cd $$module && go test -timeout 25m ./...) || exit 1; done
 
+# Crossplane needs a later Go than convgen does, and a module of its own.
+CROSSPLANE_GO := cd examples/crossplane && GOTOOLCHAIN=go1.27.3 CGO_ENABLED=0 go
+e2e-tools:
+	go build -o bin/e2e/ ./cmd/convgen
+	$(CROSSPLANE_GO) build -o $(CURDIR)/bin/e2e/ tool
+	rm -rf bin/e2e/crds && mkdir bin/e2e/crds
+	cp "$$($(CROSSPLANE_GO) list -m -f '{{.Dir}}' github.com/crossplane/crossplane/v2)"/cluster/crds/* bin/e2e/crds
+
+e2e:
+	@test -x "$$KUBEBUILDER_ASSETS/kube-apiserver" || \
+	  { echo "set KUBEBUILDER_ASSETS to a folder that has kube-apiserver, etcd and kubectl" >&2; exit 1; }
+	$(MAKE) e2e-tools
+	cd examples && go test -tags e2e -count 1 -timeout 25m ./upjet/e2e $(E2E_FLAGS)
+
 bench:
 	@cd examples && go run ./bench
 
@@ -43,7 +57,7 @@ bin/actionlint:
 
 lint: bin/golangci-lint bin/actionlint
 	@unformatted=$$(gofmt -l .); if [ -n "$$unformatted" ]; then echo "run gofmt -w on:" $$unformatted; exit 1; fi
-	for module in $(MODULES); do (cd $$module && go vet ./... && $(CURDIR)/bin/golangci-lint run) || exit 1; done
+	for module in $(MODULES); do (cd $$module && go vet -tags e2e ./... && $(CURDIR)/bin/golangci-lint run) || exit 1; done
 	bin/actionlint packaging/provider/convgen.yml
 
 FUZZTIME ?= 10m

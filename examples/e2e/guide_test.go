@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -24,7 +23,8 @@ func TestUpgradingGuide(t *testing.T) {
 	var shown [][]string
 	next := func(wantExit int) string {
 		t.Helper()
-		command := exec.CommandContext(t.Context(), binary, shown[0]...)
+		args := strings.Fields(strings.ReplaceAll(strings.Join(shown[0], " "), "$GROUP", s.crd.Spec.Group))
+		command := exec.CommandContext(t.Context(), binary, args...)
 		command.Dir, command.Env, shown = dir, append(os.Environ(), "KUBECONFIG="+s.kubeconfig), shown[1:]
 		output, _ := command.CombinedOutput() // the exit code tells
 		if exit := command.ProcessState.ExitCode(); exit != wantExit {
@@ -62,12 +62,9 @@ func TestUpgradingGuide(t *testing.T) {
 	want := applyFromGit()
 	expectSame(t, "the manifest's version", v1beta2, want.GroupVersionKind().Version)
 	s.install(t, v1beta2, bothVersions...)
-	check := shown[0]
 	expectText(t, next(1), "storedVersions")
-	shown = slices.Insert(shown, 0, append(slices.Clone(shown[0]), "--dry-run"))
 	next(0)
 	next(0)
-	shown = append(shown, check)
 	next(0)
 	s.install(t, v1beta2, v1beta2)
 	expectSame(t, "the spec without the old version", want.Object["spec"], applyFromGit().Object["spec"])
@@ -76,12 +73,9 @@ func TestUpgradingGuide(t *testing.T) {
 	s.install(t, v1beta1, bothVersions...)
 	save("manifests/widget.yaml", s.fleetManifest(v1beta1, 0))
 	want = applyFromGit()
-	for _, args := range testkit.Shown(t, "docs/upgrading.md", "Rollback") {
-		if args[0] == "storage" {
-			shown = [][]string{strings.Fields(strings.Replace(strings.Join(args, " "), " G ", " "+release.Spec.Group+" ", 1))}
-			next(0)
-		}
-	}
+	shown = testkit.Shown(t, "docs/upgrading.md", "Rollback")
+	next(0)
+	next(0)
 	s.install(t, v1beta1, v1beta1)
 	expectSame(t, "the spec after the rollback", want.Object["spec"], applyFromGit().Object["spec"])
 }

@@ -11,12 +11,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/convgen/convgen/internal/testkit"
 )
@@ -41,7 +43,7 @@ type Stack struct {
 	logs string
 }
 
-// Start returns once Crossplane is installed. It sets the environment for a moment, so the test cannot be parallel.
+// Start returns once Crossplane is installed. It sets the environment for a moment, so call t.Parallel only after it.
 func Start(t *testing.T) *Stack {
 	t.Helper()
 	if os.Getenv("KUBEBUILDER_ASSETS") == "" {
@@ -56,6 +58,7 @@ func Start(t *testing.T) *Stack {
 }
 
 func (s *Stack) startControlPlane(t *testing.T) {
+	log.SetLogger(logr.Discard())
 	plane := &envtest.Environment{UseExistingCluster: new(false), ControlPlaneStartTimeout: patience, ControlPlaneStopTimeout: patience}
 	// envtest gives kube-apiserver this process's environment, and has no other way.
 	started := t.Run("start kube-apiserver", func(t *testing.T) {
@@ -88,7 +91,7 @@ func (s *Stack) startCrossplane(t *testing.T) {
 	// init can ask for a kind of its own before the API server lists it.
 	Await(t, "crossplane core init", func(ctx context.Context) error {
 		return s.run(ctx, Built("crossplane"), "core", "init", "--enable-webhooks=false", "--activation=*",
-			"--crds-path="+Built("crds"), "--tlsca-secret-name=crossplane-root-ca", "--tls-client-secret-name="+clientSecret)
+			"--cr-ds-path="+Built("crds"), "--tlsca-secret-name=crossplane-root-ca", "--tls-client-secret-name="+clientSecret)
 	})
 	certs := t.TempDir()
 	testkit.Must(t, s.mount(ctx, clientSecret, certs))

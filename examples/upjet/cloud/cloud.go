@@ -2,6 +2,7 @@
 package cloud
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -63,7 +64,7 @@ func (s *Server) store(id string, document json.RawMessage) {
 	if s.documents == nil {
 		s.documents = map[string]json.RawMessage{}
 	}
-	s.documents[id] = document
+	s.documents[id] = bytes.TrimSpace(document)
 }
 
 // Set creates or changes a resource without a call, as someone at the cloud's console would.

@@ -1,0 +1,85 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"cmp"
+	"flag"
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/convgen/convgen/examples/internal/checkout"
+	"github.com/convgen/convgen/internal/testkit"
+)
+
+var keptReleases = flag.String("releases", "", "build the releases in this folder, or if it has them, use those")
+
+// release names a build of the provider.
+type release string
+
+const (
+	before  release = "before"
+	served  release = "served"
+	stored  release = "stored"
+	removed release = "removed"
+	// dropsMove is served, with a webhook that loses what it should move.
+	dropsMove release = "drops-move"
+)
+
+// versions are those that a release serves, the oldest first.
+func (r release) versions() []string {
+	switch r {
+	case before:
+		return []string{"v1beta1"}
+	case removed:
+		return []string{"v1beta2"}
+	default:
+		return []string{"v1beta1", "v1beta2"}
+	}
+}
+
+// builds is a folder that has each release's binary and CRDs.
+type builds string
+
+func (b builds) binary(r release) string { return filepath.Join(string(b), string(r), "provider") }
+func (b builds) crds(r release) string   { return filepath.Join(string(b), string(r), "crds") }
+
+func buildReleases(t *testing.T) builds {
+	b := builds(cmp.Or(*keptReleases, t.TempDir()))
+	if _, err := os.Stat(b.binary(before)); err == nil {
+		return b
+	}
+	provider := checkout.Copy(t, "upjet")
+	build := func(r release) {
+		testkit.MustGo(t, provider.Dir, "build", "-ldflags=-s", "-o", b.binary(r), "./cmd/provider")
+		testkit.Must(t, os.CopyFS(b.crds(r), os.DirFS(filepath.Join(provider.Dir, "package", "crds"))))
+	}
+	build(served)
+
+	removeMoves(t, provider)
+	build(dropsMove)
+
+	provider.Replace(t, "config/convgen.lock", "phase: served", "phase: stored")
+	provider.Regenerate(t)
+	build(stored)
+
+	provider.RemoveVersions(t, "v1beta1")
+	provider.Replace(t, "config/convgen.lock", "phase: stored", "phase: removed")
+	provider.Regenerate(t)
+	build(removed)
+
+	provider.UndoBump(t)
+	build(before)
+	return b
+}
+
+var steps = regexp.MustCompile(`(?s)"steps":\[.*?\]\}\],"versions"`)
+
+func removeMoves(t *testing.T, provider checkout.Checkout) {
+	dir := filepath.Join(provider.Dir, "internal", "conversions")
+	for name, text := range testkit.Snapshot(t, dir) {
+		testkit.Write(t, dir, name, steps.ReplaceAllString(text, `"steps":[]}],"versions"`))
+	}
+}
