@@ -104,5 +104,5 @@ func LateInitializeSummary(count int) string {
 	case 1:
 		subject = "1 object uses"
 	}
-	return subject + " initProvider together with LateInitialize, which can copy those values into forProvider, where they are enforced; to prevent that, list managementPolicies without LateInitialize"
+	return subject + " initProvider together with LateInitialize, which can copy those values into forProvider, where they are enforced; to prevent that, list managementPolicies without LateInitialize once an object has its external name"
 }
