@@ -206,6 +206,30 @@ func TestPlanSeesAllThatAMoveEnforces(t *testing.T) {
 	}
 }
 
+func TestPlanTakesAnEditAsDoneOnlyIfTheLiveObjectShowsIt(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const fields = `{labels: {"*": str}, keySecretRef: {name: str, key: str}}`
+	testkit.Write(t, "", "package/crds/thing.json", testkit.CRD(t, "Thing",
+		fmt.Sprintf(`{for: %[1]s, init: %[1]s, at: {labels: {"*": str}}, managementPolicies: [str]}`, fields)))
+	testkit.Write(t, "", "immutable.yaml", thingKind+": [labels, keySecretRef]")
+	const one, two = "{labels: {a: b}}", "{labels: {a: b, c: d}}"
+	const secret, other = "{keySecretRef: {name: a, key: k}}", "{keySecretRef: {name: b, key: k}}"
+	const asks = "1: for: " + one + `, managementPolicies: ["*", Replace]`
+	for title, c := range map[string]planCase{
+		"a key less":         {"1: for: " + two, "1: for: " + one, "1: for: " + two + ", at: " + two, "replace labels"},
+		"a key that waits":   {"1: for: " + two, "1: for: " + one, "1: for: " + one + ", at: " + two, "replace labels"},
+		"a key that is gone": {"1: for: " + two, "1: for: " + one, "1: for: " + one + ", at: " + one, "none"},
+		"Replace is added":   {"1: for: " + one, asks, "1: for: " + one + ", at: " + two, "may replace labels"},
+		"and nothing waits":  {"1: for: " + one, asks, "1: at: " + one, "update spec.managementPolicies"},
+		"another secret":     {"1: for: " + secret, "1: for: " + other, "1: for: " + secret, "replace keySecretRef"},
+		"the live secret":    {"1: for: " + secret, "1: for: " + other, "1: for: " + other, "none"},
+		"another initial secret": {"1: init: " + secret, "1: init: " + other, "1: init: " + secret,
+			"may replace spec.initProvider.keySecretRef"},
+	} {
+		t.Run(title, c.check)
+	}
+}
+
 func TestPlanSaysWhereOnlyTerraformCanTell(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const fields = "{zone: str, name: str, size: num, tier: str, rules: [{id: str}], logs: {level: str}}"

@@ -23,14 +23,14 @@ func (c *comparison) compareLeaf(leaf immutability.Leaf) {
 	case same(leaf, oldMerged, newMerged): // a value that was moved by hand between the two blocks is the same value
 		c.compareDrift(leaf, after)
 	case same(leaf, before, after):
-		c.compareInitial(leaf, newMerged)
+		c.compareInitial(leaf, oldMerged, newMerged)
 	case len(gained) == 0 && !before.ChangedTo(after):
 		c.edited[leaf.Name()] = true
 		c.found(leaf.Name(), false)
 		c.suspectConditions(leaf.Name(), leaf)
 	default:
 		c.edited[leaf.Name()] = true
-		c.compareEdit(leaf, before)
+		c.compareEdit(leaf, before, after)
 	}
 }
 
@@ -55,10 +55,14 @@ func (c *comparison) compareDrift(leaf immutability.Leaf, values immutability.Va
 			c.differsFromLive(leaf.Name(), []immutability.Leaf{leaf}, d)
 		}
 	}
+	if released && leaf.Schema.IsMap() && values.Contradicts(c.liveValues(leaf).Items) {
+		c.mayChange(leaf.Name(), leaf)
+		c.note("the live %s has other keys or values, so a replacement may be waiting", leaf.Name())
+	}
 }
 
 // compareInitial takes a leaf that has changed only in initProvider. A CRD does not show which client reads it.
-func (c *comparison) compareInitial(leaf immutability.Leaf, values immutability.Values) {
+func (c *comparison) compareInitial(leaf immutability.Leaf, before, values immutability.Values) {
 	name := observed.InitProvider.With(leaf.Path...).String()
 	switch {
 	case len(values.Items) == 0 && c.live != nil: // compareGained sees whether the resource has a value to lose
@@ -66,7 +70,7 @@ func (c *comparison) compareInitial(leaf immutability.Leaf, values immutability.
 	case len(values.Items) == 0:
 		c.suspect(name, false)
 		c.note("%s is no longer ignored, so Terraform may unset it", name)
-	case c.live != nil && len(at(leaf, c.merged)) == 0:
+	case len(at(leaf, c.merged)) == 0 && c.showsEdit(leaf, before, values):
 		c.note("%s has that value already", name)
 	default:
 		c.mayChange(name, leaf)
@@ -76,9 +80,9 @@ func (c *comparison) compareInitial(leaf immutability.Leaf, values immutability.
 }
 
 // compareEdit takes a leaf that forProvider has another value of.
-func (c *comparison) compareEdit(leaf immutability.Leaf, before immutability.Values) {
+func (c *comparison) compareEdit(leaf immutability.Leaf, before, after immutability.Values) {
 	differences := at(leaf, c.enforced)
-	isLive := c.live != nil && len(differences) == 0
+	isLive := len(differences) == 0 && c.showsEdit(leaf, before, after)
 	isUnreported := slices.ContainsFunc(differences, func(d observed.Difference) bool {
 		return d.Reason == observed.Unreported
 	})
@@ -95,6 +99,22 @@ func (c *comparison) compareEdit(leaf immutability.Leaf, before immutability.Val
 			c.note("%s is newly set; pass --objects to see whether the resource has that value already", leaf.Name())
 		}
 	}
+}
+
+// showsEdit reports whether the live object has the new values, and none of those that went. That no
+// difference is found does not show it: package observed skips secrets, and keys that the live spec has.
+func (c *comparison) showsEdit(leaf immutability.Leaf, before, after immutability.Values) bool {
+	live := c.liveValues(leaf)
+	stays := func(item string) bool { return live.Shows(item) && !after.Shows(item) }
+	return len(live.Items) > 0 && !live.Contradicts(after.Items) && !slices.ContainsFunc(before.Without(after), stays)
+}
+
+// liveValues prefers what the provider has observed to what the live object asks for.
+func (c *comparison) liveValues(leaf immutability.Leaf) immutability.Values {
+	if values := immutability.Read(observed.AtProvider.In(c.live), leaf.Path); len(values.Items) > 0 {
+		return values
+	}
+	return leaf.Enforced(c.live.Get("spec"))
 }
 
 func same(leaf immutability.Leaf, a, b immutability.Values) bool {
