@@ -41,14 +41,19 @@ func isHandle(of types.Type) bool {
 	}
 }
 
-// holdsHandle is true of a handle, and of a struct with one in it.
+// holdsHandle is true of a handle, and of a struct with one in it, or in a struct that it holds.
 func holdsHandle(of types.Type) bool {
+	const deepest = 3 // a struct may refer to itself
+	return holdsHandleWithin(of, deepest)
+}
+
+func holdsHandleWithin(of types.Type, depth int) bool {
 	if pointer, ok := types.Unalias(of).(*types.Pointer); ok {
 		of = pointer.Elem()
 	}
-	if fields, ok := of.Underlying().(*types.Struct); ok {
+	if fields, ok := of.Underlying().(*types.Struct); ok && depth > 0 {
 		for field := range fields.Fields() {
-			if isHandle(field.Type()) {
+			if holdsHandleWithin(field.Type(), depth-1) {
 				return true
 			}
 		}

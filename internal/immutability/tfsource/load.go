@@ -19,7 +19,7 @@ type sourcePackage struct {
 	*packages.Package
 	// functions are by their full names, since each load has its own types.Func for an import.
 	functions map[string]*ast.FuncDecl
-	// variables holds the initial values of those outside functions.
+	// variables holds the initial values of those outside functions, unless the package changes them.
 	variables map[string]ast.Expr
 }
 
@@ -54,7 +54,25 @@ func index(loaded *packages.Package) *sourcePackage {
 			p.variables[initializer.Lhs[0].Name()] = initializer.Rhs
 		}
 	}
+	for _, file := range loaded.Syntax {
+		for node := range ast.Preorder(file) {
+			if assignment, ok := node.(*ast.AssignStmt); ok {
+				p.forgetVariables(assignment.Lhs)
+			}
+		}
+	}
 	return p
+}
+
+func (p *sourcePackage) forgetVariables(targets []ast.Expr) {
+	for _, target := range targets {
+		if item, ok := target.(*ast.IndexExpr); ok {
+			target = item.X
+		}
+		if name, ok := target.(*ast.Ident); ok && p.TypesInfo.Uses[name] == p.Types.Scope().Lookup(name.Name) {
+			delete(p.variables, name.Name)
+		}
+	}
 }
 
 // method finds promoted methods too.
@@ -168,6 +186,16 @@ func (c code) innermostFunction(around []ast.Node) (found code, ok bool) {
 		}
 	}
 	return found, ok
+}
+
+// sharesLine reports whether another function starts on this one's first line. A running function tells no column.
+func (c code) sharesLine() bool {
+	for node := range ast.Preorder(c.node) {
+		if _, ok := node.(*ast.FuncLit); ok && node != c.node && c.with(node).place() == c.place() {
+			return true
+		}
+	}
+	return false
 }
 
 func hasFunction(root ast.Node) bool {

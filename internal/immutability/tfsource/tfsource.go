@@ -62,6 +62,9 @@ func (r *Reader) Function(ctx context.Context, function reflect.Value) Findings 
 		return Findings{Unclear: noSource}
 	}
 	w := r.newWalk(ctx)
+	if found.sharesLine() {
+		w.giveUp(found, "shares its line with another function")
+	}
 	w.visit(found)
 	return w.findings()
 }

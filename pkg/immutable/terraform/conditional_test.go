@@ -88,6 +88,11 @@ func TestCustomizeDiff(t *testing.T) {
 		"derives":   {with(cloud.Derives), "its CustomizeDiff forces arn, which follows from other fields"},
 		"clears":    {with(cloud.Clears), "~zone"},
 		"sets":      {with(cloud.Sets), "~zone its CustomizeDiff sets zone, which forces a replacement"},
+
+		"held deeper": {with(cloud.HeldDeeper), "tier"},
+		"later keys":  {with(cloud.LaterKeys), "its CustomizeDiff forces a field whose name it computes"},
+		"later hooks": {with(cloud.LaterHooks), atRunTime},
+		"one line":    {with(cloud.OneLine(cloud.Held)), "its CustomizeDiff shares its line with another function"},
 	} {
 		configured := upjetConfig(t, diskBlock).Resources[serverResource]
 		test.resource.Schema = diskFields()

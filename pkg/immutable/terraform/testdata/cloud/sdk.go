@@ -103,6 +103,49 @@ func (h holder) forceTier() error { return h.diff.ForceNew("tier") }
 // Held keeps the diff in a struct.
 func Held(_ context.Context, d *schema.ResourceDiff, _ any) error { return holder{d}.forceTier() }
 
+type outer struct{ holder holder }
+
+func (o outer) force() error { return o.holder.forceTier() }
+
+// HeldDeeper keeps that struct in another.
+func HeldDeeper(_ context.Context, d *schema.ResourceDiff, _ any) error {
+	return outer{holder{d}}.force()
+}
+
+var (
+	laterKeys  = []string{}
+	laterHooks = map[string]schema.CustomizeDiffFunc{}
+)
+
+func init() {
+	laterKeys = append(laterKeys, "tier")
+	laterHooks["tier"] = Held
+}
+
+// LaterKeys has keys that their variable does not start with.
+func LaterKeys(_ context.Context, d *schema.ResourceDiff, _ any) error {
+	for _, key := range laterKeys {
+		force(d, key)
+	}
+	return nil
+}
+
+// LaterHooks has such functions.
+func LaterHooks(ctx context.Context, d *schema.ResourceDiff, meta any) error {
+	return laterHooks["tier"](ctx, d, meta)
+}
+
+type (
+	hook    = schema.CustomizeDiffFunc
+	diffing = *schema.ResourceDiff
+	ctxt    = context.Context
+)
+
+// OneLine starts on the same line as its result.
+//
+//go:noinline
+func OneLine(f hook) hook { return func(c ctxt, d diffing, m any) error { return f(c, d, m) } }
+
 // Computes a key.
 func Computes(_ context.Context, d *schema.ResourceDiff, _ any) error {
 	key := "size"
