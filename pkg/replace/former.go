@@ -1,9 +1,11 @@
 package replace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
@@ -17,6 +19,8 @@ import (
 type former[M resource.Managed] struct {
 	object M
 	client managed.TypedExternalClient[M]
+	// requested is the object as it was read, and earlier the same with the fields set back.
+	requested, earlier *jsontree.Node
 }
 
 // findFormer looks for a missing resource where it was last seen. A region or a
@@ -48,32 +52,67 @@ func (e *external[M]) findFormer(ctx context.Context, object M, before *jsontree
 		}
 	}
 	if restored {
-		if err := e.observeFormer(ctx, object, earlier); err != nil {
+		if err := e.observeFormer(ctx, object, before, earlier); err != nil {
 			return nil, fmt.Errorf("look for the resource by its earlier spec: %w", err)
 		}
 	}
 	return unknown, nil
 }
 
-func (e *external[M]) observeFormer(ctx context.Context, object M, earlier *jsontree.Node) error {
-	copied := clone(object)
-	if err := overwrite(copied, earlier); err != nil {
+func (e *external[M]) observeFormer(ctx context.Context, object M, requested, earlier *jsontree.Node) (err error) {
+	if e.former, err = e.lookUp(ctx, object, earlier); e.former == nil {
 		return err
 	}
-	client, err := e.inner.Connect(ctx, copied)
-	if err != nil {
-		return err
-	}
-	observation, err := client.Observe(ctx, copied)
-	if err != nil || !observation.ResourceExists {
-		return errors.Join(err, client.Disconnect(ctx))
-	}
-	e.former = &former[M]{copied, client}
-	found, err := treeOf(copied)
+	e.former.requested = requested
+	found, err := treeOf(e.former.object)
 	if err != nil {
 		return err
 	}
 	return setAtProvider(object, atProvider(found))
+}
+
+// lookUp observes a copy of the object that is as a tree says. It returns nil if that leads to no resource.
+func (e *external[M]) lookUp(ctx context.Context, object M, tree *jsontree.Node) (*former[M], error) {
+	copied := clone(object)
+	if err := overwrite(copied, tree); err != nil {
+		return nil, err
+	}
+	client, err := e.inner.Connect(ctx, copied)
+	if err != nil {
+		return nil, err
+	}
+	observation, err := client.Observe(ctx, copied)
+	if err != nil || !observation.ResourceExists {
+		return nil, errors.Join(err, client.Disconnect(ctx))
+	}
+	return &former[M]{object: copied, client: client, earlier: tree}, nil
+}
+
+// diffAtFormer gives the earlier spec only the changes that would delete the resource, since another
+// change may be what hides it. If it is found then, Terraform can be asked after all.
+func (e *external[M]) diffAtFormer(ctx context.Context, object M, names []string) (immutability.Diff, error) {
+	f := e.former
+	partial := f.earlier.Clone()
+	for _, leaf := range e.forcing {
+		block, name := parentOf(immutability.ForProvider.In(partial), leaf.Path)
+		requested, _ := parentOf(immutability.ForProvider.In(f.requested), leaf.Path)
+		if block != nil && slices.Contains(names, leaf.Name()) {
+			block.Set(name, requested.Get(name).Clone())
+		}
+	}
+	found, err := e.lookUp(ctx, object, partial)
+	if err != nil {
+		return immutability.Diff{}, err
+	}
+	if found != nil {
+		diff, err := diffOf(found.client)
+		return diff, errors.Join(err, found.client.Disconnect(ctx))
+	}
+	// upjet has dropped its state of the resource, and Delete needs it.
+	if found, err = e.lookUp(ctx, object, f.earlier); found == nil {
+		return immutability.Diff{}, cmp.Or(err, errors.New("the resource is no longer found by its earlier spec"))
+	}
+	return immutability.Diff{RequiresNew: immutability.Everything}, found.client.Disconnect(ctx)
 }
 
 // parentOf returns the object that holds a path's last field. It enters only lists of one.

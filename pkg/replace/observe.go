@@ -8,6 +8,7 @@ import (
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 
 	"github.com/convgen/convgen/internal/immutability"
@@ -90,7 +91,16 @@ func (e *external[M]) whenPresent(ctx context.Context, object M, spec *jsontree.
 	var v verdict
 	var diff immutability.Diff
 	if !upToDate {
-		diff, e.noDiff = e.diff()
+		diff, e.noDiff = diffOf(e.TypedExternalClient)
+		v = s.judge(e.forcing, diff, spec, atProvider(tree))
+	}
+	_, runsTerraform := e.TypedExternalClient.(immutability.Differ)
+	if runsTerraform && e.former != nil && v.confirmed != nil {
+		asked, err := e.diffAtFormer(ctx, object, v.confirmed)
+		if err != nil {
+			return fmt.Errorf("ask Terraform about the resource at its earlier address: %w", err)
+		}
+		diff.RequiresNew = asked.RequiresNew
 		v = s.judge(e.forcing, diff, spec, atProvider(tree))
 	}
 	if s.Phase == deleting && slices.ContainsFunc(v.unobserved, s.isCause) { // a resource that is going may report less
@@ -128,9 +138,9 @@ func (e *external[M]) whenPresent(ctx context.Context, object M, spec *jsontree.
 	return s.store(ctx, e.kube, object)
 }
 
-// diff asks Terraform. A client without it has only the provider's list of immutable fields.
-func (e *external[M]) diff() (immutability.Diff, error) {
-	differ, runsTerraform := e.TypedExternalClient.(immutability.Differ)
+// diffOf asks Terraform. A client without it has only the provider's list of immutable fields.
+func diffOf[M resource.Managed](client managed.TypedExternalClient[M]) (immutability.Diff, error) {
+	differ, runsTerraform := client.(immutability.Differ)
 	if !runsTerraform {
 		return immutability.Diff{RequiresNew: immutability.Everything}, nil
 	}

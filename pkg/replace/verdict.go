@@ -73,6 +73,8 @@ func (v verdict) paths() []string {
 // doubt says why the evidence is too weak to delete on, or "".
 func (v verdict) doubt() string {
 	switch {
+	case v.paths() == nil:
+		return "none of the changes is one that replaces; undo them"
 	case v.confirmed == nil && v.undecided != nil:
 		return "Terraform's diff is not at hand, and it may take the two values as the same; undo the change"
 	case v.confirmed == nil && v.unobserved != nil:

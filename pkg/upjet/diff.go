@@ -23,20 +23,15 @@ type attribute []string
 var errNoDiff = errors.New("the connector's client is not upjet's SDK or framework client, and wraps neither")
 
 // requiresNew returns the attributes for which a client's Update would refuse after its last Observe.
-func requiresNew(client managed.ExternalClient) ([]attribute, error) {
-	var attributes []attribute
+func requiresNew(client managed.ExternalClient, r *config.Resource) ([]attribute, error) {
 	if diff := heldBy[terraform.InstanceDiff](reflect.ValueOf(client), mostWrappers); diff != nil {
-		for key, change := range diff.Attributes {
-			if change != nil && change.RequiresNew {
-				attributes = append(attributes, strings.Split(key, "."))
-			}
-		}
-		return attributes, nil
+		return requiresNewInSDK(diff, r.TerraformResource), nil
 	}
 	plan := heldBy[tfprotov6.PlanResourceChangeResponse](reflect.ValueOf(client), mostWrappers)
 	if plan == nil {
 		return nil, errNoDiff
 	}
+	var attributes []attribute
 	for _, path := range plan.RequiresReplace {
 		var names attribute
 		for _, step := range path.Steps() {
@@ -47,6 +42,39 @@ func requiresNew(client managed.ExternalClient) ([]attribute, error) {
 		attributes = append(attributes, names)
 	}
 	return attributes, nil
+}
+
+// requiresNewInSDK takes a set's item as one value. A change to any of its fields
+// makes it another item, and the SDK marks only those that have ForceNew.
+func requiresNewInSDK(diff *terraform.InstanceDiff, resource *schema.Resource) (attributes []attribute) {
+	marked := map[string]bool{}
+	for key, change := range diff.Attributes {
+		if change != nil && change.RequiresNew {
+			marked[valueAround(key, resource)] = true
+		}
+	}
+	for key, change := range diff.Attributes {
+		if change != nil && marked[valueAround(key, resource)] && (change.RequiresNew || change.Old != change.New) {
+			attributes = append(attributes, strings.Split(key, "."))
+		}
+	}
+	return attributes
+}
+
+// valueAround returns the key of the outermost item of a set that holds an attribute, or else the attribute's own.
+func valueAround(key string, block *schema.Resource) string {
+	names := strings.Split(key, ".")
+	for i := 0; block != nil && i+2 < len(names); i += 2 {
+		field := block.SchemaMap()[names[i]]
+		if field == nil {
+			break
+		}
+		if field.Type == schema.TypeSet {
+			return strings.Join(names[:i+2], ".")
+		}
+		block, _ = field.Elem.(*schema.Resource)
+	}
+	return key
 }
 
 // mostWrappers ends the search in clients that refer to each other.
@@ -118,7 +146,7 @@ func pathIn(path fieldpath.Path, block reflect.Type, names attribute) fieldpath.
 		return pathIn(path.With(fieldpath.Segment{Kind: fieldpath.AnyKey}), block.Elem(), names)
 	case block.Kind() != reflect.Struct:
 		return path
-	case strings.IndexAny(names[0], "0123456789~#%") == 0: // an index, a hash or a count
+	case strings.Trim(names[0], "0123456789~#%") == "": // an index, a hash or a count
 		return pathIn(path, block, names[1:])
 	}
 	secret := name.NewFromSnake(names[0]).LowerCamelComputed + "SecretRef"

@@ -97,7 +97,7 @@ func (c *trackedClient) Diff() (immutability.Diff, error) {
 		unknown := inAPI(parameters, normalized(c.connector.resource))
 		return immutability.Diff{RequiresNew: immutability.Everything, Unknown: unknown}, nil
 	}
-	attributes, err := requiresNew(c.ExternalClient)
+	attributes, err := requiresNew(c.ExternalClient, c.connector.resource)
 	return immutability.Diff{RequiresNew: inAPI(parameters, attributes)}, err
 }
 
