@@ -195,6 +195,8 @@ func TestPlanSeesAllThatAMoveEnforces(t *testing.T) {
 		"the same map": {"1: init: " + labels, "2: for: " + labels, "1: at: " + labels, "none"},
 		"a live key more": {"1: init: " + labels, "2: for: " + labels, "1: at: {labels: {a: b, c: d}}",
 			"replace labels"},
+		"a key that the live object lacked before": {"1: for: " + labels, "2: for: " + labels,
+			"1: at: {labels: {c: d}}", "replace labels"},
 		"immutable, edited": {"2: init: {zone: a}", "2: init: {zone: b}", "", "may replace spec.initProvider.zone"},
 		"the text 0": {`2: for: {zone: "1"}, init: {zone: "1"}`, `2: for: {zone: "0"}, init: {zone: "1"}`,
 			"", "replace zone"},

@@ -49,9 +49,9 @@ func (c *comparison) compareDrift(leaf immutability.Leaf, values immutability.Va
 		return
 	}
 	// A normalized value may never have been spelled as the live one is.
-	migrates := c.migrates && !c.kind.IsNormalized(leaf.Path)
+	migrates := c.migrates && !c.kind.IsNormalized(leaf.Path) && c.liveValues(leaf).Contradicts(values.Items)
 	for _, d := range at(leaf, c.enforced) {
-		if d.Verdict() == observed.Differs && (released || migrates && d.Reason == observed.OtherValue) {
+		if d.Verdict() == observed.Differs && (released || migrates) {
 			c.differsFromLive(leaf.Name(), []immutability.Leaf{leaf}, d)
 		}
 	}
