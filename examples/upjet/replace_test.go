@@ -66,7 +66,8 @@ func hide(c managed.ExternalClient) managed.ExternalClient {
 func TestTerraformDecidesWhatIsReplaced(t *testing.T) {
 	const (
 		zone     = "domain: a.org, lifetime: 60s"
-		database = "region: a, size: 10, snapshot: s, labels: {tier: a}, storage: {type: a, iops: 1}, network: [{subnet: a, alias: a}]"
+		database = "region: a, size: 10, snapshot: s, labels: {tier: a}, storage: {type: a, iops: 1}, " +
+			"network: [{subnet: a, alias: a}]"
 		bucket   = "location: a, retentionDays: 5, placement: {rack: a}, encryption: [{algorithm: a, key: a}]"
 		replaced = "DELETE POST"
 	)
