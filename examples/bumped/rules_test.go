@@ -85,7 +85,8 @@ func validators(t *testing.T, crd *definition) (accepts []func(object string) bo
 func randomRule(r *rand.Rand, depth int) string {
 	if depth > 0 {
 		a, b := randomRule(r, depth-1), randomRule(r, r.IntN(depth))
-		forms := []string{"(%s || %s)", "(%s && %s)", "(!%s || %s)", "(%s != %s)", "(%[1]s ? %[2]s : !%[2]s)"}
+		forms := []string{"(%s || %s)", "(%s && %s)", "(!%s || %s)", "(%s != %s)", "(%[1]s ? %[2]s : !%[2]s)",
+			"[%s, %s].exists_one(x, x)", "((%s ? 1 : 0) + (%s ? 1 : 0) == 1)"}
 		return fmt.Sprintf(forms[r.IntN(len(forms))], a, b)
 	}
 	tests := []string{
@@ -179,4 +180,39 @@ func checkRule(t *testing.T, rule string) (outcome string) {
 		return "warned"
 	}
 	return "kept"
+}
+
+func TestAMessageThatReachesARemovedFieldThroughAMacroGoes(t *testing.T) {
+	for field, goes := range map[string]bool{"type": true, "label": false} {
+		message := "self.initProvider.?disk.optMap(d, d." + field + ").orValue('')"
+		crd, warnings, err := bumped(t, server(t, func(spec *apiextensionsv1.JSONSchemaProps) {
+			spec.XValidations = apiextensionsv1.ValidationRules{{Rule: "true", MessageExpression: message}}
+		}))
+		testkit.Must(t, err)
+		validators(t, crd)
+		if (warnings != nil) != goes {
+			t.Errorf("%s: bump says %q", message, warnings)
+		}
+	}
+}
+
+func TestBumpWarnsWhereAPartOfABlockMovesAndBreaksTheBlocksRule(t *testing.T) {
+	crd, warnings, err := bumped(t, server(t, func(spec *apiextensionsv1.JSONSchemaProps) {
+		for _, block := range []string{"forProvider", "initProvider"} {
+			disk := spec.Properties[block].Properties["disk"]
+			disk.XValidations = apiextensionsv1.ValidationRules{{Rule: "has(self.label)"}}
+			spec.Properties[block].Properties["disk"] = disk
+		}
+	}))
+	testkit.Must(t, err)
+	project, err := migration.FromDefinitions([]*definition{crd}, "")
+	testkit.Must(t, err)
+	const object = `{"apiVersion":"demo.convgen.dev/v1beta1","kind":"Server","metadata":{"name":"a"},` +
+		`"spec":{"forProvider":{},"initProvider":{"disk":{"type":"a","label":"a"}}}}`
+	converted, err := project.Converter().Convert([]byte(object), "v1beta2")
+	testkit.Must(t, err)
+	if accepts := validators(t, crd); !accepts[0](object) || accepts[1](string(converted)) {
+		t.Fatalf("the move was to break the rule: %s", converted)
+	}
+	testkit.Contains(t, strings.Join(warnings, "\n"), "on spec.forProvider.disk will also judge")
 }

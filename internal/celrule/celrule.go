@@ -35,7 +35,7 @@ func Carry(text string, at fieldpath.Path, removed Removed) Result {
 	}
 	next := old.copy()
 	edited := next.unset(removed)
-	if field := removed.namedBy(next.uses()); field != nil {
+	if field := removed.namedBy(next); field != nil {
 		return Result{Problem: fmt.Errorf("it reads %s", field)}
 	}
 	if !edited {
@@ -88,5 +88,5 @@ func checkEdit(old, next *rule, removed Removed) error {
 // that it would not compile in the new version.
 func NamesRemoved(expression string, at fieldpath.Path, removed Removed) bool {
 	r, err := parse(expression, at)
-	return err == nil && removed.namedBy(r.uses()) != nil
+	return err == nil && removed.namedBy(r) != nil
 }

@@ -44,6 +44,10 @@ func TestRulesThatAreCarriedOver(t *testing.T) {
 			`F.name in ['é', "it's", 'has(I.zone)'] || has(F.zone)`},
 		{"spec", "!(has(oldSelf.forProvider.zone) || has(oldSelf.initProvider.zone)) || has(F.zone) || has(I.zone)",
 			"!has(oldSelf.forProvider.zone) || has(F.zone)"},
+		{"spec", "[has(F.zone) || has(I.zone), has(F.size)].exists_one(x, x)",
+			"[has(F.zone), has(F.size)].exists_one(x, x)"},
+		{"spec", "(has(F.zone) || has(I.zone) ? 1 : 0) + F.size == 1", "(has(F.zone) ? 1 : 0) + F.size == 1"},
+		{"spec", "F.tags.all(t, t != 'a' || (has(F.zone) || has(I.zone)))", "F.tags.all(t, t != 'a' || has(F.zone))"},
 		{"", "has(self.spec.forProvider.zone) || has(self.spec.initProvider.zone)", "has(self.spec.forProvider.zone)"},
 	} {
 		if got := carry(t, test.at, test.rule); got != (Result{Rule: expand(test.want)}) {
@@ -67,6 +71,9 @@ func TestRulesThatKeepTheirText(t *testing.T) {
 		{"spec", "I.rules.all(r, [1].all(r, r > 0))", false},
 		{"spec", "self == oldSelf", false},
 		{"spec.forProvider.zone", "self == oldSelf", false},
+		{"spec.initProvider.disk", "self.size == oldSelf.size", false},
+		{"spec.forProvider.disk", "self.size == oldSelf.size", true},
+		{"spec.forProvider.zone", "oldSelf.hasValue()", true},
 		{"spec.forProvider.zone", "self.size() < 5", true},
 		{"spec.forProvider.disk", "has(self.size)", true},
 		{"spec.forProvider", "!has(self.zone) || has(self.size)", true},
@@ -94,6 +101,8 @@ func TestRulesThatCannotBeCarriedOver(t *testing.T) {
 		{"spec", "has(I.rules[0].id)", reads, ""},
 		{"spec", "I.pools.all(k, I.pools[k].id != '')", reads, ""},
 		{"spec.initProvider.rules", "self.all(r, r.id != '')", reads, ""},
+		{"spec", "I.rules.filter(r, true)[0].id == ''", reads, ""},
+		{"spec", "I.?disk.optMap(d, d.?type).hasValue()", reads, ""},
 		{"spec", "has(I.zone)", refuses, "false"},
 		{"spec", "has(I.disk.type) || has(I.size)", refuses, "has(I.size)"},
 		{"spec.initProvider.rules[*]", "has(self.id) || has(self.weight)", refuses, "has(self.weight)"},
@@ -105,7 +114,7 @@ func TestRulesThatCannotBeCarriedOver(t *testing.T) {
 			"at creation", "has(F.size)"},
 		{"spec.initProvider", "self == oldSelf", whole, "self == oldSelf"},
 		{"spec", "I.disk != F.disk", whole, "I.disk != F.disk"},
-		{"spec", "I.rules.filter(r, true)[0].id == ''", whole, "I.rules.filter(r, true)[0].id == ''"},
+		{"spec", "I.rules.filter(r, true)[0].tag == F.id", whole, "I.rules.filter(r, true)[0].tag == F.id"},
 		{"spec", "has(", "not valid CEL", "has("},
 	} {
 		got := carry(t, test.at, test.rule)

@@ -1,6 +1,7 @@
 package celrule
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/google/cel-go/common/ast"
@@ -30,6 +31,13 @@ type table struct {
 	bits    map[string]row
 	fields  []field
 	tests   []*test
+	others  map[string][]variant
+}
+
+// variant is one use of a condition that is not logic. inputs are the tests for fields in it.
+type variant struct {
+	inputs []condition
+	bit    row
 }
 
 type field struct {
@@ -47,7 +55,7 @@ type test struct {
 
 // compare tries every combination of set fields and other conditions.
 func compare(old, next *rule, removed Removed) comparison {
-	t := &table{removed: removed, bits: map[string]row{}}
+	t := &table{removed: removed, bits: map[string]row{}, others: map[string][]variant{}}
 	before, after := t.rule(old, false), t.rule(next, true)
 	if len(t.bits) > maxVariables {
 		return comparison{}
@@ -70,7 +78,11 @@ func compare(old, next *rule, removed Removed) comparison {
 
 func (t *table) rule(r *rule, converted bool) condition {
 	holds := t.condition(r, r.root, converted)
-	if len(r.at) <= blockDepth || r.isTransition() {
+	// self == oldSelf refuses no value, only a change.
+	judgesValue := slices.ContainsFunc(r.uses(), func(u use) bool {
+		return u.kind != unchanged || len(u.path) > len(r.at)
+	})
+	if len(r.at) <= blockDepth || r.isTransition() && !judgesValue {
 		return holds
 	}
 	// A rule runs only where its field is set, and the move can set it.
@@ -87,12 +99,7 @@ func (t *table) condition(r *rule, e ast.Expr, converted bool) condition {
 		return func(row) bool { return constant }
 	}
 	if !r.isLogic(e) {
-		name := debug.ToDebugString(e)
-		if converted && slices.ContainsFunc(r.scope().uses(e, value), t.removed.changes) {
-			name = "converted " + name
-		}
-		bit := t.bit(name)
-		return func(v row) bool { return v&bit != 0 }
+		return t.other(r, e, converted)
 	}
 	var args []condition
 	for _, arg := range e.AsCall().Args() {
@@ -100,6 +107,41 @@ func (t *table) condition(r *rule, e ast.Expr, converted bool) condition {
 	}
 	apply := logic[e.AsCall().FunctionName()]
 	return func(v row) bool { return apply(args, v) }
+}
+
+// other gives a variable to a condition that is not logic. Two that differ only in
+// their tests for fields, as in (has(a) ? 1 : 0) == 1, agree wherever those tests do.
+func (t *table) other(r *rule, e ast.Expr, converted bool) condition {
+	rest := factory.CopyExpr(e)
+	var inputs []condition
+	ast.PreOrderVisit(rest, ast.NewExprVisitor(func(part ast.Expr) {
+		if r.onlyTests(part) {
+			inputs = append(inputs, t.condition(r, part, converted))
+			part.SetKindCase(literal(true))
+		}
+	}))
+	name := debug.ToDebugString(rest)
+	if converted && slices.ContainsFunc(r.scope().uses(rest, value), t.removed.changes) {
+		name = "converted " + name
+	}
+	if t.others[name] == nil || inputs != nil {
+		t.others[name] = append(t.others[name], variant{inputs, t.bit(fmt.Sprint(len(t.others[name]), name))})
+	}
+	variants := t.others[name]
+	return func(v row) bool {
+		first := slices.IndexFunc(variants, func(known variant) bool {
+			return slices.EqualFunc(known.inputs, inputs, func(a, b condition) bool { return a(v) == b(v) })
+		})
+		return v&variants[first].bit != 0
+	}
+}
+
+// onlyTests reports whether an expression depends on nothing but which fields are set.
+func (r *rule) onlyTests(e ast.Expr) bool {
+	if _, isTest := r.presenceTest(e); isTest || isConstant(e) {
+		return true
+	}
+	return r.isLogic(e) && !slices.ContainsFunc(e.AsCall().Args(), func(arg ast.Expr) bool { return !r.onlyTests(arg) })
 }
 
 var logic = map[string]func(a []condition, v row) bool{

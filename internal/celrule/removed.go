@@ -41,10 +41,16 @@ func (r Removed) Overlaps(path fieldpath.Path) bool {
 	return slices.ContainsFunc(r, func(field fieldpath.Path) bool { return within(path, field) || within(field, path) })
 }
 
-func (r Removed) namedBy(uses []use) fieldpath.Path {
-	for _, u := range uses {
+func (r Removed) namedBy(expression *rule) fieldpath.Path {
+	for _, u := range expression.uses() {
 		if r.Covers(u.path) {
 			return u.path
+		}
+		// A block that goes through a function can come out anywhere, so there the field's name must do.
+		for _, field := range r {
+			if u.kind == value && within(field, u.path) && expression.selectsFromResult(field[len(field)-1].Name) {
+				return field
+			}
 		}
 	}
 	return nil

@@ -58,6 +58,24 @@ func (r *rule) presenceTest(e ast.Expr) (place, bool) {
 	return tested, ok && len(indexes) == 0
 }
 
+// selectsFromResult reports whether the rule takes a field of that name from anything but a path from self or oldSelf.
+func (r *rule) selectsFromResult(name string) (found bool) {
+	ast.PostOrderVisit(r.root, ast.NewExprVisitor(func(e ast.Expr) {
+		_, _, isPath := r.scope().resolve(e)
+		found = found || !isPath && selected(e) == name
+	}))
+	return found
+}
+
+// selected returns the field that an expression selects, or "".
+func selected(e ast.Expr) string {
+	if e.AsCall().FunctionName() != operators.OptSelect {
+		return unescape(e.AsSelect().FieldName())
+	}
+	field, _ := e.AsCall().Args()[1].AsLiteral().Value().(string)
+	return unescape(field)
+}
+
 // resolve follows selections and indexes from a variable. It also returns the indexes' expressions.
 func (s scope) resolve(e ast.Expr) (found place, indexes []ast.Expr, ok bool) {
 	name, args := e.AsCall().FunctionName(), operands(e)
@@ -67,11 +85,8 @@ func (s scope) resolve(e ast.Expr) (found place, indexes []ast.Expr, ok bool) {
 	}
 	var step fieldpath.Path
 	switch {
-	case e.Kind() == ast.SelectKind:
-		step = step.Child(unescape(e.AsSelect().FieldName()))
-	case name == operators.OptSelect:
-		field, _ := args[1].AsLiteral().Value().(string)
-		step = step.Child(unescape(field))
+	case selected(e) != "":
+		step = step.Child(selected(e))
 	case name == operators.Index, name == operators.OptIndex:
 		step, indexes = step.With(anyItem), args[1:]
 	case name != "value" || len(args) != 1:

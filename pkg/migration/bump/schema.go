@@ -90,7 +90,7 @@ func (e *schemaEditor) editRule(item *jsontree.Node, at fieldpath.Path) bool {
 	switch {
 	case result.Problem != nil:
 		e.refuse(at, old.rule, result.Problem)
-	case result.Stricter && !inBothBlocks:
+	case result.Stricter && (!inBothBlocks || !e.removed.Covers(other)): // only a part of the block may move
 		e.warn(at, old.rule, "will also judge the values that move from initProvider, and may refuse some")
 	}
 	if next.rule != "" && next.messageExpression != old.messageExpression {
