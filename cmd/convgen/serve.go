@@ -25,6 +25,9 @@ func serveCommand() *cobra.Command {
 				return err
 			}
 			for _, kind := range project.Planned() {
+				if kind.Incomplete != nil {
+					return kind.Incomplete
+				}
 				if hooks := kind.Plan.Hooks(); len(hooks) > 0 {
 					return fmt.Errorf("%s needs the hook %s, which only the provider has; let the provider serve the webhook, or leave that CRD and its rules out", kind.Name(), hooks[0])
 				}

@@ -32,6 +32,11 @@ type source struct {
 // Render returns the generated files, and the removal of earlier ones that are
 // no longer wanted.
 func Render(project *migration.Project, options Options) (fileset.Set, error) {
+	for _, kind := range project.Kinds {
+		if kind.Incomplete != nil {
+			return nil, kind.Incomplete
+		}
+	}
 	header, err := readHeader(options.HeaderFile)
 	if err != nil {
 		return nil, err

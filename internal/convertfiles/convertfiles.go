@@ -3,6 +3,7 @@ package convertfiles
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/convgen/convgen/internal/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/migration"
+	"github.com/convgen/convgen/pkg/policy"
 )
 
 // Result is what there is to print.
@@ -107,7 +109,28 @@ func (j *job) convert(at document.Position, root *jsontree.Node) (*jsontree.Node
 	if err != nil {
 		return nil, at.Errorf("%w", err)
 	}
-	return jsontree.Parse(string(converted))
+	result, err := jsontree.Parse(string(converted))
+	if err == nil && kind.Incomplete != nil && !isPolicyTranslated(kind.Plan, root.Get("spec"), result.Get("spec")) {
+		return nil, at.Errorf("its policy has no translation: %w", kind.Incomplete)
+	}
+	return result, err
+}
+
+// isPolicyTranslated is false if a conversion went from or to a managementPolicy that the plan's table lacks.
+func isPolicyTranslated(plan *conversion.Plan, before, after *jsontree.Node) bool {
+	const single, set = "managementPolicy", "managementPolicies"
+	if jsontree.Equal(before.Get(single), after.Get(single)) && jsontree.Equal(before.Get(set), after.Get(set)) {
+		return true
+	}
+	value := policy.Single(cmp.Or(before.Get(single), after.Get(single)).Text())
+	for _, hop := range plan.Hops {
+		for _, step := range hop.Steps {
+			if p := step.Policies; p != nil && p.Values != nil && p.Values[cmp.Or(value, p.OldDefault)] == nil {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (j *job) print(root *jsontree.Node, asJSON bool) error {

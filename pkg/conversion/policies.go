@@ -165,14 +165,14 @@ func (s *policies) meaning(single policy.Single) policy.Set {
 }
 
 // widestWithin returns the value with the most actions among those that allow no more than the set.
-func (s *policies) widestWithin(set policy.Set) (widest policy.Single) {
+func (s *policies) widestWithin(set policy.Set) policy.Single {
 	if !set.Allows(policy.Observe) || set.Support() == policy.Unsupported {
 		set = policy.Set{policy.Observe} // a provider does nothing with such a set, whatever it names
 	}
 	if s.Values == nil {
 		return set.Single()
 	}
-	most := 0
+	widest, most := policy.ObserveOnly, 0
 	for _, single := range slices.Sorted(maps.Keys(s.Values)) {
 		actions := s.Values[single]
 		if actions.Allows(policy.All) {

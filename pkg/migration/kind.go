@@ -68,7 +68,7 @@ func (k plannedKind) planHops(definition *apiextensionsv1.CustomResourceDefiniti
 		if i > 0 {
 			entry, err := k.planHop(c.Versions[i-1], name, previous, current, rules)
 			if err != nil {
-				return c.Errorf("%s %s to %s: %w", c.Name, entry.From, entry.To, err)
+				k.Incomplete = c.Errorf("%s %s to %s: %w", c.Name, entry.From, entry.To, err)
 			}
 			if len(entry.Rules) > 0 {
 				applied.Kinds = append(applied.Kinds, entry)

@@ -30,7 +30,7 @@ type planner struct {
 	mergedInto, wasRequired map[string]bool
 }
 
-// planHop fails if no plan would be safe. What is wrong with a rule is in its outcome.
+// planHop's error is that of [Kind.Incomplete]. What is wrong with a rule is in its outcome.
 func planHop(
 	from, to string, old, next *schema.Node, rules []*config.Rule,
 ) (conversion.Hop, []Change, map[*config.Rule]error, error) {

@@ -2,7 +2,6 @@ package migration
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -32,7 +31,8 @@ var kubernetesPolicies = policyTable{
 
 // translatePolicies needs no rule for values that it knows. As two stashes, the old
 // field would lose its effect and the new one would default to everything.
-func (p *planner) translatePolicies() error {
+// It returns why the step cannot translate every valid object, unless a hook may.
+func (p *planner) translatePolicies() (incomplete error) {
 	single, oldSet, set := p.old.At(singlePolicyPath), p.old.At(policySetPath), p.next.At(policySetPath)
 	if !isString(single) || p.next.At(singlePolicyPath) != nil || !isStringList(set) || oldSet != nil && !isStringList(oldSet) {
 		return nil
@@ -42,28 +42,19 @@ func (p *planner) translatePolicies() error {
 		Path: singlePolicyPath.String(), Change: ValuesChanged, Step: "map", Detail: "to " + policySetPath.String(),
 	}
 	var err error
-	if step.Values, err = p.policyValues(single, set, step.OldDefault); err != nil {
-		if p.hooks == nil && !p.hasInvalidRule() {
-			return fmt.Errorf("%s: %w", singlePolicyPath, err)
-		}
-		change.Warning = "unless the hook sets both policy fields, they are wrong: " + err.Error()
+	switch step.Values, err = p.policyValues(single, set, step.OldDefault); {
+	case err != nil && p.hooks != nil:
+		step.Values, change.Warning = nil, "unless the hook sets both policy fields, they are wrong: "+err.Error()
+	case err != nil:
+		incomplete, change.Warning = fmt.Errorf("%s: %w", singlePolicyPath, err), err.Error()
 	}
 	p.last, p.changes = append(p.last, conversion.Step{Policies: step}), append(p.changes, change)
 	p.old, p.next = p.old.With(singlePolicyPath, nil).With(policySetPath, nil), p.next.With(policySetPath, nil)
-	return nil
-}
-
-// hasInvalidRule is true where a rule's own mistake, which has a line, fails the kind already.
-func (p *planner) hasInvalidRule() bool {
-	for _, outcome := range p.outcomes {
-		if _, invalid := errors.AsType[invalidRule](outcome); invalid {
-			return true
-		}
-	}
-	return false
+	return incomplete
 }
 
 // policyValues returns the step's table, or nil where Crossplane's own is right.
+// With an error, the table has the values that can be translated.
 func (p *planner) policyValues(single, set *schema.Node, standard policy.Single) (policyTable, error) {
 	values := enumOf[policy.Single](single)
 	ruled := p.applyPolicyRules(values)
@@ -92,16 +83,17 @@ func (p *planner) policyValues(single, set *schema.Node, standard policy.Single)
 			unknown = append(unknown, fmt.Sprintf("%q", value))
 		}
 	}
+	results, allowed := maps.Clone(table), enumOf[policy.Action](set.Items)
+	maps.DeleteFunc(table, func(_ policy.Single, actions policy.Set) bool { return lacking(actions, allowed) != "" })
 	if unknown != nil {
-		return nil, fmt.Errorf("convgen cannot tell which actions are allowed by %s; list them in a rule such as "+
+		return table, fmt.Errorf("convgen cannot tell which actions are allowed by %s; list them in a rule such as "+
 			"map: {path: %s, values: {%s: 'Observe,Create'}}", strings.Join(unknown, ", "), singlePolicyPath, unknown[0])
 	}
-	results := maps.Clone(table)
 	if deletion := specPath.Child("deletionPolicy"); p.old.At(deletion) != nil && p.next.At(deletion) == nil {
 		results["deletionPolicy: Orphan"], _ = policy.OrphanOnDelete.Set()
 	}
-	if err := checkPolicyTable(results, enumOf[policy.Action](set.Items)); err != nil {
-		return nil, err
+	if err := checkPolicyTable(results, allowed); err != nil {
+		return table, err
 	}
 	if len(ruled) == 0 && slices.Equal(values, crossplanePolicies) {
 		table = nil
@@ -114,11 +106,9 @@ func checkPolicyTable(table policyTable, allowed []policy.Action) error {
 	observes := false
 	for _, value := range slices.Sorted(maps.Keys(table)) {
 		observes = observes || table[value].Equal(policy.Set{policy.Observe})
-		for _, action := range table[value] {
-			if allowed != nil && !slices.Contains(allowed, action) {
-				return fmt.Errorf("%q allows %q, which the enum of %s lacks; "+
-					"add it there, or list other actions in a map rule", value, action, policySetPath)
-			}
+		if action := lacking(table[value], allowed); action != "" {
+			return fmt.Errorf("%q allows %q, which the enum of %s lacks; "+
+				"add it there, or list other actions in a map rule", value, action, policySetPath)
 		}
 	}
 	if !observes {
@@ -126,6 +116,16 @@ func checkPolicyTable(table policyTable, allowed []policy.Action) error {
 			policy.ObserveOnly)
 	}
 	return nil
+}
+
+// lacking returns an action that is not in an enum, or "".
+func lacking(actions policy.Set, enum []policy.Action) policy.Action {
+	for _, action := range actions {
+		if enum != nil && !slices.Contains(enum, action) {
+			return action
+		}
+	}
+	return ""
 }
 
 // applyPolicyRules reads the map rules for managementPolicy, whose new values are actions with commas between them.

@@ -12,7 +12,7 @@ func policyKind(t *testing.T, single, actions string) string {
 	return testkit.CRD(t, "Thing", "managementPolicy: "+single, "managementPolicies: ['"+actions+"']")
 }
 
-func TestPoliciesWithNoSafeTranslationAreRefused(t *testing.T) {
+func TestPoliciesWithNoSafeTranslationAreIncomplete(t *testing.T) {
 	table := func(values string) string {
 		return rules("map: {path: spec.managementPolicy, values: {" + values + "}}")
 	}
@@ -25,7 +25,10 @@ func TestPoliciesWithNoSafeTranslationAreRefused(t *testing.T) {
 		{"Managed|Observe", "str", table("Managed: Create"), `:6: Thing.demo.convgen.dev: "Create" is no set`},
 		{"Managed|Observe", "str", table("Manged: '*'"), `does not allow "Manged"`},
 	} {
-		_, err := tryLoad(t, policyKind(t, c.single, c.actions), c.config)
+		project, err := tryLoad(t, policyKind(t, c.single, c.actions), c.config)
+		if err == nil {
+			err = project.Kinds[0].Incomplete
+		}
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %s", c.single, err, c.want)
 		}

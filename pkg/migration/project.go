@@ -40,6 +40,9 @@ type Kind struct {
 	Rules string
 	// Typed says that the config asks for typed functions.
 	Typed bool
+	// Incomplete says which management policies the plan cannot translate, or is nil.
+	// They would only observe, so no webhook should serve such a plan.
+	Incomplete error
 
 	crd *crd.CRD
 }
