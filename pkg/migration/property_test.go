@@ -37,6 +37,20 @@ func TestPlainKindsKeepTheLaws(t *testing.T) {
 	})
 }
 
+func TestAMoveMayMakeABlockDirectlyInSpec(t *testing.T) {
+	crd := testkit.CRD(t, "Thing", "{secure: bool, tls: {enabled: bool}}", "{tls: {enabled: bool}}")
+	project := load(t, crd, rules("move: {from: spec.secure, to: spec.tls.enabled}"))
+	definition, err := project.Kinds[0].Definition()
+	testkit.Must(t, err)
+	checker, err := roundtrip.NewChecker(definition, project.Converter())
+	testkit.Must(t, err)
+	for run := range 200 {
+		if violation := checker.Random(1, run); violation != nil {
+			t.Fatal(violation)
+		}
+	}
+}
+
 func checkRandomKinds(t *testing.T, vary func(t *testing.T, crd, entries string) (string, string)) {
 	t.Helper()
 	for seed := range uint64(*randomKinds) {

@@ -63,7 +63,11 @@ func (o *oracle) noteRule(step conversion.Step) {
 		for _, field := range fields {
 			path, _ := fieldpath.Parse(field)
 			// A rename makes and removes the blocks on its way, up to the provider's own.
-			path, length := block.With(path...).Names(), max(len(block.Names())+1, len(forProvider)+1)
+			path = block.With(path...).Names()
+			length := max(len(block.Names())+1, 2)
+			if len(path) > 1 && slices.Contains([]string{"forProvider", "initProvider", "atProvider"}, path[1].Name) {
+				length = max(length, len(forProvider)+1)
+			}
 			o.ruled[path[:min(length, len(path))].String()] = true
 		}
 	}
