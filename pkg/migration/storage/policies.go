@@ -25,12 +25,17 @@ func policyFindings(k *kind, o *object, settings *jsontree.Node) (findings []Fin
 		at := strings.LastIndex(message, "; ")
 		findings = append(findings, Finding{k.name, nameOf(o), policycheck.Path, message[:at], message[at+len("; "):]})
 	}
-	if single := settings.Get("spec").Get("managementPolicy"); single != nil && policy.Single(single.Text()) != policy.FullControl && k.dropsSinglePolicy() {
+	if limitsControl(settings.Get("spec").Get("managementPolicy")) && k.dropsSinglePolicy() {
 		findings = append(findings, Finding{k.name, nameOf(o), "spec.managementPolicy",
 			"the --crds drop this from " + k.storage + ", which stores it, so the object would get the default, full control",
 			"pause it before you install them, and then apply its manifest from convgen migrate"})
 	}
 	return findings
+}
+
+// limitsControl is true for a value that may allow less than everything. Default is provider-kubernetes's FullControl.
+func limitsControl(single *jsontree.Node) bool {
+	return single != nil && single.Text() != string(policy.FullControl) && single.Text() != "Default"
 }
 
 // dropsSinglePolicy reports whether the release replaces managementPolicy within

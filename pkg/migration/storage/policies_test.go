@@ -1,0 +1,22 @@
+package storage
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/convgen/convgen/internal/testkit"
+)
+
+func TestOnlyADroppedPolicyThatLimitsControlIsAFinding(t *testing.T) {
+	k := &kind{storage: "v1beta1"}
+	testkit.Must(t, json.Unmarshal([]byte(testkit.CRD(t, "Thing", "managementPolicy: str")), &k.installed))
+	testkit.Must(t, json.Unmarshal([]byte(testkit.CRD(t, "Thing", "managementPolicies: [str]")), &k.release))
+	for value, want := range map[string]int{"Default": 0, "FullControl": 0, "ObserveDelete": 1, "ObserveOnly": 1} {
+		o := &object{}
+		text := `{"kind":"Thing","spec":{"forProvider":{},"managementPolicy":"` + value + `"}}`
+		testkit.Must(t, o.UnmarshalJSON([]byte(text)))
+		if findings := policyFindings(k, o, managedSettings(o)); len(findings) != want {
+			t.Errorf("%s: got %v", value, findings)
+		}
+	}
+}
