@@ -47,3 +47,14 @@ func TestBumpGoesByAge(t *testing.T) {
 	testkit.Write(t, "", "convgen.yaml", "kinds: [{kind: Thing.*, versions: [v3alpha1, v2beta1, v1]}]")
 	convgen(t, exitClean, "", "check")
 }
+
+func TestBumpMayGoByPriority(t *testing.T) {
+	t.Chdir(t.TempDir())
+	definition := testkit.CRD(t, "Thing", "{for: {zone: str, size: int}, init: {zone: str, size: int}}")
+	file := testkit.Write(t, "", "package/crds/thing.json", strings.ReplaceAll(definition, "v1beta1", "v2beta1"))
+	testkit.Write(t, "", "immutable.yaml", "Thing.*: [zone]")
+	convgen(t, exitClean, "", "bump", "--immutable", "immutable.yaml", "--to", "v1")
+	convgen(t, exitClean, "", "generate", "--stamp")
+	testkit.Contains(t, testkit.Read(t, file), "v2beta1,v1")
+	testkit.Contains(t, convgen(t, exitClean, "", "diff").stdout, "v2beta1 to v1", "move")
+}

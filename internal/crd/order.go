@@ -34,8 +34,15 @@ func (o Ordering) Apply(crds []*CRD) (err error) {
 	return nil
 }
 
-// Sorted returns versions from the oldest to the newest.
-func (o Ordering) Sorted(kind string, versions []string, stamps map[string]string) ([]string, error) {
+// MayFollow reports whether a bump to a version makes that the newest, and leaves the others in their order.
+func (o Ordering) MayFollow(c *CRD, next string) bool {
+	newest, wanted := c.Versions[len(c.Versions)-1], append(slices.Clone(c.Versions), next)
+	sorted, _ := o.Sorted(c.KindName(), wanted, c.Stamps, pair{newest, next}) // nil, if a list lacks the version
+	return slices.Equal(sorted, wanted) && apiversion.MayPrecede(newest, next)
+}
+
+// Sorted returns versions from the oldest to the newest. planned are pairs that the lock will have.
+func (o Ordering) Sorted(kind string, versions []string, stamps map[string]string, planned ...pair) ([]string, error) {
 	if o.IgnoreStamps {
 		stamps = nil
 	}
@@ -50,7 +57,7 @@ func (o Ordering) Sorted(kind string, versions []string, stamps map[string]strin
 		return byAge, nil
 	}
 	pairs, err := o.pairs(kind, stamps)
-	if slices.ContainsFunc(pairs, func(p pair) bool { return p.isIn(byPriority) && !p.isIn(byAge) }) {
+	if slices.ContainsFunc(append(pairs, planned...), func(p pair) bool { return p.isIn(byPriority) && !p.isIn(byAge) }) {
 		return byPriority, err
 	}
 	return byAge, err

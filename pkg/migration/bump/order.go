@@ -25,12 +25,10 @@ func targetVersion(c *crd.CRD, given string, ordering crd.Ordering) (string, err
 		number, _ := strconv.Atoi(match[2]) // it has at most six digits
 		target = fmt.Sprint(match[1], number+1)
 	}
-	wanted := append(slices.Clone(c.Versions), target)
-	sorted, _ := ordering.Sorted(c.KindName(), wanted, c.Stamps) // an order that lacks the target is not the wanted one
 	switch {
 	case slices.Contains(c.Versions, given):
 		return "", versionExists(c, given)
-	case slices.Equal(sorted, wanted) && apiversion.MayPrecede(newest, target):
+	case ordering.MayFollow(c, target):
 		return target, nil
 	case given == "":
 		return "", c.Errorf("no version follows %s; name one with --to", newest)
