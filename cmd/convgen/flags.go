@@ -17,6 +17,7 @@ import (
 type projectFlags struct {
 	crds   []string
 	config string
+	warn   func(message string)
 }
 
 func (f *projectFlags) add(cmd *cobra.Command) {
@@ -25,12 +26,13 @@ func (f *projectFlags) add(cmd *cobra.Command) {
 }
 
 func (f *projectFlags) addConfig(cmd *cobra.Command) {
+	f.warn = func(message string) { printWarnings(cmd, []string{message}) }
 	cmd.Flags().StringVar(&f.config, "config", "", "`file` of rules (default "+config.DefaultFile+" here, or above in the Go module)")
 }
 
 func (f *projectFlags) sources() migration.Sources {
 	locked := config.FindNearest(lock.DefaultFile, "*/"+lock.DefaultFile)
-	return migration.Sources{CRDs: f.crds, Config: cmp.Or(f.config, config.Find()), Lock: locked}
+	return migration.Sources{CRDs: f.crds, Config: cmp.Or(f.config, config.Find()), Lock: locked, Warn: f.warn}
 }
 
 func (f *projectFlags) load() (*migration.Project, error) {

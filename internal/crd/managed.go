@@ -21,8 +21,10 @@ const (
 const StampPrefix = "convgen.dev/"
 
 // IsDefinition reports whether an object is a CRD or a ManagedResourceDefinition.
+// A manifest that only sets the state of one is not.
 func IsDefinition(object *jsontree.Node) bool {
-	return object.Get("kind").Text() == "CustomResourceDefinition" || isManaged(object)
+	return object.Get("kind").Text() == "CustomResourceDefinition" ||
+		isManaged(object) && object.Get("spec").Get("versions") != nil
 }
 
 // isManaged takes an object, or an owner reference.

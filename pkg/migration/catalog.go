@@ -62,12 +62,10 @@ func newCatalog(crds []*crd.CRD, settings *config.Config, sources Sources) (*Cat
 	if err := checkKinds(settings, crds); err != nil {
 		return nil, err
 	}
+	warnOfRulesLeftBehind(crds, sources)
 	catalog := &Catalog{settings: settings, byName: make(map[string]*catalogEntry, len(crds))}
 	for _, c := range crds {
 		entry := &catalogEntry{c, sync.OnceValues(func() (plannedKind, error) {
-			if err := checkRulesAreAtHand(c, sources); err != nil {
-				return plannedKind{}, err
-			}
 			return planKind(c, settings, sources.IgnoreStamps)
 		})}
 		catalog.entries, catalog.byName[c.KindName()] = append(catalog.entries, entry), entry
@@ -82,14 +80,15 @@ func (s Sources) lock() (*lock.Lock, error) {
 	return lock.Load(s.Lock)
 }
 
-// checkRulesAreAtHand refuses a file with a CRD from a cluster, if its rules have stayed behind there.
-func checkRulesAreAtHand(c *crd.CRD, sources Sources) error {
-	if !c.Derived || len(c.Versions) < 2 || sources.CRDs == nil || sources.Config != "" {
-		return nil
+// warnOfRulesLeftBehind is for files with a cluster's CRDs. Most kinds have no rules, so it does not refuse them.
+func warnOfRulesLeftBehind(crds []*crd.CRD, sources Sources) {
+	at := slices.IndexFunc(crds, func(c *crd.CRD) bool { return c.Derived && len(c.Versions) > 1 })
+	if at < 0 || sources.Config != "" || sources.Warn == nil {
+		return
 	}
-	return c.Errorf("cannot tell the provider's rules for %s, since Crossplane keeps them in its %s; "+
-		"add the output of kubectl get managedresourcedefinitions -o yaml to --crds, or give the provider's --config",
-		c.Name, crd.ManagedKind)
+	sources.Warn(fmt.Sprintf("%s: cannot tell the provider's rules for CRDs such as %s, since Crossplane keeps them "+
+		"in the %s; add the output of kubectl get managedresourcedefinitions -o yaml to --crds, or give the "+
+		"provider's --config", crds[at].Position, crds[at].Name, crd.ManagedKind))
 }
 
 func allKinds(*crd.CRD) bool { return true }

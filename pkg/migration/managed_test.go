@@ -48,14 +48,14 @@ func TestRulesComeFromTheManagedResourceDefinition(t *testing.T) {
 		"before its CRD":       {definitions: []string{managed, plain}},
 		"over an older stamp":  {definitions: []string{withStamp(derived, "rules", "{}"), managed}},
 		"the CRD and a config": {definitions: []string{derived}, config: renameRules},
-		"the CRD alone":        {definitions: []string{derived}, fail: "cannot tell the provider's rules"},
+		"beside its state":     {definitions: []string{managed, `{` + managedType + `,"spec":{"state":"Active"}}`}},
 		"another's rules":      {definitions: []string{withStamp(plain, "rules", "{}"), managed}, fail: differently},
 		"another's versions":   {definitions: []string{earlier, managed}, fail: differently},
 		"another's schema":     {definitions: []string{edited, managed}, fail: differently},
 	} {
 		t.Run(name, func(t *testing.T) {
 			file := testkit.Write(t, t.TempDir(), "crds.yaml", strings.Join(test.definitions, "\n---\n"))
-			sources := migration.Sources{CRDs: []string{file}}
+			sources := migration.Sources{CRDs: []string{file}, Warn: func(message string) { t.Error(message) }}
 			if test.config != "" {
 				sources.Config = testkit.Write(t, t.TempDir(), "convgen.yaml", test.config)
 			}
@@ -69,6 +69,17 @@ func TestRulesComeFromTheManagedResourceDefinition(t *testing.T) {
 				t.Errorf("got %d kinds, the first with the rules %q", len(project.Kinds), project.Kinds[0].Rules)
 			}
 		})
+	}
+}
+
+func TestACRDWithoutItsManagedResourceDefinitionGetsAWarning(t *testing.T) {
+	plain := testkit.CRD(t, "Thing", "for: {name: str}", "for: {name: str}")
+	file := testkit.Write(t, t.TempDir(), "crd.json", withMetadata(plain, `"ownerReferences":[{`+managedType+`}]`))
+	var warning string
+	project, err := migration.Load(migration.Sources{CRDs: []string{file}, Warn: func(text string) { warning = text }})
+	testkit.Must(t, err)
+	if testkit.Contains(t, warning, "cannot tell the provider's rules"); project.Kinds[0].Plan == nil {
+		t.Error("the kind has no plan")
 	}
 }
 

@@ -22,6 +22,8 @@ type Sources struct {
 	Lock string
 	// IgnoreStamps leaves stamped rules out, for a caller that will write them anew.
 	IgnoreStamps bool
+	// Warn, unless it is nil, is told when the sources may lack the provider's rules.
+	Warn func(message string)
 }
 
 // Project is a provider's kinds with their plans.
