@@ -116,6 +116,20 @@ func TestARecordComesBackAfterTheVersionsWereReordered(t *testing.T) {
 	same(t, "down", whole(t, "Thing", "v1beta1", "for: {legacy: a}"), convert(t, converter, stored, "v1beta1"))
 }
 
+// It also took objects from v1beta1 to v1 through the types of v2beta1.
+func TestWhatADetourSavedComesBack(t *testing.T) {
+	const older = "for: {size: str, count: str, rules: [{id: str}], none: [{id: str}], gone: [{id: str}]}"
+	const newer = "for: {size: int, count: int, rules: {id: str}, none: {id: str}, gone: {id: str}}"
+	crd := testkit.CRD(t, "Thing", older, newer)
+	converter := projectOf(t, crd, "", threeVersions, 0, 0, 1).Converter()
+	// Since then, count and gone have been deleted.
+	stored := annotated(whole(t, "Thing", "v1beta2", "for: {rules: [{id: a}]}"), record.Key,
+		`{"v":1,"v1beta1>v1beta3":{"was":{"spec.forProvider.size":"large","spec.forProvider.count":"007"},"surplus":`+
+			`{"spec.forProvider.rules":[{"id":"b"}],"spec.forProvider.none":[],"spec.forProvider.gone":[{"id":"c"}]}}}`)
+	want := whole(t, "Thing", "v1beta1", "for: {size: large, rules: [{id: a}, {id: b}], none: []}")
+	same(t, "down", want, convert(t, converter, stored, "v1beta1"))
+}
+
 // The first release passed a former neighbours' record on, even when the object was written in the older of them.
 func TestALaterRecordOfTheSameVersionWins(t *testing.T) {
 	crd := testkit.CRD(t, "Thing", "for: {a: str, b: str}", "for: {}")

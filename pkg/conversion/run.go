@@ -28,6 +28,8 @@ type pass struct {
 	restored map[*jsontree.Node]bool
 	// passing says that incoming has entries for a version beyond the target.
 	passing bool
+	// arriving says that the target wrote incoming for another version, whose types may need other steps.
+	arriving bool
 }
 
 func (pr *program) run(p *pass, root *jsontree.Node, from, to string, options Options) error {
@@ -80,7 +82,8 @@ func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, opt
 	p.outgoing.Clear()
 	recorded := meta.preserved.Consume(from.name, to.name, &p.incoming)
 	owner := h.adoptRecords(p, &meta.preserved, recorded)
-	recorded, p.passing = recorded || owner != "", owner != "" && owner != to.name
+	recorded, p.arriving = recorded || owner != "", owner == to.name
+	p.passing = owner != "" && !p.arriving
 	if p.restored = nil; h.renames && (recorded || meta.upjet != "") {
 		p.restored = map[*jsontree.Node]bool{}
 	}

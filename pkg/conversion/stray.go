@@ -22,7 +22,8 @@ type stray struct {
 // again does not revive what was deleted with it.
 func (p *pass) findStrays(root *jsontree.Node) {
 	for _, entry := range p.incoming.Remaining() {
-		if entry.Mark != record.Saved {
+		isReshaped := p.arriving && (entry.Mark == record.Was || entry.Mark == record.Surplus)
+		if entry.Mark != record.Saved && !isReshaped {
 			continue
 		}
 		path, err := fieldpath.Parse(entry.Path)
@@ -40,10 +41,24 @@ func (p *pass) findStrays(root *jsontree.Node) {
 			continue
 		}
 		p.path = append(p.path[:0], entry.Path...)
-		if saved := p.restore(record.Saved, types); saved != nil {
+		switch saved := p.restore(entry.Mark, types); {
+		case saved == nil:
+		case entry.Mark == record.Surplus && saved.Len() > 0:
+			if value.Kind() == jsontree.Array && value.Len() == 1 {
+				for _, item := range saved.Items() {
+					value.Push(item)
+				}
+			}
+		case entry.Mark != record.Was || isOnlyText(saved):
 			p.strays = append(p.strays, stray{parent, path[len(path)-1].Name, saved, types.Nullable})
 		}
 	}
+}
+
+// isOnlyText is true for a value that no cast carries. If any other has left its field unset, it was deleted.
+func isOnlyText(value *jsontree.Node) bool {
+	number, boolean := shape.Shape{Type: shape.Number}, shape.Shape{Type: shape.Bool}
+	return value.Kind() == jsontree.String && number.Cast(value) == nil && boolean.Cast(value) == nil
 }
 
 // restoreStrays runs last: whatever the steps have put in a field wins.
