@@ -57,7 +57,8 @@ func (o Ordering) Sorted(kind string, versions []string, stamps map[string]strin
 		return byAge, nil
 	}
 	pairs, err := o.pairs(kind, stamps)
-	if slices.ContainsFunc(append(pairs, planned...), func(p pair) bool { return p.isIn(byPriority) && !p.isIn(byAge) }) {
+	pairs = append(pairs, planned...)
+	if slices.ContainsFunc(pairs, func(p pair) bool { return p.isIn(byPriority) && !p.isIn(byAge) }) {
 		return byPriority, err
 	}
 	return byAge, err

@@ -64,6 +64,7 @@ func (c *cluster) checkDefinition(k *kind) {
 	} else if slices.ContainsFunc(k.planned.Changes, func(change migration.Change) bool { return change.Change == migration.NoWebhook }) {
 		c.find(Finding{k.name, "", "spec.conversion", "in the --crds, " + pruned, "do not install them; the provider must run convgen generate --stamp"})
 	}
+	c.warnOfPolicies(k)
 	if hooks := k.hooks(); len(hooks) > 0 {
 		c.find(Finding{CRD: k.name, Problem: "its conversions were not tried, because only the provider has the hook " + strings.Join(hooks, ", "),
 			Remedy: "compare its objects' initProvider with their atProvider yourself"})

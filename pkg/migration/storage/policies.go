@@ -33,6 +33,16 @@ func policyFindings(k *kind, o *object, settings *jsontree.Node) (findings []Fin
 	return findings
 }
 
+func (c *cluster) warnOfPolicies(k *kind) {
+	if k.planned.Incomplete != nil {
+		c.warn(Finding{
+			CRD:     k.name,
+			Problem: "cannot tell what each managementPolicy becomes in another version; convgen diff says why",
+			Remedy:  "compare its objects' policies in both versions yourself",
+		})
+	}
+}
+
 // limitsControl is true for a value that may allow less than everything. Default is provider-kubernetes's FullControl.
 func limitsControl(single *jsontree.Node) bool {
 	return single != nil && single.Text() != string(policy.FullControl) && single.Text() != "Default"

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/convgen/convgen/internal/testkit"
+	"github.com/convgen/convgen/pkg/migration"
 )
 
 func TestOnlyADroppedPolicyThatLimitsControlIsAFinding(t *testing.T) {
@@ -17,6 +18,19 @@ func TestOnlyADroppedPolicyThatLimitsControlIsAFinding(t *testing.T) {
 		testkit.Must(t, o.UnmarshalJSON([]byte(text)))
 		if findings := policyFindings(k, o, managedSettings(o)); len(findings) != want {
 			t.Errorf("%s: got %v", value, findings)
+		}
+	}
+}
+
+func TestAnIncompletePlanGetsAWarning(t *testing.T) {
+	for value, want := range map[string]int{"OrphanOnDelete": 0, "Paused": 1} {
+		crd := testkit.CRD(t, "Thing", "managementPolicy: FullControl|ObserveOnly|"+value, "managementPolicies: [str]")
+		project, err := migration.Load(migration.Sources{CRDs: []string{testkit.Write(t, t.TempDir(), "crd.json", crd)}})
+		testkit.Must(t, err)
+		c := &cluster{}
+		c.warnOfPolicies(&kind{planned: project.Kinds[0]})
+		if got := c.sorted().Warnings; len(got) != want {
+			t.Errorf("%s: got %q", value, got)
 		}
 	}
 }
