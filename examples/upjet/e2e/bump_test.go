@@ -104,6 +104,13 @@ func testDroppedMove(t *testing.T, b builds) {
 	})
 }
 
+// testStampedRules needs rules that the cluster's CRD lacks, since Crossplane drops its annotations.
+func testStampedRules(t *testing.T, b builds) {
+	c := startCluster(t, b)
+	c.install(t, hooked)
+	c.expectFindings(t, order, 2, "only the provider has the hook split")
+}
+
 // commit writes each manifest anew, and applies them all.
 func (u *user) commit(t *testing.T, from, before, after string) {
 	t.Helper()

@@ -9,5 +9,6 @@ func TestUnderCrossplane(t *testing.T) {
 	releases := buildReleases(t)
 	t.Run("a bump and its rollbacks harm nothing", func(t *testing.T) { testBump(t, releases) })
 	t.Run("a webhook that drops the move is caught", func(t *testing.T) { testDroppedMove(t, releases) })
+	t.Run("stamped rules are found", func(t *testing.T) { testStampedRules(t, releases) })
 	t.Run("Terraform decides what is replaced", func(t *testing.T) { testReplace(t, releases) })
 }

@@ -26,6 +26,8 @@ const (
 	removed release = "removed"
 	// dropsMove is served, with a webhook that loses what it should move.
 	dropsMove release = "drops-move"
+	// hooked is served, with CRDs whose stamped rules name a hook.
+	hooked release = "hooked"
 )
 
 // versions are those that a release serves, the oldest first.
@@ -48,7 +50,7 @@ func (b builds) crds(r release) string   { return filepath.Join(string(b), strin
 
 func buildReleases(t *testing.T) builds {
 	b := builds(cmp.Or(*keptReleases, t.TempDir()))
-	if _, err := os.Stat(b.binary(before)); err == nil {
+	if _, err := os.Stat(b.binary(removed)); err == nil {
 		return b
 	}
 	provider := checkout.Copy(t, "upjet")
@@ -56,7 +58,17 @@ func buildReleases(t *testing.T) builds {
 		testkit.MustGo(t, provider.Dir, "build", "-ldflags=-s", "-o", b.binary(r), "./cmd/provider")
 		testkit.Must(t, os.CopyFS(b.crds(r), os.DirFS(filepath.Join(provider.Dir, "package", "crds"))))
 	}
+	provider.UndoBump(t)
+	build(before)
+
+	for _, args := range testkit.Shown(t, "docs/bumping.md", "3. Decide") {
+		testkit.MustGo(t, provider.Dir, append([]string{"tool", "convgen"}, args...)...)
+	}
+	provider.Regenerate(t)
 	build(served)
+
+	build(hooked)
+	addHook(t, b.crds(hooked))
 
 	removeMoves(t, provider)
 	build(dropsMove)
@@ -69,10 +81,13 @@ func buildReleases(t *testing.T) builds {
 	provider.Replace(t, "config/convgen.lock", "phase: stored", "phase: removed")
 	provider.Regenerate(t)
 	build(removed)
-
-	provider.UndoBump(t)
-	build(before)
 	return b
+}
+
+func addHook(t *testing.T, crds string) {
+	const file, rules = "cloud.loopback.convgen.dev_zones.yaml", `convgen.dev/rules: '{"kinds":[`
+	const hook = `{"kind":"Zone.cloud.loopback.convgen.dev","from":"v1beta1","to":"v1beta2","rules":[{"hook":"split"}]},`
+	checkout.Checkout{Dir: crds}.Replace(t, file, rules, rules+hook)
 }
 
 var steps = regexp.MustCompile(`(?s)"steps":\[.*?\]\}\],"versions"`)

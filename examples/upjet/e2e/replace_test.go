@@ -14,6 +14,7 @@ import (
 
 	"github.com/convgen/convgen/examples/internal/stack"
 	"github.com/convgen/convgen/examples/upjet/cloud"
+	"github.com/convgen/convgen/internal/testkit"
 	"github.com/convgen/convgen/pkg/replace"
 )
 
@@ -70,10 +71,32 @@ func testReplace(t *testing.T, b builds) {
 	for name := range changes {
 		ids[name] = c.find(t, name).id()
 	}
+	c.expectPlan(t, first, second)
 	c.apply(t, second)
 	for name, change := range changes {
 		t.Run(name, func(t *testing.T) { c.awaitOutcome(t, name, ids[name], change) })
 	}
+	for name, change := range changes {
+		if change.write != "" {
+			c.asked = append(c.asked, cloud.Call{Method: change.write, ID: ids[name]})
+		}
+		if change.write == http.MethodDelete {
+			c.asked = append(c.asked, cloud.Call{Method: http.MethodPost, ID: c.find(t, name).id()})
+		}
+	}
+	testkit.Must(t, c.awaitedWrites(t))
+}
+
+// expectPlan takes the immutable fields from the cluster's ManagedResourceDefinitions.
+func (c *cluster) expectPlan(t *testing.T, first, second string) {
+	testkit.Write(t, c.Dir, "first.yaml", first)
+	testkit.Write(t, c.Dir, "second.yaml", second)
+	plan := c.Run(t, `kubectl get managedresourcedefinitions -o yaml > mrds.yaml
+		convgen plan --crds mrds.yaml first.yaml second.yaml || test $? = 1`)
+	testkit.Contains(t, "\n"+plan,
+		"\nreplace Bucket.cloud.loopback.convgen.dev new-location",
+		"\nmay replace Zone.cloud.loopback.convgen.dev last-dot",
+		"\nmay replace Database.cloud.loopback.convgen.dev unlisted")
 }
 
 func (c *cluster) awaitOutcome(t *testing.T, name, id string, want change) {
