@@ -62,8 +62,8 @@ lint: bin/golangci-lint bin/actionlint
 
 FUZZTIME ?= 10m
 fuzz:
-	go test ./internal/jsontree -run '^$$' -fuzz FuzzAgreesWithEncodingJSON -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
-	go test ./internal/document -run '^$$' -fuzz FuzzBlockReaderAgreesWithLibrary -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
-	go test ./internal/rewrite -run '^$$' -fuzz FuzzRewrite -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
+	go test ./internal/tree/jsontree -run '^$$' -fuzz FuzzAgreesWithEncodingJSON -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
+	go test ./internal/file/document -run '^$$' -fuzz FuzzBlockReaderAgreesWithLibrary -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
+	go test ./internal/file/rewrite -run '^$$' -fuzz FuzzRewrite -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 	go test ./pkg/conversion -run '^$$' -fuzz FuzzEngine -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 	go test ./pkg/conversion -run '^$$' -fuzz FuzzAnnotation -fuzztime $(FUZZTIME) -fuzzminimizetime 1s

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/convgen/convgen/internal/lock"
-	"github.com/convgen/convgen/internal/report"
+	"github.com/convgen/convgen/internal/format/lock"
+	"github.com/convgen/convgen/internal/support/plural"
 	"github.com/convgen/convgen/pkg/migration/bump"
 )
 
@@ -71,7 +71,7 @@ func printDecision(w io.Writer, d *bump.Decision, dryRun bool) {
 	if len(d.Mentions) > 0 {
 		fmt.Fprintf(w, "\nThis Go code names an old type. It still compiles, and silently stops matching:\n  %s\n", strings.Join(d.Mentions, "\n  "))
 	}
-	fmt.Fprintf(w, "\n%s, %s removed from initProvider", report.Count(len(d.Kinds), "kind"), report.Count(fields, "field"))
+	fmt.Fprintf(w, "\n%s, %s removed from initProvider", plural.Count(len(d.Kinds), "kind"), plural.Count(fields, "field"))
 	if inferred > 0 {
 		fmt.Fprintf(w, ", %d of them inferred from descriptions", inferred)
 	}

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/convgen/convgen/internal/check"
-	"github.com/convgen/convgen/internal/document"
-	"github.com/convgen/convgen/internal/fileset"
+	"github.com/convgen/convgen/internal/command/check"
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/file/fileset"
 )
 
 type checkFlags struct {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/convgen/convgen/internal/convertfiles"
+	"github.com/convgen/convgen/internal/command/convert"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
@@ -29,7 +29,7 @@ Other kinds pass through. JSON is one object a line.`,
 		if err != nil {
 			return err
 		}
-		result, err := convertfiles.Convert(catalog, files, cmd.InOrStdin(), version, output.value == "json")
+		result, err := convert.Convert(catalog, files, cmd.InOrStdin(), version, output.value == "json")
 		if err != nil {
 			return err
 		}

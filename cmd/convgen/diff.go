@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/convgen/convgen/internal/report"
+	"github.com/convgen/convgen/internal/command/diff"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
@@ -35,13 +35,13 @@ version that users already have.
 		}
 		switch output.value {
 		case "json":
-			err = report.JSON(cmd.OutOrStdout(), changes)
+			err = diff.JSON(cmd.OutOrStdout(), changes)
 		case "markdown":
-			report.Markdown(cmd.OutOrStdout(), changes)
+			diff.Markdown(cmd.OutOrStdout(), changes)
 		case "lines":
-			report.Lines(cmd.OutOrStdout(), changes, flags.crds)
+			diff.Lines(cmd.OutOrStdout(), changes, flags.crds)
 		default:
-			report.Text(cmd.OutOrStdout(), changes)
+			diff.Text(cmd.OutOrStdout(), changes)
 		}
 		if err != nil {
 			return err

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/convgen/convgen/internal/config"
-	"github.com/convgen/convgen/internal/lock"
+	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/internal/format/lock"
 	"github.com/convgen/convgen/pkg/migration"
 )
 

@@ -6,18 +6,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/convgen/convgen/internal/codegen"
-	"github.com/convgen/convgen/internal/fileset"
-	"github.com/convgen/convgen/internal/goapi"
-	"github.com/convgen/convgen/internal/immutability/declared"
-	"github.com/convgen/convgen/internal/report"
-	"github.com/convgen/convgen/internal/stamp"
+	"github.com/convgen/convgen/internal/command/diff"
+	"github.com/convgen/convgen/internal/command/generate"
+	"github.com/convgen/convgen/internal/command/generate/stamp"
+	"github.com/convgen/convgen/internal/file/fileset"
+	"github.com/convgen/convgen/internal/file/goapi"
+	"github.com/convgen/convgen/internal/model/declared"
+	"github.com/convgen/convgen/internal/support/plural"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
 type generateFlags struct {
 	projectFlags
-	codegen.Options
+	generate.Options
 	immutable             string
 	stamp, verify, strict bool
 }
@@ -71,7 +72,7 @@ func (f *generateFlags) run(cmd *cobra.Command) error {
 	if len(project.Planned()) == 0 {
 		fmt.Fprintln(cmd.ErrOrStderr(), "no kind has a second version yet; convgen bump adds one")
 	}
-	report.Lines(cmd.ErrOrStderr(), warnings, f.crds) // after stamping, which shifts lines
+	diff.Lines(cmd.ErrOrStderr(), warnings, f.crds) // after stamping, which shifts lines
 	return findingsIf(f.verify && stale || f.strict && len(warnings)+len(cycles) > 0)
 }
 
@@ -80,9 +81,9 @@ func (f *generateFlags) render(project *migration.Project, config string) (files
 	if err != nil {
 		return nil, err
 	}
-	files, err := codegen.Render(project, f.Options)
+	files, err := generate.Render(project, f.Options)
 	if err == nil && answer.Paths != nil {
-		err = codegen.AddImmutable(files, answer.Paths, f.Options)
+		err = generate.AddImmutable(files, answer.Paths, f.Options)
 	}
 	if err != nil {
 		return nil, err
@@ -98,7 +99,7 @@ func (f *generateFlags) apply(cmd *cobra.Command, files fileset.Set, kinds int) 
 	if !f.verify {
 		written, err := files.Write()
 		if err == nil {
-			fmt.Fprintf(cmd.OutOrStdout(), "%s with several versions; %s changed\n", report.Count(kinds, "kind"), report.Count(len(written), "file"))
+			fmt.Fprintf(cmd.OutOrStdout(), "%s with several versions; %s changed\n", plural.Count(kinds, "kind"), plural.Count(len(written), "file"))
 		}
 		return len(written) > 0, err
 	}

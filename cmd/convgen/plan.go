@@ -3,12 +3,12 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/convgen/convgen/internal/forecast"
+	"github.com/convgen/convgen/internal/command/plan"
 )
 
 func planCommand() *cobra.Command {
 	var flags projectFlags
-	var options forecast.Options
+	var options plan.Options
 	cmd := &cobra.Command{
 		Use:   "plan OLD NEW",
 		Short: "Say which changes to manifests update a resource, and which replace it",
@@ -24,7 +24,7 @@ Exit 1 if a change takes a replacement or may, or an object needs the provider's
 	output := addOutputFlag(cmd, "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options.Sources, options.Old, options.New, options.Stdin = flags.sources(), args[0], args[1], cmd.InOrStdin()
-		result, err := forecast.Make(options)
+		result, err := plan.Make(options)
 		if err != nil {
 			return err
 		}
@@ -36,7 +36,7 @@ Exit 1 if a change takes a replacement or may, or an object needs the provider's
 		if err := write(cmd.OutOrStdout()); err != nil {
 			return err
 		}
-		return findingsIf(result.LeftOut || result.Count(forecast.Replace) > 0)
+		return findingsIf(result.LeftOut || result.Count(plan.Replace) > 0)
 	}
 	return cmd
 }

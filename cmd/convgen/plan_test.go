@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/convgen/convgen/internal/forecast"
+	"github.com/convgen/convgen/internal/command/plan"
 	"github.com/convgen/convgen/internal/testkit"
 )
 
@@ -106,7 +106,7 @@ func (c planCase) check(t *testing.T) {
 		args = append(args, "--objects", thing(t, "live.json", c.live))
 	}
 	out := convgen(t, exit, "", args...)
-	var got forecast.Outcome
+	var got plan.Outcome
 	testkit.Must(t, json.Unmarshal([]byte(out.stdout), &got))
 	answer := strings.TrimSpace(string(got.Action) + " " + strings.ReplaceAll(strings.Join(got.Paths, " "), "spec.forProvider.", ""))
 	if got.Uncertain {

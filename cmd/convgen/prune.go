@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/convgen/convgen/internal/lock"
-	"github.com/convgen/convgen/internal/report"
+	"github.com/convgen/convgen/internal/format/lock"
+	"github.com/convgen/convgen/internal/support/plural"
 	"github.com/convgen/convgen/pkg/migration/bump"
 )
 
@@ -35,7 +35,7 @@ just written. Run it before controller-gen.`,
 			for _, kind := range pruning.Candidates {
 				fmt.Fprintf(cmd.OutOrStdout(), "candidate for the next bump: %s %s: %s\n", kind.Name, kind.From, strings.Join(kind.Removed, ", "))
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "%s pruned in %s\n", report.Count(pruning.Fields, "field"), report.Count(len(written), "file"))
+			fmt.Fprintf(cmd.OutOrStdout(), "%s pruned in %s\n", plural.Count(pruning.Fields, "field"), plural.Count(len(written), "file"))
 			return nil
 		},
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/convgen/convgen/examples/internal/apiserver"
 	"github.com/convgen/convgen/examples/upjet/terraform"
-	"github.com/convgen/convgen/internal/forecast"
+	"github.com/convgen/convgen/internal/command/plan"
 	"github.com/convgen/convgen/internal/testkit"
 	"github.com/convgen/convgen/pkg/migration"
 	"github.com/convgen/convgen/pkg/migration/manifest"
@@ -125,10 +125,10 @@ func (o *observer) judgeAll(samples []sample) {
 	blind, err := manifest.Migrate(catalog, []string{dir + "/old"}, manifest.Options{AllowLoss: true})
 	testkit.Must(t, err)
 	testkit.Must(t, blind.WriteCopies(dir+"/new"))
-	plan, err := forecast.Make(forecast.Options{Sources: sources, Old: dir + "/old", New: dir + "/new", Objects: live})
+	result, err := plan.Make(plan.Options{Sources: sources, Old: dir + "/old", New: dir + "/new", Objects: live})
 	testkit.Must(t, err)
-	for _, outcome := range plan.Outcomes {
-		if outcome.Action != forecast.None {
+	for _, outcome := range result.Outcomes {
+		if outcome.Action != plan.None {
 			planned[outcome.Name] = fmt.Sprint(outcome)
 		}
 	}

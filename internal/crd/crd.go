@@ -13,10 +13,10 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/convgen/convgen/internal/apiversion"
-	"github.com/convgen/convgen/internal/document"
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/parallel"
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/format/apiversion"
+	"github.com/convgen/convgen/internal/support/parallel"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // CRD is one definition. Its schemas are decoded on first use.

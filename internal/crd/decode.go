@@ -6,7 +6,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	kjson "sigs.k8s.io/json"
 
-	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // Definition decodes the whole of it, for callers that will not change it. They

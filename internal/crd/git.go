@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/convgen/convgen/internal/document"
-	"github.com/convgen/convgen/internal/parallel"
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/support/parallel"
 )
 
 // batchSize is about how many bytes of files are in memory at once.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/convgen/convgen/internal/apiversion"
-	"github.com/convgen/convgen/internal/config"
-	"github.com/convgen/convgen/internal/document"
-	"github.com/convgen/convgen/internal/lock"
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/format/apiversion"
+	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/internal/format/lock"
 )
 
 // Ordering decides which of a kind's versions is the older. The first of these that applies counts:

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/schema"
-	"github.com/convgen/convgen/internal/shape"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/tree/shape"
 )
 
 // WriteAPIs writes Go types in upjet's style for the CRDs at a path that have

@@ -3,8 +3,8 @@ package testkit
 import (
 	"fmt"
 
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // MigratedAsConverted fails unless two objects are equal, apart from convgen's

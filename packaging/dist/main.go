@@ -15,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/convgen/convgen/internal/fileset"
+	"github.com/convgen/convgen/internal/file/fileset"
 )
 
 func main() {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/testkit"
 	"github.com/convgen/convgen/pkg/conversion"
 )

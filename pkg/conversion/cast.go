@@ -1,8 +1,8 @@
 package conversion
 
 import (
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/shape"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/internal/tree/shape"
 )
 
 // Cast changes the type of a scalar, or of the scalars in a list or map. It

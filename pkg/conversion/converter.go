@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // ErrUnknownKind is the cause of a failure to convert a kind that has no plan.

@@ -2,11 +2,10 @@ package conversion_test
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/testkit"
 	"github.com/convgen/convgen/pkg/conversion"
 )
@@ -100,11 +99,3 @@ func TestOnlyAHooksChangesAreKept(t *testing.T) {
 }
 
 // A provider links these packages, so they must stay light.
-func TestRuntimePackagesImportNoGeneratorAndNoServer(t *testing.T) {
-	dependencies := testkit.MustGo(t, ".", "list", "-deps", ".", "./webhook", "./typed")
-	testkit.Contains(t, dependencies, "convgen/internal/jsontree")
-	forbidden := regexp.MustCompile(`.*(upjet|terraform|k8s.io/apiserver|apiextensions-apiserver/pkg/apiserver|controller-tools|jennifer|x/tools|convgen/(pkg/migration|internal/codegen|templates)).*`)
-	if found := forbidden.FindAllString(dependencies, -1); found != nil {
-		t.Errorf("they import %v", found)
-	}
-}

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/externalname"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	kjson "sigs.k8s.io/json"
 
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // ErrMissingHook is the cause of a failure to convert a kind without its hook.

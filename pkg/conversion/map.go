@@ -3,8 +3,8 @@ package conversion
 import (
 	"encoding/json"
 
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/shape"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/internal/tree/shape"
 )
 
 // Map translates a scalar, or the scalars in a list or map, by a table. A value

@@ -3,8 +3,8 @@ package conversion
 import (
 	"errors"
 
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // metadata is what the hops need of an object's metadata.

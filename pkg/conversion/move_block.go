@@ -3,9 +3,9 @@ package conversion
 import (
 	"cmp"
 
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/record"
-	"github.com/convgen/convgen/internal/shape"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/internal/tree/shape"
 )
 
 func (m *moved) isValue() bool {

@@ -1,8 +1,8 @@
 package conversion
 
 import (
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // This file has the move of a list of blocks, which merges by index.

@@ -1,8 +1,8 @@
 package conversion
 
 import (
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // A null gives the merge nothing, so it does not move, and the newer version has

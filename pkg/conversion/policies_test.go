@@ -6,7 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/testkit"
 	"github.com/convgen/convgen/pkg/conversion/typed"
 )

@@ -1,9 +1,9 @@
 package conversion
 
 import (
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/record"
-	"github.com/convgen/convgen/internal/shape"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/internal/tree/shape"
 )
 
 // Stash saves a field for the way back, because the other version lacks it or

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/record"
-	"github.com/convgen/convgen/internal/shape"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/internal/tree/shape"
 )
 
 // Unwrap turns a list into its first item, and saves an empty list or the

@@ -8,7 +8,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/convgen/convgen/internal/fileset"
+	"github.com/convgen/convgen/internal/file/fileset"
 )
 
 // Fields maps Kind.group to the paths of its immutable leaves under forProvider,

@@ -1,6 +1,6 @@
 package migration
 
-import "github.com/convgen/convgen/internal/jsontree"
+import "github.com/convgen/convgen/internal/tree/jsontree"
 
 // Annotation returns one of the CRD's annotations, without decoding its schemas.
 func (k *Kind) Annotation(key string) string {

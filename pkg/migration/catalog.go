@@ -8,11 +8,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/convgen/convgen/internal/config"
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/lock"
-	"github.com/convgen/convgen/internal/nearest"
-	"github.com/convgen/convgen/internal/parallel"
+	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/internal/format/lock"
+	"github.com/convgen/convgen/internal/support/nearest"
+	"github.com/convgen/convgen/internal/support/parallel"
 )
 
 // Catalog is a project for callers that need few of its kinds: it plans a kind

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // tightened lists what the new schema refuses of a field's old values, apart

@@ -5,9 +5,9 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/convgen/convgen/internal/config"
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/document"
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/format/config"
 )
 
 // FromDefinitions is Load for CRDs that were read from a cluster. A kind that the

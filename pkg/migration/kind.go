@@ -8,10 +8,10 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/convgen/convgen/internal/config"
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/nearest"
-	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/internal/support/nearest"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 

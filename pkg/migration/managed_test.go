@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/convgen/convgen/internal/fileset"
-	"github.com/convgen/convgen/internal/immutability/declared"
-	"github.com/convgen/convgen/internal/stamp"
+	"github.com/convgen/convgen/internal/command/generate/stamp"
+	"github.com/convgen/convgen/internal/file/fileset"
+	"github.com/convgen/convgen/internal/model/declared"
 	"github.com/convgen/convgen/internal/testkit"
 	"github.com/convgen/convgen/pkg/migration"
 )

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/convgen/convgen/internal/config"
-	"github.com/convgen/convgen/internal/nearest"
-	"github.com/convgen/convgen/internal/record"
-	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/support/nearest"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/externalname"
 )

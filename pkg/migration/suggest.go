@@ -7,8 +7,8 @@ import (
 
 	"github.com/agext/levenshtein"
 
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
 // suggestRule returns a move rule if a removed field looks renamed, and else a

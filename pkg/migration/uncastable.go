@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/schema"
-	"github.com/convgen/convgen/internal/shape"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/internal/tree/shape"
 )
 
 // uncastable returns a value that the older spec asks for and a cast cannot carry, as

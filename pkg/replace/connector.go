@@ -14,7 +14,7 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/convgen/convgen/internal/immutability"
+	"github.com/convgen/convgen/internal/crossplane/immutability"
 )
 
 // Options configure [Wrap].

@@ -10,9 +10,9 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/immutability"
-	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/crossplane/immutability"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // former is an object with its changed fields set back, and a client for it.

@@ -9,9 +9,9 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/schema"
-	"github.com/convgen/convgen/internal/shape"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/internal/tree/shape"
 )
 
 func clone[M resource.Managed](object M) M { return object.DeepCopyObject().(M) }

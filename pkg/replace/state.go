@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/convgen/convgen/internal/immutability"
-	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/crossplane/immutability"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 const (

@@ -3,9 +3,9 @@ package replace
 import (
 	"slices"
 
-	"github.com/convgen/convgen/internal/immutability"
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/crossplane/immutability"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // verdict sorts the fields that force a replacement, by name.

@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	kjson "sigs.k8s.io/json"
 
-	"github.com/convgen/convgen/internal/gojson"
-	"github.com/convgen/convgen/internal/lock"
+	"github.com/convgen/convgen/internal/format/lock"
+	"github.com/convgen/convgen/internal/tree/gojson"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/conversion/webhook"
 )

@@ -14,7 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
 
-	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
 // attribute is a path in a Terraform resource. It may have list indexes, set hashes and map keys.

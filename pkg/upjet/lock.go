@@ -10,8 +10,8 @@ import (
 
 	"github.com/crossplane/upjet/v2/pkg/config"
 
-	"github.com/convgen/convgen/internal/lock"
-	"github.com/convgen/convgen/internal/nearest"
+	"github.com/convgen/convgen/internal/format/lock"
+	"github.com/convgen/convgen/internal/support/nearest"
 )
 
 // ApplyLock gives each bumped resource its new version, and keeps the old one as

@@ -15,7 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/convgen/convgen/internal/immutability"
+	"github.com/convgen/convgen/internal/crossplane/immutability"
 	"github.com/convgen/convgen/pkg/replace"
 )
 

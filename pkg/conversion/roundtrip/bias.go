@@ -5,9 +5,9 @@ import (
 
 	kjson "sigs.k8s.io/json"
 
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/schema"
-	"github.com/convgen/convgen/internal/shape"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/shape"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/externalname"
 	"github.com/convgen/convgen/pkg/policy"

@@ -17,7 +17,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kjson "sigs.k8s.io/json"
 
-	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 

@@ -3,9 +3,9 @@ package roundtrip
 import (
 	"slices"
 
-	"github.com/convgen/convgen/internal/record"
-	"github.com/convgen/convgen/internal/schema"
-	"github.com/convgen/convgen/internal/shape"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/tree/shape"
 )
 
 // edited returns an object as a client might change it: values set, changed and

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/convgen/convgen/internal/record"
-	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/pkg/externalname"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	kjson "sigs.k8s.io/json"
 
-	"github.com/convgen/convgen/internal/gojson"
+	"github.com/convgen/convgen/internal/tree/gojson"
 	"github.com/convgen/convgen/pkg/conversion/typed"
 )
 

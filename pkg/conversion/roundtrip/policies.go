@@ -8,8 +8,8 @@ import (
 
 	kjson "sigs.k8s.io/json"
 
-	"github.com/convgen/convgen/internal/record"
-	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/pkg/policy"
 )
 

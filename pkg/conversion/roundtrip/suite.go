@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/shape"
+	"github.com/convgen/convgen/internal/tree/shape"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/conversion/typed"
 )

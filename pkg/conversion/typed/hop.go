@@ -8,7 +8,7 @@ package typed
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	kjson "sigs.k8s.io/json"
 
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // Only returns the item of a list of one, and nil for no list. Any other length

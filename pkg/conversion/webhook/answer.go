@@ -9,7 +9,7 @@ import (
 
 	crlog "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 const (

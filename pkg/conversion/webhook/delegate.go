@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // delegate hands a review to controller-runtime's handler. That encodes Go

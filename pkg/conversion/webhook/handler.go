@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 

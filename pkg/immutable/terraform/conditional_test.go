@@ -21,8 +21,8 @@ import (
 	sdk "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	tf "github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
 
-	"github.com/convgen/convgen/internal/config"
-	"github.com/convgen/convgen/internal/immutability/tfsource"
+	"github.com/convgen/convgen/internal/crossplane/tfsource"
+	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/testkit"
 	"github.com/convgen/convgen/pkg/immutable"
 	"github.com/convgen/convgen/pkg/immutable/terraform/testdata/cloud"

@@ -13,7 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
-	"github.com/convgen/convgen/internal/immutability/tfsource"
+	"github.com/convgen/convgen/internal/crossplane/tfsource"
 )
 
 func frameworkResources(ctx context.Context, source provider.Provider) map[string]resource.Resource {

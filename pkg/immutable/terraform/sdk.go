@@ -9,7 +9,7 @@ import (
 	"github.com/crossplane/upjet/v2/pkg/config"
 	sdk "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/convgen/convgen/internal/immutability/tfsource"
+	"github.com/convgen/convgen/internal/crossplane/tfsource"
 )
 
 // isImplemented tells a real resource, which the SDK requires to have a read

@@ -16,7 +16,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	sdk "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/convgen/convgen/internal/immutability/tfsource"
+	"github.com/convgen/convgen/internal/crossplane/tfsource"
 	"github.com/convgen/convgen/pkg/immutable"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/convgen/convgen/internal/fileset"
+	"github.com/convgen/convgen/internal/file/fileset"
 	"github.com/convgen/convgen/pkg/immutable"
 )
 

@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/fileset"
-	"github.com/convgen/convgen/internal/immutability/declared"
-	"github.com/convgen/convgen/internal/lock"
-	"github.com/convgen/convgen/internal/parallel"
+	"github.com/convgen/convgen/internal/file/fileset"
+	"github.com/convgen/convgen/internal/format/lock"
+	"github.com/convgen/convgen/internal/model/declared"
+	"github.com/convgen/convgen/internal/support/parallel"
 )
 
 // Options say what to bump. Paths that are "" are not used.

@@ -3,8 +3,8 @@ package bump
 import (
 	"strings"
 
-	"github.com/convgen/convgen/internal/celrule"
-	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/crd/celrule"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
 // validation has the members of a validation rule that can name a field. A CRD

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/tools/go/ast/astutil"
 
-	"github.com/convgen/convgen/internal/fileset"
+	"github.com/convgen/convgen/internal/file/fileset"
 )
 
 // edit replaces a range of a file's bytes.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
 var (

@@ -15,9 +15,9 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/convgen/convgen/internal/goapi"
-	"github.com/convgen/convgen/internal/schema"
-	"github.com/convgen/convgen/internal/shape"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/file/goapi"
+	"github.com/convgen/convgen/internal/tree/shape"
 )
 
 // goPackage is an API package as syntax. It does not compile when prune runs.

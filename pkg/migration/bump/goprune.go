@@ -4,8 +4,8 @@ import (
 	"go/ast"
 	"slices"
 
-	"github.com/convgen/convgen/internal/celrule"
-	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/crd/celrule"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
 // pruner collects the edits that take fields out of one kind's types.

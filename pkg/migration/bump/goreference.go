@@ -3,7 +3,7 @@ package bump
 import (
 	"regexp"
 
-	"github.com/convgen/convgen/internal/goapi"
+	"github.com/convgen/convgen/internal/file/goapi"
 )
 
 // localReference matches the marker of a reference whose target has no import path.

@@ -3,10 +3,10 @@ package bump
 import (
 	"slices"
 
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/immutability"
-	"github.com/convgen/convgen/internal/immutability/declared"
-	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/crossplane/immutability"
+	"github.com/convgen/convgen/internal/model/declared"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
 // removable returns what a bump takes out of a kind's initProvider, and those of

@@ -7,11 +7,11 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/immutability/declared"
-	"github.com/convgen/convgen/internal/lock"
-	"github.com/convgen/convgen/internal/nearest"
-	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/format/lock"
+	"github.com/convgen/convgen/internal/model/declared"
+	"github.com/convgen/convgen/internal/support/nearest"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/pkg/immutable"
 )
 

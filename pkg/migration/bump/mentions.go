@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/convgen/convgen/internal/goapi"
+	"github.com/convgen/convgen/internal/file/goapi"
 )
 
 // oldTypes are the bumped kinds, by the import path of their old version.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/convgen/convgen/internal/apiversion"
-	"github.com/convgen/convgen/internal/config"
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/lock"
+	"github.com/convgen/convgen/internal/format/apiversion"
+	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/internal/format/lock"
 )
 
 var kubernetesVersion = regexp.MustCompile(`^(v[1-9]\d{0,5}(?:alpha|beta)|v)([1-9]\d{0,5})$`)

@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/fileset"
-	"github.com/convgen/convgen/internal/goapi"
-	"github.com/convgen/convgen/internal/immutability/declared"
-	"github.com/convgen/convgen/internal/lock"
-	"github.com/convgen/convgen/internal/parallel"
+	"github.com/convgen/convgen/internal/file/fileset"
+	"github.com/convgen/convgen/internal/file/goapi"
+	"github.com/convgen/convgen/internal/format/lock"
+	"github.com/convgen/convgen/internal/model/declared"
+	"github.com/convgen/convgen/internal/support/parallel"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
 // PruneOptions say what to prune. Paths that are "" are not used.

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/convgen/convgen/internal/celrule"
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/schema"
+	"github.com/convgen/convgen/internal/crd/celrule"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // newVersion returns the newest version without the removed fields, and what to warn of.

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 const (

@@ -3,11 +3,11 @@ package bump
 import (
 	"strings"
 
-	"github.com/convgen/convgen/internal/crdedit"
-	"github.com/convgen/convgen/internal/document"
-	"github.com/convgen/convgen/internal/fileset"
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/parallel"
+	"github.com/convgen/convgen/internal/crd/crdedit"
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/file/fileset"
+	"github.com/convgen/convgen/internal/support/parallel"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // editCRDs adds the new versions. One file may hold several CRDs.

@@ -6,8 +6,8 @@ import (
 
 	crossplanepath "github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 func isA(object *jsontree.Node, kind, group string) bool {

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/immutability"
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/policycheck"
-	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/crossplane/immutability"
+	"github.com/convgen/convgen/internal/crossplane/policycheck"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 

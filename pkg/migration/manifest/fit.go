@@ -1,9 +1,9 @@
 package manifest
 
 import (
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/schema"
-	"github.com/convgen/convgen/internal/shape"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/shape"
 )
 
 const takesEffect = "%s lacks this field and %s has it, so it takes effect from now on"

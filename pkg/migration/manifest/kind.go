@@ -8,13 +8,13 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/convgen/convgen/internal/apiversion"
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/observed"
-	"github.com/convgen/convgen/internal/schema"
-	"github.com/convgen/convgen/internal/shape"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/crossplane/observed"
+	"github.com/convgen/convgen/internal/format/apiversion"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/internal/tree/shape"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/migration"
 )

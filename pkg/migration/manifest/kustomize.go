@@ -5,8 +5,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/convgen/convgen/internal/document"
-	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}

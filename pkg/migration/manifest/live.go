@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/convgen/convgen/internal/document"
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/fullid"
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/observed"
+	"github.com/convgen/convgen/internal/crossplane/observed"
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/model/fullid"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // liveObjects are a cluster's. They stay text, since files are migrated in parallel.

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/convgen/convgen/internal/parallel"
+	"github.com/convgen/convgen/internal/support/parallel"
 	"github.com/convgen/convgen/pkg/migration"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/rewrite"
+	"github.com/convgen/convgen/internal/file/rewrite"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // pathText is a path as field paths, JSON pointers, KCL and Go templates' index spell it.

@@ -3,10 +3,10 @@ package manifest
 import (
 	"slices"
 
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/namespaced"
-	"github.com/convgen/convgen/internal/policycheck"
+	"github.com/convgen/convgen/internal/command/migrate/namespaced"
+	"github.com/convgen/convgen/internal/crossplane/policycheck"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // moveToNamespace runs one phase of the move. Objects refer to each other, so it decides for all files at once.

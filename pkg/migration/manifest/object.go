@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/rewrite"
+	"github.com/convgen/convgen/internal/file/rewrite"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // object is a document, or an item of a List. It migrates whole or not at all.

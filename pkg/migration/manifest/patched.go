@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/convgen/convgen/internal/document"
-	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // patchTarget has the patterns of the objects that a patch may change. An empty one matches all.

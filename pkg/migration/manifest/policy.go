@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/policycheck"
+	"github.com/convgen/convgen/internal/crossplane/policycheck"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/policy"
 )
 

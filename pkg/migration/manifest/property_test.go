@@ -11,12 +11,12 @@ import (
 
 	crossplanepath "github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 
-	"github.com/convgen/convgen/internal/document"
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/policycheck"
-	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/crossplane/policycheck"
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/testkit"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/conversion/roundtrip"
 	"github.com/convgen/convgen/pkg/migration"

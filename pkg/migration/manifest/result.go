@@ -11,9 +11,9 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/convgen/convgen/internal/fileset"
-	"github.com/convgen/convgen/internal/policycheck"
-	"github.com/convgen/convgen/internal/report"
+	"github.com/convgen/convgen/internal/crossplane/policycheck"
+	"github.com/convgen/convgen/internal/file/fileset"
+	"github.com/convgen/convgen/internal/support/plural"
 )
 
 // Result is a migration that is ready to write.
@@ -195,14 +195,14 @@ func (r *Result) Summary() string {
 			changed++
 		}
 	}
-	lines := []string{fmt.Sprintf("%s changed in %d of %s; %s, %s", report.Count(r.Changed, "object"), changed,
-		report.Count(len(r.Files), "file"), report.Count(r.Findings(), "finding"), report.Count(warnings, "warning"))}
+	lines := []string{fmt.Sprintf("%s changed in %d of %s; %s, %s", plural.Count(r.Changed, "object"), changed,
+		plural.Count(len(r.Files), "file"), plural.Count(r.Findings(), "finding"), plural.Count(warnings, "warning"))}
 	if len(r.withoutCRD) > 0 {
 		groups := slices.Compact(slices.Sorted(slices.Values(r.withoutCRD)))
-		lines = append(lines, oneLine(fmt.Sprintf("skipped: %s without a CRD in --crds, of %s", report.Count(len(r.withoutCRD), "managed resource"), strings.Join(groups, ", "))))
+		lines = append(lines, oneLine(fmt.Sprintf("skipped: %s without a CRD in --crds, of %s", plural.Count(len(r.withoutCRD), "managed resource"), strings.Join(groups, ", "))))
 	}
 	if r.newer > 0 {
-		lines = append(lines, fmt.Sprintf("skipped: %s of a version after the target; migrate only goes forward", report.Count(r.newer, "resource")))
+		lines = append(lines, fmt.Sprintf("skipped: %s of a version after the target; migrate only goes forward", plural.Count(r.newer, "resource")))
 	}
 	if r.unchecked > 0 {
 		why := "give the live objects with --objects"
@@ -210,7 +210,7 @@ func (r *Result) Summary() string {
 			why = "--objects lacks them"
 		}
 		lines = append(lines, fmt.Sprintf("unchecked: whether the initProvider values of %s, which forProvider will enforce, match the cloud; %s, or for composed ones run storage check",
-			report.Count(r.unchecked, "resource"), why))
+			plural.Count(r.unchecked, "resource"), why))
 	}
 	if line := policycheck.LateInitializeSummary(r.lateInitialized); line != "" {
 		lines = append(lines, line)

@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/convgen/convgen/internal/document"
-	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/testkit"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 const (

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/convgen/convgen/internal/document"
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/parallel"
-	"github.com/convgen/convgen/internal/rewrite"
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/file/rewrite"
+	"github.com/convgen/convgen/internal/support/parallel"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 const stdinPath = "-"

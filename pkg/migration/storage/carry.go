@@ -5,9 +5,9 @@ import (
 
 	smdpath "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/record"
-	"github.com/convgen/convgen/internal/route"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/model/route"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
 // carrier translates what a manager owns of one object into another version's paths.

@@ -13,9 +13,9 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/policycheck"
-	"github.com/convgen/convgen/internal/record"
-	"github.com/convgen/convgen/internal/report"
+	"github.com/convgen/convgen/internal/crossplane/policycheck"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/support/plural"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/migration"
 )
@@ -104,7 +104,7 @@ func (c *cluster) checkObjects(ctx context.Context, k *kind) error {
 			if examined = err == nil; examined {
 				c.lateInitializing += late
 				c.find(findings...)
-				c.summarize(k, "%s examined", report.Count(count, "object"))
+				c.summarize(k, "%s examined", plural.Count(count, "object"))
 			}
 		}
 		if err == nil {

@@ -23,7 +23,7 @@ import (
 	"k8s.io/client-go/util/flowcontrol"
 
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/progress"
+	"github.com/convgen/convgen/internal/support/progress"
 )
 
 type (

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/convgen/convgen/internal/fieldpath"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/progress"
+	"github.com/convgen/convgen/internal/support/progress"
 )
 
 // secrets are the one built-in resource that a managed resource owns: its connection details.

@@ -9,10 +9,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	smdpath "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
-	"github.com/convgen/convgen/internal/fieldpath"
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/observed"
-	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/crossplane/observed"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // edit is a change to one object's metadata. convgen never sends spec or status.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/testkit"
 )
 

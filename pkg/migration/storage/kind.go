@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/nearest"
+	"github.com/convgen/convgen/internal/support/nearest"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/migration"
 )

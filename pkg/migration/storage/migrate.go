@@ -12,7 +12,7 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/report"
+	"github.com/convgen/convgen/internal/support/plural"
 )
 
 // Migrate stores each object in its CRD's storage version, and then trims
@@ -111,7 +111,7 @@ func (c *cluster) refusal(k *kind) error {
 }
 
 func (c *cluster) conclude(ctx context.Context, result migrated) error {
-	k, objects := result.kind, report.Count(result.objects, "object")
+	k, objects := result.kind, plural.Count(result.objects, "object")
 	if result.complete && c.options.Retire != "" && !c.options.DryRun {
 		before := c.findings()
 		err := c.eachObject(ctx, resourceAt(k.installed, k.storage), func(o *object) {

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/policycheck"
+	"github.com/convgen/convgen/internal/crossplane/policycheck"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/policy"
 )
 

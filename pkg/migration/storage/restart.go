@@ -1,9 +1,9 @@
 package storage
 
 import (
-	"github.com/convgen/convgen/internal/jsontree"
-	"github.com/convgen/convgen/internal/policycheck"
-	"github.com/convgen/convgen/internal/record"
+	"github.com/convgen/convgen/internal/crossplane/policycheck"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/policy"
 )
 

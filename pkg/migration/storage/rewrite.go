@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/convgen/convgen/internal/progress"
+	"github.com/convgen/convgen/internal/support/progress"
 )
 
 const (

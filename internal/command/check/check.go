@@ -1,0 +1,181 @@
+// Package check runs the laws over a whole project, on all cores.
+package check
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/internal/support/nearest"
+	"github.com/convgen/convgen/internal/support/parallel"
+	"github.com/convgen/convgen/internal/support/progress"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/pkg/conversion"
+	"github.com/convgen/convgen/pkg/conversion/roundtrip"
+	"github.com/convgen/convgen/pkg/migration"
+)
+
+// Options say what to check.
+type Options struct {
+	// Kind is a pattern as in convgen.yaml, or "" for all.
+	Kind     string
+	Runs     int
+	Seed     uint64
+	Objects  []document.Document
+	Progress io.Writer
+}
+
+// Result is one kind's.
+type Result struct {
+	Kind         string
+	Random, Real int
+	// Skipped says why the kind was not checked.
+	Skipped string
+	// Notices name the real objects that could not be checked.
+	Notices []string
+	// Failures have the first random object that fails, and each real one.
+	Failures []Failure
+}
+
+// Failure is a violation, and the object that led to it.
+type Failure struct {
+	*roundtrip.Violation
+	// Run is a random object's number, from 0. At is set for a real object instead.
+	Run int
+	At  document.Position
+}
+
+// kindRun is the state that a kind's batches share.
+type kindRun struct {
+	checker func() (*roundtrip.Checker, error)
+	left    atomic.Int64 // batches
+	failed  atomic.Int64 // the lowest run that failed, plus one
+}
+
+type batch struct {
+	kind       int
+	start, end int
+	objects    []document.Document
+}
+
+const runsPerBatch = 100
+
+// Run checks the kinds that have a plan. Its results do not depend on the number of cores.
+func Run(project *migration.Project, converter *conversion.Converter, options Options) ([]Result, error) {
+	kinds, err := pick(project, options.Kind)
+	if err != nil {
+		return nil, err
+	}
+	results, runs, given := make([]Result, len(kinds)), make([]kindRun, len(kinds)), byKind(options.Objects)
+	var batches []batch
+	total := 0
+	for i, kind := range kinds {
+		if results[i].Kind = kind.Name(); len(kind.Plan.Hooks()) > 0 {
+			results[i].Skipped = "it needs the provider's hook " + strings.Join(kind.Plan.Hooks(), ", ") + "; the generated tests check it"
+			continue
+		}
+		runs[i].checker = newChecker(kind, converter)
+		first := len(batches)
+		for start := 0; start < options.Runs; start += runsPerBatch {
+			batches = append(batches, batch{kind: i, start: start, end: min(start+runsPerBatch, options.Runs)})
+		}
+		for objects := range slices.Chunk(given[kind.Name()], runsPerBatch) {
+			batches = append(batches, batch{kind: i, objects: objects})
+		}
+		runs[i].left.Store(int64(len(batches) - first))
+		total += options.Runs + len(given[kind.Name()])
+	}
+	meter := progress.New(options.Progress, "objects", total)
+	defer meter.Finish()
+	parts, err := parallel.Map(batches, func(b batch) (Result, error) {
+		defer meter.Add(b.end - b.start + len(b.objects))
+		return runs[b.kind].run(b, options.Seed)
+	})
+	for i, part := range parts {
+		results[batches[i].kind].add(part, len(batches[i].objects) == 0)
+	}
+	return results, err
+}
+
+func pick(project *migration.Project, pattern string) ([]*migration.Kind, error) {
+	kinds := project.Planned()
+	if pattern == "" {
+		return kinds, nil
+	}
+	var known []string
+	kinds = slices.DeleteFunc(kinds, func(k *migration.Kind) bool {
+		known = append(known, k.Name())
+		return !config.Pattern{Text: pattern}.Matches(k.Name())
+	})
+	if len(kinds) == 0 {
+		return nil, fmt.Errorf("no kind with several versions is %q%s", pattern, nearest.Hint(pattern, known))
+	}
+	return kinds, nil
+}
+
+func byKind(documents []document.Document) map[string][]document.Document {
+	grouped := map[string][]document.Document{}
+	for _, d := range document.Objects(documents) {
+		root, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
+		group, _, _ := strings.Cut(root.Get("apiVersion").Text(), "/")
+		name := root.Get("kind").Text() + "." + group
+		grouped[name] = append(grouped[name], d)
+	}
+	return grouped
+}
+
+func newChecker(kind *migration.Kind, converter *conversion.Converter) func() (*roundtrip.Checker, error) {
+	return sync.OnceValues(func() (*roundtrip.Checker, error) {
+		definition, err := kind.Definition()
+		if err != nil {
+			return nil, err
+		}
+		return roundtrip.NewChecker(definition, converter)
+	})
+}
+
+func (k *kindRun) run(b batch, seed uint64) (result Result, err error) {
+	checker, err := k.checker()
+	if k.left.Add(-1) == 0 {
+		k.checker = nil // its schemas are large
+	}
+	if err != nil {
+		return result, err
+	}
+	for run := b.start; run < b.end; run++ {
+		if failed := k.failed.Load(); failed != 0 && failed <= int64(run) {
+			break
+		}
+		result.Random++
+		if violation := checker.Random(seed, run); violation != nil {
+			k.failed.Store(int64(run) + 1)
+			result.Failures = append(result.Failures, Failure{Violation: violation, Run: run})
+			break
+		}
+	}
+	for _, d := range b.objects {
+		violation, err := checker.Object([]byte(d.JSON), seed)
+		if err != nil {
+			result.Notices = append(result.Notices, fmt.Sprintf("%s: not checked: %v", d.Position, err))
+			continue
+		}
+		if result.Real++; violation != nil {
+			result.Failures = append(result.Failures, Failure{Violation: violation, At: d.Position})
+		}
+	}
+	return result, nil
+}
+
+// add takes a kind's batches in order. Random ones count up to the first failure.
+func (r *Result) add(part Result, isRandom bool) {
+	if isRandom && len(r.Failures) > 0 {
+		return
+	}
+	r.Random, r.Real = r.Random+part.Random, r.Real+part.Real
+	r.Failures, r.Notices = append(r.Failures, part.Failures...), append(r.Notices, part.Notices...)
+}

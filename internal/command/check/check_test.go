@@ -1,0 +1,52 @@
+package check_test
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/convgen/convgen/internal/command/check"
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/testkit"
+	"github.com/convgen/convgen/pkg/migration"
+)
+
+func TestAFailureIsReportedAndCanBeRepeated(t *testing.T) {
+	project, err := migration.Load(migration.Sources{CRDs: []string{testkit.Path("testdata", "cases", "widget", "crd.yaml")}})
+	testkit.Must(t, err)
+	objects, err := document.Parse("my objects.yaml", []byte("# real\n{apiVersion: demo.convgen.dev/v1beta1, kind: Widget, status: {atProvider: {legacyMode: '<&]]>'}}}"))
+	testkit.Must(t, err)
+	run := func(runs int) check.Report {
+		results, err := check.Run(project, project.Converter(), check.Options{Runs: runs, Seed: 7, Objects: objects, Progress: io.Discard})
+		testkit.Must(t, err)
+		return check.Report{Results: results, Seed: 7, Command: []string{"convgen", "check"}}
+	}
+	if report := run(250); report.Failed() || report.Results[0].Random != 250 || report.Results[0].Real != 1 {
+		t.Fatalf("the whole plan gives %+v", report.Results)
+	}
+
+	hop := &project.Kinds[0].Plan.Hops[0]
+	hop.Steps = hop.Steps[:len(hop.Steps)-2]
+	report := run(1000)
+	if !report.Failed() || len(report.Results[0].Failures) != 2 {
+		t.Fatalf("want a random and a real failure, got %+v", report.Results)
+	}
+	first := report.Results[0].Failures[0]
+	if again := run(first.Run + 1).Results[0].Failures[0]; again.Object != first.Object {
+		t.Errorf("repeating gives %s, not %s", again.Object, first.Object)
+	}
+	var text strings.Builder
+	report.WriteText(&text, io.Discard)
+	testkit.Contains(t, text.String(), fmt.Sprintf("convgen check --kind Widget.demo.convgen.dev --seed 7 --runs %d\n", first.Run+1),
+		"my objects.yaml:2: Widget", "--runs 0 --objects 'my objects.yaml'", "2 violations")
+
+	var junit struct {
+		Failure string `xml:"testsuite>testcase>failure"`
+	}
+	encoded, err := report.JUnit()
+	testkit.Must(t, err)
+	testkit.Must(t, xml.Unmarshal(encoded, &junit))
+	testkit.Contains(t, junit.Failure, "law 3", report.Results[0].Failures[1].Object)
+}

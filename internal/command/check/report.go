@@ -1,0 +1,122 @@
+package check
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/convgen/convgen/internal/support/plural"
+)
+
+// Report is the results of a run, and what it takes to repeat them.
+type Report struct {
+	Results []Result
+	Seed    uint64
+	// Command is the start of the command line, up to --kind.
+	Command []string
+}
+
+// Failed reports whether any law was broken.
+func (r Report) Failed() bool {
+	return r.totals().failures > 0
+}
+
+type totals struct{ kinds, skipped, random, real, failures int }
+
+func (r Report) totals() (t totals) {
+	for _, result := range r.Results {
+		if result.Skipped != "" {
+			t.skipped++
+		} else {
+			t.kinds++
+		}
+		t.random, t.real, t.failures = t.random+result.Random, t.real+result.Real, t.failures+len(result.Failures)
+	}
+	return t
+}
+
+// WriteText writes the failures and a summary to out, and what was left out to warnings.
+func (r Report) WriteText(out, warnings io.Writer) {
+	for _, result := range r.Results {
+		if result.Skipped != "" {
+			fmt.Fprintf(warnings, "warning: %s is not checked: %s\n", result.Kind, result.Skipped)
+		}
+		for _, notice := range result.Notices {
+			fmt.Fprintln(warnings, "warning:", notice)
+		}
+		for _, failure := range result.Failures {
+			fmt.Fprintf(out, "%s\n\n", r.describe(result.Kind, failure))
+		}
+	}
+	t := r.totals()
+	fmt.Fprintf(out, "%s, %s and %s, seed %d: %s", plural.Count(t.kinds, "kind"), plural.Count(t.random, "random object"),
+		plural.Count(t.real, "real object"), r.Seed, plural.Count(t.failures, "violation"))
+	if t.skipped > 0 {
+		fmt.Fprintf(out, "; %s not checked", plural.Count(t.skipped, "kind"))
+	}
+	fmt.Fprintln(out)
+}
+
+var safeInShell = regexp.MustCompile(`^[\w./:=@-]+$`)
+
+func (r Report) describe(kind string, failure Failure) string {
+	where := kind
+	words := append(append([]string{}, r.Command...), "--kind", kind, "--seed", strconv.FormatUint(r.Seed, 10), "--runs")
+	if failure.At.File == "" {
+		words = append(words, strconv.Itoa(failure.Run+1))
+	} else {
+		where, words = failure.At.String()+": "+kind, append(words, "0", "--objects", failure.At.File)
+	}
+	for i, word := range words {
+		if !safeInShell.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return fmt.Sprintf("%s: %s\n  repeat with: %s", where, failure.Violation, strings.Join(words, " "))
+}
+
+type junitSuite struct {
+	Name     string      `xml:"name,attr"`
+	Tests    int         `xml:"tests,attr"`
+	Failures int         `xml:"failures,attr"`
+	Skipped  int         `xml:"skipped,attr"`
+	Cases    []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Class   string        `xml:"classname,attr"`
+	Name    string        `xml:"name,attr"`
+	Failure *junitMessage `xml:"failure"`
+	Skipped *junitMessage `xml:"skipped"`
+}
+
+type junitMessage struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// JUnit returns the results with a test case for each kind.
+func (r Report) JUnit() ([]byte, error) {
+	suite := junitSuite{Name: "convgen check", Tests: len(r.Results)}
+	for _, result := range r.Results {
+		test := junitCase{Class: "convgen", Name: result.Kind}
+		if result.Skipped != "" {
+			test.Skipped, suite.Skipped = &junitMessage{Message: result.Skipped}, suite.Skipped+1
+		}
+		for _, failure := range result.Failures {
+			if test.Failure == nil {
+				test.Failure, suite.Failures = &junitMessage{Message: failure.Law.String()}, suite.Failures+1
+			}
+			test.Failure.Text += r.describe(result.Kind, failure) + "\n"
+		}
+		suite.Cases = append(suite.Cases, test)
+	}
+	text, err := xml.MarshalIndent(struct {
+		XMLName xml.Name   `xml:"testsuites"`
+		Suite   junitSuite `xml:"testsuite"`
+	}{Suite: suite}, "", "  ")
+	return []byte(xml.Header + string(text) + "\n"), err
+}

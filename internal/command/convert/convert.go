@@ -1,0 +1,149 @@
+// Package convert converts the objects in users' files, for printing.
+package convert
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/pkg/conversion"
+	"github.com/convgen/convgen/pkg/migration"
+	"github.com/convgen/convgen/pkg/policy"
+)
+
+// Result is what there is to print.
+type Result struct {
+	Text []byte
+	// Notices name the objects that were not converted, and why.
+	Notices []string
+	// LeftAlone says that an object needs a hook.
+	LeftAlone bool
+}
+
+type job struct {
+	Result
+	catalog    *migration.Catalog
+	converters map[*migration.Kind]*conversion.Converter
+	version    string
+}
+
+// Convert reads files, where - is stdin. An empty version is each kind's newest.
+func Convert(catalog *migration.Catalog, files []string, stdin io.Reader, version string, asJSON bool) (Result, error) {
+	j := &job{catalog: catalog, converters: map[*migration.Kind]*conversion.Converter{}, version: version}
+	if version != "" {
+		if err := catalog.CheckVersion(version); err != nil {
+			return Result{}, err
+		}
+	}
+	documents, err := document.LoadAll(files, stdin)
+	if err != nil {
+		return Result{}, err
+	}
+	var faults []error
+	for _, d := range documents {
+		root, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
+		if root, err = j.convert(d.Position, root); err == nil {
+			err = j.print(root, asJSON)
+		}
+		if err != nil && !slices.Contains(faults, err) { // a kind's own fault comes back for each of its objects
+			faults = append(faults, err)
+		}
+	}
+	return j.Result, errors.Join(faults...)
+}
+
+func (j *job) convert(at document.Position, root *jsontree.Node) (*jsontree.Node, error) {
+	if items := document.ListItems(root); items != nil {
+		for i, item := range items.Items() {
+			converted, err := j.convert(at, item)
+			if err != nil {
+				return nil, err
+			}
+			items.SetItem(i, converted)
+		}
+		return root, nil
+	}
+	if root.Kind() != jsontree.Object {
+		return nil, at.Errorf("this is no Kubernetes object; it needs an apiVersion and a kind")
+	}
+	group, from, _ := strings.Cut(root.Get("apiVersion").Text(), "/")
+	kind, err := j.catalog.Kind(root.Get("kind").Text() + "." + group)
+	if err != nil {
+		return nil, err
+	}
+	if kind == nil {
+		if root.Get("apiVersion") == nil || root.Get("kind") == nil {
+			j.Notices = append(j.Notices, fmt.Sprintf("%s: warning: this lacks an apiVersion or a kind, so it passes through", at))
+		}
+		return root, nil
+	}
+	versions, to := kind.Versions(), j.version
+	if to == "" {
+		to = versions[len(versions)-1]
+	}
+	if kind.Plan == nil {
+		if from != versions[0] {
+			return nil, at.Errorf("%s has no version %q; use %s, or the CRDs of a release that has both", kind.Name(), from, versions[0])
+		}
+		if to != from {
+			j.Notices = append(j.Notices, fmt.Sprintf("%s: warning: %s has only %s, so it passes through", at, kind.Name(), from))
+		}
+		return root, nil
+	}
+	if j.converters[kind] == nil {
+		j.converters[kind] = conversion.New(kind.Plan)
+	}
+	converted, err := j.converters[kind].Convert(root.Append(nil), to)
+	if errors.Is(err, conversion.ErrMissingHook) {
+		j.LeftAlone = true
+		j.Notices = append(j.Notices, fmt.Sprintf("%s: %s is left alone: it needs the provider's hook %s; read it through the cluster instead", at, kind.Name(), strings.Join(kind.Plan.Hooks(), ", ")))
+		return root, nil
+	}
+	if err != nil {
+		return nil, at.Errorf("%w", err)
+	}
+	result, err := jsontree.Parse(string(converted))
+	if err == nil && kind.Incomplete != nil && !isPolicyTranslated(kind.Plan, root.Get("spec"), result.Get("spec")) {
+		return nil, at.Errorf("its policy has no translation: %w", kind.Incomplete)
+	}
+	return result, err
+}
+
+// isPolicyTranslated is false if a conversion went from or to a managementPolicy that the plan's table lacks.
+func isPolicyTranslated(plan *conversion.Plan, before, after *jsontree.Node) bool {
+	const single, set = "managementPolicy", "managementPolicies"
+	if jsontree.Equal(before.Get(single), after.Get(single)) && jsontree.Equal(before.Get(set), after.Get(set)) {
+		return true
+	}
+	value := policy.Single(cmp.Or(before.Get(single), after.Get(single)).Text())
+	for _, hop := range plan.Hops {
+		for _, step := range hop.Steps {
+			if p := step.Policies; p != nil && p.Values != nil && p.Values[cmp.Or(value, p.OldDefault)] == nil {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (j *job) print(root *jsontree.Node, asJSON bool) error {
+	if asJSON {
+		line := bytes.NewBuffer(j.Text)
+		err := json.Compact(line, root.Append(nil))
+		j.Text = append(line.Bytes(), '\n')
+		return err
+	}
+	if len(j.Text) > 0 {
+		j.Text = append(j.Text, "---\n"...)
+	}
+	text, err := document.ToYAML(root)
+	j.Text = append(j.Text, text...)
+	return err
+}

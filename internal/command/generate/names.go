@@ -1,0 +1,37 @@
+package generate
+
+import (
+	"go/token"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// pascal joins the letters and digits of a name as an exported identifier.
+func pascal(name string) string {
+	var joined strings.Builder
+	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		joined.WriteString(strings.ToUpper(word[:1]) + word[1:])
+	}
+	return joined.String()
+}
+
+// packageName makes an importable package's name from a folder's.
+func packageName(folder string) string {
+	if name := strings.ToLower(pascal(folder)); token.IsIdentifier(name) && name != "main" && name != "init" {
+		return name
+	}
+	return "conversions" + strings.ToLower(pascal(folder))
+}
+
+// names hands out identifiers that are unique in one scope.
+type names map[string]bool
+
+func (n names) claim(wanted string) string {
+	name := wanted
+	for i := 2; n[name]; i++ {
+		name = wanted + strconv.Itoa(i)
+	}
+	n[name] = true
+	return name
+}

@@ -1,0 +1,143 @@
+package generate
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"go/build"
+	"go/parser"
+	"go/token"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"github.com/convgen/convgen/internal/file/goapi"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/pkg/conversion"
+	"github.com/convgen/convgen/pkg/migration"
+	"github.com/convgen/convgen/templates"
+)
+
+// rootPackage is the templates' data.
+type rootPackage struct {
+	Package    string
+	ImportPath string // set only with typed functions
+	CRDs       []string
+	Groups     []planGroup
+	Group      planGroup // the one that is being rendered
+	Typed      []typedImport
+}
+
+type planGroup struct {
+	Name, Variable string
+	Plans          []conversion.EmbeddedPlan
+}
+
+type typedImport struct{ Alias, ImportPath string }
+
+func newRootPackage(project *migration.Project, options Options) (*rootPackage, error) {
+	out, err := filepath.Abs(options.Out)
+	if err != nil {
+		return nil, err
+	}
+	root := &rootPackage{Package: packageIn(out)}
+	for _, path := range options.CRDs {
+		if path, err = filepath.Abs(path); err == nil {
+			path, err = filepath.Rel(out, path)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the tests cannot reach the CRDs by a relative path: %w", err)
+		}
+		root.CRDs = append(root.CRDs, filepath.ToSlash(path))
+	}
+	variables := names{}
+	for _, kind := range project.Planned() {
+		text, err := planLiteral(kind.Plan)
+		if err != nil {
+			return nil, err
+		}
+		at, found := slices.BinarySearchFunc(root.Groups, kind.Plan.Group, func(g planGroup, name string) int { return strings.Compare(g.Name, name) })
+		if !found {
+			root.Groups = slices.Insert(root.Groups, at, planGroup{Name: kind.Plan.Group, Variable: variables.claim("plansOf" + pascal(kind.Plan.Group))})
+		}
+		root.Groups[at].Plans = append(root.Groups[at].Plans, conversion.EmbeddedPlan{Group: kind.Plan.Group, Kind: kind.Plan.Kind, Hooks: kind.Plan.Hooks(), JSON: text})
+	}
+	return root, nil
+}
+
+// packageIn returns the package of a folder's hand-written files, or else a name from the folder's.
+func packageIn(folder string) string {
+	files, _ := goapi.GoFiles(folder) // the folder need not exist yet
+	for _, path := range files {
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.PackageClauseOnly)
+		built, _ := build.Default.MatchFile(folder, filepath.Base(path))
+		if err == nil && built && !strings.HasPrefix(filepath.Base(path), filePrefix) {
+			return file.Name.Name
+		}
+	}
+	return packageName(filepath.Base(folder))
+}
+
+// planLiteral writes a plan for a raw string, with a step on each line.
+func planLiteral(plan *conversion.Plan) (string, error) {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(plan); err != nil {
+		return "", err
+	}
+	root, err := jsontree.Parse(encoded.String())
+	if err != nil {
+		return "", err
+	}
+	text := string(appendSpread(nil, root, ""))
+	return strings.NewReplacer("`", `\u0060`, "\ufeff", `\ufeff`).Replace(text), nil
+}
+
+// appendSpread starts a line for each item of the plan's own lists.
+func appendSpread(out []byte, object *jsontree.Node, indent string) []byte {
+	out = append(out, '{')
+	separator := ""
+	for name, value := range object.Members() {
+		out = append(jsontree.AppendQuoted(append(out, separator...), name), ':')
+		switch separator = ","; {
+		case value.Kind() == jsontree.Object && name == "move" || name == "items" && value.Get("fields") != nil:
+			out = appendSpread(out, value, indent)
+		case value.Item(0).Kind() == jsontree.Object && slices.Contains([]string{"hops", "versions", "steps", "lists", "fields"}, name):
+			opener := "["
+			for _, item := range value.Items() {
+				out, opener = appendSpread(append(out, opener+"\n\t"+indent...), item, indent+"\t"), ","
+			}
+			out = append(out, ']')
+		default:
+			out = value.Append(out)
+		}
+	}
+	return append(out, '}')
+}
+
+func (r *rootPackage) render() ([]source, error) {
+	parsed, err := template.New("").Funcs(template.FuncMap{"quote": strconv.Quote}).ParseFS(templates.FS, "*.tmpl")
+	if err != nil {
+		return nil, err
+	}
+	var sources []source
+	add := func(name, path string) {
+		var code bytes.Buffer
+		if err == nil {
+			err = parsed.ExecuteTemplate(&code, name+".go.tmpl", r)
+		}
+		sources = append(sources, source{path, code.Bytes()})
+	}
+	add("register", registerFile)
+	add("roundtrip_test", filePrefix+"roundtrip_test.go")
+	if len(r.Typed) > 0 {
+		add("typed_test", filePrefix+"typed_test.go")
+	}
+	for _, r.Group = range r.Groups {
+		add("plans", filePrefix+"plans."+r.Group.Name+".go")
+	}
+	return sources, err
+}

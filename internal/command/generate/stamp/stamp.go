@@ -1,0 +1,147 @@
+// Package stamp writes into CRD files what convgen needs there: the webhook
+// setting, the kind's rules, immutable paths and order of versions, and the policy Replace.
+package stamp
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/convgen/convgen/internal/crd/crdedit"
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/file/fileset"
+	"github.com/convgen/convgen/internal/format/apiversion"
+	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/internal/model/declared"
+	"github.com/convgen/convgen/internal/support/parallel"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/pkg/migration"
+	"github.com/convgen/convgen/pkg/policy"
+)
+
+// Add puts the CRD files that need a change into the set. A pattern for Replace may cover
+// kinds without managementPolicies, such as a ProviderConfig, as long as it covers one with them.
+func Add(project *migration.Project, answer declared.Answer, files fileset.Set) error {
+	byFile := map[string][]*migration.Kind{}
+	for _, kind := range project.Kinds {
+		file, _ := kind.Source()
+		byFile[file] = append(byFile[file], kind)
+	}
+	parts, err := parallel.Map(slices.Sorted(maps.Keys(byFile)), func(file string) (*stamped, error) {
+		part := &stamped{files: fileset.Set{}}
+		for _, kind := range byFile[file] {
+			if err := part.add(kind, answer); err != nil {
+				return nil, err
+			}
+		}
+		return part, nil
+	})
+	if err != nil {
+		return err
+	}
+	var used []config.Pattern
+	for _, part := range parts {
+		maps.Copy(files, part.files)
+		used = append(used, part.used...)
+	}
+	for _, pattern := range answer.Replaceable {
+		if !slices.Contains(used, pattern) {
+			return pattern.At.Errorf("%s has no spec.managementPolicies, so it cannot be replaceable; remove it from the list", pattern.Text)
+		}
+	}
+	return nil
+}
+
+// stamped is one file's new text, and the patterns that have had an effect on it.
+type stamped struct {
+	files fileset.Set
+	used  []config.Pattern
+}
+
+func (s *stamped) add(kind *migration.Kind, answer declared.Answer) error {
+	patterns := slices.DeleteFunc(slices.Clone(answer.Replaceable), func(p config.Pattern) bool { return !p.Matches(kind.Name()) })
+	annotations := []annotation{
+		{config.MayReplaceKey, answer.MayReplace[kind.Name()]},
+		{config.StampKey, rulesOf(kind, answer.Paths[kind.Name()])},
+		{config.VersionsKey, orderOf(kind)},
+	}
+	isStale := func(a annotation) bool { return a.value != kind.Annotation(a.key) }
+	if kind.Plan == nil && len(patterns) == 0 && !slices.ContainsFunc(annotations, isStale) {
+		return nil
+	}
+	file, line := kind.Source()
+	editor := crdedit.Editor{Files: s.files, At: document.Position{File: file, Line: line}, Name: kind.CRDName()}
+	_, err := editor.Edit(func(definition *jsontree.Node) {
+		for _, a := range annotations {
+			a.setIn(definition.Get("metadata"))
+		}
+		if kind.Plan != nil {
+			crdedit.UseWebhook(definition)
+		}
+		if len(patterns) > 0 && allowReplace(definition) {
+			s.used = append(s.used, patterns...)
+		}
+	})
+	return err
+}
+
+// annotation is removed if its value is "".
+type annotation struct{ key, value string }
+
+func (a annotation) setIn(metadata *jsontree.Node) {
+	var value *jsontree.Node
+	if a.value != "" {
+		value = jsontree.NewString(a.value)
+	}
+	if metadata.Get("annotations").Kind() != jsontree.Object && value != nil {
+		metadata.Set("annotations", jsontree.NewObject())
+	}
+	if annotations := metadata.Get("annotations"); annotations.Kind() == jsontree.Object {
+		annotations.Set(a.key, value)
+	}
+}
+
+// orderOf returns "" where the versions' names show their order.
+func orderOf(kind *migration.Kind) string {
+	if slices.IsSortedFunc(kind.Versions(), apiversion.ByAge) {
+		return ""
+	}
+	return strings.Join(kind.Versions(), ",")
+}
+
+// rulesOf returns the annotation's value, in convgen.yaml's format, or "" for none.
+func rulesOf(kind *migration.Kind, immutable []string) string {
+	if kind.Rules == "" && immutable == nil {
+		return ""
+	}
+	rules, _ := jsontree.Parse(cmp.Or(kind.Rules, `{"kinds":[]}`)) // package migration wrote it
+	if immutable != nil {
+		entry, _ := jsontree.Parse(`{"kind":"","immutable":{"add":[]}}`)
+		entry.Set("kind", jsontree.NewString(kind.Name()))
+		for _, path := range immutable {
+			entry.Get("immutable").Get("add").Push(jsontree.NewString(path))
+		}
+		rules.Get("kinds").Push(entry)
+	}
+	return rules.String()
+}
+
+var policyItems = fieldpath.Of("schema", "openAPIV3Schema", "properties", "spec", "properties", "managementPolicies", "items")
+
+// allowReplace extends each version's enum.
+func allowReplace(definition *jsontree.Node) (hasPolicies bool) {
+	for _, version := range definition.Get("spec").Get("versions").Items() {
+		items := policyItems.In(version)
+		hasPolicies = hasPolicies || items != nil
+		lacksIt := items.Get("enum").Len() > 0
+		for _, value := range items.Get("enum").Items() {
+			lacksIt = lacksIt && value.Text() != string(policy.Replace)
+		}
+		if lacksIt {
+			items.Get("enum").Push(jsontree.NewString(string(policy.Replace)))
+		}
+	}
+	return hasPolicies
+}

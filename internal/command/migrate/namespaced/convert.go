@@ -1,0 +1,104 @@
+package namespaced
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/pkg/conversion"
+)
+
+// convert returns a copy of an object at another version, and the paths of the
+// settings that only convgen's annotation still has.
+func (k *kind) convert(object *jsontree.Node, to string) (converted *jsontree.Node, lost []string, err error) {
+	_, from, _ := strings.Cut(object.Get("apiVersion").Text(), "/")
+	versions := k.Versions()
+	at, end := slices.Index(versions, from), slices.Index(versions, to)
+	if at < 0 || end < 0 {
+		return nil, nil, fmt.Errorf("the CRD of %s has only %s; use the CRDs of the installed release", k.Name(), strings.Join(versions, ", "))
+	}
+	converted = object.Clone()
+	for at != end {
+		next := at + 1
+		if end < at {
+			next = at - 1
+		}
+		text, err := k.converter.Convert(converted.Append(nil), versions[next])
+		if errors.Is(err, conversion.ErrMissingHook) {
+			err = fmt.Errorf("%w; read the object through the cluster as %s, and use that", err, to)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		if converted, err = jsontree.Parse(string(text)); err != nil {
+			return nil, nil, err
+		}
+		lost, at = append(lost, savedOnHop(converted, versions[at], versions[next])...), next
+	}
+	return converted, lost, nil
+}
+
+func savedOnHop(converted *jsontree.Node, from, to string) (paths []string) {
+	var left record.Record
+	records := record.Parse(annotation(converted, record.Key))
+	records.Consume(to, from, &left)
+	for _, entry := range left.Remaining() {
+		if slices.Contains([]record.Mark{record.Saved, record.Lost, record.Was, record.Surplus}, entry.Mark) &&
+			entry.Value != "[]" && fieldpath.Within(entry.Path, "spec") && !strings.HasPrefix(entry.Path, "spec.managementPolic") {
+			paths = append(paths, entry.Path)
+		}
+	}
+	return paths
+}
+
+// at returns a resource at a version. It returns nil for none, and after a finding.
+func (m *move) at(r *resource, version string) *jsontree.Node {
+	if r == nil {
+		return nil
+	}
+	converted, _, err := r.kind.convert(r.Node, version)
+	if err != nil {
+		m.find("apiVersion", "%s cannot be read as %s: %s", r, version, err)
+	}
+	return converted
+}
+
+// contradictions lists the settings that two specs both have, with different values.
+// A list of scalars is one setting, and its order does not count.
+func contradictions(path string, ours, theirs *jsontree.Node) (paths []string) {
+	switch {
+	case theirs == nil:
+	case ours.Kind() == jsontree.Object:
+		for name, member := range ours.Members() {
+			paths = append(paths, contradictions(fieldpath.Join(path, name), member, theirs.Get(name))...)
+		}
+	case ours.Item(0).Kind() == jsontree.Object:
+		for i, item := range ours.Items() {
+			paths = append(paths, contradictions(indexed(path, i), item, theirs.Item(i))...)
+		}
+	case ours.Kind() > jsontree.Null && !slices.Equal(scalars(ours), scalars(theirs)):
+		return []string{path}
+	}
+	return paths
+}
+
+func scalars(value *jsontree.Node) (texts []string) {
+	if value != nil && value.Kind() != jsontree.Array {
+		return []string{value.Content()}
+	}
+	for _, item := range value.Items() {
+		texts = append(texts, item.Content())
+	}
+	slices.Sort(texts)
+	return texts
+}
+
+func indexed(path string, index int) string {
+	return string(fieldpath.AppendIndex([]byte(path), index))
+}
+
+func forProvider(object *jsontree.Node) *jsontree.Node { return object.Get("spec").Get("forProvider") }

@@ -1,0 +1,179 @@
+package namespaced
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/convgen/convgen/internal/crossplane/observed"
+	"github.com/convgen/convgen/internal/crossplane/policycheck"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/pkg/policy"
+)
+
+const (
+	clusterProviderConfig = "ClusterProviderConfig"
+	defaultProviderConfig = "default"
+)
+
+func (m *move) makeTwin(source *jsontree.Node) {
+	k, live := m.old.kind, m.at(m.live, m.old.kind.pairedVersion)
+	m.adoptLiveSettings(block(source, "spec"), live.Get("spec"))
+	twin, lost, err := k.convert(source, k.pairedVersion)
+	if err != nil {
+		m.find("apiVersion", "the namespaced kind has the fields of %s, and this does not convert to it: %s", k.pairedVersion, err)
+		return
+	}
+	for _, path := range lost {
+		m.lose(path, "the namespaced kind has the fields of "+k.pairedVersion+", which cannot hold this")
+	}
+	m.compareWithLive(source, twin, live)
+	m.keepIdentity(source, twin, live)
+
+	twin.Set("apiVersion", jsontree.NewString(k.twin.group+"/"+k.twinVersion))
+	twin.Set("metadata", m.twinMetadata(twin))
+	spec, fields := block(twin, "spec"), k.twin.schemas[k.twinVersion].Field("spec")
+	if policycheck.HasValue(source.Get("spec").Get("initProvider")) && !policycheck.HasValue(spec.Get("initProvider")) {
+		spec.Set("initProvider", nil)
+	}
+	m.setPolicies(source, spec)
+	if config := spec.Get("providerConfigRef"); config.Kind() == jsontree.Object {
+		// The policy of this reference has never had an effect.
+		config.Set("policy", nil)
+		config.Set("kind", jsontree.NewString(clusterProviderConfig))
+	}
+	if m.fit("spec", "spec", spec, fields); m.refused() {
+		return
+	}
+	m.Twin = twin
+	m.checkRivals()
+}
+
+// adoptLiveSettings covers what an overlay, a webhook or a hand has set on the old
+// object only. The twin would not get it, and might delete, or act in another account.
+func (m *move) adoptLiveSettings(spec, live *jsontree.Node) {
+	defaults := map[string]string{"managementPolicies": `["*"]`, "deletionPolicy": `"Delete"`, "providerConfigRef": `"default"`}
+	for _, name := range []string{"managementPolicies", "deletionPolicy", "providerConfigRef"} {
+		ours, theirs := spec.Get(name), live.Get(name)
+		if single := spec.Get("managementPolicy"); single != nil && name == "managementPolicies" {
+			set, _ := policy.Single(single.Text()).Set()
+			ours = listOf(set)
+		}
+		essence := func(value *jsontree.Node) *jsontree.Node { return cmp.Or(value.Get("name"), value) }
+		switch {
+		case theirs == nil:
+		case ours == nil && essence(theirs).Canonical() != defaults[name]:
+			spec.Set(name, theirs.Clone())
+			m.warn("spec."+name, "the twin follows the live object, which has %s", theirs.Canonical())
+		case ours != nil && !slices.Equal(scalars(essence(ours)), scalars(essence(theirs))):
+			m.find("spec."+name, "the live object has %s; make the two agree first", theirs.Canonical())
+		}
+	}
+}
+
+// compareWithLive finds the parameters that would make the twin change the cloud resource, or miss it.
+func (m *move) compareWithLive(source, converted, live *jsontree.Node) {
+	const path = "spec.forProvider"
+	differing := contradictions(path, forProvider(converted), forProvider(live))
+	for _, path := range differing {
+		m.find(path, "the live object has another value; make the two agree first, or the twin could change the cloud resource, or create a second one")
+	}
+	if source.Get("spec").Get("initProvider") == nil {
+		return
+	}
+	k := m.old.kind
+	before, err := observed.Unmoved(source, func(object *jsontree.Node) (*jsontree.Node, error) {
+		paired, _, err := k.convert(object, k.pairedVersion)
+		return paired, err
+	})
+	if err != nil {
+		m.find("spec.initProvider", "without this the object does not convert: %s", err)
+		return
+	}
+	change := observed.Change{
+		Schema: k.schemas[k.pairedVersion], Before: before, After: observed.SpecOf(converted),
+		// The twin is a new object, so the live spec only says what references resolve to.
+		Live: observed.Spec{InitProvider: observed.SpecOf(live).Merged()}, AtProvider: observed.AtProvider.In(live),
+	}
+	for _, d := range change.Differences() {
+		switch origin := observed.In(observed.InitProvider, d.Field).String(); {
+		case change.AtProvider == nil:
+			m.warn(origin, "the twin has this in forProvider, which enforces it; "+
+				"whether the cloud resource has this value is unchecked without the live object")
+		case !slices.Contains(differing, d.Path.String()):
+			m.find(origin, "%s; the twin %s change the cloud resource; %s", d.Problem(), d.Modal(), d.Remedy())
+		}
+	}
+}
+
+// oldAnnotations are prefixes of those that record the old object's own history.
+var oldAnnotations = []string{
+	record.Key, record.UpjetKey, createPrefix,
+	"kubectl.kubernetes.io/last-applied-configuration", "argocd.argoproj.io/tracking-id",
+}
+
+func isHistory(key string) bool {
+	return strings.HasPrefix(key, "convgen.dev/") && key != "convgen.dev/replace-on-changes" && key != importedIDKey ||
+		slices.ContainsFunc(oldAnnotations, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+}
+
+func (m *move) twinMetadata(converted *jsontree.Node) *jsontree.Node {
+	kept := jsontree.NewObject()
+	for name, value := range converted.Get("metadata").Members() {
+		if name == "name" || name == "labels" || name == "annotations" {
+			kept.Set(name, value)
+		}
+		if name == "name" {
+			kept.Set("namespace", jsontree.NewString(m.world.Namespace))
+		}
+	}
+	for key := range kept.Get("annotations").Members() {
+		if isHistory(key) {
+			kept.Get("annotations").Set(key, nil)
+		}
+	}
+	return kept
+}
+
+func (m *move) setPolicies(source, spec *jsontree.Node) {
+	settings := source.Get("spec")
+	set, single := policycheck.Of(source), settings.Get("managementPolicy")
+	deletion := policy.DeletionDelete
+	if stated := settings.Get("deletionPolicy"); stated != nil {
+		deletion = policy.Deletion(stated.Text())
+	}
+	spec.Set("managementPolicy", nil)
+	spec.Set("deletionPolicy", nil)
+	_, known := policy.Single(single.Text()).Set()
+	switch merged, ok := set.Namespaced(deletion); {
+	case single != nil && (!known || settings.Get("managementPolicies") != nil):
+		m.find("spec.managementPolicy", "what this allows is in doubt; write managementPolicies alone")
+	case deletion != policy.DeletionDelete && deletion != policy.DeletionOrphan:
+		m.find("spec.deletionPolicy", "this must be Delete or Orphan")
+	case set.Support() == policy.Unsupported:
+		m.find(policycheck.Path, "%s", policycheck.Unsupported(source))
+	case !ok:
+		m.find(policycheck.Path, "the namespaced kind has no deletionPolicy, and no policies say both Replace and Orphan; remove one of the two")
+	case spec.Get("managementPolicies") != nil || !merged.Equal(policy.Set{policy.All}):
+		spec.Set("managementPolicies", listOf(merged))
+	}
+	if deletion == policy.DeletionOrphan && set.Deletes(deletion) {
+		m.warn("spec.deletionPolicy", "Orphan has no effect, since managementPolicies names Delete, so the twin deletes too; remove Delete from the twin to keep the cloud resource")
+	}
+}
+
+// remindOfProviderConfig warns once for each config that the run has not seen.
+func (m *move) remindOfProviderConfig() {
+	name := cmp.Or(m.Twin.Get("spec").Get("providerConfigRef").Get("name").Text(), defaultProviderConfig)
+	group := m.old.kind.twin.group
+	for _, candidate := range m.world.kinds.groups[clusterProviderConfig] {
+		if strings.HasSuffix("."+group, "."+candidate) {
+			group = candidate
+		}
+	}
+	if config := (providerConfig{group, name}); !m.world.configs[config] {
+		m.world.configs[config] = true
+		m.warn("spec.providerConfigRef", "twins use the ClusterProviderConfig %q; before applying, create it for the same account as the ProviderConfig of that name", name)
+	}
+}

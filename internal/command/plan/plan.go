@@ -1,0 +1,185 @@
+// Package plan says what a change to manifests does to their cloud resources.
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/convgen/convgen/internal/model/declared"
+	"github.com/convgen/convgen/internal/support/nearest"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/pkg/conversion"
+	"github.com/convgen/convgen/pkg/migration"
+)
+
+// Action is what a change takes.
+type Action string
+
+// The actions.
+const (
+	None    Action = "none"
+	Create  Action = "create"
+	Update  Action = "update"
+	Replace Action = "replace"
+	Delete  Action = "delete"
+)
+
+// Outcome is the forecast for one object.
+type Outcome struct {
+	// Kind is Kind.group, and Name has the namespace before it, if any.
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+	Action Action `json:"action"`
+	// Uncertain says that only Terraform or the cloud can tell whether it takes that much.
+	Uncertain bool `json:"uncertain,omitempty"`
+	// Paths are the reasons for the action, in the kind's newest version.
+	Paths []string `json:"paths"`
+	// Notes tell a reviewer what the action alone does not.
+	Notes []string `json:"-"`
+}
+
+// Options say what to compare. A path is a file, a folder, or - for Stdin.
+type Options struct {
+	Sources   migration.Sources
+	Immutable string
+	Old, New  string
+	// Objects are live objects, as kubectl prints them.
+	Objects []string
+	Stdin   io.Reader
+}
+
+// Forecast has an outcome for each object, sorted by kind and name.
+type Forecast struct {
+	Outcomes []Outcome
+	Warnings []string
+	// LeftOut says that an object has no outcome, since it needs a hook.
+	LeftOut bool
+}
+
+// Count returns how many outcomes have an action.
+func (f *Forecast) Count(action Action) (count int) {
+	for _, outcome := range f.Outcomes {
+		if outcome.Action == action {
+			count++
+		}
+	}
+	return count
+}
+
+type job struct {
+	Forecast
+	catalog  *migration.Catalog
+	declared *declared.Fields
+	// kinds holds nil for one without a CRD.
+	kinds map[string]*kind
+}
+
+// Make compares two sets of manifests.
+func Make(options Options) (*Forecast, error) {
+	inputs, err := readInputs(options)
+	if err != nil {
+		return nil, err
+	}
+	j := &job{kinds: map[string]*kind{}}
+	if j.catalog, err = migration.Open(options.Sources); err != nil {
+		return nil, err
+	}
+	if j.declared, err = declared.Read(options.Immutable, options.Sources.Config); err != nil {
+		return nil, err
+	}
+	var faults []error
+	for _, id := range inputs.identities() {
+		k, err := j.kindOf(id.kind)
+		if faults = append(faults, err); k != nil && k.clusterScoped {
+			inputs.older.withoutNamespace(id)
+			inputs.newer.withoutNamespace(id)
+		}
+	}
+	for _, id := range inputs.identities() {
+		if k := j.kinds[id.kind]; k != nil {
+			faults = append(faults, j.add(k, id, inputs))
+		}
+	}
+	if err := errors.Join(errors.Join(faults...), j.declared.UnmatchedByName()); err != nil {
+		return nil, err
+	}
+	if len(j.Outcomes) == 0 && !j.LeftOut {
+		j.warn("neither %s nor %s has an object of a kind in the CRDs", options.Old, options.New)
+	}
+	return &j.Forecast, nil
+}
+
+func (j *job) warn(format string, args ...any) {
+	j.Warnings = appendNew(j.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (j *job) add(k *kind, id identity, in inputs) error {
+	older, oldErr := in.older.only(id)
+	newer, newErr := in.newer.only(id)
+	live, liveErr := in.live.only(id)
+	if live == nil && liveErr == nil && !k.clusterScoped && !strings.Contains(id.name, "/") {
+		live, liveErr = in.live.only(in.live.inAnyNamespace(id))
+	}
+	if err := errors.Join(oldErr, newErr, liveErr); err != nil {
+		return err
+	}
+	c := &comparison{kind: k, wantsLive: in.hasLive}
+	c.Outcome = Outcome{Kind: id.kind, Name: id.name, Action: None, Paths: []string{}}
+	switch err := c.run(older, newer, live); {
+	case errors.Is(err, conversion.ErrMissingHook):
+		j.LeftOut = true
+		j.warn("%s: %s %s is left out: it needs the provider's hook %s; write both manifests, and read the live objects, in %s",
+			newer.Position, id.kind, id.name, strings.Join(k.Plan.Hooks(), ", "), k.Version)
+		return nil
+	case err != nil:
+		return err
+	}
+	if c.Action == Update && k.silent {
+		j.warn("nothing says which fields of %s force a replacement; if any do, pass an --immutable that names it, or stamped CRDs", id.kind)
+	}
+	if c.newer != nil && in.hasLive && live == nil {
+		j.warn("%s: --objects lacks %s %s, or has it in several namespaces, so its live values are unchecked", newer.Position, id.kind, id.name)
+	}
+	for _, path := range unknownFields(fieldpath.Of("spec"), c.newer.Get("spec"), k.Schema.Field("spec")) {
+		j.warn("%s: %s has no field %s, so that is left out; correct or remove it", newer.Position, id.kind, path)
+	}
+	j.Outcomes = append(j.Outcomes, c.Outcome)
+	return nil
+}
+
+// kindOf returns a kind's error only the first time.
+func (j *job) kindOf(name string) (*kind, error) {
+	if k, seen := j.kinds[name]; seen {
+		return k, nil
+	}
+	j.kinds[name] = nil
+	found, err := j.catalog.Kind(name)
+	if err != nil {
+		return nil, err
+	}
+	if found == nil {
+		if _, group, _ := strings.Cut(name, "."); strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") {
+			j.warn("no CRD has the kind %s, so its objects are skipped%s", name, nearest.Hint(name, j.catalog.Names()))
+		}
+		return nil, nil
+	}
+	resolved, err := j.declared.Resolve(found, true)
+	if err != nil {
+		return nil, err
+	}
+	definition, err := found.Definition()
+	if err != nil {
+		return nil, err
+	}
+	k := &kind{Kind: resolved, Plan: found.Plan, name: name, versions: found.Versions(), clusterScoped: definition.Spec.Scope == apiextensionsv1.ClusterScoped}
+	k.silent = len(k.Leaves) > 0 && len(k.Layers) == 1 && !j.declared.Names(name)
+	if k.Plan != nil {
+		k.converter = conversion.New(k.Plan)
+	}
+	j.kinds[name] = k
+	return k, nil
+}

@@ -1,0 +1,189 @@
+package celrule
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+)
+
+// place is a value in the object, or with old in the object before the update.
+type place struct {
+	old  bool
+	path fieldpath.Path
+}
+
+func (p place) with(segments ...fieldpath.Segment) place {
+	return place{p.old, p.path.With(segments...)}
+}
+
+// use is what an expression does with a place.
+type use struct {
+	place
+	kind useKind
+}
+
+type useKind int
+
+const (
+	value     useKind = iota // anything but the others
+	outline                  // has(), size(), or going through its items
+	unchanged                // comparing it with its old value
+)
+
+// scope has the variables that stand for places.
+type scope map[string]place
+
+var anyItem = fieldpath.Segment{Kind: fieldpath.AnyIndex}
+
+func (r *rule) scope() scope { return scope{"self": {false, r.at}, "oldSelf": {true, r.at}} }
+
+func (r *rule) uses() []use { return r.scope().uses(r.root, value) }
+
+func (r *rule) isTransition() bool {
+	return slices.ContainsFunc(r.uses(), func(u use) bool { return u.old })
+}
+
+// presenceTest returns the one field that has() or hasValue() asks for.
+func (r *rule) presenceTest(e ast.Expr) (place, bool) {
+	name, args := e.AsCall().FunctionName(), operands(e)
+	if name != operators.Has && name != "hasValue" || len(args) != 1 {
+		return place{}, false
+	}
+	tested, indexes, ok := r.scope().resolve(args[0])
+	return tested, ok && len(indexes) == 0
+}
+
+// selectsFromResult reports whether the rule takes a field of that name from anything but a path from self or oldSelf.
+func (r *rule) selectsFromResult(name string) (found bool) {
+	ast.PostOrderVisit(r.root, ast.NewExprVisitor(func(e ast.Expr) {
+		_, _, isPath := r.scope().resolve(e)
+		found = found || !isPath && selected(e) == name
+	}))
+	return found
+}
+
+// selected returns the field that an expression selects, or "".
+func selected(e ast.Expr) string {
+	if e.AsCall().FunctionName() != operators.OptSelect {
+		return unescape(e.AsSelect().FieldName())
+	}
+	field, _ := e.AsCall().Args()[1].AsLiteral().Value().(string)
+	return unescape(field)
+}
+
+// resolve follows selections and indexes from a variable. It also returns the indexes' expressions.
+func (s scope) resolve(e ast.Expr) (found place, indexes []ast.Expr, ok bool) {
+	name, args := e.AsCall().FunctionName(), operands(e)
+	if e.Kind() == ast.IdentKind {
+		found, ok = s[e.AsIdent()]
+		return found, nil, ok
+	}
+	var step fieldpath.Path
+	switch {
+	case selected(e) != "":
+		step = step.Child(selected(e))
+	case name == operators.Index, name == operators.OptIndex:
+		step, indexes = step.With(anyItem), args[1:]
+	case name != "value" || len(args) != 1:
+		return place{}, nil, false
+	}
+	found, earlier, ok := s.resolve(args[0])
+	return found.with(step...), slices.Concat(earlier, indexes), ok
+}
+
+// uses lists the places that an expression names. as is what happens to its own result.
+func (s scope) uses(e ast.Expr, as useKind) (found []use) {
+	if p, indexes, ok := s.resolve(e); ok {
+		return append(s.usesOfAll(indexes, value), use{p, as})
+	}
+	args := operands(e)
+	switch e.AsCall().FunctionName() {
+	case operators.Has, "hasValue", "size":
+		return s.usesOfAll(args, outline)
+	case operators.Equals, operators.NotEquals:
+		a, aIndexes, aKnown := s.resolve(args[0])
+		b, bIndexes, bKnown := s.resolve(args[1])
+		if aKnown && bKnown && len(aIndexes)+len(bIndexes) == 0 && a.old != b.old && slices.Equal(a.path, b.path) {
+			return s.usesOfAll(args, unchanged)
+		}
+	case operators.All, operators.Exists, operators.ExistsOne, "existsOne":
+		if len(args) >= 3 {
+			return s.usesOfLoop(args[0], args[1:len(args)-1], args[len(args)-1:], outline)
+		}
+	case operators.Map:
+		if len(args) >= 3 {
+			return s.usesOfLoop(args[0], args[1:2], args[2:], outline)
+		}
+	case operators.Filter:
+		if len(args) == 3 {
+			return s.usesOfLoop(args[0], args[1:2], args[2:], as) // its result has the items themselves
+		}
+	}
+	// Other macros take their target as a value, which covers what their variables read.
+	return s.usesOfAll(args, value)
+}
+
+func (s scope) usesOfAll(expressions []ast.Expr, as useKind) (found []use) {
+	for _, e := range expressions {
+		found = append(found, s.uses(e, as)...)
+	}
+	return found
+}
+
+// usesOfLoop binds the last variable to the items. A map's key counts as its value, which errs on the safe side.
+func (s scope) usesOfLoop(list ast.Expr, variables, body []ast.Expr, as useKind) []use {
+	inner := maps.Clone(s)
+	for _, variable := range variables {
+		delete(inner, variable.AsIdent())
+	}
+	if p, _, ok := s.resolve(list); ok {
+		inner[variables[len(variables)-1].AsIdent()] = p.with(anyItem)
+	} else {
+		as = value
+	}
+	return append(s.uses(list, as), inner.usesOfAll(body, value)...)
+}
+
+// operands returns an expression's children. A method's receiver comes first.
+func operands(e ast.Expr) (children []ast.Expr) {
+	switch e.Kind() {
+	case ast.SelectKind:
+		return []ast.Expr{e.AsSelect().Operand()}
+	case ast.CallKind:
+		if e.AsCall().IsMemberFunction() {
+			children = append(children, e.AsCall().Target())
+		}
+		return append(children, e.AsCall().Args()...)
+	case ast.ListKind:
+		return e.AsList().Elements()
+	case ast.MapKind:
+		for _, entry := range e.AsMap().Entries() {
+			children = append(children, entry.AsMapEntry().Key(), entry.AsMapEntry().Value())
+		}
+	case ast.StructKind:
+		for _, field := range e.AsStruct().Fields() {
+			children = append(children, field.AsStructField().Value())
+		}
+	}
+	return children
+}
+
+var (
+	escape  = regexp.MustCompile(`__[^_]+__`)
+	escaped = map[string]string{"__underscores__": "__", "__dot__": ".", "__dash__": "-", "__slash__": "/"}
+)
+
+// unescape undoes Kubernetes' spelling of a property that is no CEL identifier.
+func unescape(name string) string {
+	return escape.ReplaceAllStringFunc(name, func(match string) string {
+		if text, ok := escaped[match]; ok {
+			return text
+		}
+		return match[2 : len(match)-2] // a keyword
+	})
+}

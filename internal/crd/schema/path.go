@@ -1,0 +1,85 @@
+package schema
+
+import (
+	"maps"
+
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+)
+
+// Resolve finds a path by its names alone, so a block may be a list or an
+// object. It returns the path with [*] for each list on the way, and the node.
+// Where a name is missing it returns the path so far, and nil.
+func (n *Node) Resolve(path fieldpath.Path) (fieldpath.Path, *Node) {
+	var resolved fieldpath.Path
+	for _, segment := range path.Names() {
+		resolved, n = n.Enter(resolved)
+		if segment.Kind == fieldpath.AnyKey {
+			n = n.Others
+		} else {
+			n = n.Field(segment.Name)
+		}
+		if n == nil {
+			return resolved, nil
+		}
+		resolved = append(resolved, segment)
+	}
+	return resolved, n
+}
+
+// Enter goes from a list at a path to its items, and stays at anything else.
+func (n *Node) Enter(path fieldpath.Path) (fieldpath.Path, *Node) {
+	for n.IsList() {
+		path, n = path.With(fieldpath.Segment{Kind: fieldpath.AnyIndex}), n.Items
+	}
+	return path, n
+}
+
+// At returns the node at a path, as Resolve finds it.
+func (n *Node) At(path fieldpath.Path) *Node {
+	if n != nil {
+		_, n = n.Resolve(path)
+	}
+	return n
+}
+
+// With returns a schema that has field at a path, or lacks the path for nil.
+// The path's parent must exist.
+func (n *Node) With(path fieldpath.Path, field *Node) *Node {
+	if path = path.Names(); len(path) == 0 {
+		return field
+	}
+	changed := *n
+	switch name := path[0].Name; {
+	case n.IsList():
+		changed.Items = n.Items.With(path, field)
+	case path[0].Kind == fieldpath.AnyKey:
+		changed.Others = n.Others.With(path[1:], field)
+	default:
+		changed.Fields = maps.Clone(n.Fields)
+		if changed.Fields[name] = n.Field(name).With(path[1:], field); changed.Fields[name] == nil {
+			delete(changed.Fields, name)
+		}
+	}
+	return &changed
+}
+
+// Paths lists the path of every field, with [*] for lists.
+func (n *Node) Paths() []fieldpath.Path {
+	var paths []fieldpath.Path
+	n.Walk(nil, func(path fieldpath.Path, _ *Node) { paths = append(paths, path) })
+	return paths
+}
+
+// Walk visits every field under n, which is at the path, in order.
+func (n *Node) Walk(path fieldpath.Path, visit func(fieldpath.Path, *Node)) {
+	if path, n = n.Enter(path); n == nil {
+		return
+	}
+	for _, name := range n.Names() {
+		visit(path.Child(name), n.Fields[name])
+		n.Fields[name].Walk(path.Child(name), visit)
+	}
+	if n.Others != nil {
+		n.Others.Walk(path.With(fieldpath.Segment{Kind: fieldpath.AnyKey}), visit)
+	}
+}

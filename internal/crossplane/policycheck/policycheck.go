@@ -1,0 +1,108 @@
+// Package policycheck reads the policies of a managed resource, and words what
+// migrate and storage check say about them.
+package policycheck
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/pkg/policy"
+)
+
+// Path is where an object has its policies.
+const Path = "spec.managementPolicies"
+
+// Of returns an object's policies, with the API server's default. It also reads
+// the older managementPolicy, where a provider's own value may allow anything.
+// A list of the wrong type gives an unsupported set.
+func Of(object *jsontree.Node) policy.Set {
+	spec := object.Get("spec")
+	list := spec.Get("managementPolicies")
+	if list == nil {
+		if set, known := policy.Single(spec.Get("managementPolicy").Text()).Set(); known {
+			return set
+		}
+		return policy.Set{policy.All}
+	}
+	if list.Kind() != jsontree.Array {
+		return policy.Set{policy.Action(list.String())}
+	}
+	set := policy.Set{}
+	for _, item := range list.Items() {
+		set = append(set, policy.Action(item.Text()))
+	}
+	return set
+}
+
+// Unsupported says why no provider accepts the object's policies and how to mend
+// them, or returns "". Whether a kind takes Replace at all is up to its CRD's enum.
+func Unsupported(object *jsontree.Node) string {
+	set := Of(object)
+	if set.Support() != policy.Unsupported {
+		return ""
+	}
+	list := object.Get("spec").Get("managementPolicies")
+	mend := "write a list"
+	if list.Kind() == jsontree.Array {
+		mend = advice(set)
+	}
+	return fmt.Sprintf("crossplane-runtime does not support the policies %s, so the provider does nothing for this object; %s", list.Canonical(), mend)
+}
+
+func advice(set policy.Set) string {
+	known := policy.Set{policy.All, policy.Observe, policy.Create, policy.Update, policy.Delete, policy.LateInitialize, policy.Replace}
+	if at := slices.IndexFunc(set, func(action policy.Action) bool { return !slices.Contains(known, action) }); at >= 0 {
+		return fmt.Sprintf("%q is none of %s", set[at], strings.Trim(fmt.Sprint(known), "[]"))
+	}
+	switch {
+	case slices.Contains(set, policy.All):
+		return `write "*" alone, or list the actions without it`
+	case !set.Allows(policy.Observe):
+		return "add Observe"
+	case set.Allows(policy.Replace):
+		return "Replace needs both Create and Delete"
+	}
+	return "add Create, or remove Delete"
+}
+
+// LateInitializesInitProvider reports whether the object has a value in
+// initProvider, and lets the provider late-initialize.
+func LateInitializesInitProvider(object *jsontree.Node) bool {
+	return Of(object).Allows(policy.LateInitialize) && HasValue(object.Get("spec").Get("initProvider"))
+}
+
+// HasValue reports whether there is a scalar in a node. Providers write empty
+// blocks into the objects that they update.
+func HasValue(node *jsontree.Node) bool {
+	switch node.Kind() {
+	case jsontree.Object:
+		for _, member := range node.Members() {
+			if HasValue(member) {
+				return true
+			}
+		}
+	case jsontree.Array:
+		for _, item := range node.Items() {
+			if HasValue(item) {
+				return true
+			}
+		}
+	case jsontree.Bool, jsontree.Number, jsontree.String:
+		return true
+	}
+	return false
+}
+
+// LateInitializeSummary is the line for a count of such objects, or "" for none.
+func LateInitializeSummary(count int) string {
+	subject := fmt.Sprintf("%d objects use", count)
+	switch count {
+	case 0:
+		return ""
+	case 1:
+		subject = "1 object uses"
+	}
+	return subject + " initProvider together with LateInitialize, which can copy those values into forProvider, where they are enforced; to prevent that, list managementPolicies without LateInitialize once an object has its external name"
+}

@@ -1,0 +1,204 @@
+// Package document reads Kubernetes objects from files as people save them:
+// YAML or JSON, several to a file, in Lists, with any line ends, a byte order
+// mark, UTF-16 or gzip. It reads YAML as kubectl does.
+package document
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/convgen/convgen/internal/support/parallel"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+)
+
+// Position is a place in a file.
+type Position struct {
+	File string
+	Line int
+}
+
+func (p Position) String() string {
+	return fmt.Sprintf("%s:%d", p.File, p.Line)
+}
+
+// Errorf returns an error that starts with the position.
+func (p Position) Errorf(format string, args ...any) error {
+	return fmt.Errorf("%s: %w", p, fmt.Errorf(format, args...))
+}
+
+// Document is one value of a file.
+type Document struct {
+	Position
+	JSON string
+}
+
+// Load reads a file's documents.
+func Load(path string) ([]Document, error) {
+	content, err := ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, content)
+}
+
+// LoadAll reads the documents of files and folders in order. The path - is stdin.
+func LoadAll(paths []string, stdin io.Reader) ([]Document, error) {
+	var documents []Document
+	for _, path := range paths {
+		files, load := []string{"stdin"}, func(name string) ([]Document, error) {
+			content, err := ReadAll(name, stdin)
+			if err != nil {
+				return nil, err
+			}
+			return Parse(name, content)
+		}
+		if path != "-" {
+			var err error
+			if files, err = Files(path); err != nil {
+				return nil, err
+			}
+			load = Load
+		}
+		found, err := parallel.Map(files, load)
+		if err != nil {
+			return nil, err
+		}
+		documents = append(documents, slices.Concat(found...)...)
+	}
+	return documents, nil
+}
+
+// Parse returns the documents that are not empty.
+func Parse(name string, content []byte) ([]Document, error) {
+	text, err := Text(name, content)
+	if err != nil {
+		return nil, err
+	}
+	if !bytes.Contains(text, []byte("\n")) {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
+	if err := checkEncoding(name, text); err != nil {
+		return nil, err
+	}
+	var documents []Document
+	for _, part := range Split(text) {
+		found, err := parsePart(Position{name, part.Line}, text[part.Start:part.End])
+		if err != nil {
+			return nil, err
+		}
+		documents = append(documents, found...)
+	}
+	return documents, nil
+}
+
+func checkEncoding(name string, text []byte) error {
+	if utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 {
+		return nil
+	}
+	at := Position{name, 1}
+	for line := range bytes.Lines(text) {
+		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			break
+		}
+		at.Line++
+	}
+	return at.Errorf("this is not UTF-8 text; save the file as UTF-8")
+}
+
+func parsePart(at Position, text []byte) ([]Document, error) {
+	skipped := 0
+	for line := range bytes.Lines(text) {
+		if content := bytes.TrimSpace(line); len(content) > 0 && content[0] != '#' {
+			break
+		}
+		skipped, at.Line = skipped+len(line), at.Line+1
+	}
+	if text = text[skipped:]; len(text) == 0 {
+		return nil, nil
+	}
+	if first := bytes.TrimSpace(text)[0]; first == '{' || first == '[' {
+		// YAML's flow style starts the same way.
+		if documents, err := parseJSON(at, text); err == nil || len(documents) > 0 {
+			return documents, err
+		}
+	}
+	if converted, ok := fromBlockYAML(string(text)); ok {
+		return []Document{{at, converted}}, nil
+	}
+	converted, err := fromYAML(text)
+	if err != nil {
+		return nil, YAMLFault(at, err)
+	}
+	if converted == "null" {
+		return nil, nil
+	}
+	return []Document{{at, converted}}, nil
+}
+
+// parseJSON reads values one after another, and keeps their numbers' digits.
+// Comments may stand between them.
+func parseJSON(at Position, text []byte) (documents []Document, err error) {
+	for len(text) > 0 {
+		length := len(text) - len(bytes.TrimLeft(text, " \t\r\n"))
+		switch {
+		case length > 0:
+		case text[0] == '#':
+			comment, _, _ := bytes.Cut(text, []byte("\n"))
+			length = len(comment)
+		default:
+			var value json.RawMessage
+			if err := json.NewDecoder(bytes.NewReader(text)).Decode(&value); err != nil {
+				return documents, at.Errorf("invalid JSON: %w; mend the value that starts here", err)
+			}
+			documents, length = append(documents, Document{at, string(value)}), len(value)
+		}
+		at.Line, text = at.Line+bytes.Count(text[:length], []byte("\n")), text[length:]
+	}
+	return documents, nil
+}
+
+var yamlLine = regexp.MustCompile(`(?s)^(?:yaml: )?(?:unmarshal errors:\s+)?(?:line (\d+): )?(.*)$`)
+
+// YAMLFault gives a YAML parser's error the file's line. at is where its text began.
+func YAMLFault(at Position, err error) error {
+	match := yamlLine.FindStringSubmatch(err.Error())
+	if line, err := strconv.Atoi(match[1]); err == nil {
+		at.Line += line - 1
+	}
+	reason, _, _ := strings.Cut(match[2], "\n")
+	return at.Errorf("invalid YAML: %s; mend the file near this line", reason)
+}
+
+// Objects returns the documents with each List replaced by its items.
+func Objects(documents []Document) []Document {
+	var objects []Document
+	for _, d := range documents {
+		root, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
+		items := ListItems(root)
+		if items == nil {
+			objects = append(objects, d)
+		}
+		for _, item := range items.Items() {
+			objects = append(objects, Objects([]Document{{d.Position, item.String()}})...)
+		}
+	}
+	return objects
+}
+
+// ListItems returns the items of a List or a bare array, and nil for anything else.
+func ListItems(root *jsontree.Node) *jsontree.Node {
+	if strings.HasSuffix(root.Get("kind").Text(), "List") {
+		root = root.Get("items")
+	}
+	if root.Kind() != jsontree.Array {
+		return nil
+	}
+	return root
+}

@@ -1,0 +1,159 @@
+// Package rewrite gives a YAML or JSON document a new meaning with the smallest
+// change to its text. The caller says what the document must become, and where
+// moved values came from; comments, quoting and layout travel with them.
+//
+// A rewrite scans the text into syntax nodes, drafts the new value from those,
+// decides which aliases still hold, finds a home for the comments of what is
+// gone, and prints. It then reads its own output, and refuses any that means
+// something else or has lost a comment.
+package rewrite
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+)
+
+// Text is a file's content as UTF-8.
+type Text struct {
+	Name, Content string
+
+	codec      encoding.Encoding
+	compressed bool
+	// bareReturns says that the file ends its lines with CR alone.
+	bareReturns bool
+}
+
+// Decode undoes a file's encoding.
+func Decode(name string, content []byte) (*Text, error) {
+	decoded, err := document.Text(name, content)
+	if err != nil {
+		return nil, err
+	}
+	t := &Text{Name: name, Content: string(decoded), codec: encoding.Nop}
+	switch {
+	case bytes.HasPrefix(content, []byte{0x1f, 0x8b}):
+		t.compressed = true
+	case bytes.HasPrefix(content, []byte{0xff, 0xfe}):
+		t.codec = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case bytes.HasPrefix(content, []byte{0xfe, 0xff}):
+		t.codec = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	case bytes.HasPrefix(content, []byte("\ufeff")):
+		t.codec = unicode.UTF8BOM
+	}
+	if t.bareReturns = strings.Contains(t.Content, "\r") && !strings.Contains(t.Content, "\n"); t.bareReturns {
+		t.Content = strings.ReplaceAll(t.Content, "\r", "\n")
+	}
+	return t, nil
+}
+
+// Encode returns other content in this file's encoding.
+func (t *Text) Encode(content string) ([]byte, error) {
+	if t.compressed {
+		return nil, errors.New(t.Name + ": a compressed file cannot be edited; unpack it")
+	}
+	if t.bareReturns {
+		content = strings.ReplaceAll(content, "\n", "\r")
+	}
+	encoded, err := t.codec.NewEncoder().Bytes([]byte(content))
+	return append([]byte{}, encoded...), err
+}
+
+// Documents returns those that are not empty.
+func (t *Text) Documents() ([]*Document, error) {
+	var documents []*Document
+	for _, part := range document.Split([]byte(t.Content)) {
+		text := t.Content[part.Start:part.End]
+		parsed, err := document.Parse(t.Name, []byte(text))
+		if err != nil {
+			_, inFile := document.Parse(t.Name, []byte(t.Content)) // for the file's line
+			return nil, cmp.Or(inFile, err)
+		}
+		searched := 0
+		for _, p := range parsed {
+			d := &Document{Start: part.Start, End: part.End, text: text, firstLine: part.Line, line: part.Line + p.Line - 1, newline: newlineOf(text, t.Content)}
+			if found := strings.Index(text[searched:], p.JSON); found >= 0 { // JSON is its own text
+				d.Start, d.text, d.firstLine, d.isJSON = part.Start+searched+found, p.JSON, d.line, true
+				d.isLoneJSON = len(parsed) == 1 && !slices.Contains([]string{".jsonl", ".ndjson"}, filepath.Ext(t.Name))
+				searched += found + len(p.JSON)
+				d.End = part.Start + searched
+			}
+			d.Value, _ = jsontree.Parse(p.JSON) // documents hold only valid JSON
+			documents = append(documents, d)
+		}
+	}
+	return documents, nil
+}
+
+// Replace returns the content with each document that has an entry replaced by
+// the texts of none, one or several. The documents are in the file's order.
+func (t *Text) Replace(documents []*Document, texts map[*Document][]string) string {
+	var out strings.Builder
+	done := 0
+	for _, d := range documents {
+		replacement, ok := texts[d]
+		if !ok {
+			continue
+		}
+		if d.isLoneJSON && len(replacement) > 1 {
+			replacement = []string{d.list(replacement)}
+		}
+		start, end := d.Start, d.End
+		if len(replacement) == 0 {
+			start, end = t.withMarker(d, done, out.Len() == 0)
+		}
+		out.WriteString(t.Content[done:start])
+		for i, text := range replacement {
+			out.WriteString(text)
+			if i < len(replacement)-1 {
+				out.WriteString(d.separator(text, replacement[i+1]))
+			}
+		}
+		done = end
+	}
+	return out.String() + t.Content[done:]
+}
+
+// list joins JSON objects into a v1 List, on one line if the document has only one.
+func (d *Document) list(items []string) string {
+	if !strings.Contains(d.text, "\n") {
+		return `{"apiVersion": "v1", "kind": "List", "items": [` + strings.Join(items, ", ") + "]}"
+	}
+	inner := strings.ReplaceAll(d.newline+strings.Join(items, ","+d.newline), "\n", "\n    ")
+	return strings.Join([]string{"{", `  "apiVersion": "v1",`, `  "kind": "List",`, `  "items": [` + inner, "  ]", "}"}, d.newline)
+}
+
+// withMarker widens a document that goes by one of the markers around it.
+func (t *Text) withMarker(d *Document, done int, isFirst bool) (start, end int) {
+	start, end = max(d.Start, done), d.End
+	rest := strings.TrimLeft(t.Content[end:], "\r\n")
+	switch before := strings.TrimRight(t.Content[done:start], "\r\n"); {
+	case strings.HasSuffix(before, "---"):
+		start = done + len(before) - len("---")
+	case isFirst && strings.HasPrefix(rest, "---"+d.newline):
+		rest = rest[len("---"+d.newline):]
+	}
+	return start, len(t.Content) - len(rest)
+}
+
+// newlineOf returns the commoner line end of the first text that has any.
+func newlineOf(texts ...string) string {
+	for _, text := range texts {
+		if lines := strings.Count(text, "\n"); lines > 0 {
+			if 2*strings.Count(text, "\r\n") > lines {
+				return "\r\n"
+			}
+			break
+		}
+	}
+	return "\n"
+}

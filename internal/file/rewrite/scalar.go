@@ -1,0 +1,186 @@
+package rewrite
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+)
+
+const (
+	quotedStyles = yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle
+	blockStyles  = yaml.LiteralStyle | yaml.FoldedStyle
+)
+
+func isPlain(outline *yaml.Node) bool { return outline.Style&(quotedStyles|blockStyles) == 0 }
+
+func isEmpty(outline *yaml.Node) bool {
+	return outline.Kind == yaml.ScalarNode && outline.Value == "" && isPlain(outline)
+}
+
+func (s *scanner) scalar(outline *yaml.Node, column int) {
+	switch {
+	case outline.Style&quotedStyles != 0:
+		s.quoted()
+	case outline.Style&blockStyles != 0:
+		s.blockScalar(column)
+	default: // its words are as written, whatever is between them
+		for word := range strings.FieldsFuncSeq(outline.Value, func(r rune) bool { return strings.ContainsRune(" \t\r\n", r) }) {
+			s.at = len(s.text) - len(strings.TrimLeft(s.text[s.at:], " \t\r\n"))
+			s.expect(word)
+		}
+	}
+}
+
+func (s *scanner) quoted() {
+	quote := "'"
+	if !s.accept(quote) {
+		quote = `"`
+		s.expect(quote)
+	}
+	for s.at < len(s.text) {
+		switch {
+		case quote == "'" && s.accept("''"), quote == `"` && (s.accept(`\\`) || s.accept(`\"`)):
+		case s.accept(quote):
+			return
+		default:
+			s.at++
+		}
+	}
+}
+
+// blockScalar stops at the end of its last line, before the break.
+func (s *scanner) blockScalar(column int) {
+	start := s.at
+	s.skipUntil(" \t\r\n#")
+	header, indent := s.text[start:s.at], 0
+	if digit := strings.IndexAny(header, "123456789"); digit >= 0 {
+		indent = max(column, 0) + int(header[digit]-'0')
+	}
+	s.skipUntil("\r\n")
+	s.comments = append(s.comments, commentsIn(s.text[start:s.at])...)
+	next := s.nextLine(s.at)
+	for line := range strings.Lines(s.text[next:]) {
+		text := strings.TrimRight(line, "\r\n")
+		spaces := len(text) - len(strings.TrimLeft(text, " "))
+		blank := spaces == len(text)
+		if !blank && indent == 0 {
+			indent = max(spaces, column+1, 1)
+		}
+		if !blank && spaces < indent {
+			break
+		}
+		if !blank || strings.Contains(header, "+") || indent > 0 && spaces > indent {
+			s.at = next + len(text)
+		}
+		next += len(line)
+	}
+}
+
+// evaluate gives a node its value, and a mapping its members. As in kubectl's
+// parser, the last entry for a key wins, merged or not.
+func (s *scanner) evaluate(outline *yaml.Node, n *node) {
+	switch n.kind {
+	case alias:
+		if n.target == nil || n.target.value == nil {
+			s.fail()
+			n.kind = scalar
+			return
+		}
+		n.value = n.target.value
+	case sequence:
+		n.value = jsontree.NewArray()
+		for _, e := range n.entries {
+			n.value.Push(e.value.value)
+		}
+	case mapping:
+		n.value, n.members = jsontree.NewObject(), map[string]*entry{}
+		for _, e := range n.entries {
+			if !e.merges {
+				n.setMember(e)
+				continue
+			}
+			for _, source := range slices.Backward(e.mergeSources()) {
+				merged := place{value: source}.resolved().value
+				for name := range merged.value.Members() {
+					n.setMember(merged.members[name])
+				}
+			}
+		}
+	case scalar:
+		n.value = s.scalarValue(outline, n)
+	}
+}
+
+func (n *node) setMember(e *entry) {
+	n.members[e.name] = e
+	n.value.Set(e.name, e.value.value)
+}
+
+func (s *scanner) scalarValue(outline *yaml.Node, n *node) (value *jsontree.Node) {
+	switch {
+	case n.tag == "" && (!isPlain(outline) || isText(outline.Value)):
+		return jsontree.NewString(outline.Value)
+	case s.isJSON:
+		value, _ = jsontree.Parse(n.text) // nil if the scan has failed
+		return value
+	}
+	if value = read("key: " + n.tag + " " + n.text).Member("key"); value == nil {
+		return jsontree.NewString(outline.Value)
+	}
+	return value
+}
+
+// isText is true for most plain scalars that are strings, and for no others.
+func isText(plain string) bool {
+	words := []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+	return plain != "" && unicode.IsLetter(rune(plain[0])) && !slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, plain) })
+}
+
+// read returns what YAML means, or nil.
+func read(text string) *jsontree.Node {
+	parsed, err := document.Parse("", []byte(text))
+	if err != nil || len(parsed) != 1 {
+		return nil
+	}
+	value, _ := jsontree.Parse(parsed[0].JSON) // documents hold only valid JSON
+	return value
+}
+
+// spell writes a scalar on one line, quoted like the text that it replaces.
+func (p *printer) spell(value *jsontree.Node, like string, inFlow bool) string {
+	if value.Kind() != jsontree.String {
+		return value.String()
+	}
+	text := value.Text()
+	quoted := strconv.Quote(text) // YAML has all of Go's escapes
+	switch {
+	case p.isJSON:
+		return string(jsontree.AppendQuoted(nil, text))
+	case strings.HasPrefix(like, `"`), strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }), looksLikeANumber(text):
+		return quoted
+	case strings.HasPrefix(like, "'"):
+		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	}
+	probe := "key: " + text
+	if inFlow {
+		probe = "{" + probe + "}"
+	}
+	if got := read(probe); got.Len() == 1 && got.Get("key").Kind() == jsontree.String && got.Get("key").Text() == text && text != "<<" {
+		return text
+	}
+	if strings.Contains(text, `"`) && !strings.Contains(text, "'") {
+		return "'" + text + "'"
+	}
+	return quoted
+}
+
+// looksLikeANumber includes what only some parsers take as one: 1:30, 2026-01-01.
+func looksLikeANumber(text string) bool {
+	return strings.Trim(text, "0123456789+-.:_eETZ ") == ""
+}

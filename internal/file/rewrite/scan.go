@@ -1,0 +1,303 @@
+package rewrite
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/convgen/convgen/internal/tree/jsontree"
+)
+
+// scanner finds where each node's text starts and ends. The library has parsed
+// the text already, so its tree says what comes next.
+type scanner struct {
+	text     string
+	at       int
+	isJSON   bool
+	comments []string
+	nodes    map[*yaml.Node]*node
+	// line counts the line breaks before counted, and lineStart follows the last.
+	line, lineStart, counted int
+	fault                    error
+}
+
+func scan(text string, isJSON bool) (*syntax, error) {
+	outline, err := outlineOf(text, isJSON)
+	if err != nil {
+		return nil, err
+	}
+	s := &scanner{text: text, isJSON: isJSON, nodes: map[*yaml.Node]*node{}}
+	root, start := s.node(outline, -1, false)
+	end := s.at
+	if s.trivia(); s.at < len(text) {
+		s.fail()
+	}
+	return &syntax{prefix: text[:start], suffix: text[end:], root: root, comments: s.comments}, s.fault
+}
+
+func outlineOf(text string, isJSON bool) (*yaml.Node, error) {
+	if isJSON { // YAML parsers refuse some of JSON's escapes
+		value, err := jsontree.Parse(text)
+		return jsonOutline(value), err
+	}
+	var root yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &root); err != nil || len(root.Content) != 1 {
+		return nil, errors.Join(errors.New("its YAML is unusual"), err)
+	}
+	return root.Content[0], nil
+}
+
+func jsonOutline(value *jsontree.Node) *yaml.Node {
+	outline := &yaml.Node{Kind: yaml.ScalarNode, Value: value.Text(), Style: yaml.DoubleQuotedStyle}
+	switch value.Kind() {
+	case jsontree.Object:
+		outline.Kind, outline.Style = yaml.MappingNode, yaml.FlowStyle
+		for name, member := range value.Members() {
+			outline.Content = append(outline.Content, jsonOutline(jsontree.NewString(name)), jsonOutline(member))
+		}
+	case jsontree.Array:
+		outline.Kind, outline.Style = yaml.SequenceNode, yaml.FlowStyle
+		for _, item := range value.Items() {
+			outline.Content = append(outline.Content, jsonOutline(item))
+		}
+	case jsontree.String:
+	default:
+		outline.Value, outline.Style = value.String(), 0
+	}
+	return outline
+}
+
+// node scans a value whose entry is at a column, and returns where its text starts.
+func (s *scanner) node(outline *yaml.Node, column int, inFlow bool) (n *node, start int) {
+	n = &node{anchor: outline.Anchor, linked: outline.Anchor != ""}
+	s.nodes[outline] = n
+	s.properties(outline, n)
+	collection := outline.Kind == yaml.MappingNode || outline.Kind == yaml.SequenceNode
+	if collection {
+		n.kind, n.flow = mapping, inFlow || outline.Style&yaml.FlowStyle != 0
+		if outline.Kind == yaml.SequenceNode {
+			n.kind = sequence
+		}
+	}
+	if n.isBlock() {
+		start = s.block(outline, n, column)
+	} else {
+		if !isEmpty(outline) {
+			s.trivia()
+		}
+		start, n.indent = s.at, s.lineIndent()
+		switch {
+		case collection:
+			s.flow(outline, n, column)
+		case outline.Kind == yaml.AliasNode:
+			n.kind, n.target, n.linked = alias, s.nodes[outline.Alias], true
+			s.expect("*" + outline.Value)
+		default:
+			s.scalar(outline, column)
+		}
+	}
+	n.text = s.text[start:s.at]
+	s.evaluate(outline, n)
+	return n, start
+}
+
+func (s *scanner) properties(outline *yaml.Node, n *node) {
+	for anchor, tag := outline.Anchor != "", outline.Style&yaml.TaggedStyle != 0; (anchor || tag) && s.fault == nil; {
+		s.trivia()
+		if anchor && s.accept("&"+outline.Anchor) {
+			anchor = false
+			continue
+		}
+		start := s.at
+		s.expect("!")
+		s.skipUntil(" \t\r\n")
+		n.tag, tag = s.text[start:s.at], false
+	}
+}
+
+// block scans a block collection, and stops at the start of a line.
+func (s *scanner) block(outline *yaml.Node, n *node, outer int) (start int) {
+	for pair := range pairs(outline) {
+		e, lead := &entry{parent: n}, s.at
+		s.trivia()
+		s.countLines()
+		e.start, e.line, e.indent = s.at, s.line, strings.Repeat(" ", s.at-s.lineStart)
+		if len(n.entries) == 0 {
+			// The rest of the parent's line is its gap, and the document's first comments are its prefix.
+			if n.indent = e.indent; outer < 0 && lead <= s.lineStart {
+				lead = s.lineStart
+			} else if lead > s.lineStart {
+				lead = s.at
+			} else {
+				lead = s.nextLine(lead)
+			}
+			start = lead
+		}
+		if lead < s.lineStart {
+			e.lead = s.text[lead:s.lineStart]
+		}
+		if pair.key == nil {
+			s.expect("-")
+		}
+		s.entry(e, pair, len(e.indent), false)
+		if !e.value.isBlock() {
+			rest := s.at
+			s.skipComments(s.nextLine(s.at), len(e.indent))
+			e.rest = s.text[rest:s.at]
+		}
+		e.end = s.at
+	}
+	if foot := s.at; outer >= 0 {
+		s.skipComments(foot, outer)
+		n.foot = s.text[foot:s.at]
+	}
+	return start
+}
+
+func (s *scanner) flow(outline *yaml.Node, n *node, column int) {
+	closer := "]"
+	if n.kind == mapping {
+		closer = "}"
+	}
+	// [a: b] is a mapping without braces.
+	bracketed := s.accept("{") || n.kind == sequence && s.accept("[")
+	pending := ""
+	for pair := range pairs(outline) {
+		e := &entry{parent: n, lead: pending + s.trivia()}
+		s.countLines()
+		e.start, e.line, e.indent = s.at, s.line, s.lineIndent()
+		s.entry(e, pair, column, true)
+		if e.end = s.at; !bracketed {
+			return
+		}
+		pending = s.trivia()
+		if n.trailingComma = s.accept(","); n.trailingComma {
+			pending = strings.TrimRight(pending, " \t") + s.trivia()
+		}
+		if line, _, _ := strings.Cut(pending, "\n"); strings.Contains(line, "#") {
+			e.rest = strings.TrimSuffix(line, "\r")
+			pending = pending[len(e.rest):]
+		}
+	}
+	n.foot = pending + s.trivia()
+	s.expect(closer)
+}
+
+func (s *scanner) entry(e *entry, p pair, column int, inFlow bool) {
+	if p.key != nil {
+		if strings.HasPrefix(s.text[s.at:], "? ") {
+			s.at++
+		}
+		key, _ := s.node(p.key, column, inFlow)
+		e.name, e.merges = key.value.Text(), p.key.Tag == "!!merge"
+		if key.value.Kind() != jsontree.String {
+			e.name = key.value.String()
+		}
+		e.parent.linked = e.parent.linked || key.linked
+		if ahead := *s; ahead.trivia() == "" || ahead.accept(":") {
+			s.trivia()
+			s.accept(":")
+		}
+	}
+	gap, start := s.at, 0
+	e.key = s.text[e.start:gap]
+	e.value, start = s.node(p.value, column, inFlow)
+	e.gap, e.value.holder = s.text[gap:start], e
+	e.parent.entries, e.parent.linked = append(e.parent.entries, e), e.parent.linked || e.value.linked
+}
+
+type pair struct{ key, value *yaml.Node }
+
+func pairs(outline *yaml.Node) func(func(pair) bool) {
+	return func(yield func(pair) bool) {
+		for i := 0; i < len(outline.Content); i++ {
+			var p pair
+			if outline.Kind == yaml.MappingNode {
+				p.key = outline.Content[i]
+				i++
+			}
+			if p.value = outline.Content[i]; !yield(p) {
+				return
+			}
+		}
+	}
+}
+
+// skipComments passes the rest of a line, and then the comment lines indented beyond a column.
+func (s *scanner) skipComments(from, column int) {
+	end := from
+	for line := range strings.Lines(s.text[from:]) {
+		content := strings.TrimLeft(line, " \t")
+		if from += len(line); strings.TrimSpace(content) == "" {
+			continue
+		}
+		if content[0] != '#' || len(line)-len(content) <= column {
+			break
+		}
+		end = from
+	}
+	s.comments, s.at = append(s.comments, commentsIn(s.text[s.at:end])...), end
+}
+
+// trivia passes space and comments, and returns them.
+func (s *scanner) trivia() string {
+	start := s.at
+	for s.at < len(s.text) && strings.IndexByte(" \t\r\n#", s.text[s.at]) >= 0 {
+		if s.at++; s.text[s.at-1] == '#' {
+			s.skipUntil("\n")
+		}
+	}
+	s.comments = append(s.comments, commentsIn(s.text[start:s.at])...)
+	return s.text[start:s.at]
+}
+
+func (s *scanner) skipUntil(stops string) {
+	if length := strings.IndexAny(s.text[s.at:], stops); length >= 0 {
+		s.at += length
+	} else {
+		s.at = len(s.text)
+	}
+}
+
+func (s *scanner) accept(token string) bool {
+	found := strings.HasPrefix(s.text[s.at:], token)
+	if found {
+		s.at += len(token)
+	}
+	return found
+}
+
+func (s *scanner) expect(token string) {
+	if !s.accept(token) {
+		s.fail()
+	}
+}
+
+func (s *scanner) fail() {
+	if s.countLines(); s.fault == nil {
+		s.fault = fmt.Errorf("its YAML is unusual, %d lines down", s.line)
+	}
+}
+
+func (s *scanner) nextLine(at int) int {
+	if length := strings.IndexByte(s.text[at:], '\n'); length >= 0 {
+		return at + length + 1
+	}
+	return len(s.text)
+}
+
+func (s *scanner) countLines() {
+	for ; s.counted < s.at; s.counted++ {
+		if s.text[s.counted] == '\n' {
+			s.line, s.lineStart = s.line+1, s.counted+1
+		}
+	}
+}
+
+func (s *scanner) lineIndent() string {
+	s.countLines()
+	line := s.text[s.lineStart:s.at]
+	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+}

@@ -1,0 +1,131 @@
+package config
+
+import (
+	"go/token"
+	"slices"
+
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/file/strictyaml"
+)
+
+// Load reads a file. No file, "", is an empty config.
+func Load(file string) (*Config, error) {
+	if file == "" {
+		return new(Config), nil
+	}
+	content, err := document.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(file, content)
+}
+
+// Parse reads a config, and reports all of its mistakes at once.
+func Parse(file string, content []byte) (*Config, error) {
+	c := new(Config)
+	err := strictyaml.Read(file, content, func(root strictyaml.Value) {
+		root.Fields(strictyaml.Keys{
+			"packagingAddsConversion": func(v strictyaml.Value) { c.PackagingAddsConversion = v.Bool() },
+			"typed": func(v strictyaml.Value) {
+				c.Typed = []Pattern{}
+				v.Items(func(item strictyaml.Value) { c.Typed = append(c.Typed, readPattern(item)) })
+			},
+			"replaceable": func(v strictyaml.Value) {
+				v.Items(func(item strictyaml.Value) { c.Replaceable = append(c.Replaceable, readPattern(item)) })
+			},
+			"kinds": func(v strictyaml.Value) {
+				v.Items(func(item strictyaml.Value) { c.Kinds = append(c.Kinds, readEntry(item)) })
+			},
+		})
+	})
+	return c, err
+}
+
+func readPattern(v strictyaml.Value) Pattern {
+	return Pattern{At: v.Position(), Text: v.Text()}
+}
+
+func readEntry(v strictyaml.Value) (entry Entry) {
+	v.Fields(strictyaml.Keys{
+		"kind": func(v strictyaml.Value) { entry.Kind = readPattern(v) },
+		"from": strictyaml.Into(&entry.From),
+		"to":   strictyaml.Into(&entry.To),
+		"rules": func(v strictyaml.Value) {
+			v.Items(func(item strictyaml.Value) { entry.Rules = append(entry.Rules, readRule(item)) })
+		},
+		"versions":  func(v strictyaml.Value) { entry.Versions = readVersions(v) },
+		"immutable": func(v strictyaml.Value) { entry.Immutable = readCorrections(v) },
+	}, "kind")
+	isForPair := entry.Immutable == nil && entry.Versions == nil || entry.Rules != nil || entry.From+entry.To != ""
+	if isForPair && (entry.From == "" || entry.To == "") {
+		v.Fail(`rules need the keys "from" and "to"; add them`)
+	}
+	return entry
+}
+
+func readVersions(v strictyaml.Value) []string {
+	versions := []string{}
+	v.Items(func(item strictyaml.Value) {
+		name := item.Text()
+		if slices.Contains(versions, name) {
+			item.Fail("%s is listed twice; keep one", name)
+		}
+		versions = append(versions, name)
+	})
+	if len(versions) < 2 {
+		v.Fail("an order needs two versions or more; list them, the oldest first")
+	}
+	return versions
+}
+
+func readRule(v strictyaml.Value) *Rule {
+	rule := &Rule{At: v.Position()}
+	count := v.Fields(strictyaml.Keys{
+		"move": func(v strictyaml.Value) {
+			rule.Move = new(Move)
+			v.Fields(strictyaml.Keys{"from": intoPath(&rule.Move.From), "to": intoPath(&rule.Move.To)}, "from", "to")
+		},
+		"map": func(v strictyaml.Value) {
+			rule.Map = new(Map)
+			v.Fields(strictyaml.Keys{"path": intoPath(&rule.Map.Path), "values": intoTable(&rule.Map.Values)}, "path", "values")
+		},
+		"drop": intoPath(&rule.Drop),
+		"externalName": func(v strictyaml.Value) {
+			rule.ExternalName = new(ExternalName)
+			v.Fields(strictyaml.Keys{"template": strictyaml.Into(&rule.ExternalName.Template), "samples": func(v strictyaml.Value) {
+				v.Items(func(item strictyaml.Value) {
+					rule.ExternalName.Samples = append(rule.ExternalName.Samples, item.Text())
+				})
+			}}, "template", "samples")
+		},
+		"hook": func(v strictyaml.Value) {
+			if rule.Hook = v.Text(); !token.IsIdentifier(rule.Hook) {
+				v.Fail("%q cannot name a Go function; use letters and digits", rule.Hook)
+			}
+		},
+	})
+	if count != 1 {
+		v.Fail("a rule is exactly one of move, map, drop, hook and externalName; give each its own dash")
+	}
+	return rule
+}
+
+func intoPath(text *string) func(strictyaml.Value) {
+	return func(v strictyaml.Value) { *text = v.Path() }
+}
+
+func intoPaths(paths *[]Path) func(strictyaml.Value) {
+	return func(v strictyaml.Value) {
+		*paths = []Path{}
+		v.Items(func(item strictyaml.Value) { *paths = append(*paths, Path{item.Position(), item.Path()}) })
+	}
+}
+
+func intoTable(table *Table) func(strictyaml.Value) {
+	return func(v strictyaml.Value) {
+		v.Pairs(func(key, value strictyaml.Value) { *table = append(*table, Row{key.Text(), value.Text()}) })
+		if len(*table) == 0 {
+			v.Fail("the table is empty; write it like {old: new}")
+		}
+	}
+}

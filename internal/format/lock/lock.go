@@ -1,0 +1,203 @@
+// Package lock is convgen.lock: what each bump decided. Providers commit it, so
+// every later release reads it.
+package lock
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/file/strictyaml"
+	"github.com/convgen/convgen/internal/format/apiversion"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+)
+
+// DefaultFile is where the lock is unless a flag says otherwise.
+const DefaultFile = "convgen.lock"
+
+const format = 1
+
+// Phase is how far a bump's release has come.
+type Phase string
+
+// The phases, in their order.
+const (
+	// Served has both versions, and stores the old one.
+	Served Phase = "served"
+	// Stored stores the new version.
+	Stored Phase = "stored"
+	// Removed no longer has the old version.
+	Removed Phase = "removed"
+)
+
+var phases = []Phase{Served, Stored, Removed}
+
+// Lock is the whole file.
+type Lock struct {
+	Format int    `yaml:"format"`
+	Bumps  []Bump `yaml:"bumps"`
+}
+
+// Bump is the result of one run.
+type Bump struct {
+	Phase Phase   `yaml:"phase"`
+	Kinds []Entry `yaml:"kinds"`
+}
+
+// Entry is one kind's step from a version to the next.
+type Entry struct {
+	At   document.Position `yaml:"-"`
+	Kind string            `yaml:"kind"`
+	From string            `yaml:"from"`
+	To   string            `yaml:"to"`
+	// Removed are paths under initProvider. Inferred are those of them that rest on a description.
+	Removed  []string `yaml:"removed"`
+	Inferred []string `yaml:"inferred,omitempty"`
+
+	// Phase is that of its bump. Where has the line of each removed path.
+	Phase Phase                        `yaml:"-"`
+	Where map[string]document.Position `yaml:"-"`
+}
+
+// Load reads a lock.
+func Load(file string) (*Lock, error) {
+	content, err := document.ReadFile(file)
+	if err != nil {
+		return nil, fmt.Errorf("%w; name the lock with --lock, or run convgen bump first", err)
+	}
+	return Parse(file, content)
+}
+
+// LoadOrStart is Load, but a lock that does not exist is an empty one. Two locks
+// would each miss the other's fields, so it first looks for one nearby.
+func LoadOrStart(file string) (*Lock, error) {
+	if _, err := os.Stat(file); !errors.Is(err, fs.ErrNotExist) {
+		return Load(file)
+	}
+	for _, pattern := range []string{DefaultFile, filepath.Join("*", DefaultFile)} {
+		if others, _ := filepath.Glob(pattern); others != nil { // the patterns are well formed
+			return nil, fmt.Errorf("%s does not exist, and %s does; pass that as --lock", file, others[0])
+		}
+	}
+	return &Lock{Format: format}, nil
+}
+
+// Parse reads a lock, and checks that each kind's entries join up.
+func Parse(file string, content []byte) (*Lock, error) {
+	l := &Lock{Format: format}
+	err := strictyaml.Read(file, content, func(root strictyaml.Value) {
+		root.Fields(strictyaml.Keys{
+			"format": func(v strictyaml.Value) {
+				if v.Text() != "1" {
+					v.Fail("the lock has format %s, and this release reads %d; upgrade convgen", v.Text(), format)
+				}
+			},
+			"bumps": func(v strictyaml.Value) {
+				v.Items(func(item strictyaml.Value) { l.Bumps = append(l.Bumps, readBump(item)) })
+			},
+		}, "format")
+	})
+	if err != nil {
+		return nil, err
+	}
+	return l, l.checkOrder()
+}
+
+func readBump(v strictyaml.Value) (bump Bump) {
+	v.Fields(strictyaml.Keys{
+		"phase": func(v strictyaml.Value) {
+			if bump.Phase = Phase(v.Text()); !slices.Contains(phases, bump.Phase) {
+				v.Fail("unknown phase %q; use served, stored or removed", bump.Phase)
+			}
+		},
+		"kinds": func(v strictyaml.Value) {
+			v.Items(func(item strictyaml.Value) { bump.Kinds = append(bump.Kinds, readEntry(item)) })
+		},
+	}, "phase", "kinds")
+	for i := range bump.Kinds {
+		bump.Kinds[i].Phase = bump.Phase
+	}
+	return bump
+}
+
+func readEntry(v strictyaml.Value) Entry {
+	entry := Entry{At: v.Position(), Where: map[string]document.Position{}}
+	paths := func(list *[]string) func(strictyaml.Value) {
+		return func(v strictyaml.Value) {
+			v.Items(func(item strictyaml.Value) {
+				if *list = append(*list, item.Path()); list == &entry.Removed {
+					entry.Where[item.Text()] = item.Position()
+				}
+			})
+		}
+	}
+	v.Fields(strictyaml.Keys{
+		"kind": strictyaml.Into(&entry.Kind), "from": strictyaml.Into(&entry.From), "to": strictyaml.Into(&entry.To),
+		"removed": paths(&entry.Removed), "inferred": paths(&entry.Inferred),
+	}, "kind", "from", "to", "removed")
+	return entry
+}
+
+func (l *Lock) checkOrder() error {
+	var faults []error
+	last := map[string]Entry{}
+	for _, entry := range l.Entries() {
+		previous, repeated := last[entry.Kind]
+		switch {
+		case !apiversion.MayPrecede(entry.From, entry.To):
+			faults = append(faults, entry.At.Errorf("%s is not newer than %s; restore the lock from version control", entry.To, entry.From))
+		case repeated && previous.To != entry.From:
+			faults = append(faults, entry.At.Errorf("%s goes from %s here, but to %s at line %d; restore the lock from version control", entry.Kind, entry.From, previous.To, previous.At.Line))
+		case repeated && slices.Index(phases, entry.Phase) > slices.Index(phases, previous.Phase):
+			faults = append(faults, entry.At.Errorf("this bump of %s is %s while the one before is only %s; advance that first", entry.Kind, entry.Phase, previous.Phase))
+		}
+		last[entry.Kind] = entry
+	}
+	return errors.Join(faults...)
+}
+
+// Entries returns those of every bump, in order.
+func (l *Lock) Entries() (entries []Entry) {
+	for _, bump := range l.Bumps {
+		entries = append(entries, bump.Kinds...)
+	}
+	return entries
+}
+
+// ByKind returns each kind's entries, in order.
+func (l *Lock) ByKind() map[string][]Entry {
+	grouped := map[string][]Entry{}
+	for _, entry := range l.Entries() {
+		grouped[entry.Kind] = append(grouped[entry.Kind], entry)
+	}
+	return grouped
+}
+
+// Paths returns the removed paths.
+func (e Entry) Paths() []fieldpath.Path {
+	paths := make([]fieldpath.Path, len(e.Removed))
+	for i, text := range e.Removed {
+		paths[i], _ = fieldpath.Parse(text) // Parse has checked it
+	}
+	return paths
+}
+
+const header = `# Written by convgen bump. Commit it.
+# Advance each bump's phase by hand, a release at a time: served, stored, removed.
+`
+
+// Encode returns the file's text.
+func (l *Lock) Encode() ([]byte, error) {
+	text := bytes.NewBufferString(header)
+	encoder := yaml.NewEncoder(text)
+	encoder.SetIndent(2)
+	err := errors.Join(encoder.Encode(l), encoder.Close())
+	return text.Bytes(), err
+}

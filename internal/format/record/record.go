@@ -1,0 +1,169 @@
+// Package record is the codec of the convgen.dev/preserved annotation. Its
+// format is stored in users' clusters: marks may be added, and none may change.
+package record
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/convgen/convgen/internal/tree/jsontree"
+)
+
+// Mark says what an entry means. docs/conversion.md describes each.
+type Mark string
+
+// The marks.
+const (
+	Saved   Mark = "saved"   // a value that the other version has no field for
+	Was     Mark = "was"     // a value that the way back would not give
+	Gave    Mark = "gave"    // a digest of what that value became, where it cannot be derived
+	Surplus Mark = "surplus" // a list's items after the first, or [] for an empty list
+	Keyed   Mark = "keyed"   // true: a list key was filled in; false: it was unset
+	Items   Mark = "items"   // what tells the items of a list apart
+
+	Moved     Mark = "moved"     // the value at this path moved
+	Lost      Mark = "lost"      // this value lost to the one at its destination
+	Displaced Mark = "displaced" // the empty value that a moved one replaced
+	Made      Mark = "made"      // the move made this block's counterpart
+	Emptied   Mark = "emptied"   // what remained of a block once its values had left
+	Bare      Mark = "bare"      // a block that left with no value in it
+	Remade    Mark = "remade"    // the way back made this block, or lengthened this list
+	Unmade    Mark = "unmade"    // the way up undid that; for a list, its items before
+	Hollow    Mark = "hollow"    // the way back removed this block's empty counterpart
+	Kept      Mark = "kept"      // how many levels of a renamed field's path were there before it
+	Null      Mark = "null"      // true: a field that moves was null; for a map, the keys that were
+
+	Filled Mark = "filled" // a value that an ID supplied; true for a block that was made for it
+	Blank  Mark = "blank"  // that value replaced an empty string
+	Orphan Mark = "orphan" // deletionPolicy was Orphan already when the policies were saved
+)
+
+// True is the value of an entry that only marks its path.
+const True = "true"
+
+// Entry is one fact about one path.
+type Entry struct {
+	Mark  Mark
+	Path  string
+	Value string // JSON; "" once taken
+}
+
+type entryKey struct {
+	mark Mark
+	path string
+}
+
+// Record is what one hop leaves for the opposite one. The zero value is empty.
+type Record struct {
+	entries []Entry
+	index   map[entryKey]int // only for records too large to search
+}
+
+const searchLimit = 12
+
+// Len counts the entries, taken ones included.
+func (r *Record) Len() int { return len(r.entries) }
+
+// Put adds an entry. Its value must be valid JSON.
+func (r *Record) Put(mark Mark, path, value string) {
+	r.entries, r.index = append(r.entries, Entry{mark, path, value}), nil
+}
+
+// Take returns an entry's value, once. It returns "" if there is none.
+func (r *Record) Take(mark Mark, path []byte) string {
+	at := r.find(mark, path)
+	if at < 0 {
+		return ""
+	}
+	value := r.entries[at].Value
+	r.entries[at].Value = ""
+	return value
+}
+
+// Peek is like Take, and leaves the entry.
+func (r *Record) Peek(mark Mark, path []byte) string {
+	if at := r.find(mark, path); at >= 0 {
+		return r.entries[at].Value
+	}
+	return ""
+}
+
+func (r *Record) find(mark Mark, path []byte) int {
+	if len(r.entries) <= searchLimit {
+		for i := range r.entries {
+			if e := &r.entries[i]; e.Path == string(path) && e.Mark == mark {
+				return i
+			}
+		}
+		return -1
+	}
+	if r.index == nil {
+		r.index = make(map[entryKey]int, len(r.entries))
+		for i, e := range r.entries {
+			r.index[entryKey{e.Mark, e.Path}] = i
+		}
+	}
+	if at, ok := r.index[entryKey{mark, string(path)}]; ok {
+		return at
+	}
+	return -1
+}
+
+// Remaining returns the entries that were not taken.
+func (r *Record) Remaining() []Entry {
+	var remaining []Entry
+	for _, e := range r.entries {
+		if e.Value != "" {
+			remaining = append(remaining, e)
+		}
+	}
+	return remaining
+}
+
+// Reset replaces the entries.
+func (r *Record) Reset(entries []Entry) {
+	r.entries, r.index = entries, nil
+}
+
+// read takes the entries from valid JSON of the form {mark: {path: value}}.
+func (r *Record) read(text string) {
+	for mark, section := range jsontree.Pairs(text) {
+		for path, value := range jsontree.Pairs(section) {
+			r.Put(Mark(mark), path, value)
+		}
+	}
+}
+
+func (r *Record) append(out []byte) []byte {
+	r.index = nil
+	slices.SortStableFunc(r.entries, func(a, b Entry) int {
+		return cmp.Or(cmp.Compare(a.Mark, b.Mark), cmp.Compare(a.Path, b.Path))
+	})
+	out = append(out, '{')
+	for i, e := range r.entries {
+		if i > 0 && e.Mark == r.entries[i-1].Mark {
+			out = append(out, ',')
+		} else {
+			if i > 0 {
+				out = append(out, "},"...)
+			}
+			out = append(jsontree.AppendQuoted(out, string(e.Mark)), ":{"...)
+		}
+		out = append(append(jsontree.AppendQuoted(out, e.Path), ':'), e.Value...)
+	}
+	if len(r.entries) > 0 {
+		out = append(out, '}')
+	}
+	return append(out, '}')
+}
+
+// Has reports whether any entry has the mark.
+func (r *Record) Has(mark Mark) bool {
+	return slices.ContainsFunc(r.entries, func(e Entry) bool { return e.Mark == mark })
+}
+
+// Clear removes the entries, and keeps their memory.
+func (r *Record) Clear() {
+	clear(r.entries)
+	r.Reset(r.entries[:0])
+}

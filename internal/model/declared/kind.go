@@ -1,0 +1,83 @@
+package declared
+
+import (
+	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/crossplane/immutability"
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/pkg/migration"
+)
+
+// Kind is the provider's answer for a kind's newest version, which it reconciles.
+type Kind struct {
+	Version string
+	Schema  *schema.Node
+	// Leaves are all those of forProvider.
+	Leaves []immutability.Leaf
+	Layers immutability.Layers
+	MayReplace
+}
+
+// Resolve works out a kind. With useStamp, its CRD's stamp stands in for a file that does not name it.
+func (f *Fields) Resolve(kind *migration.Kind, useStamp bool) (*Kind, error) {
+	definition, err := kind.Definition()
+	if err != nil {
+		return nil, err
+	}
+	var at document.Position
+	at.File, at.Line = kind.Source()
+	versions := kind.Versions()
+	k := &Kind{Version: versions[len(versions)-1]}
+	if k.Schema, err = schema.FromVersion(crd.Version(definition, k.Version)); err != nil {
+		return nil, at.Errorf("%s: %w", kind.CRDName(), err)
+	}
+	var stamped []*config.Immutable
+	if useStamp && !names(f.file, kind.Name()) {
+		if stamped, err = readStamps(at, definition.Annotations); err != nil {
+			return nil, err
+		}
+	}
+	for _, said := range stamped {
+		k.Layers = append(k.Layers, immutability.Layer{Add: setOf(said.Add), Exempt: setOf(said.Exempt)})
+	}
+	parameters := k.Schema.At(immutability.ForProvider)
+	layer, _ := f.Of(kind.Name(), parameters)
+	k.Layers, k.Leaves = append(k.Layers, layer), immutability.Leaves(parameters)
+	k.MayReplace = f.mayReplace(kind.Name(), parameters, stamped)
+	return k, nil
+}
+
+func readStamps(at document.Position, annotations map[string]string) (said []*config.Immutable, err error) {
+	rules, err := config.ParseStamp(at, annotations[config.StampKey])
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range withImmutable(rules) {
+		said = append(said, entry.Immutable)
+	}
+	if text := annotations[config.MayReplaceKey]; text != "" {
+		mayReplace, err := config.ParseMayReplace(at, text)
+		if err != nil {
+			return nil, err
+		}
+		said = append(said, &config.Immutable{MayReplace: mayReplace})
+	}
+	return said, nil
+}
+
+// Paths lists the leaves that force a replacement.
+func (k *Kind) Paths() (paths []string) {
+	for _, leaf := range k.Layers.Select(k.Leaves) {
+		paths = append(paths, leaf.Path.String())
+	}
+	return paths
+}
+
+func setOf(paths []config.Path) immutability.Set {
+	texts := make([]string, len(paths))
+	for i, path := range paths {
+		texts[i] = path.Text
+	}
+	return immutability.SetOf(texts...)
+}
