@@ -22,21 +22,24 @@ var changedCRDs = []string{"ec2.aws.upbound.io_instances.yaml", "rds.aws.upbound
 
 type commandCase struct {
 	title  string
-	target float64 // times schemadiff's speed
+	target float64 // times schemadiff's speed; 0 for work that is not compared with it
 	process
 	best usage // the fastest round's times, and the most memory of any
 }
 
 func (p *provider) commandCases() []*commandCase {
 	convgen := func(words ...string) []string { return slices.Concat([]string{p.convgen}, words) }
+	oneManifest := func(command string) process {
+		return process{convgen(command, "--crds", "crds", manifest), 0, "dbName: example"}
+	}
 	return []*commandCase{
 		{title: "`diff`", target: 10, process: process{convgen("diff", "--crds", "crds"), 0, "list-to-object"}},
 		{title: "`diff --base`, a git revision", target: 20, process: process{convgen("diff", "--crds", "next", "--base", "HEAD"), 1, "forProvider.region"}},
 		{title: "`diff --base`, a folder", target: 20, process: process{convgen("diff", "--crds", "next", "--base", "crds"), 1, "forProvider.region"}},
 		{title: "`generate`", target: 4, process: process{convgen("generate", "--crds", "crds", "--out", generated), 0, "files changed"}},
 		{title: "`generate --stamp --verify`, nothing stamped yet", target: 4, process: process{convgen("generate", "--crds", "crds", "--out", generated, "--stamp", "--verify"), 1, ".yaml: stale"}},
-		{title: "`convert`, one manifest", target: 40, process: process{convgen("convert", "--crds", "crds", manifest), 0, "dbName: example"}},
-		{title: "`migrate`, one manifest", target: 40, process: process{convgen("migrate", "--crds", "crds", manifest), 0, "dbName: example"}},
+		{title: "`convert`, one manifest", process: oneManifest("convert")},
+		{title: "`migrate`, one manifest", process: oneManifest("migrate")},
 	}
 }
 
@@ -72,8 +75,12 @@ func (p *provider) benchCommands(out io.Writer, rounds int) error {
 		{"upjet's schemadiff", duration(upjet.wall), duration(upjet.cpu), mebibytes(upjet.memory), "1", ""},
 	}
 	for _, c := range cases {
-		rows = append(rows, []string{c.title, duration(c.best.wall), duration(c.best.cpu), judged(mebibytes(c.best.memory), c.best.memory < memoryLimit),
-			atLeast(ratio(upjet.wall, c.best.wall), c.target), fmt.Sprint(c.target)})
+		var speed, target string
+		if c.target > 0 {
+			speed, target = atLeast(ratio(upjet.wall, c.best.wall), c.target), fmt.Sprint(c.target)
+		}
+		memory := judged(mebibytes(c.best.memory), c.best.memory < memoryLimit)
+		rows = append(rows, []string{c.title, duration(c.best.wall), duration(c.best.cpu), memory, speed, target})
 	}
 	fmt.Fprint(out, "## Commands\n\n")
 	printTable(out, rows)
