@@ -1,6 +1,7 @@
 package conversion
 
 import (
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
 )
@@ -11,9 +12,10 @@ type Cast struct {
 	Path string `json:"path"`
 }
 
-func (c *Cast) attach(f *field) error {
-	return attachTranslation(f, castScalar)
-}
+func (c *Cast) compile(h *hopCompiler) error { return h.translate(c.Path, castScalar) }
+
+// The path stays, and the types show the change.
+func (*Cast) effect(*step.Trip) {}
 
 func castScalar(value *jsontree.Node, _ side, target *shape.Shape) *jsontree.Node {
 	return target.Cast(value)

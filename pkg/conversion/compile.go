@@ -76,60 +76,40 @@ func compile(plan *Plan) (*program, error) {
 	return compiled, nil
 }
 
-// compileHop follows the types from each version inwards, through the renames,
-// so that the pass in the middle knows what either side of it holds.
+// hopCompiler collects a hop's passes. It follows the types from each version inwards,
+// through the renames, so that the walk in the middle knows what either side of it holds.
+type hopCompiler struct {
+	*hop
+	steps []Step
+	types [2]*shape.Shape
+	// before and last run on the older and the newer version's shapes.
+	before, last []stage
+	// late and fields wait until the types are known.
+	late   []*Rename
+	fields []func(root *field) error
+}
+
 func compileHop(h Hop, versions [2]version) (*hop, error) {
-	compiled := &hop{versions: versions}
-	types := [2]*shape.Shape{versions[older].types, versions[newer].types}
-	var before, after, last []stage
-	var middle []Step
+	c := &hopCompiler{hop: &hop{versions: versions}, steps: h.Steps}
+	c.types = [2]*shape.Shape{versions[older].types, versions[newer].types}
 	for _, step := range h.Steps {
-		compiled.renames = compiled.renames || step.Rename != nil
-		switch {
-		case step.Hook != "":
-			compiled.hooks = append(compiled.hooks, step.Hook)
-		case step.Policies != nil:
-			var err error
-			if compiled.policies, err = compilePolicies(step.Policies, versions); err != nil {
-				return nil, err
-			}
-		case step.ExternalName != nil:
-			name, err := compileExternalName(step.ExternalName, h.Steps, types[newer])
-			if err != nil {
-				return nil, err
-			}
-			last = append(last, name)
-		case step.Move != nil:
-			move, err := compileMove(step.Move, types[older])
-			if err != nil {
-				return nil, err
-			}
-			before, compiled.merges = append(before, move), true
-		case step.Rename != nil && !step.Rename.Late:
-			rename, err := compileRename(step.Rename, older, &types[older])
-			if err != nil {
-				return nil, err
-			}
-			before = append(before, rename)
-		case step.Rename == nil:
-			middle = append(middle, step)
+		if err := step.action().compile(c); err != nil {
+			return nil, err
 		}
 	}
-	for i := len(h.Steps) - 1; i >= 0; i-- {
-		if step := h.Steps[i]; step.Rename != nil && step.Rename.Late {
-			rename, err := compileRename(step.Rename, newer, &types[newer])
-			if err != nil {
-				return nil, err
-			}
-			after = append([]stage{rename}, after...)
+	for _, late := range slices.Backward(c.late) {
+		rename, err := compileRename(late, newer, &c.types[newer])
+		if err != nil {
+			return nil, err
 		}
+		c.last = slices.Insert(c.last, 0, stage(rename))
 	}
-	reshape, err := compileReshape(middle, h.Lists, types)
+	reshape, err := c.compileReshape(h.Lists)
 	if err != nil {
 		return nil, err
 	}
-	compiled.stages = slices.Concat(before, []stage{reshape}, after, last)
-	return compiled, nil
+	c.stages = slices.Concat(c.before, []stage{reshape}, c.last)
+	return c.hop, nil
 }
 
 var errNoSuchPath = errors.New("the plan's types lack this path")

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/externalname"
 )
@@ -24,6 +25,12 @@ type IDParameter struct {
 	Variable externalname.Variable `json:"variable"`
 	// References are the fields that populate it: its Ref and its Selector.
 	References []string `json:"references,omitempty"`
+}
+
+func (e *ExternalName) effect(t *step.Trip) {
+	if t.Parse(record.ExternalNamePath).StartsWith(t.To) {
+		t.Rewritten, t.IDTemplate = true, e.Template
+	}
 }
 
 // maxID is far above any cloud's limit. A longer text is left alone, since a copy might not fit the record.

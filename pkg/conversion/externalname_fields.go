@@ -25,24 +25,28 @@ type idParameter struct {
 	stashed [2]bool
 }
 
-func compileExternalName(step *ExternalName, steps []Step, types *shape.Shape) (*externalName, error) {
-	template, err := externalname.Compile(step.Template)
+func (e *ExternalName) compile(h *hopCompiler) error {
+	template, err := externalname.Compile(e.Template)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	compiled := &externalName{template: template}
-	for _, given := range step.Parameters {
-		parameter := idParameter{IDParameter: given, field: given.Variable.Field()}
-		if parameter.types = types.Member("spec").Member("forProvider").Member(parameter.field); parameter.types == nil {
-			return nil, fmt.Errorf("%s: %w", given.Variable, errNoSuchPath)
+	compiled, fields := &externalName{template: template}, h.types[newer].Member("spec").Member("forProvider")
+	for _, given := range e.Parameters {
+		name := given.Variable.Field()
+		parameter := idParameter{IDParameter: given, field: name, types: fields.Member(name)}
+		if parameter.types == nil {
+			return fmt.Errorf("%s: %w", given.Variable, errNoSuchPath)
 		}
 		for i, block := range parameterBlocks {
-			path := fieldpath.Join("spec."+block, parameter.field)
-			parameter.stashed[i] = slices.ContainsFunc(steps, func(s Step) bool { return s.Stash != nil && s.Stash.New && fieldpath.Within(path, s.Stash.Path) })
+			path := fieldpath.Join("spec."+block, name)
+			parameter.stashed[i] = slices.ContainsFunc(h.steps, func(s Step) bool {
+				return s.Stash != nil && s.Stash.New && fieldpath.Within(path, s.Stash.Path)
+			})
 		}
 		compiled.parameters = append(compiled.parameters, parameter)
 	}
-	return compiled, nil
+	h.last = append(h.last, compiled)
+	return nil
 }
 
 // idFields is what an object says of its ID besides the annotation.

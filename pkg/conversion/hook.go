@@ -8,6 +8,7 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -54,6 +55,17 @@ func onJSON[Source, Result any](function func(*Source, *Result) error) func(sour
 		return before, after, err
 	}
 }
+
+// hookName is the step that runs a hook.
+type hookName string
+
+func (name hookName) compile(h *hopCompiler) error {
+	h.hooks = append(h.hooks, string(name))
+	return nil
+}
+
+// Only the provider knows what its function changes.
+func (hookName) effect(t *step.Trip) { t.Rewritten = true }
 
 func findHook(hooks []Hook, kind, name string) (Hook, error) {
 	for _, hook := range hooks {

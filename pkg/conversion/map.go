@@ -2,7 +2,9 @@ package conversion
 
 import (
 	"encoding/json"
+	"fmt"
 
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
 )
@@ -21,14 +23,16 @@ type ValuePair struct {
 	New json.RawMessage `json:"new"`
 }
 
-func (m *Map) attach(f *field) error {
+func (m *Map) effect(t *step.Trip) { t.Rewrite(m.Path) }
+
+func (m *Map) compile(h *hopCompiler) error {
 	tables := [2]map[string]string{{}, {}} // by the side that they read
 	for _, pair := range m.Values {
 		var contents [2]string
 		for version, text := range [2]json.RawMessage{pair.Old, pair.New} {
 			value, err := jsontree.Parse(string(text))
 			if err != nil {
-				return err
+				return fmt.Errorf("%s: %w", m.Path, err)
 			}
 			contents[version] = value.Content()
 		}
@@ -38,7 +42,7 @@ func (m *Map) attach(f *field) error {
 			}
 		}
 	}
-	return attachTranslation(f, func(value *jsontree.Node, source side, target *shape.Shape) *jsontree.Node {
+	return h.translate(m.Path, func(value *jsontree.Node, source side, target *shape.Shape) *jsontree.Node {
 		if mapped, ok := tables[source][value.Content()]; ok {
 			value, _ = jsontree.Parse(mapped) // it was parsed once already
 		}

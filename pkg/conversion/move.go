@@ -68,17 +68,18 @@ type moved struct {
 	keys                     []string
 }
 
-func compileMove(m *Move, types *shape.Shape) (*move, error) {
+func (m *Move) compile(h *hopCompiler) error {
 	in, err := fieldpath.Parse(m.In)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	c := moveCompiler{plain: m.Plain}
-	root := c.member(&m.MovedField, types.At(in), types.At(in))
+	c, block := moveCompiler{plain: m.Plain}, h.types[older].At(in)
+	root := c.member(&m.MovedField, block, block)
 	if c.missing != nil {
-		return nil, fmt.Errorf("the move of %q in %s: %w", c.missing.From, m.In, errNoSuchPath)
+		return fmt.Errorf("the move of %q in %s: %w", c.missing.From, m.In, errNoSuchPath)
 	}
-	return &move{in, root, types.At(in).HasNullable()}, nil
+	h.before, h.merges = append(h.before, &move{in, root, block.HasNullable()}), true
+	return nil
 }
 
 type moveCompiler struct {

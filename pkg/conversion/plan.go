@@ -39,24 +39,6 @@ type Hop struct {
 	Lists []KeyedList `json:"lists,omitempty"`
 }
 
-// Step is one change between two versions. Exactly one field is set.
-//
-// Unwrap, Stash, Cast and Map steps stand together and run as one pass over
-// the object. Their paths have [*] only for what is a list in both versions.
-type Step struct {
-	Move   *Move   `json:"move,omitempty"`
-	Rename *Rename `json:"rename,omitempty"`
-	Unwrap *Unwrap `json:"unwrap,omitempty"`
-	Stash  *Stash  `json:"stash,omitempty"`
-	Cast   *Cast   `json:"cast,omitempty"`
-	Map    *Map    `json:"map,omitempty"`
-
-	ExternalName *ExternalName `json:"externalName,omitempty"`
-	Policies     *Policies     `json:"policies,omitempty"`
-	// Hook is the name of a function that the provider supplies; see [NewHook].
-	Hook string `json:"hook,omitempty"`
-}
-
 // KeyedList names the members that identify a list's items in each version.
 type KeyedList struct {
 	Path    string   `json:"path"`

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
 	"github.com/convgen/convgen/pkg/policy"
@@ -29,18 +30,21 @@ type policies struct {
 	hasDeletion [2]bool
 }
 
-func compilePolicies(step *Policies, versions [2]version) (*policies, error) {
-	compiled := &policies{Policies: *step}
-	for at, v := range versions {
+func (s *Policies) effect(t *step.Trip) { t.Rewrite("spec." + singleField) }
+
+func (s *Policies) compile(h *hopCompiler) error {
+	compiled := &policies{Policies: *s}
+	for at, v := range h.versions {
 		spec := v.types.Member("spec")
 		compiled.types[at] = &shape.Shape{Type: shape.Object, Fields: map[string]*shape.Shape{setField: spec.Member(setField)}}
 		compiled.hasDeletion[at] = spec.Member(deletionField) != nil
 	}
-	compiled.types[older].Fields[singleField] = versions[older].types.Member("spec").Member(singleField)
+	compiled.types[older].Fields[singleField] = h.versions[older].types.Member("spec").Member(singleField)
 	if compiled.types[older].Member(singleField) == nil || compiled.types[newer].Member(setField) == nil {
-		return nil, errNoSuchPath
+		return errNoSuchPath
 	}
-	return compiled, nil
+	h.policies = compiled
+	return nil
 }
 
 // isOrphan is true for an unknown deletionPolicy too, as it is in crossplane-runtime.

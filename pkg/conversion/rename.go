@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
@@ -30,6 +31,29 @@ type rename struct {
 	// block is the type of the objects that hold both fields.
 	block       *shape.Shape
 	carriesNull bool
+}
+
+func (r *Rename) compile(h *hopCompiler) error {
+	h.renames = true
+	if r.Late {
+		h.late = append(h.late, r)
+		return nil
+	}
+	compiled, err := compileRename(r, older, &h.types[older])
+	h.before = append(h.before, compiled)
+	return err
+}
+
+func (r *Rename) effect(t *step.Trip) {
+	in, from, to := t.Parse(r.In), t.Parse(r.From), t.Parse(r.To)
+	if t.Down {
+		from, to = to, from
+	}
+	if t.To.StartsWith(in) && t.To[len(in):].StartsWith(from) {
+		t.To = slices.Concat(t.To[:len(in)], to, t.To[len(in)+len(from):])
+	} else if t.Holds(in.With(from...)) {
+		t.Rewritten = true
+	}
 }
 
 // compileRename also gives the types of one side the field's other name.

@@ -1,7 +1,6 @@
 package conversion
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -28,24 +27,16 @@ type field struct {
 	keys    [2][]string
 }
 
-func compileReshape(steps []Step, lists []KeyedList, types [2]*shape.Shape) (*field, error) {
-	root := &field{types: types}
-	for _, step := range steps {
-		var path string
-		var attach func(*field) error
-		switch {
-		case step.Unwrap != nil:
-			path, attach = step.Unwrap.Path, step.Unwrap.attach
-		case step.Stash != nil:
-			path, attach = step.Stash.Path, step.Stash.attach
-		case step.Cast != nil:
-			path, attach = step.Cast.Path, step.Cast.attach
-		case step.Map != nil:
-			path, attach = step.Map.Path, step.Map.attach
-		default:
-			return nil, errors.New("it has a step that this release does not know; link the convgen release that generated it")
-		}
-		if err := root.at(path, attach); err != nil {
+// atField adds a step to the walk.
+func (h *hopCompiler) atField(path string, attach func(*field) error) error {
+	h.fields = append(h.fields, func(root *field) error { return root.at(path, attach) })
+	return nil
+}
+
+func (h *hopCompiler) compileReshape(lists []KeyedList) (*field, error) {
+	root := &field{types: h.types}
+	for _, attach := range h.fields {
+		if err := attach(root); err != nil {
 			return nil, err
 		}
 	}
@@ -58,7 +49,7 @@ func compileReshape(steps []Step, lists []KeyedList, types [2]*shape.Shape) (*fi
 			return nil, err
 		}
 	}
-	if types[older].HasNullable() || types[newer].HasNullable() {
+	if h.types[older].HasNullable() || h.types[newer].HasNullable() {
 		root.addNullable()
 	}
 	return root, nil

@@ -2,6 +2,7 @@ package conversion
 
 import (
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
 )
@@ -17,6 +18,11 @@ type Stash struct {
 
 // stash has a type for each version that has the field.
 type stash [2]*shape.Shape
+
+func (s *Stash) compile(h *hopCompiler) error { return h.atField(s.Path, s.attach) }
+
+// The path stays, and the types show that the other version has no place for the value.
+func (*Stash) effect(*step.Trip) {}
 
 func (s *Stash) attach(f *field) error {
 	f.stash = new(stash)

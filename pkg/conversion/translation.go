@@ -9,17 +9,23 @@ import (
 // translation makes a function on values lossless. It saves an input that the
 // way back would not give, and restores it while the output is unedited.
 type translation struct {
-	types [2]*shape.Shape
-	// scalar returns nil for a value that the target cannot express.
-	scalar func(value *jsontree.Node, source side, target *shape.Shape) *jsontree.Node
+	types  [2]*shape.Shape
+	scalar translator
 }
 
-func attachTranslation(f *field, scalar func(*jsontree.Node, side, *shape.Shape) *jsontree.Node) error {
-	if f.types[older] == nil || f.types[newer] == nil {
-		return errNoSuchPath
-	}
-	f.translate = &translation{f.types, scalar}
-	return nil
+// A translator turns a field's value into the other version's, or nil if that cannot express
+// it. Where both versions have a list or a map, it gets the items. It never gets a null.
+type translator func(value *jsontree.Node, source side, target *shape.Shape) *jsontree.Node
+
+// translate adds a step that changes the value at a path.
+func (h *hopCompiler) translate(path string, scalar translator) error {
+	return h.atField(path, func(f *field) error {
+		if f.types[older] == nil || f.types[newer] == nil {
+			return errNoSuchPath
+		}
+		f.translate = &translation{f.types, scalar}
+		return nil
+	})
 }
 
 func (t *translation) convert(p *pass, value *jsontree.Node) *jsontree.Node {

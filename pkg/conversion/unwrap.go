@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/format/step"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
 )
@@ -32,6 +34,31 @@ type listKey struct {
 	standard string // the default, as JSON
 	// shared is set if the single item has this field too.
 	shared bool
+}
+
+func (u *Unwrap) compile(h *hopCompiler) error { return h.atField(u.Path, u.attach) }
+
+func (u *Unwrap) effect(t *step.Trip) {
+	rest := t.To
+	for _, segment := range t.Parse(u.Path) {
+		if segment.Kind != fieldpath.AnyIndex && len(rest) > 0 && rest[0].IsItem() {
+			rest = rest[1:] // of an outer unwrap's list
+		}
+		if !rest.StartsWith(fieldpath.Path{segment}) {
+			return
+		}
+		rest = rest[1:]
+	}
+	if len(rest.Names()) == 1 {
+		t.Default = u.Keys[rest[len(rest)-1].Name]
+	}
+	list := t.To[:len(t.To)-len(rest)]
+	switch {
+	case u.Reverse != t.Down:
+		t.To = list.Item(0).With(rest...)
+	case len(rest) > 0 && rest[0].IsItem():
+		t.To, t.Surplus = list.With(rest[1:]...), t.Surplus || rest[0].Index > 0
+	}
 }
 
 func (u *Unwrap) attach(f *field) error {

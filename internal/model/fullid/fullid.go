@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/model/route"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/externalname"
@@ -15,13 +17,12 @@ import (
 
 // Template returns that of a hop's externalName rule, or nil.
 func Template(hop conversion.Hop) *externalname.Template {
-	for _, step := range hop.Steps {
-		if step.ExternalName != nil {
-			template, _ := externalname.Compile(step.ExternalName.Template) // the planner has checked it
-			return template
-		}
+	text := route.New(hop).Up(fieldpath.Of("metadata", "annotations", record.ExternalNameKey)).IDTemplate
+	if text == "" {
+		return nil
 	}
-	return nil
+	template, _ := externalname.Compile(text) // the planner has checked it
+	return template
 }
 
 // Review judges an object's way up a hop, given its live copies. At most one result is set.

@@ -8,6 +8,7 @@ import (
 	"dario.cat/mergo"
 
 	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/shape"
 	"github.com/convgen/convgen/pkg/conversion"
@@ -49,12 +50,28 @@ func newOracle(old, next *version, plan *conversion.Plan) *oracle {
 	}
 	for _, hop := range plan.Hops {
 		if hop.From == old.name {
-			for _, step := range hop.Steps {
-				o.noteRule(step)
+			for _, s := range hop.Steps {
+				o.noteRule(s)
+				o.noteRewritten(step.EffectOf(s))
 			}
 		}
 	}
 	return o
+}
+
+func (o *oracle) noteRewritten(effect step.Effect) {
+	everything := step.Trip{Parsed: map[string]fieldpath.Path{}}
+	effect(&everything)
+	if !everything.Rewritten {
+		return
+	}
+	o.next.Walk(nil, func(path fieldpath.Path, field *schema.Node) {
+		trip := step.Trip{To: path, Parsed: everything.Parsed}
+		effect(&trip)
+		if trip.Rewritten && len(field.Element().Fields) == 0 {
+			o.ruled[path.Names().String()] = true
+		}
+	})
 }
 
 func (o *oracle) noteRule(step conversion.Step) {
@@ -78,8 +95,6 @@ func (o *oracle) noteRule(step conversion.Step) {
 		o.template, _ = externalname.Compile(step.ExternalName.Template) // with none, no conversion succeeds
 	case step.Policies != nil:
 		o.policyValues = step.Policies.Values
-	case step.Map != nil:
-		rule(step.Map.Path, "")
 	case step.Rename != nil:
 		rule(step.Rename.In, step.Rename.From, step.Rename.To)
 	case step.Move != nil && (step.Move.From != "initProvider" || step.Move.To != "forProvider"):

@@ -12,7 +12,6 @@ import (
 	"github.com/convgen/convgen/internal/model/route"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
-	"github.com/convgen/convgen/pkg/conversion"
 )
 
 // use is a path that is written in a document, as one resource uses it. A patch set's have one for each user.
@@ -112,7 +111,7 @@ func (u *upgrade) follow(path fieldpath.Path, writes bool) (next fieldpath.Path,
 			return nil, hop.To + " holds only the first item of this list; remove it"
 		case before != nil && after == nil:
 			return nil, hop.To + " has no such field; remove it"
-		case before != nil && !after.Covers(before) || isRewritten(hop, path, trip.To):
+		case before != nil && !after.Covers(before) || trip.Rewritten:
 			return nil, "its value has another shape or spelling in " + hop.To + "; patch single fields that stay the same, or migrate this resource by hand"
 		}
 		path = trip.To
@@ -121,24 +120,6 @@ func (u *upgrade) follow(path fieldpath.Path, writes bool) (next fieldpath.Path,
 }
 
 var externalNamePath = fieldpath.Of("metadata", "annotations", record.ExternalNameKey)
-
-// isRewritten reports whether a hop changes a value in a way that its type does not show.
-func isRewritten(hop conversion.Hop, from, to fieldpath.Path) bool {
-	isInside := func(block fieldpath.Path, texts ...string) bool {
-		path, _ := fieldpath.Parse(strings.Trim(strings.Join(texts, "."), ".")) // the engine has run this plan
-		return len(path.Names()) > len(block.Names()) && path.Names()[:len(block.Names())].StartsWith(block.Names())
-	}
-	return slices.ContainsFunc(hop.Steps, func(step conversion.Step) bool {
-		switch {
-		case step.Map != nil:
-			mapped, _ := fieldpath.Parse(step.Map.Path) // the engine has run this plan
-			return to.Names().StartsWith(mapped.Names()) || isInside(to, step.Map.Path)
-		case step.Rename != nil:
-			return isInside(from, step.Rename.In, step.Rename.From)
-		}
-		return step.ExternalName != nil && externalNamePath.StartsWith(from)
-	})
-}
 
 func (e *editor) handle(uses []*use) {
 	for _, u := range uses {

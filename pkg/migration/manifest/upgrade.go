@@ -8,6 +8,7 @@ import (
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/model/route"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
@@ -105,7 +106,7 @@ func (u *upgrade) travel(hop conversion.Hop, next *jsontree.Node) {
 			trip.To = possible.Counterpart(t.to) // the record names values, and not the blocks that left with them
 		}
 		reason := u.whyGone(hop, t, trip, next)
-		if reason != "" && !taken.IsDefaultKey(t.to, t.value) {
+		if reason != "" && !trip.IsDefault(t.value) {
 			if gone = t.from; t.from[0].Name == "status" {
 				u.report(t.from, harmless, "%s, so it is dropped", reason)
 			} else {
@@ -124,7 +125,7 @@ func (u *upgrade) travel(hop conversion.Hop, next *jsontree.Node) {
 }
 
 // whyGone says why the next version lacks a value, or returns "".
-func (u *upgrade) whyGone(hop conversion.Hop, t *traveller, trip route.Trip, next *jsontree.Node) string {
+func (u *upgrade) whyGone(hop conversion.Hop, t *traveller, trip step.Trip, next *jsontree.Node) string {
 	value, arrived := cmp.Or(t.to.In(u.result), t.value), trip.To.In(next)
 	switch {
 	case value.Kind() == jsontree.Null && arrived == nil && defaultsANull(u.schemaAt(hop.From, t.to), u.schemaAt(hop.To, trip.To)):
@@ -168,7 +169,7 @@ func (u *upgrade) anyArrives(hop conversion.Hop, block *traveller) (found bool) 
 // followExternalName makes travellers of the values that an ID gives.
 func (u *upgrade) followExternalName(hop conversion.Hop, next *jsontree.Node) {
 	name := externalNamePath.In(next)
-	if name == nil || !slices.ContainsFunc(hop.Steps, func(s conversion.Step) bool { return s.ExternalName != nil }) {
+	if name == nil || route.New(hop).Up(externalNamePath).IDTemplate == "" {
 		return
 	}
 	u.keepsID = jsontree.Equal(name, externalNamePath.In(u.result))

@@ -1,0 +1,83 @@
+// Package step is what the rest of convgen asks of a plan's steps. Each step
+// answers in its own file in package conversion, which exports none of that.
+package step
+
+import (
+	"encoding/json"
+
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+)
+
+// An Effect takes a trip through one step, as the engine takes the value.
+type Effect func(*Trip)
+
+// EffectOf returns the effect of a conversion.Step. That package sets it.
+var EffectOf func(step any) Effect
+
+// Trip is what becomes of the value at a path.
+type Trip struct {
+	// Down says that it goes to the older version.
+	Down bool
+	// Blocks says that a block goes where the values that leave it do.
+	Blocks bool
+	// Marks are what the engine recorded on one object's way up. Without them every value that can move does.
+	Marks map[record.Mark]map[string]bool
+	// Parsed keeps the steps' paths from one trip to the next. It may be nil.
+	Parsed map[string]fieldpath.Path
+
+	// To is where the value is so far. It need not exist: a stashed field keeps its
+	// path. For a value that is lost or surplus, it is where the value would have gone.
+	To fieldpath.Path
+	// Lost says that a move's destination wins, and Surplus that a list's first item does.
+	Lost, Surplus bool
+	// Displaces says that the value replaces an empty one.
+	Displaces bool
+	// Rewritten says that on the way up the value changes in a way that its type does not show.
+	Rewritten bool
+	// Default is what the way back fills in, if the value is a list's key.
+	Default json.RawMessage
+	// IDTemplate is the value's form, if it is a full ID that becomes a short name.
+	IDTemplate string
+}
+
+// Parse returns one of a step's paths.
+func (t *Trip) Parse(text string) fieldpath.Path {
+	path, known := t.Parsed[text]
+	if !known {
+		path, _ = fieldpath.Parse(text) // the engine refuses a plan whose paths do not parse
+		if t.Parsed != nil {
+			t.Parsed[text] = path
+		}
+	}
+	return path
+}
+
+// Rewrite says that a step changes the value at a path, and so all that is in it or holds it.
+func (t *Trip) Rewrite(text string) {
+	field := t.Parse(text)
+	t.Rewritten = t.Rewritten || t.To.Names().StartsWith(field.Names()) || t.Holds(field)
+}
+
+// Holds reports whether the value is a block with a field in it.
+func (t *Trip) Holds(field fieldpath.Path) bool {
+	block, names := t.To.Names(), field.Names()
+	return len(names) > len(block) && names.StartsWith(block)
+}
+
+// IsDefault reports whether a value is the one that the way back fills in.
+func (t *Trip) IsDefault(value *jsontree.Node) bool {
+	standard, _ := jsontree.Parse(string(t.Default)) // nil, if it is no key
+	return jsontree.Equal(standard, value)
+}
+
+// Marked reports whether a path has a mark, or a block of it below the given depth.
+func (t *Trip) Marked(mark record.Mark, path fieldpath.Path, depth int) bool {
+	for end := depth + 1; end <= len(path) && len(t.Marks[mark]) > 0; end++ {
+		if t.Marks[mark][path[:end].String()] {
+			return true
+		}
+	}
+	return false
+}
