@@ -184,7 +184,7 @@ func (c replacement) run(t *testing.T) {
 // noCallbacks stands for what asks for another pass once an operation has ended.
 type noCallbacks struct{}
 
-func ignore(error, context.Context) error { return nil }
+var ignore ujterraform.CallbackFn = func(error, context.Context) error { return nil }
 
 func (noCallbacks) Create(types.NamespacedName, bool) ujterraform.CallbackFn  { return ignore }
 func (noCallbacks) Update(types.NamespacedName, bool) ujterraform.CallbackFn  { return ignore }

@@ -46,7 +46,7 @@ func startUser(t *testing.T, b builds) *user {
 // storeExternalNames does what the check advises. Without LateInitialize, upjet has them only in memory.
 func (u *user) storeExternalNames(t *testing.T) {
 	u.download(t, served)
-	u.expectFindings(t, order, 1, "orders", "books", "external-name")
+	u.expectFindings(t, 1, "orders", "books", "external-name")
 	for name, kind := range map[string]string{
 		"orders": "databases.cloud.loopback", "receipts": "buckets.cloud.loopback", "books": "databases.cloud.loopback.m",
 	} {
@@ -108,7 +108,7 @@ func testDroppedMove(t *testing.T, b builds) {
 func testStampedRules(t *testing.T, b builds) {
 	c := startCluster(t, b)
 	c.install(t, hooked)
-	c.expectFindings(t, order, 2, "only the provider has the hook split")
+	c.expectFindings(t, 2, "only the provider has the hook split")
 }
 
 // commit writes each manifest anew, and applies them all.
@@ -176,7 +176,7 @@ func (u *user) findDrift(t *testing.T) {
 	u.cloud.Set(id, json.RawMessage(testkit.JSON(t, database)))
 	u.expectNoHarm(t)
 
-	u.expectFindings(t, order, 1, "orders", "parameters")
+	u.expectFindings(t, 1, "orders", "parameters")
 	u.revertManifests(t)
 }
 
@@ -199,7 +199,7 @@ func (u *user) migrate(t *testing.T) {
 
 func (u *user) retire(t *testing.T) {
 	u.download(t, removed)
-	u.expectFindings(t, order, 5, "storedVersions", "managedFields")
+	u.expectFindings(t, 5, "storedVersions", "managedFields")
 	u.follow(t, order, 6)
 	u.follow(t, order, 7)
 }

@@ -58,12 +58,12 @@ func (c *cluster) follow(t *testing.T, section string, number int) string {
 	return output
 }
 
-// expectFindings expects a step to stop the operator, and to say these things.
-func (c *cluster) expectFindings(t *testing.T, section string, number int, parts ...string) {
+// expectFindings expects a step of the upgrade to stop the operator, and to say these things.
+func (c *cluster) expectFindings(t *testing.T, number int, parts ...string) {
 	t.Helper()
-	output, passed := c.try(t, section, number)
+	output, passed := c.try(t, order, number)
 	if passed {
-		t.Fatalf("step %d of %q passes, want %q", number, section, parts)
+		t.Fatalf("step %d of %q passes, want %q", number, order, parts)
 	}
 	testkit.Contains(t, output, parts...)
 }
