@@ -45,6 +45,9 @@ func (m *moved) freeForm(source, dest *jsontree.Node) *moved {
 
 // up moves a field of the site. It reports whether anything reached the destination.
 func (m *moved) up(p *pass, at site) (arrived bool) {
+	if m.plain && m.cameDownAsManaged(p) {
+		m = m.asManaged()
+	}
 	source, dest := at.source.Get(m.from), at.dest.Get(m.to)
 	if m = m.against(source, dest); m.isWhole(at) {
 		return m.valueUp(p, at)
@@ -74,12 +77,17 @@ func (m *moved) up(p *pass, at site) (arrived bool) {
 
 // down undoes up for a field of the site.
 func (m *moved) down(p *pass, at site) (result outcome) {
+	if m.plain && m.displacedEmpty(p) {
+		return m.downAsManaged(p, at)
+	}
 	source, dest := at.source.Get(m.from), at.dest.Get(m.to)
 	if m.isWhole(at) {
 		if result = m.valueDown(p, at); result.gave || at.overruled || source != nil {
 			return result
 		}
-		// A plain kind's list goes on too: plans without Plain have recorded its items one by one.
+		if m.plain && dest.Kind() == jsontree.Array {
+			return m.downAsManaged(p, at) // plans without Plain have recorded its items one by one
+		}
 		if m = m.freeForm(dest, dest); m.isValue() {
 			return result
 		}
