@@ -46,9 +46,23 @@ func generateCommand() *cobra.Command {
 func (f *generateFlags) run(cmd *cobra.Command) error {
 	sources := f.sources()
 	sources.IgnoreStamps = f.stamp && sources.Config != ""
+	var damaged []string
+	sources.Earlier, damaged = codegen.EarlierVersions(f.Out)
+	for _, path := range damaged {
+		f.warn(path + " is damaged, so its kinds may not keep the order of their versions; " +
+			"restore it from version control and generate again, or add versions: to the config")
+	}
 	project, err := migration.Load(sources)
 	if err != nil {
 		return err
+	}
+	order, err := reviewOrder(project, sources)
+	if err != nil {
+		return err
+	}
+	printWarnings(cmd, order.split)
+	if f.verify || !f.stamp {
+		printWarnings(cmd, order.advice())
 	}
 	var cycles []string
 	if f.APIs != "" {
@@ -56,7 +70,7 @@ func (f *generateFlags) run(cmd *cobra.Command) error {
 		printWarnings(cmd, cycles)
 	}
 	f.CRDs = f.crds
-	files, err := f.render(project, sources.Config)
+	files, err := f.render(project, sources.Config, order)
 	if err != nil {
 		return err
 	}
@@ -72,10 +86,10 @@ func (f *generateFlags) run(cmd *cobra.Command) error {
 		fmt.Fprintln(cmd.ErrOrStderr(), "no kind has a second version yet; convgen bump adds one")
 	}
 	report.Lines(cmd.ErrOrStderr(), warnings, f.crds) // after stamping, which shifts lines
-	return findingsIf(f.verify && stale || f.strict && len(warnings)+len(cycles) > 0)
+	return findingsIf(f.verify && stale || f.strict && len(warnings)+len(cycles)+len(order.split) > 0)
 }
 
-func (f *generateFlags) render(project *migration.Project, config string) (fileset.Set, error) {
+func (f *generateFlags) render(project *migration.Project, config string, order orderReview) (fileset.Set, error) {
 	answer, err := declared.ForProject(project, f.immutable, config)
 	if err != nil {
 		return nil, err
@@ -88,8 +102,12 @@ func (f *generateFlags) render(project *migration.Project, config string) (files
 		return nil, err
 	}
 	files.KeepCRLF()
+	var excused []*migration.Kind
+	if f.verify {
+		excused = order.unstamped // the first release stamped no order
+	}
 	if f.stamp {
-		err = stamp.Add(project, answer, files)
+		err = stamp.Add(project, answer, files, excused...)
 	}
 	return files, err
 }

@@ -3,12 +3,17 @@ package main
 import (
 	"fmt"
 	"log/slog"
+	"slices"
+	"strings"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	crlog "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/convgen/convgen/internal/apiversion"
+	"github.com/convgen/convgen/internal/config"
 	"github.com/convgen/convgen/pkg/conversion/webhook"
+	"github.com/convgen/convgen/pkg/migration"
 )
 
 func serveCommand() *cobra.Command {
@@ -32,6 +37,11 @@ func serveCommand() *cobra.Command {
 					return fmt.Errorf("%s needs the hook %s, which only the provider has; let the provider serve the webhook, or leave that CRD and its rules out", kind.Name(), hooks[0])
 				}
 			}
+			reordered, err := reorderedKinds(project, flags.sources().Config)
+			if err != nil {
+				return err
+			}
+			printWarnings(cmd, reordered)
 			ctx, stop := untilStopped(cmd)
 			defer stop()
 			server.Converter, server.Log = project.Converter(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
@@ -45,4 +55,20 @@ func serveCommand() *cobra.Command {
 	cmd.Flags().StringVar(&server.HealthListen, "health-listen", ":8081", "`address` of /healthz and /readyz; empty or 0 for none")
 	cmd.Flags().StringVar(&server.CertsDir, "certs-dir", "", "`folder` with tls.crt and tls.key (default $TLS_SERVER_CERTS_DIR, $WEBHOOK_TLS_CERT_DIR, /tls/server)")
 	return cmd
+}
+
+// reorderedKinds warns of the kinds that the first release put in another order, where nobody has chosen one.
+func reorderedKinds(project *migration.Project, configPath string) (warnings []string, _ error) {
+	kinds, err := unlistedKinds(project, configPath)
+	for _, kind := range kinds {
+		order := kind.Versions()
+		former := slices.SortedFunc(slices.Values(order), apiversion.ByPriority)
+		if kind.Annotation(config.VersionsKey) != "" || slices.Equal(order, former) {
+			continue
+		}
+		warnings = append(warnings, fmt.Sprintf("%s: objects that convgen's first release stored may lose values, "+
+			"since it ordered the versions otherwise; if there are any, add versions: [%s] to the config, "+
+			"or else versions: [%s]", kind.Name(), strings.Join(former, ", "), strings.Join(order, ", ")))
+	}
+	return warnings, err
 }

@@ -137,7 +137,7 @@ func (r *rootPackage) render() ([]source, error) {
 		add("typed_test", filePrefix+"typed_test.go")
 	}
 	for _, r.Group = range r.Groups {
-		add("plans", filePrefix+"plans."+r.Group.Name+".go")
+		add("plans", plansPrefix+r.Group.Name+".go")
 	}
 	return sources, err
 }

@@ -15,13 +15,16 @@ import (
 //
 //  1. the config's list of versions;
 //  2. the list that is stamped into the CRD;
-//  3. Kubernetes' priority, if rules or the lock name a pair that are neighbours only by that;
-//  4. the age that the names show.
+//  3. the order of an earlier plan;
+//  4. Kubernetes' priority, if rules or the lock name a pair that are neighbours only by that;
+//  5. the age that the names show.
 type Ordering struct {
 	Config *config.Config
 	// Lock is called only for a kind whose order depends on it.
 	Lock         func() (*lock.Lock, error)
 	IgnoreStamps bool
+	// Earlier has the versions of earlier plans, by Kind.group.
+	Earlier map[string][]string
 }
 
 // Apply sorts each CRD's Versions.
@@ -54,14 +57,17 @@ func (o Ordering) Sorted(kind string, versions []string, stamps map[string]strin
 	}
 	byPriority := slices.SortedFunc(slices.Values(versions), apiversion.ByPriority)
 	if slices.Equal(byAge, byPriority) {
-		return byAge, nil
+		return inKeptOrder(kind, o.Earlier[kind], byAge, nil)
 	}
 	pairs, err := o.pairs(kind, stamps)
+	if err != nil {
+		return nil, err
+	}
 	pairs = append(pairs, planned...)
 	if slices.ContainsFunc(pairs, func(p pair) bool { return p.isIn(byPriority) && !p.isIn(byAge) }) {
-		return byPriority, err
+		return inKeptOrder(kind, o.Earlier[kind], byPriority, pairs)
 	}
-	return byAge, err
+	return inKeptOrder(kind, o.Earlier[kind], byAge, pairs)
 }
 
 func (o Ordering) stated(kind string, stamps map[string]string) (versions []string, where string, err error) {

@@ -23,7 +23,8 @@ import (
 
 // Add puts the CRD files that need a change into the set. A pattern for Replace may cover
 // kinds without managementPolicies, such as a ProviderConfig, as long as it covers one with them.
-func Add(project *migration.Project, answer declared.Answer, files fileset.Set) error {
+// The kinds in withoutOrder get no list of their versions.
+func Add(project *migration.Project, answer declared.Answer, files fileset.Set, withoutOrder ...*migration.Kind) error {
 	byFile := map[string][]*migration.Kind{}
 	for _, kind := range project.Kinds {
 		file, _ := kind.Source()
@@ -32,7 +33,11 @@ func Add(project *migration.Project, answer declared.Answer, files fileset.Set) 
 	parts, err := parallel.Map(slices.Sorted(maps.Keys(byFile)), func(file string) (*stamped, error) {
 		part := &stamped{files: fileset.Set{}}
 		for _, kind := range byFile[file] {
-			if err := part.add(kind, answer); err != nil {
+			order := orderOf(kind)
+			if slices.Contains(withoutOrder, kind) {
+				order = ""
+			}
+			if err := part.add(kind, answer, order); err != nil {
 				return nil, err
 			}
 		}
@@ -60,12 +65,12 @@ type stamped struct {
 	used  []config.Pattern
 }
 
-func (s *stamped) add(kind *migration.Kind, answer declared.Answer) error {
+func (s *stamped) add(kind *migration.Kind, answer declared.Answer, order string) error {
 	patterns := slices.DeleteFunc(slices.Clone(answer.Replaceable), func(p config.Pattern) bool { return !p.Matches(kind.Name()) })
 	annotations := []annotation{
 		{config.MayReplaceKey, answer.MayReplace[kind.Name()]},
 		{config.StampKey, rulesOf(kind, answer.Paths[kind.Name()])},
-		{config.VersionsKey, orderOf(kind)},
+		{config.VersionsKey, order},
 	}
 	isStale := func(a annotation) bool { return a.value != kind.Annotation(a.key) }
 	if kind.Plan == nil && len(patterns) == 0 && !slices.ContainsFunc(annotations, isStale) {

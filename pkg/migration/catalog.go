@@ -55,7 +55,10 @@ func read(sources Sources, load func(...string) ([]*crd.CRD, error)) (*Catalog, 
 }
 
 func newCatalog(crds []*crd.CRD, settings *config.Config, sources Sources) (*Catalog, error) {
-	ordering := crd.Ordering{Config: settings, IgnoreStamps: sources.IgnoreStamps, Lock: sync.OnceValues(sources.lock)}
+	ordering := crd.Ordering{
+		Config: settings, IgnoreStamps: sources.IgnoreStamps, Lock: sync.OnceValues(sources.lock),
+		Earlier: sources.Earlier,
+	}
 	if err := ordering.Apply(crds); err != nil {
 		return nil, err
 	}

@@ -145,7 +145,8 @@ func checkKinds(settings *config.Config, crds []*crd.CRD) error {
 		}
 		hasPair := func(c *crd.CRD) bool { return appliesTo(entry, c) }
 		if c != nil && entry.From != "" && !slices.ContainsFunc(crds, hasPair) {
-			faults = append(faults, entry.Kind.At.Errorf("%s does not go from %s to %s; name two neighbours, the older first, of its versions: %s",
+			faults = append(faults, entry.Kind.At.Errorf("%s does not go from %s to %s; name two neighbours, "+
+				"the older first, of its versions: %s; or reorder them with versions:",
 				c.KindName(), entry.From, entry.To, strings.Join(c.Versions, ", ")))
 		}
 	}

@@ -20,6 +20,9 @@ type Sources struct {
 	Config string
 	// Lock is the path of convgen.lock, or "" for none. Its pairs of versions stay neighbours.
 	Lock string
+	// Earlier has the versions of plans that may be in use, by Kind.group and the oldest
+	// first. They keep that order, unless the config or a stamp lists them.
+	Earlier map[string][]string
 	// IgnoreStamps leaves stamped rules out, for a caller that will write them anew.
 	IgnoreStamps bool
 	// Warn, unless it is nil, is told when the sources may lack the provider's rules.

@@ -68,7 +68,8 @@ func (k *Kind) changesSince(earlier *crd.CRD) ([]Change, error) {
 	}
 	for _, name := range k.crd.Versions {
 		if was := crd.Version(old, name); was == nil || !was.Served && crd.Version(current, name).Served {
-			changes = append(changes, Change{To: name, Change: VersionAdded})
+			warning := crd.WarningIfBetween(name, k.crd.Versions, earlier.Versions)
+			changes = append(changes, Change{To: name, Change: VersionAdded, Warning: warning})
 		}
 	}
 	changes = append(changes, k.newSince(earlier, crd.UsesWebhook(old))...)

@@ -1,0 +1,60 @@
+package codegen
+
+import (
+	"encoding/json"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/convgen/convgen/pkg/conversion"
+)
+
+// EarlierVersions returns the versions of the plans that are in a folder already, by
+// Kind.group, and the files that it could not read whole. Generating replaces those.
+func EarlierVersions(out string) (versions map[string][]string, damaged []string) {
+	versions = map[string][]string{}
+	entries, _ := os.ReadDir(out) // it need not exist yet, and Render reports any other error
+	for _, entry := range entries {
+		path := filepath.Join(out, entry.Name())
+		if !strings.HasPrefix(entry.Name(), plansPrefix) || !strings.HasSuffix(path, ".go") || !isGenerated(path) {
+			continue
+		}
+		plans, whole := plansIn(path)
+		if !whole {
+			damaged = append(damaged, path)
+		}
+		for _, plan := range plans {
+			var names []string
+			for _, version := range plan.Versions {
+				names = append(names, version.Name)
+			}
+			versions[plan.Name()] = names
+		}
+	}
+	return versions, damaged
+}
+
+// plansIn reads a file's raw strings, each of which is a plan.
+func plansIn(path string) (plans []conversion.Plan, whole bool) {
+	file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+	if file == nil {
+		return nil, false
+	}
+	whole = err == nil
+	for node := range ast.Preorder(file) {
+		literal, ok := node.(*ast.BasicLit)
+		if !ok || !strings.HasPrefix(literal.Value, "`") {
+			continue
+		}
+		var plan conversion.Plan
+		if err := json.Unmarshal([]byte(strings.Trim(literal.Value, "`")), &plan); err != nil {
+			whole = false
+			continue
+		}
+		plans = append(plans, plan)
+	}
+	return plans, whole
+}
