@@ -425,13 +425,13 @@
   - {name: false is a value, given: {flags: {a: true, b: true}, gates: {a: false}}, want: {gates: {a: false, b: true}}}
   - {name: an empty list is a value, given: {old: [{id: a}], ports: []}, want: {ports: []}}
   - {name: a list wins whole, given: {old: [{id: a, port: 1}], ports: [{id: b}]}, want: {ports: [{id: b}]}}
-  - name: a value that had replaced zero stays in force
+  - name: a value that had replaced zero gives it back, and stays in force
     annotations:
       convgen.dev/preserved: '{"v":1,"v1beta1>v1beta2":{"displaced":{"spec.count":0},"moved":{"spec.count":true}}}'
     from: v1beta2
     to: v1beta1
     given: {replicas: 3}
-    want:  {count: 3}
+    want:  {count: 3, replicas: 0}
   - name: a list that had moved item by item goes back
     annotations:
       convgen.dev/preserved: >-
