@@ -126,7 +126,9 @@ func TestBumpOfCRDsAsPeopleSaveThem(t *testing.T) {
 	clean := testkit.Read(t, crd)
 	convgen(t, exitClean, "", bumpServer...)
 	want := convgen(t, exitClean, "", "diff").stdout
-	for name, text := range asPeopleSaveIt(t, clean) {
+	forms := asPeopleSaveIt(t, clean)
+	delete(forms, "UTF-16") // it is read, but not edited
+	for name, text := range forms {
 		testkit.Must(t, os.Remove("convgen.lock"))
 		testkit.Write(t, "", crd, text)
 		convgen(t, exitClean, "", bumpServer...)

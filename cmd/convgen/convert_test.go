@@ -52,11 +52,13 @@ func TestFilesAsPeopleSaveThemConvertAlike(t *testing.T) {
 }
 
 func TestNoObjectOfAFileIsDropped(t *testing.T) {
-	for _, text := range []string{"{\"a\":1}\n# between\n{\"b\":2}", "# old Mac\ra: 1\r---\rb: 2\r", "<<: {a: 0}\na: 1\n---\nb: 2"} {
+	for _, text := range []string{"{\"a\":1}\n# between\n{\"b\":2}", "<<: {a: 0}\na: 1\n---\nb: 2"} {
 		if got := convgen(t, exitClean, text, convertWidgets...).stdout; got != "{\"a\":1}\n{\"b\":2}\n" {
 			t.Errorf("%q gave %q", text, got)
 		}
 	}
+	refused := convgen(t, exitFailure, "# old Mac\ra: 1\r---\rb: 2\r", convertWidgets...)
+	testkit.Contains(t, refused.stderr, "stdin:1: a line ends with CR alone")
 }
 
 func TestCRDsAsPeopleSaveThemLoadAndStampAlike(t *testing.T) {
@@ -71,6 +73,13 @@ func TestCRDsAsPeopleSaveThemLoadAndStampAlike(t *testing.T) {
 			testkit.Write(t, dir, "crds/deep/widget.yml", text)
 			testkit.Write(t, dir, "crds/README.md", "{{{")
 			generate := []string{"generate", "--crds", dir + "/crds", "--out", dir + "/out", "--stamp"}
+			if name == "UTF-16" {
+				testkit.Contains(t, convgen(t, exitFailure, "", generate...).stderr, "save it as plain UTF-8")
+				if testkit.Read(t, dir, "crds/deep/widget.yml") != text {
+					t.Error("the file changed")
+				}
+				return
+			}
 			convgen(t, exitClean, "", generate...)
 			convgen(t, exitClean, "", append(generate, "--verify")...)
 			if got := convgen(t, exitClean, widgetYAML, "convert", "--crds", dir+"/crds", "-o", "json", "-").stdout; got != want {

@@ -1,10 +1,11 @@
 // Package document reads Kubernetes objects from files as people save them:
-// YAML or JSON, several to a file, in Lists, with any line ends, a byte order
+// YAML or JSON, several to a file, in Lists, with LF or CRLF, a byte order
 // mark, UTF-16 or gzip. It reads YAML as kubectl does.
 package document
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -81,10 +82,7 @@ func Parse(name string, content []byte) ([]Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !bytes.Contains(text, []byte("\n")) {
-		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
-	}
-	if err := checkEncoding(name, text); err != nil {
+	if err := cmp.Or(checkEncoding(name, text), CheckLineEnds(name, text)); err != nil {
 		return nil, err
 	}
 	var documents []Document
@@ -110,6 +108,18 @@ func checkEncoding(name string, text []byte) error {
 		at.Line++
 	}
 	return at.Errorf("this is not UTF-8 text; save the file as UTF-8")
+}
+
+var loneCR = regexp.MustCompile(`\r[^\r\n]`)
+
+// CheckLineEnds refuses a CR alone. YAML ends a line there and convgen does not, so a comment would hide what follows.
+func CheckLineEnds(name string, text []byte) error {
+	found := loneCR.FindIndex(text)
+	if found == nil {
+		return nil
+	}
+	at := Position{name, 1 + bytes.Count(text[:found[0]], []byte("\n"))}
+	return at.Errorf("a line ends with CR alone; save the file with LF or CRLF line ends")
 }
 
 func parsePart(at Position, text []byte) ([]Document, error) {

@@ -120,9 +120,6 @@ func Text(name string, content []byte) ([]byte, error) {
 			return nil, err
 		}
 	}
-	if len(content) == 0 || content[0] < 0xef {
-		return content, nil
-	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
 	if err != nil {
 		return nil, pathFault(name, err)

@@ -9,15 +9,11 @@
 package rewrite
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/tree/jsontree"
@@ -27,45 +23,25 @@ import (
 type Text struct {
 	Name, Content string
 
-	codec      encoding.Encoding
-	compressed bool
-	// bareReturns says that the file ends its lines with CR alone.
-	bareReturns bool
+	saved []byte
 }
 
-// Decode undoes a file's encoding.
+// Decode reads a file's content as text.
 func Decode(name string, content []byte) (*Text, error) {
 	decoded, err := document.Text(name, content)
 	if err != nil {
 		return nil, err
 	}
-	t := &Text{Name: name, Content: string(decoded), codec: encoding.Nop}
-	switch {
-	case bytes.HasPrefix(content, []byte{0x1f, 0x8b}):
-		t.compressed = true
-	case bytes.HasPrefix(content, []byte{0xff, 0xfe}):
-		t.codec = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case bytes.HasPrefix(content, []byte{0xfe, 0xff}):
-		t.codec = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	case bytes.HasPrefix(content, []byte("\ufeff")):
-		t.codec = unicode.UTF8BOM
-	}
-	if t.bareReturns = strings.Contains(t.Content, "\r") && !strings.Contains(t.Content, "\n"); t.bareReturns {
-		t.Content = strings.ReplaceAll(t.Content, "\r", "\n")
-	}
-	return t, nil
+	return &Text{Name: name, Content: string(decoded), saved: content}, document.CheckLineEnds(name, decoded)
 }
 
-// Encode returns other content in this file's encoding.
+// Encode returns the file with other content. What stood before the text, a byte order mark, stays.
 func (t *Text) Encode(content string) ([]byte, error) {
-	if t.compressed {
-		return nil, errors.New(t.Name + ": a compressed file cannot be edited; unpack it")
+	mark, isPlain := strings.CutSuffix(string(t.saved), t.Content)
+	if !isPlain {
+		return nil, errors.New(t.Name + ": a compressed or UTF-16 file cannot be edited; save it as plain UTF-8")
 	}
-	if t.bareReturns {
-		content = strings.ReplaceAll(content, "\n", "\r")
-	}
-	encoded, err := t.codec.NewEncoder().Bytes([]byte(content))
-	return append([]byte{}, encoded...), err
+	return []byte(mark + content), nil
 }
 
 // Documents returns those that are not empty.

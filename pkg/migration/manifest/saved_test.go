@@ -54,20 +54,10 @@ func objectsIn(t testing.TB, content []byte) (objects []*jsontree.Node) {
 func TestTheWayThatAFileIsSavedStays(t *testing.T) {
 	catalog := demoCatalog(t)
 	crlf := func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") }
-	utf16 := func(order unicode.Endianness) func(string) string {
-		return func(text string) string {
-			encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(crlf(text))
-			testkit.Must(t, err)
-			return encoded
-		}
-	}
 	for name, save := range map[string]func(string) string{
 		"CRLF":            crlf,
-		"CR":              func(text string) string { return strings.ReplaceAll(text, "\n", "\r") },
 		"mixed line ends": func(text string) string { return strings.ReplaceAll(text, "eu\n", "eu\r\n") },
 		"BOM":             func(text string) string { return "\ufeff" + text },
-		"PowerShell":      utf16(unicode.LittleEndian),
-		"UTF-16 BE":       utf16(unicode.BigEndian),
 		"no last newline": func(text string) string { return strings.TrimSuffix(text, "\n") },
 		"empty documents": func(text string) string { return "---\n---\n# none\n--- # here\n" + text + "...\n---\n\n" },
 		"a directive":     func(text string) string { return "%YAML 1.1\n---\n" + text },
@@ -79,6 +69,25 @@ func TestTheWayThatAFileIsSavedStays(t *testing.T) {
 	} {
 		if file := migrateText(t, catalog, save(plain), Options{}); string(file.After) != save(plainMigrated) {
 			t.Errorf("%s: got %q, want %q", name, file.After, save(plainMigrated))
+		}
+	}
+}
+
+func TestAFileThatCannotBeSavedAsItWasIsRefused(t *testing.T) {
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plain)
+	testkit.Must(t, err)
+	returns := strings.ReplaceAll("# head\n"+plain, "\n", "\r")
+	for text, want := range map[string]string{
+		utf16:                       "stdin: a compressed or UTF-16 file cannot be edited",
+		returns:                     "stdin:1: a line ends with CR alone",
+		returns + "\n":              "stdin:1: a line ends with CR alone",
+		"#@ a template\r" + returns: "stdin:1: a line ends with CR alone",
+	} {
+		result, err := Migrate(demoCatalog(t), []string{"-"}, Options{Stdin: strings.NewReader(text)})
+		testkit.Must(t, err)
+		testkit.Contains(t, fmt.Sprint(result.Faults), want)
+		if result.Files[0].Changes() {
+			t.Errorf("%q changed", text)
 		}
 	}
 }
