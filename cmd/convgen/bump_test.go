@@ -138,12 +138,20 @@ func TestBumpOfCRDsAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
-func TestBumpOfAllOpenStack(t *testing.T) {
-	t.Chdir(testkit.Corpus(t, "openstack"))
-	testkit.Must(t, os.CopyFS("before", os.DirFS("crds")))
-	testkit.Contains(t, convgen(t, exitClean, "", "bump", "--crds", "crds", "--immutable", "immutable.yaml").stdout, "182 kinds")
-	testkit.Contains(t, convgen(t, exitClean, "", "diff", "--crds", "crds", "--base", "before").stdout, "0 breaking, 0 warnings")
-	testkit.Contains(t, convgen(t, exitClean, "", "check", "--crds", "crds", "--runs", "20", "--objects", "examples").stdout, "182 kinds", "0 violations")
-	converted := convgen(t, exitClean, "", "convert", "--crds", "crds", "-o", "json", "examples").stdout
-	testkit.Contains(t, converted, `"apiVersion":"compute.openstack.crossplane.io/v1alpha2"`)
+func TestBumpOfAWholeProvider(t *testing.T) {
+	testkit.Providers(t, []string{"openstack"}, func(t *testing.T, name, dir string) {
+		kinds, group := "2 kinds", "compute.demo.convgen.dev"
+		if name == "openstack" {
+			kinds, group = "182 kinds", "compute.openstack.crossplane.io"
+		}
+		t.Chdir(dir)
+		testkit.Must(t, os.CopyFS("before", os.DirFS("crds")))
+		run := func(words string) string {
+			return convgen(t, exitClean, "", strings.Fields(words+" --crds crds")...).stdout
+		}
+		testkit.Contains(t, run("bump --immutable immutable.yaml"), kinds)
+		testkit.Contains(t, run("diff --base before"), "0 breaking, 0 warnings")
+		testkit.Contains(t, run("check --runs 20 --objects examples"), kinds, "0 violations")
+		testkit.Contains(t, run("convert -o json examples"), `"apiVersion":"`+group+`/v1alpha2"`)
+	})
 }

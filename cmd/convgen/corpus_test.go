@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,70 +13,111 @@ import (
 	"github.com/convgen/convgen/pkg/migration"
 )
 
-func TestECSServiceMovesItsClusterSelector(t *testing.T) {
-	const service = `{"apiVersion":"ecs.aws.m.upbound.io/v1beta1","kind":"Service","spec":{"forProvider":{"region":"eu"},"initProvider":{"clusterSelector":{"matchLabels":{"a":"b"}}}}}` + "\n"
-	convert := []string{"convert", "--crds", filepath.Join(testkit.Corpus(t, "ecs"), "two-versions"), "-o", "json", "-", "--to"}
-	there := convgen(t, exitClean, service, append(convert, "v1beta2")...).stdout
-	testkit.Contains(t, there, `"spec":{"forProvider":{"region":"eu","clusterSelector":{"matchLabels":{"a":"b"}}},"initProvider":{}}`)
-	if back := convgen(t, exitClean, there, append(convert, "v1beta1")...).stdout; back != service {
-		t.Errorf("got %s", back)
-	}
+// A service before and after a release that takes its cluster out of initProvider, as AWS's ECS Service did.
+const (
+	clusterFields = "cluster: str, clusterRef: ref cluster, clusterSelector: selector cluster"
+	serviceBefore = "{for: {region: str, size: int, " + clusterFields + "}, init: {size: int, " + clusterFields + "}}"
+	serviceAfter  = "{for: {region: str, size: int, " + clusterFields + "}, init: {size: int}}"
+)
+
+func serviceCRD(t *testing.T, versions ...string) string {
+	t.Helper()
+	return testkit.Write(t, t.TempDir(), "service.json", testkit.CRD(t, "Service", versions...))
 }
 
-func TestECSReleaseIsBreaking(t *testing.T) {
-	ecs := testkit.Corpus(t, "ecs")
-	var broken []string
-	for _, c := range diffJSON(t, exitFindings, "--crds", ecs+"/v2.4.0", "--base", ecs+"/v2.3.0") {
-		if c.Breaking && c.Change == migration.Removed {
-			broken = append(broken, c.Path)
+func TestAServiceMovesItsClusterSelector(t *testing.T) {
+	test := func(t *testing.T, crds, group string) {
+		const selector = `"clusterSelector":{"matchLabels":{"a":"b"}}`
+		service := `{"apiVersion":"` + group + `/v1beta1","kind":"Service",` +
+			`"spec":{"forProvider":{"region":"eu"},"initProvider":{` + selector + "}}}\n"
+		convert := []string{"convert", "--crds", crds, "-o", "json", "-", "--to"}
+		there := convgen(t, exitClean, service, append(convert, "v1beta2")...).stdout
+		testkit.Contains(t, there, `"spec":{"forProvider":{"region":"eu",`+selector+`},"initProvider":{}}`)
+		if back := convgen(t, exitClean, there, append(convert, "v1beta1")...).stdout; back != service {
+			t.Errorf("got %s", back)
 		}
 	}
-	slices.Sort(broken)
-	if diff := cmp.Diff([]string{"spec.initProvider.cluster", "spec.initProvider.clusterRef", "spec.initProvider.clusterSelector"}, slices.Compact(broken)); diff != "" {
-		t.Error(diff)
-	}
-	convgen(t, exitClean, "", "diff", "--crds", ecs+"/v2.4.0", "--base", ecs+"/v2.4.0")
+	test(t, serviceCRD(t, serviceBefore, serviceAfter), testkit.Group)
+	testkit.WithCorpus(t, "ecs", func(t *testing.T, dir string) {
+		test(t, dir+"/two-versions", "ecs.aws.m.upbound.io")
+	})
 }
 
-func TestRealProvidersGenerateCodeThatPassesItsTests(t *testing.T) {
-	t.Setenv("CONVGEN_RUNS", "10")
-	for _, test := range []struct {
-		corpus, folder, kind string
-		typed                bool
-	}{
-		{"ecs", "two-versions", "Service.ecs.aws.m.upbound.io", true},
-		{"azuread", "crds", "Application.applications.azuread.upbound.io", true},
-		{"aws", "crds", "Instance.rds.aws.upbound.io", false},
-	} {
-		t.Run(test.corpus, func(t *testing.T) {
-			crds, dir := filepath.Join(testkit.Corpus(t, test.corpus), test.folder), testkit.Module(t)
-			arguments := []string{"generate", "--crds", crds, "--out", dir + "/conversions"}
-			if test.typed {
-				testkit.WriteAPIs(t, dir, crds)
-				arguments = append(arguments, "--apis", dir+"/apis")
+func TestRemovingTheClusterInPlaceIsBreaking(t *testing.T) {
+	test := func(t *testing.T, before, after string) {
+		var broken []string
+		for _, c := range diffJSON(t, exitFindings, "--crds", after, "--base", before) {
+			if c.Breaking && c.Change == migration.Removed {
+				broken = append(broken, c.Path)
 			}
-			convgen(t, exitClean, "", arguments...)
-			testkit.Contains(t, testkit.MustGo(t, dir, "test", "-v", "-run", "^Test", "./conversions"), "PASS: TestConversionsKeepTheLaws/"+test.kind)
-		})
+		}
+		slices.Sort(broken)
+		const cluster = "spec.initProvider.cluster"
+		want := []string{cluster, cluster + "Ref", cluster + "Selector"}
+		if diff := cmp.Diff(want, slices.Compact(broken)); diff != "" {
+			t.Error(diff)
+		}
+		convgen(t, exitClean, "", "diff", "--crds", after, "--base", after)
 	}
+	test(t, serviceCRD(t, serviceBefore), serviceCRD(t, serviceAfter))
+	testkit.WithCorpus(t, "ecs", func(t *testing.T, dir string) { test(t, dir+"/v2.3.0", dir+"/v2.4.0") })
 }
 
-func TestAWSWithItsRenames(t *testing.T) {
-	aws := testkit.Corpus(t, "aws")
-	project := []string{"--crds", aws + "/crds", "--config", testkit.Path("examples", "aws", "convgen.yaml")}
-	var rules []string
-	for _, c := range diffJSON(t, exitClean, project...) {
-		if c.Rule != "" {
-			rules = append(rules, c.Rule)
+func TestProvidersGenerateCodeThatPassesItsTests(t *testing.T) {
+	t.Setenv("CONVGEN_RUNS", "10")
+	test := func(t *testing.T, crds, kind string, typed bool) {
+		dir := testkit.Module(t)
+		arguments := []string{"generate", "--crds", crds, "--out", dir + "/conversions"}
+		if typed {
+			testkit.WriteAPIs(t, dir, crds)
+			arguments = append(arguments, "--apis", dir+"/apis")
 		}
+		convgen(t, exitClean, "", arguments...)
+		output := testkit.MustGo(t, dir, "test", "-v", "-run", "^Test", "./conversions")
+		testkit.Contains(t, output, "PASS: TestConversionsKeepTheLaws/"+kind)
 	}
-	if diff := cmp.Diff([]string{"- drop: tags", "- drop: instanceId"}, slices.Compact(rules)); diff != "" {
-		t.Errorf("the warnings that remain: %s", diff)
+	test(t, serviceCRD(t, serviceBefore, serviceAfter), "Service."+testkit.Group, true)
+	testkit.WithCorpus(t, "ecs", func(t *testing.T, dir string) {
+		test(t, dir+"/two-versions", "Service.ecs.aws.m.upbound.io", true)
+	})
+	testkit.WithCorpus(t, "azuread", func(t *testing.T, dir string) {
+		test(t, dir+"/crds", "Application.applications.azuread.upbound.io", true)
+	})
+	testkit.WithCorpus(t, "aws", func(t *testing.T, dir string) {
+		test(t, dir+"/crds", "Instance.rds.aws.upbound.io", false)
+	})
+}
+
+func TestAProviderWithItsRenames(t *testing.T) {
+	test := func(t *testing.T, dir, config string, kinds int, remaining ...string) {
+		project := []string{"--crds", dir + "/crds", "--config", config}
+		var rules []string
+		for _, c := range diffJSON(t, exitClean, project...) {
+			if c.Rule != "" {
+				rules = append(rules, c.Rule)
+			}
+		}
+		if diff := cmp.Diff(remaining, slices.Compact(rules)); diff != "" {
+			t.Errorf("the warnings that remain: %s", diff)
+		}
+		junit := filepath.Join(t.TempDir(), "junit.xml")
+		check := append(project, "check", "--runs", "20", "--objects", dir+"/examples", "--junit", junit)
+		summary := convgen(t, exitClean, "", check...).stdout
+		testkit.Contains(t, summary, fmt.Sprintf("%d kinds, %d random objects", kinds, 20*kinds), "0 violations")
+		if strings.Contains(summary, " 0 real") {
+			t.Error(summary)
+		}
+		testkit.Contains(t, testkit.Read(t, junit), fmt.Sprintf(`tests="%d" failures="0"`, kinds))
 	}
-	junit := filepath.Join(t.TempDir(), "junit.xml")
-	summary := convgen(t, exitClean, "", append(project, "check", "--runs", "20", "--objects", aws+"/examples", "--junit", junit)...).stdout
-	if testkit.Contains(t, summary, "316 kinds, 6320 random objects", "0 violations"); strings.Contains(summary, " 0 real") {
-		t.Error(summary)
-	}
-	testkit.Contains(t, testkit.Read(t, junit), `tests="316" failures="0"`)
+	dir := t.TempDir()
+	testkit.Write(t, dir, "crds/db.json", testkit.CRD(t, "DB", "for: {name: str}", "for: {dbName: str}"))
+	testkit.Write(t, dir, "crds/net.json", testkit.CRD(t, "Net", "for: {cidr: str, tags: [str]}", "for: {cidr: str}"))
+	testkit.Write(t, dir, "examples/db.yaml",
+		"{apiVersion: demo.convgen.dev/v1beta1, kind: DB, spec: {forProvider: {name: orders}}}")
+	config := testkit.Write(t, dir, "convgen.yaml",
+		"kinds: [{kind: DB.demo.convgen.dev, from: v1beta1, to: v1beta2, rules: [move: {from: name, to: dbName}]}]")
+	test(t, dir, config, 2, "- drop: tags")
+	testkit.WithCorpus(t, "aws", func(t *testing.T, dir string) {
+		test(t, dir, testkit.Path("examples", "aws", "convgen.yaml"), 316, "- drop: tags", "- drop: instanceId")
+	})
 }

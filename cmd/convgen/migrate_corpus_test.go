@@ -21,39 +21,38 @@ import (
 )
 
 func TestRealExamplesMigrateAsTheyConvert(t *testing.T) {
-	for _, name := range []string{"aws", "azuread", "openstack"} {
-		t.Run(name, func(t *testing.T) {
-			t.Chdir(testkit.Corpus(t, name))
-			if name == "openstack" {
-				convgen(t, exitClean, "", "bump", "--crds", "crds", "--immutable", "immutable.yaml")
+	testkit.Providers(t, []string{"aws", "azuread", "openstack"}, func(t *testing.T, name, dir string) {
+		t.Chdir(dir)
+		needsBump := name == testkit.Sample || name == "openstack"
+		if needsBump {
+			convgen(t, exitClean, "", "bump", "--crds", "crds", "--immutable", "immutable.yaml")
+		}
+		catalog, err := migration.Open(migration.Sources{CRDs: []string{"crds"}})
+		testkit.Must(t, err)
+		if needsBump {
+			t.Logf("%d values put into initProvider", putIntoInitProvider(t, catalog))
+		}
+		options := manifest.Options{AllowLoss: true}
+		result, err := manifest.Migrate(catalog, []string{"examples"}, options)
+		testkit.Must(t, err)
+		documents, comments := 0, 0
+		for _, file := range result.Files {
+			if file.Changes() {
+				documents += compareWithConvert(t, catalog, file)
+				comments += compareComments(t, file)
 			}
-			catalog, err := migration.Open(migration.Sources{CRDs: []string{"crds"}})
-			testkit.Must(t, err)
-			if name == "openstack" {
-				t.Logf("%d values put into initProvider", putIntoInitProvider(t, catalog))
+			if slices.ContainsFunc(file.Findings, func(n manifest.Note) bool { return strings.Contains(n.Message, "cannot edit") }) {
+				t.Error(file.Findings)
 			}
-			options := manifest.Options{AllowLoss: true}
-			result, err := manifest.Migrate(catalog, []string{"examples"}, options)
-			testkit.Must(t, err)
-			documents, comments := 0, 0
-			for _, file := range result.Files {
-				if file.Changes() {
-					documents += compareWithConvert(t, catalog, file)
-					comments += compareComments(t, file)
-				}
-				if slices.ContainsFunc(file.Findings, func(n manifest.Note) bool { return strings.Contains(n.Message, "cannot edit") }) {
-					t.Error(file.Findings)
-				}
-			}
-			if t.Logf("%d documents equal, %d comments kept, %d broken files\n%s", documents, comments, len(result.Faults), result.Summary()); documents == 0 || documents != result.Changed {
-				t.Errorf("compared %d of %d documents", documents, result.Changed)
-			}
-			testkit.Must(t, result.Write())
-			if result, err = manifest.Migrate(catalog, []string{"examples"}, options); err != nil || result.Changed > 0 {
-				t.Errorf("a second run: %v, %s", err, result.Summary())
-			}
-		})
-	}
+		}
+		if t.Logf("%d documents equal, %d comments kept, %d broken files\n%s", documents, comments, len(result.Faults), result.Summary()); documents == 0 || documents != result.Changed {
+			t.Errorf("compared %d of %d documents", documents, result.Changed)
+		}
+		testkit.Must(t, result.Write())
+		if result, err = manifest.Migrate(catalog, []string{"examples"}, options); err != nil || result.Changed > 0 {
+			t.Errorf("a second run: %v, %s", err, result.Summary())
+		}
+	})
 }
 
 func kindOf(t *testing.T, catalog *migration.Catalog, object *jsontree.Node) *migration.Kind {

@@ -13,8 +13,11 @@ import (
 )
 
 // The server checks that each schema is structural, and compiles its CEL rules against it.
-func TestTheAPIServerAcceptsEveryBumpedOpenStackCRD(t *testing.T) {
-	corpus := testkit.Corpus(t, "openstack")
+func TestTheAPIServerAcceptsEveryBumpedCRD(t *testing.T) {
+	testkit.Providers(t, []string{"openstack"}, bumpAndCreate)
+}
+
+func bumpAndCreate(t *testing.T, _, corpus string) {
 	decision, err := bump.Decide(bump.Options{CRDs: []string{corpus + "/crds"}, Immutable: corpus + "/immutable.yaml", Lock: corpus + "/convgen.lock"})
 	must(t, err)
 	must(t, decision.Write())

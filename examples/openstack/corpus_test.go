@@ -1,6 +1,7 @@
 package openstack
 
 import (
+	"maps"
 	"slices"
 	"testing"
 
@@ -16,14 +17,35 @@ import (
 	"github.com/convgen/convgen/pkg/immutable/terraform"
 )
 
-func TestWholeProviderAgreesWithTheCorpus(t *testing.T) {
-	corpus := testkit.Corpus(t, "openstack")
-	var want immutable.Fields
-	testkit.Must(t, yaml.Unmarshal([]byte(testkit.Read(t, corpus, "immutable.yaml")), &want))
-	var resourceOfKind map[string]string
-	testkit.Must(t, yaml.Unmarshal([]byte(testkit.Read(t, corpus, "terraform-resources.yaml")), &resourceOfKind))
+func TestImmutableFieldsAgreeWithAListMadeElsewhere(t *testing.T) {
+	// Read off the resource's ForceNew fields by hand.
+	keypair := []string{"name", "publicKey", "region", "userId", "valueSpecs"}
+	compareImmutable(t, immutable.Fields{
+		"KeypairV2.compute.openstack.crossplane.io":   keypair,
+		"KeypairV2.compute.openstack.m.crossplane.io": keypair,
+	}, "openstack_compute_keypair_v2")
+
+	testkit.WithCorpus(t, "openstack", func(t *testing.T, corpus string) {
+		var want immutable.Fields
+		testkit.Must(t, yaml.Unmarshal([]byte(testkit.Read(t, corpus, "immutable.yaml")), &want))
+		var resourceOfKind map[string]string
+		testkit.Must(t, yaml.Unmarshal([]byte(testkit.Read(t, corpus, "terraform-resources.yaml")), &resourceOfKind))
+		conditional := compareImmutable(t, want, slices.Collect(maps.Values(resourceOfKind))...)
+
+		// The instance's CustomizeDiff forces its flavor. No other forces anything.
+		instance := conditional["InstanceV2.compute.openstack.crossplane.io"]
+		for _, path := range []string{"flavorId", "flavorName", "network.#"} {
+			if !slices.Contains(instance, path) {
+				t.Errorf("%s is not among the instance's conditional fields: %v", path, instance)
+			}
+		}
+	})
+}
+
+func compareImmutable(t *testing.T, want immutable.Fields, resources ...string) (conditional immutable.Fields) {
+	t.Helper()
 	var included []string
-	for _, resource := range resourceOfKind {
+	for _, resource := range resources {
 		included = append(included, "^"+resource+"$")
 	}
 	included = slices.Compact(slices.Sorted(slices.Values(included)))
@@ -49,15 +71,8 @@ func TestWholeProviderAgreesWithTheCorpus(t *testing.T) {
 	if diff := cmp.Diff(want, found.Immutable, cmpopts.SortSlices(func(a, b string) bool { return a < b })); diff != "" {
 		t.Errorf("-corpus +found:\n%s", diff)
 	}
-
-	// The instance's CustomizeDiff forces its flavor. No other forces anything.
-	const instance = "InstanceV2.compute.openstack.crossplane.io"
-	for _, path := range []string{"flavorId", "flavorName", "network.#"} {
-		if !slices.Contains(found.Conditional[instance], path) {
-			t.Errorf("%s is not among the instance's conditional fields: %v", path, found.Conditional[instance])
-		}
-	}
 	if len(found.Undetermined) > 0 {
 		t.Errorf("undetermined: %v", found.Undetermined)
 	}
+	return found.Conditional
 }

@@ -46,9 +46,9 @@ func TestOddSchemasDecodeAsTheLibraryDoes(t *testing.T) {
 }
 
 func TestRealSchemasDecodeAsTheLibraryDoes(t *testing.T) {
-	for _, name := range []string{"aws", "azuread", "openstack"} {
-		t.Run(name, func(t *testing.T) { decodesAsTheLibraryDoes(t, filepath.Join(testkit.Corpus(t, name), "crds")) })
-	}
+	testkit.Providers(t, []string{"aws", "azuread", "openstack"}, func(t *testing.T, _, dir string) {
+		decodesAsTheLibraryDoes(t, filepath.Join(dir, "crds"))
+	})
 }
 
 func TestADefinitionIsSharedWhileItIsHeld(t *testing.T) {

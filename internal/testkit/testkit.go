@@ -3,11 +3,6 @@
 package testkit
 
 import (
-	"archive/tar"
-	"cmp"
-	"compress/gzip"
-	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -66,35 +61,6 @@ func Contains(t testing.TB, text string, parts ...string) {
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
 			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
-// Corpus unpacks a real provider's CRDs and examples, and returns their folder.
-// The archives are other people's work and not in the repository, so without
-// them the test is skipped.
-func Corpus(t testing.TB, name string) string {
-	t.Helper()
-	archive := filepath.Join(cmp.Or(os.Getenv("CONVGEN_CORPUS"), Path("..", "shared", "corpus")), name+".tar.gz")
-	file, err := os.Open(archive)
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skipf("the corpus of real providers is absent: set CONVGEN_CORPUS to the folder that has %s.tar.gz", name)
-	}
-	Must(t, err)
-	defer file.Close()
-	unzipped, err := gzip.NewReader(file)
-	Must(t, err)
-	dir, entries := t.TempDir(), tar.NewReader(unzipped)
-	for {
-		header, err := entries.Next()
-		if errors.Is(err, io.EOF) {
-			return filepath.Join(dir, name)
-		}
-		Must(t, err)
-		if header.Typeflag == tar.TypeReg && filepath.IsLocal(header.Name) {
-			content, err := io.ReadAll(entries)
-			Must(t, err)
-			Write(t, dir, header.Name, string(content))
 		}
 	}
 }

@@ -81,16 +81,28 @@ func TestKindWithoutForProviderHasNoDescribedLeaves(t *testing.T) {
 	}
 }
 
-func TestDescriptionsAgainstOpenStackSchemas(t *testing.T) {
-	corpus := testkit.Corpus(t, "openstack")
+func TestDescriptionsAgainstTerraformSchemas(t *testing.T) {
+	testkit.Providers(t, []string{"openstack"}, func(t *testing.T, name, dir string) {
+		right, wrong := guessTopLevelFields(t, dir)
+		leastRight, mostWrong := 1, 0
+		if name == "openstack" {
+			leastRight, mostWrong = 235, 2
+		}
+		if right < leastRight || len(wrong) > mostWrong {
+			t.Errorf("want at least %d found and at most %d wrong", leastRight, mostWrong)
+		}
+	})
+}
+
+func guessTopLevelFields(t *testing.T, corpus string) (right int, wrong []string) {
+	t.Helper()
 	var truth Fields
 	testkit.Must(t, yaml.Unmarshal([]byte(testkit.Read(t, corpus, "immutable.yaml")), &truth))
 	crds, err := crd.Load(filepath.Join(corpus, "crds"))
 	testkit.Must(t, err)
 
 	nested := func(path string) bool { return strings.Contains(path, ".") }
-	var immutable, right int
-	var wrong []string
+	immutable := 0
 	for _, kind := range crds {
 		if strings.Contains(kind.Group, ".m.") {
 			continue // The namespaced kinds repeat the others.
@@ -110,7 +122,5 @@ func TestDescriptionsAgainstOpenStackSchemas(t *testing.T) {
 		}
 	}
 	t.Logf("found %d of %d top-level fields; wrong: %q", right, immutable, wrong)
-	if right < 235 || len(wrong) > 2 {
-		t.Error("want at least 235 found and at most 2 wrong")
-	}
+	return right, wrong
 }

@@ -18,22 +18,27 @@ var (
 
 // Real providers show only some combinations of changes, so the kinds are random too.
 func TestPlansOfRandomKindsKeepTheLaws(t *testing.T) {
-	checkRandomKinds(t, func(_ *testing.T, crd, entries string) (string, string) { return crd, entries })
+	checkRandomKinds(t, func(_ *testing.T, seed uint64) (string, string) {
+		return testkit.RandomKind("Thing", seed)
+	})
 }
 
 func TestNullsKeepTheLaws(t *testing.T) {
-	checkRandomKinds(t, func(t *testing.T, crd, entries string) (string, string) {
+	checkRandomKinds(t, func(t *testing.T, seed uint64) (string, string) {
+		crd, entries := testkit.RandomKind("Thing", seed)
 		return testkit.WithNullable(t, crd), entries
 	})
 }
 
 func TestPlainKindsKeepTheLaws(t *testing.T) {
-	checkRandomKinds(t, func(t *testing.T, crd, entries string) (string, string) {
-		crd, entries, ok := testkit.AsPlain(crd, entries)
-		if !ok || !strings.Contains(entries, "move") {
-			t.Skip("only a move rule works otherwise in a plain kind")
+	checkRandomKinds(t, func(_ *testing.T, seed uint64) (string, string) {
+		// Only a move rule works otherwise in a plain kind, so draw until there is one.
+		for ; ; seed += uint64(*randomKinds) {
+			crd, entries, ok := testkit.AsPlain(testkit.RandomKind("Thing", seed))
+			if ok && strings.Contains(entries, "move") {
+				return crd, entries
+			}
 		}
-		return crd, entries
 	})
 }
 
@@ -51,13 +56,12 @@ func TestAMoveMayMakeABlockDirectlyInSpec(t *testing.T) {
 	}
 }
 
-func checkRandomKinds(t *testing.T, vary func(t *testing.T, crd, entries string) (string, string)) {
+func checkRandomKinds(t *testing.T, kind func(t *testing.T, seed uint64) (crd, entries string)) {
 	t.Helper()
 	for seed := range uint64(*randomKinds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			crd, entries := testkit.RandomKind("Thing", seed)
-			crd, entries = vary(t, crd, entries)
+			crd, entries := kind(t, seed)
 			project := load(t, crd, "kinds:\n"+entries)
 			definition, err := project.Kinds[0].Definition()
 			testkit.Must(t, err)

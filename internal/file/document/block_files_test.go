@@ -13,9 +13,8 @@ func TestBlockReaderAgreesOnTheProjectsFiles(t *testing.T) {
 }
 
 func TestBlockReaderAgreesOnRealProviders(t *testing.T) {
-	for _, name := range []string{"aws", "azuread", "ecs", "openstack"} {
-		t.Run(name, func(t *testing.T) { compareFiles(t, testkit.Corpus(t, name)) })
-	}
+	names := []string{"aws", "azuread", "ecs", "openstack"}
+	testkit.Providers(t, names, func(t *testing.T, _, dir string) { compareFiles(t, dir) })
 }
 
 // compareFiles also holds that what controller-gen wrote is never left to the library.

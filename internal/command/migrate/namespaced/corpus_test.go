@@ -26,44 +26,41 @@ var allExamples = flag.Bool("all-examples", false, "move every example file of a
 
 // TestRealExamples takes each file through both phases, as if its objects were live and had external names.
 func TestRealExamples(t *testing.T) {
-	for _, provider := range []string{"aws", "azuread"} {
-		t.Run(provider, func(t *testing.T) {
-			root := testkit.Corpus(t, provider)
-			catalog, err := migration.Open(migration.Sources{CRDs: []string{filepath.Join(root, "crds")}})
-			testkit.Must(t, err)
-			files, err := document.Files(filepath.Join(root, "examples"))
-			testkit.Must(t, err)
-			var twins, refused, removed int
-			for i, file := range files {
-				if !*allExamples && i%(1+len(files)/300) != 0 {
-					continue
-				}
-				objects := exampleObjects(file)
-				options := Options{Catalog: catalog, Namespace: "upbound-system", Live: asLive(objects)}
-				outcomes := run(t, AddTwins, objects, options)
-				for _, o := range outcomes {
-					if o.Twin != nil {
-						twins++
-						checkAgainstCRD(t, catalog, file, o.Twin)
-					}
-					refused += min(1, len(o.Findings))
-					for _, finding := range o.Findings {
-						t.Log(strings.TrimPrefix(file, root), finding)
-					}
-				}
-				after := applied(objects, outcomes)
-				options.Live = asLive(after)
-				if again := applied(after, run(t, AddTwins, after, options)); fmt.Sprint(again) != fmt.Sprint(after) {
-					t.Errorf("%s: a second run changed it", file)
-				}
-				removed += len(after) - len(applied(after, run(t, RemoveOld, after, options)))
+	testkit.Providers(t, []string{"aws", "azuread"}, func(t *testing.T, _, root string) {
+		catalog, err := migration.Open(migration.Sources{CRDs: []string{filepath.Join(root, "crds")}})
+		testkit.Must(t, err)
+		files, err := document.Files(filepath.Join(root, "examples"))
+		testkit.Must(t, err)
+		var twins, refused, removed int
+		for i, file := range files {
+			if !*allExamples && i%(1+len(files)/300) != 0 {
+				continue
 			}
-			t.Logf("%d twins, %d objects refused, %d old objects removed", twins, refused, removed)
-			if twins <= refused || removed <= twins/2 || removed > twins {
-				t.Error("most objects should move")
+			objects := exampleObjects(file)
+			options := Options{Catalog: catalog, Namespace: "upbound-system", Live: asLive(objects)}
+			outcomes := run(t, AddTwins, objects, options)
+			for _, o := range outcomes {
+				if o.Twin != nil {
+					twins++
+					checkAgainstCRD(t, catalog, file, o.Twin)
+				}
+				refused += min(1, len(o.Findings))
+				for _, finding := range o.Findings {
+					t.Log(strings.TrimPrefix(file, root), finding)
+				}
 			}
-		})
-	}
+			after := applied(objects, outcomes)
+			options.Live = asLive(after)
+			if again := applied(after, run(t, AddTwins, after, options)); fmt.Sprint(again) != fmt.Sprint(after) {
+				t.Errorf("%s: a second run changed it", file)
+			}
+			removed += len(after) - len(applied(after, run(t, RemoveOld, after, options)))
+		}
+		t.Logf("%d twins, %d objects refused, %d old objects removed", twins, refused, removed)
+		if twins <= refused || removed <= twins/2 || removed > twins {
+			t.Error("most objects should move")
+		}
+	})
 }
 
 // exampleObjects skips the few files that are no YAML until a test tool has filled them in.
