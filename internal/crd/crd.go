@@ -63,7 +63,8 @@ func load(paths []string, parse func(file string, content []byte) ([]*CRD, error
 	}
 	crds, err := Unique(slices.Concat(found...))
 	if err == nil && len(crds) == 0 {
-		err = fmt.Errorf("%s: no CustomResourceDefinition found; name the file or folder that holds them", strings.Join(paths, ", "))
+		err = fmt.Errorf("%s: no CustomResourceDefinition found; name the file or folder that holds them",
+			strings.Join(paths, ", "))
 	}
 	return crds, err
 }
@@ -114,7 +115,8 @@ func Unique(crds []*CRD) ([]*CRD, error) {
 		if first == nil {
 			unique, byKind[c.KindName()] = append(unique, c), c
 		} else if first.JSON != c.JSON && !first.standsFor(c) {
-			return nil, c.Errorf("%s is also defined, differently, at %s; keep one of the two", c.KindName(), first.Position)
+			return nil, c.Errorf("%s is also defined, differently, at %s; keep one of the two",
+				c.KindName(), first.Position)
 		}
 	}
 	return unique, nil
@@ -148,7 +150,8 @@ func readHead(object document.Document, root *jsontree.Node) (*CRD, error) {
 	for i, v := range spec.Get("versions").Items() {
 		name := strings.Clone(v.Get("name").Text())
 		if len(validation.IsDNS1035Label(name)) > 0 || slices.Contains(c.Versions, name) {
-			return nil, fmt.Errorf("spec.versions[%d].name is %q; each version needs a name of its own, like v1beta1", i, name)
+			return nil, fmt.Errorf("spec.versions[%d].name is %q; each version needs a name of its own, like v1beta1",
+				i, name)
 		}
 		if v.Get("schema").Get("openAPIV3Schema").Kind() != jsontree.Object {
 			return nil, fmt.Errorf("version %s has no schema.openAPIV3Schema; add it", name)
@@ -160,7 +163,9 @@ func readHead(object document.Document, root *jsontree.Node) (*CRD, error) {
 }
 
 // Version returns a version of a definition, or nil.
-func Version(definition *apiextensionsv1.CustomResourceDefinition, name string) *apiextensionsv1.CustomResourceDefinitionVersion {
+func Version(
+	definition *apiextensionsv1.CustomResourceDefinition, name string,
+) *apiextensionsv1.CustomResourceDefinitionVersion {
 	for i := range definition.Spec.Versions {
 		if definition.Spec.Versions[i].Name == name {
 			return &definition.Spec.Versions[i]

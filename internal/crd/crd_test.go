@@ -45,8 +45,12 @@ func commit(t *testing.T, format string, files map[string]string) {
 	for name, content := range files {
 		testkit.Write(t, "crds", name, content)
 	}
-	for _, words := range []string{"init -q --object-format=" + format, "add .", "-c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qm first"} {
-		if output, err := exec.Command("git", strings.Fields(words)...).CombinedOutput(); err != nil {
+	for _, words := range []string{
+		"init -q --object-format=" + format, "add .",
+		"-c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qm first",
+	} {
+		output, err := exec.Command("git", strings.Fields(words)...).CombinedOutput()
+		if err != nil {
 			t.Fatalf("git %s: %v: %s", words, err, output)
 		}
 	}
@@ -76,7 +80,8 @@ func TestAnEarlierReleaseKeepsItsOwnFilesAndContents(t *testing.T) {
 				t.Fatalf("got %d CRDs, %v", len(earlier), err)
 			}
 			for _, c := range earlier {
-				if name := c.Kind + ".json"; c.File != "HEAD:"+filepath.Join("crds", name) || c.JSON != strings.TrimSpace(files[name]) {
+				name := c.Kind + ".json"
+				if c.File != "HEAD:"+filepath.Join("crds", name) || c.JSON != strings.TrimSpace(files[name]) {
 					t.Errorf("%s is at %s: %s", c.Kind, c.Position, c.JSON)
 				}
 			}
@@ -84,11 +89,12 @@ func TestAnEarlierReleaseKeepsItsOwnFilesAndContents(t *testing.T) {
 	}
 }
 
-func TestFaultsOfAnEarlierReleaseNameItsFiles(t *testing.T) {
+func TestErrorsOfAnEarlierReleaseNameItsFiles(t *testing.T) {
 	thing := testkit.CRD(t, "Thing", "for: {}")
 	for other, want := range map[string]string{
-		"a: 1\n b: 2":                            "HEAD:crds/a.yaml:2: invalid YAML",
-		testkit.CRD(t, "Thing", "for: {a: str}"): "HEAD:crds/b.yaml:1: Thing.demo.convgen.dev is also defined, differently, at HEAD:crds/a.yaml:1",
+		"a: 1\n b: 2": "HEAD:crds/a.yaml:2: invalid YAML",
+		testkit.CRD(t, "Thing", "for: {a: str}"): "HEAD:crds/b.yaml:1: Thing.demo.convgen.dev is also defined, " +
+			"differently, at HEAD:crds/a.yaml:1",
 	} {
 		commit(t, "sha1", map[string]string{"a.yaml": other, "b.yaml": thing})
 		testkit.Must(t, os.Remove("crds/a.yaml"))

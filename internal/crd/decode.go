@@ -24,7 +24,7 @@ func (c *CRD) Definition() (*apiextensionsv1.CustomResourceDefinition, error) {
 func (c *CRD) Decode() (*apiextensionsv1.CustomResourceDefinition, error) {
 	definition := new(apiextensionsv1.CustomResourceDefinition)
 	if err := kjson.UnmarshalCaseSensitivePreserveInts([]byte(c.JSON), definition); err != nil {
-		return nil, c.Errorf("%s is not a valid CRD: %w; mend that field", c.Name, err)
+		return nil, c.Errorf("%s is not a valid CRD: %w; fix that field", c.Name, err)
 	}
 	if c.managed {
 		definition.SetGroupVersionKind(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"))

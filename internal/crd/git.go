@@ -30,7 +30,8 @@ func (r *Releases) loadRevision(revision string, paths []string) ([]*CRD, error)
 		var changed []*blob
 		for _, b := range blobs {
 			var known bool
-			if b.crds, known = r.recall(b.id, b.name); !known {
+			b.crds, known = r.recall(b.id, b.name)
+			if !known {
 				changed = append(changed, b)
 			}
 		}
@@ -42,7 +43,8 @@ func (r *Releases) loadRevision(revision string, paths []string) ([]*CRD, error)
 		}
 	}
 	if len(all) == 0 {
-		return nil, fmt.Errorf("%s has no CustomResourceDefinition at %s; if they were elsewhere then, check them out and name that folder", revision, strings.Join(paths, ", "))
+		return nil, fmt.Errorf("%s has no CustomResourceDefinition at %s; "+
+			"if they were elsewhere then, check them out and name that folder", revision, strings.Join(paths, ", "))
 	}
 	return Unique(all)
 }
@@ -62,7 +64,8 @@ func listBlobs(revision, path string) (dir string, blobs []*blob, err error) {
 	}
 	tree, err := git(dir, "rev-parse", "--verify", "--end-of-options", revision+"^{tree}")
 	if err != nil {
-		return "", nil, fmt.Errorf("%s is neither a path nor a git revision (%w); in a shallow clone, fetch it first", revision, err)
+		return "", nil, fmt.Errorf("%s is neither a path nor a git revision (%w); in a shallow clone, fetch it first",
+			revision, err)
 	}
 	listing, err := git(dir, "--literal-pathspecs", "ls-tree", "-r", "-z", strings.TrimSpace(string(tree)), "--", name)
 	if err != nil {
@@ -95,26 +98,26 @@ func parseBlobs(dir string, blobs []*blob) error {
 		return err
 	}
 	reader := bufio.NewReader(output)
-	var faults []error
+	var errs []error
 	for len(blobs) > 0 && err == nil {
 		var batch []*blob
 		batch, err = readBatch(reader, blobs)
-		_, fault := parallel.Map(batch, func(b *blob) (_ *blob, err error) {
+		_, parseErr := parallel.Map(batch, func(b *blob) (_ *blob, err error) {
 			b.crds, err = parse(b.name, b.content)
 			b.content = nil
 			return b, err
 		})
-		faults, blobs = append(faults, fault), blobs[len(batch):]
+		errs, blobs = append(errs, parseErr), blobs[len(batch):]
 	}
 	output.Close()     // which ends git if it has more to say
 	_ = command.Wait() // a failure that matters has left a blob unread
 	if err != nil && complaint.Len() > 0 {
-		err = gitFault(complaint.Bytes())
+		err = gitError(complaint.Bytes())
 	}
 	if err != nil {
 		return fmt.Errorf("cannot read %s: %w", blobs[0].name, err)
 	}
-	return errors.Join(faults...)
+	return errors.Join(errs...)
 }
 
 // readBatch returns the first blobs with their content. An error is about the one after them.
@@ -145,7 +148,9 @@ func gitIn(dir string, arguments ...string) *exec.Cmd {
 	command := exec.Command("git", arguments...)
 	command.Dir = dir
 	if os.Getenv("GIT_WORK_TREE") == "" {
-		command.Env = slices.DeleteFunc(command.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "GIT_DIR=") })
+		command.Env = slices.DeleteFunc(command.Environ(), func(setting string) bool {
+			return strings.HasPrefix(setting, "GIT_DIR=")
+		})
 	}
 	return command
 }
@@ -153,12 +158,12 @@ func gitIn(dir string, arguments ...string) *exec.Cmd {
 func git(dir string, arguments ...string) ([]byte, error) {
 	output, err := gitIn(dir, arguments...).Output()
 	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = gitFault(failure.Stderr)
+		err = gitError(failure.Stderr)
 	}
 	return output, err
 }
 
-func gitFault(stderr []byte) error {
+func gitError(stderr []byte) error {
 	reason, _, _ := strings.Cut(strings.TrimSpace(string(stderr)), "\n")
 	return errors.New("git: " + reason)
 }

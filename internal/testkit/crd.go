@@ -41,13 +41,15 @@ func CRDFromOutlines(kind string, versions ...map[string]Outline) string {
 		TypeMeta:   metav1.TypeMeta{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition"},
 		ObjectMeta: metav1.ObjectMeta{Name: plural + "." + Group},
 		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
-			Group: Group, Scope: apiextensionsv1.ClusterScoped, Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: kind, Plural: plural},
+			Group: Group, Scope: apiextensionsv1.ClusterScoped,
+			Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: kind, Plural: plural},
 		},
 	}
 	for i, short := range versions {
 		root := props(Expand(short))
 		definition.Spec.Versions = append(definition.Spec.Versions, apiextensionsv1.CustomResourceDefinitionVersion{
-			Name: fmt.Sprint("v1beta", i+1), Served: true, Storage: i == 0, Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &root},
+			Name: fmt.Sprint("v1beta", i+1), Served: true, Storage: i == 0,
+			Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &root},
 		})
 	}
 	text, _ := json.Marshal(definition) // it has nothing that could fail
@@ -57,7 +59,9 @@ func CRDFromOutlines(kind string, versions ...map[string]Outline) string {
 // Expand turns the keys for, init and at into spec.forProvider,
 // spec.initProvider and status.atProvider.
 func Expand(short map[string]any) map[string]any {
-	blocks := map[string][2]string{"for": {"spec", "forProvider"}, "init": {"spec", "initProvider"}, "at": {"status", "atProvider"}}
+	blocks := map[string][2]string{
+		"for": {"spec", "forProvider"}, "init": {"spec", "initProvider"}, "at": {"status", "atProvider"},
+	}
 	whole := map[string]any{}
 	for key, value := range short {
 		path, isBlock := blocks[key]
@@ -77,14 +81,19 @@ func props(outline Outline) apiextensionsv1.JSONSchemaProps {
 	switch outline := outline.(type) {
 	case []any:
 		items := props(outline[0])
-		list := apiextensionsv1.JSONSchemaProps{Type: "array", Description: items.Description, Items: &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &items}}
+		list := apiextensionsv1.JSONSchemaProps{
+			Type: "array", Description: items.Description,
+			Items: &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &items},
+		}
 		if key, keyed := items.Properties["index"]; keyed {
 			key.Default = &apiextensionsv1.JSON{Raw: []byte(`"0"`)}
 			items.Properties["index"], list.XListType, list.XListMapKeys = key, new("map"), []string{"index"}
 		}
 		return list
 	case map[string]any:
-		object := apiextensionsv1.JSONSchemaProps{Type: "object", Properties: map[string]apiextensionsv1.JSONSchemaProps{}}
+		object := apiextensionsv1.JSONSchemaProps{
+			Type: "object", Properties: map[string]apiextensionsv1.JSONSchemaProps{},
+		}
 		for name, field := range outline {
 			switch {
 			case name == "?":
@@ -136,6 +145,7 @@ func scalarProps(name string) apiextensionsv1.JSONSchemaProps {
 	return map[string]apiextensionsv1.JSONSchemaProps{
 		"str": {Type: "string"}, "num": {Type: "number"}, "bool": {Type: "boolean"},
 		"int": {Type: "integer", Format: "int64"}, "int32": {Type: "integer", Format: "int32"},
-		"time": {Type: "string", Format: "date-time"}, "intstr": {XIntOrString: true}, "any": {XPreserveUnknownFields: new(true)},
+		"time": {Type: "string", Format: "date-time"}, "intstr": {XIntOrString: true},
+		"any": {XPreserveUnknownFields: new(true)},
 	}[name]
 }

@@ -27,8 +27,10 @@ func WriteAPIs(t testing.TB, dir, crdPath string) {
 			folder := fmt.Sprintf("apis/%s/%s/", strings.ReplaceAll(c.Group, ".", ""), version)
 			Write(t, dir, folder+"doc.go", fmt.Sprintf("// +groupName=%s\npackage %s\n", c.Group, version))
 			var w typeWriter
-			w.declare(c.Kind, root, "metav1.TypeMeta `json:\",inline\"`\nmetav1.ObjectMeta `json:\"metadata,omitempty\"`\n")
-			Write(t, dir, folder+"zz_"+strings.ToLower(c.Kind)+"_types.go", fmt.Sprintf(typesFile, version, strings.Join(w.declarations, "\n")))
+			w.declare(c.Kind, root, "metav1.TypeMeta `json:\",inline\"`\n"+
+				"metav1.ObjectMeta `json:\"metadata,omitempty\"`\n")
+			Write(t, dir, folder+"zz_"+strings.ToLower(c.Kind)+"_types.go",
+				fmt.Sprintf(typesFile, version, strings.Join(w.declarations, "\n")))
 		}
 	}
 }
@@ -54,7 +56,8 @@ func (w *typeWriter) declare(name string, block *schema.Node, embedded string) {
 		goName := strings.ToUpper(field[:1]) + field[1:]
 		goType := w.typeOf(name, goName, block.Fields[field])
 		// upjet's own blocks are never absent, and nor are some of its secret references.
-		if slices.Contains([]string{"spec", "status", "forProvider", "initProvider", "atProvider"}, field) || strings.HasSuffix(field, "0SecretRef") {
+		if slices.Contains([]string{"spec", "status", "forProvider", "initProvider", "atProvider"}, field) ||
+			strings.HasSuffix(field, "0SecretRef") {
 			goType = strings.TrimPrefix(goType, "*")
 		}
 		fields += fmt.Sprintf("%s %s `json:\"%s,omitempty\"`\n", goName, goType, field)
@@ -84,7 +87,8 @@ func (w *typeWriter) typeOf(parent, field string, n *schema.Node) string {
 		return "*" + name
 	}
 	return map[shape.Type]string{
-		shape.String: "*string", shape.Bytes: "[]byte", shape.Time: "*metav1.Time", shape.Number: "*float64", shape.Int: "*int64",
+		shape.String: "*string", shape.Bytes: "[]byte", shape.Time: "*metav1.Time",
+		shape.Number: "*float64", shape.Int: "*int64",
 		shape.Int32: "*int32", shape.Bool: "*bool", shape.IntOrString: "*intstr.IntOrString", shape.Any: "*extv1.JSON",
 	}[n.Type]
 }

@@ -21,7 +21,9 @@ func MigratedAsConverted(migrated, converted *jsontree.Node) error {
 		if object.Get("metadata").Len() == 0 {
 			object.Set("metadata", nil)
 		}
-		if spec := object.Get("spec"); dropHollow(spec.Get("initProvider")) {
+		spec := object.Get("spec")
+		empty := dropEmpty(spec.Get("initProvider"))
+		if empty {
 			spec.Set("initProvider", nil)
 		}
 	}
@@ -31,18 +33,18 @@ func MigratedAsConverted(migrated, converted *jsontree.Node) error {
 	return nil
 }
 
-// dropHollow removes the members that have no scalar in them, and reports whether the value has none.
-func dropHollow(value *jsontree.Node) bool {
-	hollow := value.Kind() >= jsontree.Array
+// dropEmpty removes the members that have no scalar in them, and reports whether the value has none.
+func dropEmpty(value *jsontree.Node) bool {
+	empty := value.Kind() >= jsontree.Array
 	for name, member := range value.Members() {
-		if dropHollow(member) {
+		memberEmpty := dropEmpty(member)
+		if memberEmpty {
 			value.Set(name, nil)
-		} else {
-			hollow = false
 		}
+		empty = empty && memberEmpty
 	}
 	for _, item := range value.Items() {
-		hollow = dropHollow(item) && hollow
+		empty = dropEmpty(item) && empty
 	}
-	return hollow
+	return empty
 }

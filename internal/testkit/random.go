@@ -35,8 +35,10 @@ func RandomKind(kind string, seed uint64) (crd, entries string) {
 		if hop == 0 && r.chance(0.25) {
 			r.changePolicies(versions[0], next)
 		}
-		if versions = append(versions, next); r.rules != nil {
-			entries += fmt.Sprintf("- {kind: %s.%s, from: v1beta%d, to: v1beta%d, rules: [%s]}\n", kind, Group, hop+1, hop+2, strings.Join(r.rules, ", "))
+		versions = append(versions, next)
+		if r.rules != nil {
+			entries += fmt.Sprintf("- {kind: %s.%s, from: v1beta%d, to: v1beta%d, rules: [%s]}\n",
+				kind, Group, hop+1, hop+2, strings.Join(r.rules, ", "))
 		}
 	}
 	return CRDFromOutlines(kind, versions...), entries
@@ -72,7 +74,8 @@ func (r *randomKind) block(depth int) block {
 		case 0:
 			fields[name], fields[name+"Ref"], fields[name+"Selector"] = "str", "ref "+name, "selector "+name
 		case 1:
-			fields[name], fields[name+"Refs"], fields[name+"Selector"] = []any{"str"}, []any{"ref " + name}, "selector "+name
+			fields[name] = []any{"str"}
+			fields[name+"Refs"], fields[name+"Selector"] = []any{"ref " + name}, "selector "+name
 		case 2:
 			fields[name+"SecretRef"] = block{"name": "str", "key": "str"}
 		default:
@@ -97,7 +100,9 @@ func (r *randomKind) value(depth int) Outline {
 	case choice == 7:
 		return []any{r.scalar()}
 	case choice == 8:
-		return []Outline{"any", block{"*": "any"}, block{"*": "any", r.name(): "str"}, []any{block{"*": "str"}}, []any{block{}}}[r.IntN(5)]
+		return []Outline{
+			"any", block{"*": "any"}, block{"*": "any", r.name(): "str"}, []any{block{"*": "str"}}, []any{block{}},
+		}[r.IntN(5)]
 	case choice == 9:
 		return block{"*": r.scalar()}
 	}
@@ -162,13 +167,15 @@ func (r *randomKind) changeField(blocks []block, path, name string, mayHaveRules
 	inner := make([]block, len(blocks))
 	for i, fields := range blocks {
 		list, isList := fields[name].([]any)
-		if inner[i], _ = fields[name].(block); isList {
+		inner[i], _ = fields[name].(block)
+		if isList {
 			inner[i], _ = list[0].(block)
 		}
 		switch {
 		case name == "*" || fields[name] == nil:
 		case isList && reshape < 2:
-			if fields[name] = list[0]; reshape == 0 {
+			fields[name] = list[0]
+			if reshape == 0 {
 				delete(inner[i], "index")
 			}
 		case !isList && reshape == 0 && len(name)%2 == 0:
@@ -189,7 +196,8 @@ func (r *randomKind) addRule(blocks []block, path, name string, touched map[stri
 	target, outline := r.name(), blocks[0][name]
 	switch r.IntN(5) {
 	case 0:
-		if outline == "str" && !slices.ContainsFunc(blocks, func(fields block) bool { return fields[name] != nil && fields[name] != "str" }) {
+		hasOtherType := func(fields block) bool { return fields[name] != nil && fields[name] != "str" }
+		if outline == "str" && !slices.ContainsFunc(blocks, hasOtherType) {
 			r.rules = append(r.rules, fmt.Sprintf("{map: {path: '%s', values: {a: b, c: b, b: d}}}", path+name))
 		}
 		return outline == "str"
@@ -219,7 +227,8 @@ func (r *randomKind) addRule(blocks []block, path, name string, touched map[stri
 	leaves := r.chance(0.3)
 	r.renameUnit(blocks, name, func(fields block, suffix string, member Outline) {
 		text := strings.ReplaceAll(fmt.Sprint(member), " "+name, " "+target)
-		if fields[target+suffix] = member; suffix == "Refs" {
+		fields[target+suffix] = member
+		if suffix == "Refs" {
 			fields[target+suffix] = []any{"ref " + target}
 		} else if suffix != "" {
 			fields[target+suffix] = text

@@ -75,5 +75,6 @@ var rulePath = regexp.MustCompile(`(from|to|path): '`)
 // false if a rule needs a managed resource.
 func AsPlain(crd, entries string) (plainCRD, plainEntries string, ok bool) {
 	plainCRD = strings.ReplaceAll(crd, "forProvider", "settings")
-	return plainCRD, rulePath.ReplaceAllString(entries, "${0}spec.settings."), !strings.Contains(entries, "externalName")
+	return plainCRD, rulePath.ReplaceAllString(entries, "${0}spec.settings."),
+		!strings.Contains(entries, "externalName")
 }

@@ -118,7 +118,8 @@ func TestRulesThatCannotBeCarriedOver(t *testing.T) {
 		{"spec", "has(", "not valid CEL", "has("},
 	} {
 		got := carry(t, test.at, test.rule)
-		if got.Problem == nil || !strings.Contains(got.Problem.Error(), test.problem) || got.Rule != expand(test.released) {
+		if got.Problem == nil || !strings.Contains(got.Problem.Error(), test.problem) ||
+			got.Rule != expand(test.released) {
 			t.Errorf("%s: got %+v", test.rule, got)
 		}
 	}

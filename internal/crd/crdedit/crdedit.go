@@ -21,7 +21,8 @@ type Editor struct {
 }
 
 // webhookSetting lacks the service's name and certificate: Crossplane fills them in.
-const webhookSetting = `{"strategy":"Webhook","webhook":{"clientConfig":{"service":{"path":"/convert"}},"conversionReviewVersions":["v1"]}}`
+const webhookSetting = `{"strategy":"Webhook","webhook":{"clientConfig":{"service":{"path":"/convert"}},` +
+	`"conversionReviewVersions":["v1"]}}`
 
 // UseWebhook sets a CRD's spec.conversion. It keeps an address that someone has chosen.
 func UseWebhook(definition *jsontree.Node) {
@@ -61,7 +62,8 @@ func (e Editor) Edit(change func(definition *jsontree.Node)) (versions string, e
 		return "", e.At.Errorf("%s has left this file; run the command again", e.Name)
 	}
 	want := d.Value.Clone()
-	if change(path.In(want)); jsontree.Equal(want, d.Value) {
+	change(path.In(want))
+	if jsontree.Equal(want, d.Value) {
 		return "", nil
 	}
 	changed, err := d.Rewrite(want, nil)

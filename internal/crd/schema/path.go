@@ -45,7 +45,8 @@ func (n *Node) At(path fieldpath.Path) *Node {
 // With returns a schema that has field at a path, or lacks the path for nil.
 // The path's parent must exist.
 func (n *Node) With(path fieldpath.Path, field *Node) *Node {
-	if path = path.Names(); len(path) == 0 {
+	path = path.Names()
+	if len(path) == 0 {
 		return field
 	}
 	changed := *n
@@ -56,7 +57,8 @@ func (n *Node) With(path fieldpath.Path, field *Node) *Node {
 		changed.Others = n.Others.With(path[1:], field)
 	default:
 		changed.Fields = maps.Clone(n.Fields)
-		if changed.Fields[name] = n.Field(name).With(path[1:], field); changed.Fields[name] == nil {
+		changed.Fields[name] = n.Field(name).With(path[1:], field)
+		if changed.Fields[name] == nil {
 			delete(changed.Fields, name)
 		}
 	}
@@ -72,7 +74,8 @@ func (n *Node) Paths() []fieldpath.Path {
 
 // Walk visits every field under n, which is at the path, in order.
 func (n *Node) Walk(path fieldpath.Path, visit func(fieldpath.Path, *Node)) {
-	if path, n = n.Enter(path); n == nil {
+	path, n = n.Enter(path)
+	if n == nil {
 		return
 	}
 	for _, name := range n.Names() {

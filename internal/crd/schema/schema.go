@@ -66,8 +66,10 @@ func fromProps(props *apiextensionsv1.JSONSchemaProps, path fieldpath.Path) (n *
 	case props.Type == "" && preserves:
 		n.Type = shape.Any
 	default:
-		if n.Type = scalarType(props); n.Type == "" {
-			err = fmt.Errorf("%s has type %q; give it one that Kubernetes accepts, and items if it is an array", path, props.Type)
+		n.Type = scalarType(props)
+		if n.Type == "" {
+			err = fmt.Errorf("%s has type %q; give it one that Kubernetes accepts, and items if it is an array",
+				path, props.Type)
 		}
 	}
 	return n, err
@@ -104,7 +106,9 @@ func scalarType(props *apiextensionsv1.JSONSchemaProps) shape.Type {
 	case props.Type == "integer" && props.Format == "int32":
 		return shape.Int32
 	}
-	return map[string]shape.Type{"string": shape.String, "integer": shape.Int, "number": shape.Number, "boolean": shape.Bool}[props.Type]
+	return map[string]shape.Type{
+		"string": shape.String, "integer": shape.Int, "number": shape.Number, "boolean": shape.Bool,
+	}[props.Type]
 }
 
 // Shape returns the types alone.
@@ -112,7 +116,10 @@ func (n *Node) Shape() *shape.Shape {
 	if n == nil {
 		return nil
 	}
-	s := &shape.Shape{Type: n.Type, Items: n.Items.Shape(), Others: n.Others.Shape(), Fields: make(map[string]*shape.Shape, len(n.Fields))}
+	s := &shape.Shape{
+		Type: n.Type, Items: n.Items.Shape(), Others: n.Others.Shape(),
+		Fields: make(map[string]*shape.Shape, len(n.Fields)),
+	}
 	s.Nullable = n.IsNullable()
 	for name, field := range n.Fields {
 		s.Fields[name] = field.Shape()
@@ -205,6 +212,7 @@ func (n *Node) Covers(other *Node) bool {
 			return false
 		}
 	}
-	wider := n.Type == shape.Number && other.Type == shape.Int || (n.Type == shape.Number || n.Type == shape.Int) && other.Type == shape.Int32
+	wider := n.Type == shape.Number && other.Type == shape.Int ||
+		(n.Type == shape.Number || n.Type == shape.Int) && other.Type == shape.Int32
 	return (n.Type == other.Type || wider) && n.Items.Covers(other.Items) && n.Others.Covers(other.Others)
 }

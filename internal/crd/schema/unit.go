@@ -57,7 +57,8 @@ func (n *Node) populates(name string) string {
 	description := field.Props.Description
 	words := strings.Fields(description[max(0, len(description)-200):])
 	if last := len(words) - 1; last >= 2 && words[last-2] == "to" && words[last-1] == "populate" {
-		if value := strings.TrimSuffix(words[last], "."); n.isValue(value) || n.Fields[value] == nil && referenceStem(name) != "" {
+		value := strings.TrimSuffix(words[last], ".")
+		if n.isValue(value) || n.Fields[value] == nil && referenceStem(name) != "" {
 			return value
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 // blockReader turns the block style that Kubernetes' tools write straight into
 // JSON, many times faster than the library. It gives the library's very bytes,
-// or declines: anchors, tags, flow style, repeated keys and every fault are left
+// or declines: anchors, tags, flow style, repeated keys and every error are left
 // to the library. Its methods return false to decline.
 type blockReader struct {
 	text string
@@ -44,7 +44,9 @@ func fromBlockYAML(text string) (converted string, ok bool) {
 	r := blockReaders.Get().(*blockReader)
 	defer blockReaders.Put(r)
 	*r = blockReader{text: text, out: r.out[:0], spare: r.spare, members: r.members[:0]}
-	if r.nextLine(0); r.column < 0 || !r.mapping() || r.column >= 0 {
+	r.nextLine(0)
+	ok = r.column >= 0 && r.mapping()
+	if !ok || r.column >= 0 {
 		return "", false
 	}
 	return string(r.out), true
@@ -59,7 +61,8 @@ func isOrdinaryText(text string) bool {
 		}
 		c, size := utf8.DecodeRuneInString(text[at:])
 		control := c < ' ' && c != '\n' && c != '\t' || c >= 0x7f && c < 0xa0
-		if control || c == 0x2028 || c == 0x2029 || c == 0xfeff || c == 0xfffe || c == 0xffff || c == utf8.RuneError && size == 1 {
+		rare := c == 0x2028 || c == 0x2029 || c == 0xfeff || c == 0xfffe || c == 0xffff
+		if control || rare || c == utf8.RuneError && size == 1 {
 			return false
 		}
 		at += size
@@ -81,7 +84,8 @@ func isPrintableASCII(word uint64) bool {
 
 func wordAt(text string, at int) uint64 {
 	s := text[at : at+8]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 | uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
+		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
 }
 
 // peek takes the end of the text for the end of a line.
@@ -139,7 +143,8 @@ func (r *blockReader) atDash() bool { return r.peek(r.at) == '-' && r.isBlank(r.
 
 // node reads a value inside the mapping or sequence at the column parent.
 func (r *blockReader) node(parent int) (ok bool) {
-	if r.depth++; r.depth > mostBlockDepth {
+	r.depth++
+	if r.depth > mostBlockDepth {
 		return false
 	}
 	if r.atDash() {
@@ -166,11 +171,13 @@ func (r *blockReader) sequence() bool {
 	column, opener := r.column, byte('[')
 	for r.column == column && r.atDash() {
 		r.out, opener = append(r.out, opener), ','
-		if !r.endLine(r.at + 1) {
+		ended := r.endLine(r.at + 1)
+		if !ended {
 			item := r.skipSpaces(r.at + 1)
 			r.at, r.column = item, column+item-r.at
 		}
-		if !r.nodeBelow(column) {
+		ok := r.nodeBelow(column)
+		if !ok {
 			return false
 		}
 	}
@@ -188,7 +195,8 @@ func (r *blockReader) mapping() bool {
 		sorted = sorted && (len(r.members) == first || r.members[len(r.members)-1].name < name)
 		start := len(r.out) + 1
 		r.out, opener = append(append(append(r.out, opener, '"'), name...), '"', ':'), ','
-		if !r.memberValue(column, end) {
+		ok := r.memberValue(column, end)
+		if !ok {
 			return false
 		}
 		r.members = append(r.members, blockMember{name, start, len(r.out)})
@@ -199,8 +207,9 @@ func (r *blockReader) mapping() bool {
 }
 
 func (r *blockReader) memberValue(column, afterColon int) bool {
+	ended := r.endLine(afterColon)
 	switch {
-	case !r.endLine(afterColon):
+	case !ended:
 		r.at = r.skipSpaces(afterColon)
 		return r.scalar(column)
 	case r.column == column && r.atDash():

@@ -29,7 +29,8 @@ func compareFiles(t *testing.T, folder string) {
 			text := content[part.Start:part.End]
 			if document.AgreesWithLibrary(t, text) {
 				taken++
-			} else if strings.Contains(text, "controller-gen.kubebuilder.io/version") && !strings.Contains(text, "convgen.dev") {
+			} else if strings.Contains(text, "controller-gen.kubebuilder.io/version") &&
+				!strings.Contains(text, "convgen.dev") {
 				t.Errorf("%s:%d was declined", file, part.Line)
 			}
 		}

@@ -30,7 +30,8 @@ func (r *blockReader) plain(parent int) bool {
 		}
 		last := r.at + len(line)
 		r.out = appendEscaped(r.out, line)
-		if r.nextLine(end + 1); r.column <= parent {
+		r.nextLine(end + 1)
+		if r.column <= parent {
 			if lines == 1 && mayNotBeText(line) && !strings.Contains(line, " ") {
 				r.out = r.out[:start]
 				return r.word(line)
@@ -156,9 +157,11 @@ func (r *blockReader) literal(parent int) bool {
 	if r.peek(at) != '\n' {
 		return false
 	}
-	if at++; indent == 0 {
+	at++
+	if indent == 0 {
 		first := r.skipSpaces(at)
-		if indent = first - at; indent <= parent || r.peek(first) == '\n' || r.peek(first) == '\t' {
+		indent = first - at
+		if indent <= parent || r.peek(first) == '\n' || r.peek(first) == '\t' {
 			return false
 		}
 	}
@@ -174,7 +177,8 @@ func (r *blockReader) literal(parent int) bool {
 			r.lineFeeds(breaks)
 			r.out, breaks = appendEscaped(r.out, r.text[content:end]), 0
 		}
-		if at = end + 1; end < len(r.text) {
+		at = end + 1
+		if end < len(r.text) {
 			breaks++
 		}
 	}
@@ -207,5 +211,6 @@ func appendEscaped(out []byte, line string) []byte {
 
 // mayNeedEscape looks for a quote, a backslash or a tab in eight bytes at once.
 func mayNeedEscape(word uint64) bool {
-	return (((word^eachByte*'"')-eachByte)|((word^eachByte*'\\')-eachByte)|(word-eachByte*' '))&^word&(eachByte*0x80) != 0
+	return (((word^eachByte*'"')-eachByte)|((word^eachByte*'\\')-eachByte)|(word-eachByte*' '))&^word&
+		(eachByte*0x80) != 0
 }

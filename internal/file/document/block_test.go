@@ -31,13 +31,17 @@ var takenBlocks = []string{
 	"a: 'it''s: \n  so\n\n  # \"far\" '\n\"on\": \"x\"\n",
 	"a: \"b\\n\\u00e9\\\n  \\ c\\\"\"\n",
 	"a: |-\n  b\t\\\n\n    c é\n   \n\nd: |+\n e\n\nf: |2\n\n   g\n",
-	"a:\n- yes\n- 010\n- 1e3\n- -1.50\n- 0x1F\n- 1_000\n- 2001-01-01\n- .5\n- .spec.x\n- ~\n- <<\n- ---\n- 12345678901234567890123\n",
+	"a:\n- yes\n- 010\n- 1e3\n- -1.50\n- 0x1F\n- 1_000\n- 2001-01-01\n- .5\n" +
+		"- .spec.x\n- ~\n- <<\n- ---\n- 12345678901234567890123\n",
 }
 
 var declinedBlocks = []string{
-	"", "- a", "a", "a: &b c\nd: *b", "a: !!str 1", "a: [b]", "a: >\n b", "a: 1\na: 2", "yes: a", "1: a", "<<: {}", "? a\n: b",
-	"a: b: c", "a: b\n c: d", "a:\n\tb: c", "a: 'b", "a: 'b' c", "a: 'b\n--- '", "a: b # c\n d", " a: b\nc: d", "a: - b", "a: .inf",
-	"a: b\rc", "a: b\u2028c", "a: b\u0085c", "a: bcdefghijk\x7flmnopqrs", "a: \xff", "a: |\n\tb", strings.Repeat("k", 2000) + ": a",
+	"", "- a", "a", "a: &b c\nd: *b", "a: !!str 1", "a: [b]", "a: >\n b", "a: 1\na: 2",
+	"yes: a", "1: a", "<<: {}", "? a\n: b",
+	"a: b: c", "a: b\n c: d", "a:\n\tb: c", "a: 'b", "a: 'b' c", "a: 'b\n--- '", "a: b # c\n d",
+	" a: b\nc: d", "a: - b", "a: .inf",
+	"a: b\rc", "a: b\u2028c", "a: b\u0085c", "a: bcdefghijk\x7flmnopqrs", "a: \xff",
+	"a: |\n\tb", strings.Repeat("k", 2000) + ": a",
 	"a:\n" + strings.Repeat("- ", 20000) + "b",
 }
 
@@ -57,8 +61,10 @@ func TestBlockReaderTakesWhatToolsWrite(t *testing.T) {
 // Bytes that a fuzzer changes seldom stay YAML, so this joins whole pieces.
 func TestBlockReaderAgreesOnRandomLines(t *testing.T) {
 	starts := []string{"", "", "a: ", "b: ", "c:", "d:", "e: ", "'f': ", "- ", "- ", "-", "- a: ", "-  b:"}
-	pieces := []string{"", "", "", "x", "some more words", " ", "|", "|-", "|+", "|1", "|2-", "'", "''", `"`, `\`, `\"`, "#", " #", ":", "-", "\t", "\r",
-		"é", "1", "0", ".", "e", "_", "no", "null", "{}", "[]", "---", "...", "<<", "?", ",", "%", "&", "2001-01-01", " 10:00:00", ".inf"}
+	pieces := []string{"", "", "", "x", "some more words", " ", "|", "|-", "|+", "|1", "|2-",
+		"'", "''", `"`, `\`, `\"`, "#", " #", ":", "-", "\t", "\r",
+		"é", "1", "0", ".", "e", "_", "no", "null", "{}", "[]", "---", "...", "<<",
+		"?", ",", "%", "&", "2001-01-01", " 10:00:00", ".inf"}
 	random, taken := rand.New(rand.NewPCG(1, 2)), 0
 	const runs = 200_000
 	for range runs {

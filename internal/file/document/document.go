@@ -130,7 +130,8 @@ func parsePart(at Position, text []byte) ([]Document, error) {
 		}
 		skipped, at.Line = skipped+len(line), at.Line+1
 	}
-	if text = text[skipped:]; len(text) == 0 {
+	text = text[skipped:]
+	if len(text) == 0 {
 		return nil, nil
 	}
 	if first := bytes.TrimSpace(text)[0]; first == '{' || first == '[' {
@@ -144,7 +145,7 @@ func parsePart(at Position, text []byte) ([]Document, error) {
 	}
 	converted, err := fromYAML(text)
 	if err != nil {
-		return nil, YAMLFault(at, err)
+		return nil, YAMLError(at, err)
 	}
 	if converted == "null" {
 		return nil, nil
@@ -165,7 +166,7 @@ func parseJSON(at Position, text []byte) (documents []Document, err error) {
 		default:
 			var value json.RawMessage
 			if err := json.NewDecoder(bytes.NewReader(text)).Decode(&value); err != nil {
-				return documents, at.Errorf("invalid JSON: %w; mend the value that starts here", err)
+				return documents, at.Errorf("invalid JSON: %w; fix the value that starts here", err)
 			}
 			documents, length = append(documents, Document{at, string(value)}), len(value)
 		}
@@ -176,14 +177,14 @@ func parseJSON(at Position, text []byte) (documents []Document, err error) {
 
 var yamlLine = regexp.MustCompile(`(?s)^(?:yaml: )?(?:unmarshal errors:\s+)?(?:line (\d+): )?(.*)$`)
 
-// YAMLFault gives a YAML parser's error the file's line. at is where its text began.
-func YAMLFault(at Position, err error) error {
+// YAMLError gives a YAML parser's error the file's line. at is where its text began.
+func YAMLError(at Position, err error) error {
 	match := yamlLine.FindStringSubmatch(err.Error())
 	if line, err := strconv.Atoi(match[1]); err == nil {
 		at.Line += line - 1
 	}
 	reason, _, _ := strings.Cut(match[2], "\n")
-	return at.Errorf("invalid YAML: %s; mend the file near this line", reason)
+	return at.Errorf("invalid YAML: %s; fix the file near this line", reason)
 }
 
 // Objects returns the documents with each List replaced by its items.

@@ -34,7 +34,7 @@ func FilesNamed(match func(name string) bool, paths ...string) ([]string, error)
 	for _, root := range paths {
 		info, err := os.Stat(root)
 		if err != nil {
-			return nil, pathFault(root, err)
+			return nil, pathError(root, err)
 		}
 		found := []string{filepath.Clean(root)}
 		if info.IsDir() {
@@ -57,7 +57,7 @@ func filesUnder(root string, match func(string) bool) (files []string, err error
 		hidden := err == nil && path != start && strings.HasPrefix(entry.Name(), ".")
 		switch {
 		case err != nil:
-			return pathFault(path, err)
+			return pathError(path, err)
 		case hidden && entry.IsDir():
 			return filepath.SkipDir
 		case !hidden && !entry.IsDir() && match(path):
@@ -78,7 +78,7 @@ func IsManifestName(name string) bool {
 func ReadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, pathFault(path, err)
+		return nil, pathError(path, err)
 	}
 	defer file.Close()
 	var size int64
@@ -86,7 +86,7 @@ func ReadFile(path string) ([]byte, error) {
 		size = info.Size()
 	}
 	if size > SizeLimit {
-		return nil, pathFault(path, errTooLarge)
+		return nil, pathError(path, errTooLarge)
 	}
 	return readSized(path, file, size)
 }
@@ -104,7 +104,7 @@ func readSized(name string, reader io.Reader, likelySize int64) ([]byte, error) 
 		err = errTooLarge
 	}
 	if err != nil {
-		return nil, pathFault(name, err)
+		return nil, pathError(name, err)
 	}
 	return content, nil
 }
@@ -114,7 +114,7 @@ func Text(name string, content []byte) ([]byte, error) {
 	if bytes.HasPrefix(content, []byte{0x1f, 0x8b}) {
 		reader, err := gzip.NewReader(bytes.NewReader(content))
 		if err != nil {
-			return nil, pathFault(name, err)
+			return nil, pathError(name, err)
 		}
 		if content, err = ReadAll(name, reader); err != nil {
 			return nil, err
@@ -122,12 +122,12 @@ func Text(name string, content []byte) ([]byte, error) {
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
 	if err != nil {
-		return nil, pathFault(name, err)
+		return nil, pathError(name, err)
 	}
 	return text, nil
 }
 
-func pathFault(path string, err error) error {
+func pathError(path string, err error) error {
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
 		err = inner.Err
 	}

@@ -16,7 +16,8 @@ import (
 func fromYAML(text []byte) (string, error) {
 	value, err := decodeYAML(text, true)
 	if _, repeatsAKey := errors.AsType[*yaml.TypeError](err); repeatsAKey {
-		if err = checkTopLevelKeys(text); err == nil {
+		err = checkTopLevelKeys(text)
+		if err == nil {
 			value, err = decodeYAML(text, false)
 		}
 	}
@@ -55,10 +56,12 @@ func textSize(value any) (size int) {
 func decodeYAML(text []byte, strict bool) (value any, err error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.SetStrict(strict)
-	if err := decoder.Decode(&value); err != nil && !errors.Is(err, io.EOF) {
+	err = decoder.Decode(&value)
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	if err := decoder.Decode(new(any)); !errors.Is(err, io.EOF) {
+	err = decoder.Decode(new(any))
+	if !errors.Is(err, io.EOF) {
 		return nil, errors.Join(err, errors.New("more follows the document; put --- between documents"))
 	}
 	return value, nil
@@ -68,7 +71,8 @@ func decodeYAML(text []byte, strict bool) (value any, err error) {
 // last of two keys counts, as it does for Kubernetes.
 func checkTopLevelKeys(text []byte) error {
 	var root yamlnodes.Node
-	if err := yamlnodes.Unmarshal(text, &root); err != nil || len(root.Content) == 0 || root.Content[0].Kind != yamlnodes.MappingNode {
+	err := yamlnodes.Unmarshal(text, &root)
+	if err != nil || len(root.Content) == 0 || root.Content[0].Kind != yamlnodes.MappingNode {
 		return err
 	}
 	seen := map[string]bool{}

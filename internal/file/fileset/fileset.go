@@ -36,7 +36,8 @@ func (s Set) Stale() ([]string, error) {
 func (s Set) KeepCRLF() {
 	for path, content := range s {
 		current, err := os.ReadFile(path) // Stale reports one that cannot be read
-		if err == nil && content != nil && bytes.Equal(bytes.ReplaceAll(current, []byte("\r\n"), []byte("\n")), content) {
+		if err == nil && content != nil &&
+			bytes.Equal(bytes.ReplaceAll(current, []byte("\r\n"), []byte("\n")), content) {
 			s[path] = current
 		}
 	}
@@ -67,11 +68,14 @@ func (s Set) Write() ([]string, error) {
 	for _, path := range stale {
 		if s[path] != nil {
 			err = os.Rename(staged[path], target(path))
-		} else if err = os.Remove(path); err == nil {
-			_ = os.Remove(filepath.Dir(path)) // only an empty folder goes
+		} else {
+			err = os.Remove(path)
 		}
 		if err != nil {
 			return nil, err
+		}
+		if s[path] == nil {
+			_ = os.Remove(filepath.Dir(path)) // only an empty folder goes
 		}
 	}
 	return stale, nil

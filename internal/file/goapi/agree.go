@@ -16,13 +16,15 @@ const regenerate = "run controller-gen before convgen generate, so that the CRDs
 // Agree reports where a kind's Go type differs from its CRD's version.
 func (a *APIs) Agree(kind *types.Named, version *shape.Shape) error {
 	fields, _ := Fields(kind)
-	if metadata, ok := FieldNamed(fields, "metadata"); !ok || metadata.Var.Name() != "ObjectMeta" || !metadata.Var.Embedded() {
-		return a.errorAt(kind.Obj().Pos(), fieldpath.Path{{Name: "metadata"}}, "%s must embed metav1.TypeMeta and metav1.ObjectMeta", kind.Obj().Name())
+	metadata, ok := FieldNamed(fields, "metadata")
+	if !ok || metadata.Var.Name() != "ObjectMeta" || !metadata.Var.Embedded() {
+		return a.errorAt(kind.Obj().Pos(), fieldpath.Path{{Name: "metadata"}},
+			"%s must embed metav1.TypeMeta and metav1.ObjectMeta", kind.Obj().Name())
 	}
 	return errors.Join(a.agreeOnFields(kind, kind.Obj().Pos(), version, nil)...)
 }
 
-func (a *APIs) agreeOnFields(t types.Type, at token.Pos, block *shape.Shape, path fieldpath.Path) (faults []error) {
+func (a *APIs) agreeOnFields(t types.Type, at token.Pos, block *shape.Shape, path fieldpath.Path) (errs []error) {
 	fields, _ := Fields(t)
 	for _, field := range fields {
 		inner := path.Child(field.Name)
@@ -31,21 +33,24 @@ func (a *APIs) agreeOnFields(t types.Type, at token.Pos, block *shape.Shape, pat
 			return []error{a.unresolved(field.Var.Pos(), inner)}
 		case len(path) == 0 && slices.Contains([]string{"apiVersion", "kind", "metadata"}, field.Name):
 		case block.Member(field.Name) != nil:
-			faults = append(faults, a.agree(field.Type(), field.Var.Pos(), block.Member(field.Name), inner)...)
+			errs = append(errs, a.agree(field.Type(), field.Var.Pos(), block.Member(field.Name), inner)...)
 		case len(field.Embedded) == 0: // a library may have gained a field
-			faults = append(faults, a.errorAt(field.Var.Pos(), inner, "the Go type has this field and the CRD does not; %s", regenerate))
+			errs = append(errs, a.errorAt(field.Var.Pos(), inner,
+				"the Go type has this field and the CRD does not; %s", regenerate))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(block.Fields)) {
 		if _, ok := FieldNamed(fields, name); !ok {
-			faults = append(faults, a.errorAt(at, path.Child(name), "the CRD has this field and the Go type does not; %s", regenerate))
+			errs = append(errs, a.errorAt(at, path.Child(name),
+				"the CRD has this field and the Go type does not; %s", regenerate))
 		}
 	}
-	return faults
+	return errs
 }
 
 func (a *APIs) unresolved(at token.Pos, path fieldpath.Path) error {
-	return a.errorAt(at, path, "this field's Go type is not declared; mend it, or run go mod tidy if its package is missing")
+	return a.errorAt(at, path,
+		"this field's Go type is not declared; fix it, or run go mod tidy if its package is missing")
 }
 
 func (a *APIs) agree(t types.Type, at token.Pos, want *shape.Shape, path fieldpath.Path) []error {

@@ -73,8 +73,10 @@ func (g *importGraph) describe(cycle []string) string {
 	text, cure := "the API packages import each other:\n", "Move what they share into a package of its own."
 	for i, pkg := range cycle {
 		next := cycle[(i+1)%len(cycle)]
-		if text += fmt.Sprintf("    %s imports %s\n", g.edges[pkg][next], next); strings.Contains(g.edges[pkg][next], "resolvers.go") {
-			cure = "Run github.com/crossplane/upjet/v2/cmd/resolver after angryjet: it rewrites the resolvers so that they import no API package."
+		text += fmt.Sprintf("    %s imports %s\n", g.edges[pkg][next], next)
+		if strings.Contains(g.edges[pkg][next], "resolvers.go") {
+			cure = "Run github.com/crossplane/upjet/v2/cmd/resolver after angryjet: " +
+				"it rewrites the resolvers so that they import no API package."
 		}
 	}
 	return text + "  " + cure

@@ -47,13 +47,18 @@ func Fields(t types.Type) (fields []Field, plain bool) {
 				name = v.Name()
 			}
 			plain = plain && !slices.Contains(options, "string")
-			fields = append(fields, Field{Name: name, Var: v, OmitEmpty: slices.Contains(options, "omitempty"), OmitZero: slices.Contains(options, "omitzero")})
+			fields = append(fields, Field{
+				Name: name, Var: v,
+				OmitEmpty: slices.Contains(options, "omitempty"), OmitZero: slices.Contains(options, "omitzero"),
+			})
 		}
 	}
 	// Of two fields with one name, the less deeply embedded counts.
 	all := slices.Clone(fields)
 	return slices.DeleteFunc(fields, func(f Field) bool {
-		return len(f.Embedded) > 0 && slices.ContainsFunc(all, func(other Field) bool { return other.Name == f.Name && len(other.Embedded) < len(f.Embedded) })
+		return len(f.Embedded) > 0 && slices.ContainsFunc(all, func(other Field) bool {
+			return other.Name == f.Name && len(other.Embedded) < len(f.Embedded)
+		})
 	}), plain
 }
 

@@ -43,7 +43,9 @@ func WalkPackages(root string, visit func(folder string) error) error {
 			return err
 		}
 		path = filepath.Clean(path)
-		if name := entry.Name(); path != filepath.Clean(root) && (name[0] == '.' || name[0] == '_' || name == "testdata" || name == "vendor") {
+		name := entry.Name()
+		ignored := name[0] == '.' || name[0] == '_' || name == "testdata" || name == "vendor"
+		if ignored && path != filepath.Clean(root) {
 			return filepath.SkipDir
 		}
 		return visit(path)
@@ -55,7 +57,8 @@ func GoFiles(folder string) ([]string, error) {
 	entries, err := os.ReadDir(folder)
 	var files []string
 	for _, entry := range entries {
-		if name := entry.Name(); !entry.IsDir() && strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
+		name := entry.Name()
+		if !entry.IsDir() && strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
 			files = append(files, filepath.Join(folder, name))
 		}
 	}
@@ -72,7 +75,8 @@ func readMarkers(folder string) (found GroupVersion, err error) {
 		}
 		if match := groupMarker.FindSubmatch(head); match != nil {
 			found.Group = string(match[1])
-			if match = packageClause.FindSubmatch(head); match != nil {
+			match = packageClause.FindSubmatch(head)
+			if match != nil {
 				packageName = string(match[1])
 			}
 		}

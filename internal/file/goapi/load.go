@@ -34,7 +34,10 @@ func Load(root string, wanted []GroupVersion) (*APIs, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &APIs{root: root, files: token.NewFileSet(), packages: map[GroupVersion][]*loader.Package{}, checked: map[*loader.Package]bool{}}
+	a := &APIs{
+		root: root, files: token.NewFileSet(),
+		packages: map[GroupVersion][]*loader.Package{}, checked: map[*loader.Package]bool{},
+	}
 	if a.importPath, err = ImportPath(root); err != nil {
 		return nil, err
 	}
@@ -52,7 +55,8 @@ func Load(root string, wanted []GroupVersion) (*APIs, error) {
 		return a, nil
 	}
 	// The loader hides deep-copy files by a build tag; those of libraries are needed.
-	roots, err := loader.LoadRootsWithConfig(&packages.Config{Dir: root, Fset: a.files, BuildFlags: []string{"-tags="}}, paths...)
+	config := &packages.Config{Dir: root, Fset: a.files, BuildFlags: []string{"-tags="}}
+	roots, err := loader.LoadRootsWithConfig(config, paths...)
 	if err != nil {
 		return nil, fmt.Errorf("%s: cannot list the Go packages: %w", root, err)
 	}
@@ -82,7 +86,8 @@ func (a *APIs) check(pkg *loader.Package) {
 		for _, spec := range file.Imports {
 			path, _ := strconv.Unquote(spec.Path.Value)
 			imported := pkg.Imports()[path]
-			if imported != nil && path != "unsafe" && (spec.Name == nil && used[imported.Name] || spec.Name != nil && used[spec.Name.Name]) {
+			if imported != nil && path != "unsafe" &&
+				(spec.Name == nil && used[imported.Name] || spec.Name != nil && used[spec.Name.Name]) {
 				a.check(imported)
 			}
 		}
@@ -118,16 +123,19 @@ func (a *APIs) Kind(gv GroupVersion, kind string) (*types.Named, error) {
 		}
 	}
 	if len(a.packages[gv]) == 0 {
-		return nil, fmt.Errorf("%s: no package has the markers of %s/%s; add // +groupName=%s to it, or leave %s out of typed in convgen.yaml", a.root, gv.Group, gv.Version, gv.Group, kind)
+		return nil, fmt.Errorf("%s: no package has the markers of %s/%s; "+
+			"add // +groupName=%s to it, or leave %s out of typed in convgen.yaml",
+			a.root, gv.Group, gv.Version, gv.Group, kind)
 	}
 	pkg := a.packages[gv][0]
 	cause := ""
-	for _, fault := range pkg.Errors {
-		if fault.Kind == packages.ListError {
-			cause = " (" + fault.Msg + ")"
+	for _, problem := range pkg.Errors {
+		if problem.Kind == packages.ListError {
+			cause = " (" + problem.Msg + ")"
 		}
 	}
-	return nil, fmt.Errorf("%s: the CRD has %s in %s, and this package has no such struct%s; regenerate the types and the CRDs together", pkg.PkgPath, kind, gv.Version, cause)
+	return nil, fmt.Errorf("%s: the CRD has %s in %s, and this package has no such struct%s; "+
+		"regenerate the types and the CRDs together", pkg.PkgPath, kind, gv.Version, cause)
 }
 
 // Owns reports whether a type is the provider's own. Those may lack their

@@ -17,7 +17,8 @@ func ImportPath(folder string) (string, error) {
 	}
 	inner := ""
 	for dir := absolute; ; dir = filepath.Dir(dir) {
-		if content, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil && modfile.ModulePath(content) != "" {
+		content, err := os.ReadFile(filepath.Join(dir, "go.mod"))
+		if err == nil && modfile.ModulePath(content) != "" {
 			return path.Join(modfile.ModulePath(content), inner), nil
 		}
 		if dir == filepath.Dir(dir) {

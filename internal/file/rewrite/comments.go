@@ -40,7 +40,8 @@ func (h homes) note(d *draft) {
 		h.drafts[d.from] = d
 	}
 	for _, s := range d.slots {
-		if h.owners[s] = d; s.from != nil && !s.copied {
+		h.owners[s] = d
+		if s.from != nil && !s.copied {
 			h.slots[s.from] = s
 		}
 		h.note(s.value)
@@ -56,7 +57,8 @@ func (h homes) sweep(n *node) (loose []string) {
 	for _, e := range n.entries {
 		inner := h.sweep(e.value)
 		if s := h.slots[e]; s != nil {
-			if s.below = inner; h.owners[s] == d {
+			s.below = inner
+			if h.owners[s] == d {
 				s.notes, loose = append(loose, s.notes...), nil
 			}
 			continue

@@ -22,7 +22,7 @@ type Document struct {
 	firstLine, line int // of the text, and of the value in it
 	isJSON          bool
 	syntax          *syntax
-	fault           error
+	err             error
 }
 
 // Origins map paths in a new value to the paths that they had in the document.
@@ -32,10 +32,10 @@ type Origins map[string]fieldpath.Path
 
 // scanned returns the syntax, which only documents that change or have findings need.
 func (d *Document) scanned() (*syntax, error) {
-	if d.syntax == nil && d.fault == nil {
-		d.syntax, d.fault = d.scan(d.text)
+	if d.syntax == nil && d.err == nil {
+		d.syntax, d.err = d.scan(d.text)
 	}
-	return d.syntax, d.fault
+	return d.syntax, d.err
 }
 
 func (d *Document) scan(text string) (*syntax, error) {
@@ -71,7 +71,8 @@ func (d *Document) find(path fieldpath.Path) (last *entry, exact bool) {
 	}
 	at := place{value: s.root}
 	for _, segment := range path {
-		if at = at.child(segment); at.entry == nil {
+		at = at.child(segment)
+		if at.entry == nil {
 			return last, false
 		}
 		last = at.entry
@@ -94,7 +95,8 @@ func (d *Document) Rewrite(want *jsontree.Node, origins Origins) (string, error)
 			candidates = []string{strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r"), text}
 		}
 		for _, candidate := range candidates {
-			if err = d.verify(candidate, want); err == nil {
+			err = d.verify(candidate, want)
+			if err == nil {
 				return candidate, nil
 			}
 		}
@@ -118,7 +120,8 @@ func (d *Document) verify(text string, want *jsontree.Node) error {
 		counts[comment]++
 	}
 	for _, comment := range d.syntax.comments {
-		if counts[comment]--; counts[comment] < 0 {
+		counts[comment]--
+		if counts[comment] < 0 {
 			return errors.New("the new text would lack the comment " + comment)
 		}
 	}
@@ -133,13 +136,15 @@ func (d *Document) separator(before, after string) (between string) {
 	if d.isJSON {
 		return between
 	}
-	if between += "---"; d.Start == 0 || !strings.ContainsAny(after[:1], " \t\r\n") {
+	between += "---"
+	if d.Start == 0 || !strings.ContainsAny(after[:1], " \t\r\n") {
 		between += d.newline // else the text starts with the rest of its marker's line
 	}
 	return between
 }
 
-// ListItems returns the items of a List or a bare array at a path, and their own path. For anything else the items are nil.
+// ListItems returns the items of a List or a bare array at a path, and their own path.
+// For anything else the items are nil.
 func ListItems(value *jsontree.Node, at fieldpath.Path) (*jsontree.Node, fieldpath.Path) {
 	items := document.ListItems(value)
 	if items != value {

@@ -48,7 +48,10 @@ type drafter struct {
 }
 
 func newDraft(s *syntax, want *jsontree.Node, origins Origins) *draft {
-	b := drafter{root: s.root, origins: origins, reserved: map[*entry]bool{}, touched: map[string]bool{}, used: map[*entry]bool{}}
+	b := drafter{
+		root: s.root, origins: origins,
+		reserved: map[*entry]bool{}, touched: map[string]bool{}, used: map[*entry]bool{},
+	}
 	for target, source := range origins {
 		if at := b.find(source); !at.borrowed {
 			b.reserved[at.entry] = true
@@ -91,12 +94,15 @@ func (b *drafter) draft(want *jsontree.Node, path []byte, at place) *draft {
 	}
 	wraps := at.value != nil && at.value.kind != sequence && want.Kind() == jsontree.Array
 	if at.value != nil && !wraps && kindOf(want) == at.value.kind {
-		if d.from, d.copied = at.value, at.borrowed; !d.copied {
+		d.from, d.copied = at.value, at.borrowed
+		if !d.copied {
 			d.anchor = cmp.Or(d.from.anchor, d.anchor)
 		}
 		// An item's comments need the slot of its first field.
-		verbatim := d.from.kind == scalar || !d.copied && !d.from.linked && !b.touched[string(path)] && (!unwraps || d.from.flow)
-		if d.whole = verbatim && jsontree.Equal(d.from.value, want); d.whole {
+		verbatim := d.from.kind == scalar ||
+			!d.copied && !d.from.linked && !b.touched[string(path)] && (!unwraps || d.from.flow)
+		d.whole = verbatim && jsontree.Equal(d.from.value, want)
+		if d.whole {
 			return d
 		}
 	}
@@ -124,7 +130,8 @@ func (b *drafter) slot(name string, want *jsontree.Node, path []byte, at place) 
 	} else if b.reserved[at.entry] && !at.borrowed {
 		at = place{}
 	}
-	if at.borrowed = at.borrowed || b.used[at.entry]; at.entry != nil && !at.borrowed {
+	at.borrowed = at.borrowed || b.used[at.entry]
+	if at.entry != nil && !at.borrowed {
 		b.used[at.entry] = true
 	}
 	return &slot{name: name, from: at.entry, copied: at.borrowed, value: b.draft(want, path, at)}
@@ -137,7 +144,8 @@ func (b *drafter) addMerges(d *draft) {
 	}
 	for _, e := range d.from.entries {
 		if e.merges {
-			d.slots = append(d.slots, &slot{name: e.name, from: e, value: b.draft(e.value.value, []byte("<<"), place{e, e.value, false})})
+			value := b.draft(e.value.value, []byte("<<"), place{e, e.value, false})
+			d.slots = append(d.slots, &slot{name: e.name, from: e, value: value})
 		}
 	}
 }
@@ -157,8 +165,11 @@ func (d *draft) arrange() {
 		source := s.firstSource()
 		switch {
 		case source == nil && isSorted:
-			at, _ := slices.BinarySearchFunc(old, s.name, func(e *entry, name string) int { return cmp.Compare(e.name, name) })
-			if ranks[s] = [2]int{elsewhere + 1}; at < len(old) {
+			at, _ := slices.BinarySearchFunc(old, s.name, func(e *entry, name string) int {
+				return cmp.Compare(e.name, name)
+			})
+			ranks[s] = [2]int{elsewhere + 1}
+			if at < len(old) {
 				ranks[s] = [2]int{old[at].start, -2}
 			}
 		case source == nil:
@@ -166,10 +177,14 @@ func (d *draft) arrange() {
 		case source == s.from && source.parent == d.from:
 			ranks[s] = [2]int{source.start}
 		case source == s.from && d.inherits(s):
-			ranks[s] = [2]int{old[slices.IndexFunc(old, func(e *entry) bool { return e.merges })].start, 1 + source.start}
+			merge := old[slices.IndexFunc(old, func(e *entry) bool { return e.merges })]
+			ranks[s] = [2]int{merge.start, 1 + source.start}
 		default:
-			at, _ := slices.BinarySearchFunc(old, source.start, func(e *entry, start int) int { return cmp.Compare(e.end, start+1) })
-			if ranks[s] = [2]int{elsewhere, source.start}; at < len(old) && old[at].start <= source.start {
+			at, _ := slices.BinarySearchFunc(old, source.start, func(e *entry, start int) int {
+				return cmp.Compare(e.end, start+1)
+			})
+			ranks[s] = [2]int{elsewhere, source.start}
+			if at < len(old) && old[at].start <= source.start {
 				ranks[s] = [2]int{old[at].start, -1}
 			}
 			if replaced := d.member(s.name); replaced != nil && replaced.parent == d.from {
@@ -177,7 +192,10 @@ func (d *draft) arrange() {
 			}
 		}
 	}
-	slices.SortStableFunc(d.slots, func(a, b *slot) int { x, y := ranks[a], ranks[b]; return slices.Compare(x[:], y[:]) })
+	slices.SortStableFunc(d.slots, func(a, b *slot) int {
+		x, y := ranks[a], ranks[b]
+		return slices.Compare(x[:], y[:])
+	})
 }
 
 // inherits reports whether a slot is one that a << entry gave the mapping.

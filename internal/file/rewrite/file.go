@@ -56,7 +56,10 @@ func (t *Text) Documents() ([]*Document, error) {
 		}
 		searched := 0
 		for _, p := range parsed {
-			d := &Document{Start: part.Start, End: part.End, text: text, firstLine: part.Line, line: part.Line + p.Line - 1, newline: newlineOf(text, t.Content)}
+			d := &Document{
+				Start: part.Start, End: part.End, text: text,
+				firstLine: part.Line, line: part.Line + p.Line - 1, newline: newlineOf(text, t.Content),
+			}
 			if found := strings.Index(text[searched:], p.JSON); found >= 0 { // JSON is its own text
 				d.Start, d.text, d.firstLine, d.isJSON = part.Start+searched+found, p.JSON, d.line, true
 				d.isLoneJSON = len(parsed) == 1 && !slices.Contains([]string{".jsonl", ".ndjson"}, filepath.Ext(t.Name))
@@ -105,7 +108,8 @@ func (d *Document) list(items []string) string {
 		return `{"apiVersion": "v1", "kind": "List", "items": [` + strings.Join(items, ", ") + "]}"
 	}
 	inner := strings.ReplaceAll(d.newline+strings.Join(items, ","+d.newline), "\n", "\n    ")
-	return strings.Join([]string{"{", `  "apiVersion": "v1",`, `  "kind": "List",`, `  "items": [` + inner, "  ]", "}"}, d.newline)
+	lines := []string{"{", `  "apiVersion": "v1",`, `  "kind": "List",`, `  "items": [` + inner, "  ]", "}"}
+	return strings.Join(lines, d.newline)
 }
 
 // withMarker widens a document that goes by one of the markers around it.

@@ -32,7 +32,8 @@ type printer struct {
 func (p *printer) document(s *syntax, d *draft) string {
 	step, _ := s.root.depth(mapping)
 	listStep, hasList := s.root.depth(sequence)
-	if p.last, p.step, p.listStep = s.root.lastValue(), cmp.Or(step, "  "), listStep; !hasList {
+	p.last, p.step, p.listStep = s.root.lastValue(), cmp.Or(step, "  "), listStep
+	if !hasList {
 		p.listStep = p.step
 	}
 	if s.root.isBlock() && (d.whole || len(d.slots) > 0) {
@@ -55,14 +56,16 @@ func (p *printer) isBlock(d *draft) bool {
 		return true
 	}
 	// {} is how a block is empty, so it says nothing about style.
-	return len(d.from.entries) == 0 && slices.ContainsFunc(d.slots, func(s *slot) bool { return s.from == nil || !s.from.parent.flow }) || needsLines(d)
+	isNotFromFlow := func(s *slot) bool { return s.from == nil || !s.from.parent.flow }
+	return len(d.from.entries) == 0 && slices.ContainsFunc(d.slots, isNotFromFlow) || needsLines(d)
 }
 
 // needsLines reports whether a flow collection gains what only a block holds well.
 func needsLines(d *draft) bool {
 	return slices.ContainsFunc(d.slots, func(s *slot) bool {
 		fromBlock := s.from != nil && !s.from.parent.flow && !s.copied
-		isOneLine := s.from != nil && !strings.Contains(s.from.value.text, "\n") && !strings.Contains(s.from.lead+s.from.gap+s.from.rest, "#")
+		isOneLine := s.from != nil && !strings.Contains(s.from.value.text, "\n") &&
+			!strings.Contains(s.from.lead+s.from.gap+s.from.rest, "#")
 		return fromBlock && (!isOneLine || len(s.notes) > 0) || needsLines(s.value)
 	})
 }
@@ -81,7 +84,9 @@ func (p *printer) block(d *draft, indent string) string {
 	for i, s := range d.slots {
 		// A blank line that parted an entry from the one above parts nothing at the top.
 		text := p.blockEntry(s, d.want.Kind() == jsontree.Array, indent)
-		if i == 0 && (s.from == nil || s.from.parent != d.from || s.from != d.from.entries[0]) || s.from != nil && s.from.parent != d.from && s.from == s.from.parent.entries[0] {
+		becomesFirst := i == 0 && (s.from == nil || s.from.parent != d.from || s.from != d.from.entries[0])
+		wasFirstElsewhere := s.from != nil && s.from.parent != d.from && s.from == s.from.parent.entries[0]
+		if becomesFirst || wasFirstElsewhere {
 			text = withoutBlankLead(text)
 		}
 		out.WriteString(text)
@@ -99,7 +104,8 @@ func (p *printer) block(d *draft, indent string) string {
 
 func (p *printer) blockEntry(s *slot, isItem bool, indent string) string {
 	e, d := s.from, s.value
-	if isItem && d.want.Kind() == jsontree.Object && d.from == nil && s.firstSource() == nil && p.quoting == keepBlocks {
+	isNewItem := isItem && d.want.Kind() == jsontree.Object && d.from == nil && s.firstSource() == nil
+	if isNewItem && p.quoting == keepBlocks {
 		return p.newItem(d.want, indent)
 	}
 	key, above := "-", ""
@@ -117,7 +123,8 @@ func (p *printer) blockEntry(s *slot, isItem bool, indent string) string {
 	if p.previous.keepsBlankLines() && strings.TrimSpace(p.previous.holder.rest) == "" {
 		above = comments
 	}
-	if p.previous = nil; d.whole {
+	p.previous = nil
+	if d.whole {
 		p.previous = d.from
 	}
 	above = above[:len(above)-len(comments)] + p.lines(s.notes, indent) + comments
@@ -130,7 +137,8 @@ func (p *printer) blockEntry(s *slot, isItem bool, indent string) string {
 		}
 		if unchanged && !e.value.isBlock() && len(s.below) == 0 {
 			value := p.inline(d, indent+p.valueDepth(e), layout{entryIndent: indent})
-			return above + indent + key + shiftTail(e.gap, e.indent, indent) + value + shiftTail(e.rest, e.indent, indent)
+			return above + indent + key + shiftTail(e.gap, e.indent, indent) + value +
+				shiftTail(e.rest, e.indent, indent)
 		}
 		value := p.inline(d, indent, layout{entryIndent: indent})
 		side = append(side, s.below...)
@@ -138,19 +146,22 @@ func (p *printer) blockEntry(s *slot, isItem bool, indent string) string {
 		if len(side) > 0 && !p.keepsBlockScalar(d) {
 			trailing, side = " "+side[len(side)-1], side[:len(side)-1]
 		}
-		return above + p.lines(side, indent) + indent + strings.TrimRight(key+properties(d)+" "+value, " ") + trailing + p.newline
+		line := strings.TrimRight(key+properties(d)+" "+value, " ")
+		return above + p.lines(side, indent) + indent + line + trailing + p.newline
 	}
 
 	// A block that has changed its kind can keep the line of its key too.
 	keepsHead := own && !isItem && e.parent.kind == mapping && e.value.anchor == d.anchor && e.value.tag == ""
-	if unchanged = (unchanged || keepsHead) && e.value.isBlock(); unchanged {
+	unchanged = (unchanged || keepsHead) && e.value.isBlock()
+	if unchanged {
 		side = nil
 	}
 	inner, head := indent+p.blockDepth(e, d, isItem), properties(d)
 	if len(side) > 0 {
 		head, side = head+" "+side[0], side[1:]
 	}
-	if head += p.newline; unchanged {
+	head += p.newline
+	if unchanged {
 		head = shiftTail(e.gap, e.indent, indent)
 	}
 	body := p.lines(side, inner) + p.block(d, inner) + p.lines(s.below, inner)
@@ -163,7 +174,8 @@ func (p *printer) blockEntry(s *slot, isItem bool, indent string) string {
 // newItem writes an item as Kubernetes' generators would at this depth, so that long lines fold alike.
 func (p *printer) newItem(item *jsontree.Node, indent string) string {
 	levels := len(indent)/2 + 1
-	text, _ := yaml.JSONToYAML([]byte(strings.Repeat(`{"a":`, levels) + "[" + item.Canonical() + "]" + strings.Repeat("}", levels))) // the result is verified
+	nested := strings.Repeat(`{"a":`, levels) + "[" + item.Canonical() + "]" + strings.Repeat("}", levels)
+	text, _ := yaml.JSONToYAML([]byte(nested)) // the result is verified
 	lines := strings.SplitAfterN(string(text), "\n", levels+1)
 	return strings.ReplaceAll(shift(lines[len(lines)-1], strings.Repeat("  ", levels-1), indent), "\n", p.newline)
 }
@@ -204,7 +216,8 @@ func (p *printer) key(s *slot, inFlow bool) string {
 		like = s.from.key
 	}
 	plain := !strings.ContainsAny(like, "&*!\n") || !s.copied
-	if s.from != nil && s.from.name == s.name && strings.HasSuffix(like, ":") && plain && (!inFlow || s.from.parent.flow || !strings.ContainsAny(like, "[]{},?")) {
+	if s.from != nil && s.from.name == s.name && strings.HasSuffix(like, ":") && plain &&
+		(!inFlow || s.from.parent.flow || !strings.ContainsAny(like, "[]{},?")) {
 		return like
 	}
 	return p.spell(jsontree.NewString(s.name), like, inFlow) + ":"

@@ -44,7 +44,8 @@ func (p *printer) scalar(d *draft, at layout) string {
 		return p.spell(d.want, "", at.inFlow)
 	}
 	text := d.from.text
-	isSafe := !at.inFlow || text != "" && (d.from.holder.parent.flow || strings.ContainsAny(text[:1], `"'`) || !strings.ContainsAny(text, "[]{},?\n"))
+	isSafe := !at.inFlow || text != "" &&
+		(d.from.holder.parent.flow || strings.ContainsAny(text[:1], `"'`) || !strings.ContainsAny(text, "[]{},?\n"))
 	if !d.whole || !isSafe || d.from.isBlockScalar() && (at.inFlow || !p.keepsBlockScalar(d)) {
 		return p.spell(d.want, text, at.inFlow)
 	}
@@ -52,7 +53,10 @@ func (p *printer) scalar(d *draft, at layout) string {
 }
 
 func (p *printer) flow(d *draft, indent string, at layout) string {
-	f := flowWriter{printer: p, draft: d, indent: indent, inner: indent + p.step, spread: at.spread && d.want.Len() > 0, between: " "}
+	f := flowWriter{
+		printer: p, draft: d, indent: indent, inner: indent + p.step,
+		spread: at.spread && d.want.Len() > 0, between: " ",
+	}
 	if at.tight {
 		f.between = ""
 	}
@@ -84,11 +88,13 @@ func (f *flowWriter) follow(n *node) {
 		return
 	}
 	first, last := n.entries[0], n.entries[len(n.entries)-1]
-	if f.spread = strings.Contains(first.lead, "\n"); f.spread {
+	f.spread = strings.Contains(first.lead, "\n")
+	if f.spread {
 		f.inner = f.indent + strings.TrimPrefix(first.indent, n.indent)
 		return
 	}
-	if f.padding = first.lead; last != first && !strings.Contains(last.lead, "\n") {
+	f.padding = first.lead
+	if last != first && !strings.Contains(last.lead, "\n") {
 		f.between = last.lead
 	} else if last == first && f.isJSON && n.kind == mapping {
 		f.between = first.gap
@@ -103,10 +109,9 @@ func (f *flowWriter) entry(i int, s *slot) {
 	if d.whole && !d.copied {
 		side = append(d.from.headerComment(), side...)
 	}
-	switch {
-	case atHome && len(above) == 0 && (strings.Contains(e.lead, "\n") && (i > 0 || f.spread || strings.Contains(e.lead, "#")) || (i == 0) == (e == e.parent.entries[0]) && !f.inComment):
+	if atHome && len(above) == 0 && f.keepsLead(i, e) {
 		f.write(shiftTail(e.lead, e.parent.indent, f.indent))
-	default:
+	} else {
 		if own {
 			above = slices.Concat(above, commentsIn(e.lead))
 		}
@@ -116,7 +121,8 @@ func (f *flowWriter) entry(i int, s *slot) {
 		f.write(f.key(s, true))
 	}
 	gap := f.gap(s)
-	if own && e.parent.flow && e.parent.kind == kindOf(f.draft.want) && f.keepsForm(e, d) && (e.key == "" || strings.HasSuffix(e.key, ":")) {
+	if own && e.parent.flow && e.parent.kind == kindOf(f.draft.want) && f.keepsForm(e, d) &&
+		(e.key == "" || strings.HasSuffix(e.key, ":")) {
 		gap = e.gap
 	} else if own {
 		side = slices.Concat(commentsIn(e.gap), side)
@@ -128,7 +134,8 @@ func (f *flowWriter) entry(i int, s *slot) {
 		line = text[start+1:]
 		line = line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 	}
-	f.write(f.inline(d, line, layout{inFlow: true, spread: f.spread, tight: f.isJSON && !f.spread && f.between == "", entryIndent: line}))
+	tight := f.isJSON && !f.spread && f.between == ""
+	f.write(f.inline(d, line, layout{inFlow: true, spread: f.spread, tight: tight, entryIndent: line}))
 	if i < len(f.draft.slots)-1 || f.draft.from != nil && f.draft.from.trailingComma {
 		f.write(",")
 	}
@@ -139,6 +146,12 @@ func (f *flowWriter) entry(i int, s *slot) {
 		side = slices.Concat(side, commentsIn(e.rest))
 	}
 	f.comments(side, " ")
+}
+
+// keepsLead reports whether what stood before an entry still fits at its new index.
+func (f *flowWriter) keepsLead(i int, e *entry) bool {
+	startsLine := strings.Contains(e.lead, "\n") && (i > 0 || f.spread || strings.Contains(e.lead, "#"))
+	return startsLine || (i == 0) == (e == e.parent.entries[0]) && !f.inComment
 }
 
 func (f *flowWriter) gap(s *slot) string {
@@ -181,7 +194,8 @@ func (f *flowWriter) close() {
 	from, foot := f.draft.from, ""
 	f.comments(f.draft.notes, f.newline+f.inner)
 	switch {
-	case from != nil && from.flow && !f.draft.copied && (len(f.draft.slots) > 0 && len(from.entries) > 0 || strings.Contains(from.foot, "#")):
+	case from != nil && from.flow && !f.draft.copied &&
+		(len(f.draft.slots) > 0 && len(from.entries) > 0 || strings.Contains(from.foot, "#")):
 		foot = shiftTail(from.foot, from.indent, f.indent)
 	case from != nil && !f.draft.copied:
 		f.comments(commentsIn(from.foot), f.newline+f.inner)
@@ -197,7 +211,8 @@ func (f *flowWriter) close() {
 // write adds text, on a new line if a comment has ended this one.
 func (f *flowWriter) write(text string) {
 	if f.inComment && text != "" {
-		if f.inComment = false; !strings.HasPrefix(strings.TrimLeft(text, " \t\r"), "\n") {
+		f.inComment = false
+		if !strings.HasPrefix(strings.TrimLeft(text, " \t\r"), "\n") {
 			f.out.WriteString(f.newline + f.indent)
 		}
 	}

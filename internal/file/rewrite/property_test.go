@@ -49,7 +49,8 @@ func (a *author) flow(depth int, indent string) string {
 		if brackets == "{}" {
 			text += a.next("k") + ": "
 		}
-		if text += a.flow(depth-1, indent+"  "); left > 1 || a.IntN(5) == 0 {
+		text += a.flow(depth-1, indent+"  ")
+		if left > 1 || a.IntN(5) == 0 {
 			text += ", "
 		}
 	}
@@ -72,7 +73,8 @@ func (a *author) value(depth int, indent string, isItem bool) (text string) {
 		anchor := a.sometimes(a.next("a"))
 		text = a.endOfLine() + a.block(depth-1, inner, choice < 2, true)
 		if anchor != "" {
-			if text, a.anchors = " &"+anchor+text, append(a.anchors, anchor); choice >= 2 {
+			text, a.anchors = " &"+anchor+text, append(a.anchors, anchor)
+			if choice >= 2 {
 				a.mappings = append(a.mappings, anchor)
 			}
 		}
@@ -162,14 +164,16 @@ func TestRandomChangesToRandomText(t *testing.T) {
 		for _, m := range members(d.Value, nil) {
 			everywhere[m.path.Child("absent").String()] = m.path.Child("absent")
 		}
-		if same, err := d.Rewrite(d.Value, everywhere); err != nil || strings.Join(strings.Fields(same), "") != strings.Join(strings.Fields(text), "") {
+		same, err := d.Rewrite(d.Value, everywhere)
+		if err != nil || strings.Join(strings.Fields(same), "") != strings.Join(strings.Fields(text), "") {
 			t.Fatalf("seed %d: no change gave %v\n%s\n=>\n%s", seed, err, text, same)
 		}
 		want := d.Value.Clone()
 		origins := change(a.Rand, want)
 		if _, err := d.Rewrite(want, origins); err != nil {
 			p := printer{newline: d.newline}
-			t.Fatalf("seed %d: %v\n%s\n=>\n%s\nwant %s", seed, err, text, p.document(d.syntax, newDraft(d.syntax, want, origins)), want)
+			t.Fatalf("seed %d: %v\n%s\n=>\n%s\nwant %s",
+				seed, err, text, p.document(d.syntax, newDraft(d.syntax, want, origins)), want)
 		}
 	}
 }

@@ -38,7 +38,8 @@ func TestCases(t *testing.T) {
 				file, documents := documentsOf(t, save(before))
 				got, err := documents[0].Rewrite(read(after), origins)
 				testkit.Must(t, err)
-				if diff := cmp.Diff(save(after), file.Replace(documents, map[*Document][]string{documents[0]: {got}})); diff != "" {
+				got = file.Replace(documents, map[*Document][]string{documents[0]: {got}})
+				if diff := cmp.Diff(save(after), got); diff != "" {
 					t.Errorf("-want +got:\n%s", diff)
 				}
 			})
@@ -86,7 +87,9 @@ func TestDocumentsComeAndGo(t *testing.T) {
 
 func TestLines(t *testing.T) {
 	_, documents := documentsOf(t, "a: 1\n---\n# note\nshared: &s\n  x: 1\nlist:\n- {}\n- <<: *s\n  z: [1,\n    2]\n")
-	for text, want := range map[string]int{"": 4, "shared.x": 5, "list[1]": 8, "list[1].x": 5, "list[1].z[1]": 10, "list[0].absent": 7} {
+	for text, want := range map[string]int{
+		"": 4, "shared.x": 5, "list[1]": 8, "list[1].x": 5, "list[1].z[1]": 10, "list[0].absent": 7,
+	} {
 		path, _ := fieldpath.Parse(text)
 		if got := documents[1].Line(path); got != want {
 			t.Errorf("%q is on line %d, want %d", text, got, want)

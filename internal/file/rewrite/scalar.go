@@ -30,7 +30,8 @@ func (s *scanner) scalar(outline *yaml.Node, column int) {
 	case outline.Style&blockStyles != 0:
 		s.blockScalar(column)
 	default: // its words are as written, whatever is between them
-		for word := range strings.FieldsFuncSeq(outline.Value, func(r rune) bool { return strings.ContainsRune(" \t\r\n", r) }) {
+		isSpace := func(r rune) bool { return strings.ContainsRune(" \t\r\n", r) }
+		for word := range strings.FieldsFuncSeq(outline.Value, isSpace) {
 			s.at = len(s.text) - len(strings.TrimLeft(s.text[s.at:], " \t\r\n"))
 			s.expect(word)
 		}
@@ -39,7 +40,8 @@ func (s *scanner) scalar(outline *yaml.Node, column int) {
 
 func (s *scanner) quoted() {
 	quote := "'"
-	if !s.accept(quote) {
+	opened := s.accept(quote)
+	if !opened {
 		quote = `"`
 		s.expect(quote)
 	}
@@ -130,7 +132,8 @@ func (s *scanner) scalarValue(outline *yaml.Node, n *node) (value *jsontree.Node
 		value, _ = jsontree.Parse(n.text) // nil if the scan has failed
 		return value
 	}
-	if value = read("key: " + n.tag + " " + n.text).Member("key"); value == nil {
+	value = read("key: " + n.tag + " " + n.text).Member("key")
+	if value == nil {
 		return jsontree.NewString(outline.Value)
 	}
 	return value
@@ -139,7 +142,8 @@ func (s *scanner) scalarValue(outline *yaml.Node, n *node) (value *jsontree.Node
 // isText is true for most plain scalars that are strings, and for no others.
 func isText(plain string) bool {
 	words := []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
-	return plain != "" && unicode.IsLetter(rune(plain[0])) && !slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, plain) })
+	return plain != "" && unicode.IsLetter(rune(plain[0])) &&
+		!slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, plain) })
 }
 
 // read returns what YAML means, or nil.
@@ -162,7 +166,8 @@ func (p *printer) spell(value *jsontree.Node, like string, inFlow bool) string {
 	switch {
 	case p.isJSON:
 		return string(jsontree.AppendQuoted(nil, text))
-	case strings.HasPrefix(like, `"`), strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }), looksLikeANumber(text):
+	case strings.HasPrefix(like, `"`), strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }),
+		looksLikeANumber(text):
 		return quoted
 	case strings.HasPrefix(like, "'"):
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
@@ -171,7 +176,8 @@ func (p *printer) spell(value *jsontree.Node, like string, inFlow bool) string {
 	if inFlow {
 		probe = "{" + probe + "}"
 	}
-	if got := read(probe); got.Len() == 1 && got.Get("key").Kind() == jsontree.String && got.Get("key").Text() == text && text != "<<" {
+	got := read(probe)
+	if got.Len() == 1 && got.Get("key").Kind() == jsontree.String && got.Get("key").Text() == text && text != "<<" {
 		return text
 	}
 	if strings.Contains(text, `"`) && !strings.Contains(text, "'") {

@@ -20,7 +20,7 @@ type scanner struct {
 	nodes    map[*yaml.Node]*node
 	// line counts the line breaks before counted, and lineStart follows the last.
 	line, lineStart, counted int
-	fault                    error
+	err                      error
 }
 
 func scan(text string, isJSON bool) (*syntax, error) {
@@ -31,10 +31,11 @@ func scan(text string, isJSON bool) (*syntax, error) {
 	s := &scanner{text: text, isJSON: isJSON, nodes: map[*yaml.Node]*node{}}
 	root, start := s.node(outline, -1, false)
 	end := s.at
-	if s.trivia(); s.at < len(text) {
+	s.trivia()
+	if s.at < len(text) {
 		s.fail()
 	}
-	return &syntax{prefix: text[:start], suffix: text[end:], root: root, comments: s.comments}, s.fault
+	return &syntax{prefix: text[:start], suffix: text[end:], root: root, comments: s.comments}, s.err
 }
 
 func outlineOf(text string, isJSON bool) (*yaml.Node, error) {
@@ -43,7 +44,8 @@ func outlineOf(text string, isJSON bool) (*yaml.Node, error) {
 		return jsonOutline(value), err
 	}
 	var root yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &root); err != nil || len(root.Content) != 1 {
+	err := yaml.Unmarshal([]byte(text), &root)
+	if err != nil || len(root.Content) != 1 {
 		return nil, errors.Join(errors.New("its YAML is unusual"), err)
 	}
 	return root.Content[0], nil
@@ -104,9 +106,10 @@ func (s *scanner) node(outline *yaml.Node, column int, inFlow bool) (n *node, st
 }
 
 func (s *scanner) properties(outline *yaml.Node, n *node) {
-	for anchor, tag := outline.Anchor != "", outline.Style&yaml.TaggedStyle != 0; (anchor || tag) && s.fault == nil; {
+	for anchor, tag := outline.Anchor != "", outline.Style&yaml.TaggedStyle != 0; (anchor || tag) && s.err == nil; {
 		s.trivia()
-		if anchor && s.accept("&"+outline.Anchor) {
+		atAnchor := anchor && s.accept("&"+outline.Anchor)
+		if atAnchor {
 			anchor = false
 			continue
 		}
@@ -126,7 +129,8 @@ func (s *scanner) block(outline *yaml.Node, n *node, outer int) (start int) {
 		e.start, e.line, e.indent = s.at, s.line, strings.Repeat(" ", s.at-s.lineStart)
 		if len(n.entries) == 0 {
 			// The rest of the parent's line is its gap, and the document's first comments are its prefix.
-			if n.indent = e.indent; outer < 0 && lead <= s.lineStart {
+			n.indent = e.indent
+			if outer < 0 && lead <= s.lineStart {
 				lead = s.lineStart
 			} else if lead > s.lineStart {
 				lead = s.at
@@ -169,11 +173,13 @@ func (s *scanner) flow(outline *yaml.Node, n *node, column int) {
 		s.countLines()
 		e.start, e.line, e.indent = s.at, s.line, s.lineIndent()
 		s.entry(e, pair, column, true)
-		if e.end = s.at; !bracketed {
+		e.end = s.at
+		if !bracketed {
 			return
 		}
 		pending = s.trivia()
-		if n.trailingComma = s.accept(","); n.trailingComma {
+		n.trailingComma = s.accept(",")
+		if n.trailingComma {
 			pending = strings.TrimRight(pending, " \t") + s.trivia()
 		}
 		if line, _, _ := strings.Cut(pending, "\n"); strings.Contains(line, "#") {
@@ -196,7 +202,9 @@ func (s *scanner) entry(e *entry, p pair, column int, inFlow bool) {
 			e.name = key.value.String()
 		}
 		e.parent.linked = e.parent.linked || key.linked
-		if ahead := *s; ahead.trivia() == "" || ahead.accept(":") {
+		ahead := *s
+		colonFollows := ahead.trivia() == "" || ahead.accept(":")
+		if colonFollows {
 			s.trivia()
 			s.accept(":")
 		}
@@ -218,7 +226,8 @@ func pairs(outline *yaml.Node) func(func(pair) bool) {
 				p.key = outline.Content[i]
 				i++
 			}
-			if p.value = outline.Content[i]; !yield(p) {
+			p.value = outline.Content[i]
+			if !yield(p) {
 				return
 			}
 		}
@@ -230,7 +239,8 @@ func (s *scanner) skipComments(from, column int) {
 	end := from
 	for line := range strings.Lines(s.text[from:]) {
 		content := strings.TrimLeft(line, " \t")
-		if from += len(line); strings.TrimSpace(content) == "" {
+		from += len(line)
+		if strings.TrimSpace(content) == "" {
 			continue
 		}
 		if content[0] != '#' || len(line)-len(content) <= column {
@@ -245,7 +255,8 @@ func (s *scanner) skipComments(from, column int) {
 func (s *scanner) trivia() string {
 	start := s.at
 	for s.at < len(s.text) && strings.IndexByte(" \t\r\n#", s.text[s.at]) >= 0 {
-		if s.at++; s.text[s.at-1] == '#' {
+		s.at++
+		if s.text[s.at-1] == '#' {
 			s.skipUntil("\n")
 		}
 	}
@@ -270,14 +281,16 @@ func (s *scanner) accept(token string) bool {
 }
 
 func (s *scanner) expect(token string) {
-	if !s.accept(token) {
+	found := s.accept(token)
+	if !found {
 		s.fail()
 	}
 }
 
 func (s *scanner) fail() {
-	if s.countLines(); s.fault == nil {
-		s.fault = fmt.Errorf("its YAML is unusual, %d lines down", s.line)
+	s.countLines()
+	if s.err == nil {
+		s.err = fmt.Errorf("its YAML is unusual, %d lines down", s.line)
 	}
 }
 

@@ -120,7 +120,8 @@ func (n *node) depth(of nodeKind) (depth string, found bool) {
 		if n.kind == mapping && inner.kind == of && inner.isBlock() {
 			return inner.indent[len(e.indent):], true
 		}
-		if depth, found = inner.depth(of); found {
+		depth, found = inner.depth(of)
+		if found {
 			return depth, true
 		}
 	}
@@ -145,7 +146,8 @@ func (p place) resolved() place {
 
 func (p place) child(segment fieldpath.Segment) place {
 	var e *entry
-	switch p = p.resolved(); {
+	p = p.resolved()
+	switch {
 	case p.value == nil:
 	case segment.Kind == fieldpath.Field:
 		e = p.value.members[segment.Name]

@@ -21,7 +21,7 @@ const mostValues = 2_000_000
 
 type reader struct {
 	file   string
-	faults []error
+	errs   []error
 	values int
 }
 
@@ -40,12 +40,15 @@ func Read(file string, content []byte, read func(Value)) error {
 	r, decoder := &reader{file: file}, yaml.NewDecoder(bytes.NewReader(text))
 	for {
 		var root yaml.Node
-		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
-			return errors.Join(r.faults...)
-		} else if err != nil {
-			return document.YAMLFault(document.Position{File: file, Line: 1}, err)
+		err := decoder.Decode(&root)
+		if errors.Is(err, io.EOF) {
+			return errors.Join(r.errs...)
 		}
-		if value := r.value(root.Content[0]); !value.isNull() {
+		if err != nil {
+			return document.YAMLError(document.Position{File: file, Line: 1}, err)
+		}
+		value := r.value(root.Content[0])
+		if !value.isNull() {
 			read(value)
 		}
 	}
@@ -55,7 +58,8 @@ func (r *reader) value(node *yaml.Node) Value {
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
 	}
-	if r.values++; r.values == mostValues {
+	r.values++
+	if r.values == mostValues {
 		Value{r, node}.Fail("the file has more than %d values; use fewer aliases", mostValues)
 	}
 	return Value{r, node}
@@ -70,9 +74,9 @@ func (v Value) Position() document.Position {
 
 // Fail records a mistake here.
 func (v Value) Fail(format string, args ...any) {
-	const mostFaults = 100
-	if len(v.reader.faults) < mostFaults {
-		v.reader.faults = append(v.reader.faults, v.Position().Errorf(format, args...))
+	const mostErrors = 100
+	if len(v.reader.errs) < mostErrors {
+		v.reader.errs = append(v.reader.errs, v.Position().Errorf(format, args...))
 	}
 }
 
@@ -162,7 +166,7 @@ type Keys map[string]func(Value)
 
 // Fields reads a mapping with known keys, and returns how many it had.
 func (v Value) Fields(known Keys, required ...string) (count int) {
-	faults := len(v.reader.faults)
+	before := len(v.reader.errs)
 	v.Pairs(func(key, value Value) {
 		count++
 		name := key.node.Value
@@ -173,7 +177,7 @@ func (v Value) Fields(known Keys, required ...string) (count int) {
 			key.Fail("unknown key %q%s", name, nearest.Hint(name, slices.Collect(maps.Keys(known))))
 		}
 	})
-	if len(required) > 0 && len(v.reader.faults) == faults {
+	if len(required) > 0 && len(v.reader.errs) == before {
 		v.Fail("the key %q is missing; add it", required[0])
 	}
 	return count

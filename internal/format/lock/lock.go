@@ -113,7 +113,8 @@ func Parse(file string, content []byte) (*Lock, error) {
 func readBump(v strictyaml.Value) (bump Bump) {
 	v.Fields(strictyaml.Keys{
 		"phase": func(v strictyaml.Value) {
-			if bump.Phase = Phase(v.Text()); !slices.Contains(phases, bump.Phase) {
+			bump.Phase = Phase(v.Text())
+			if !slices.Contains(phases, bump.Phase) {
 				v.Fail("unknown phase %q; use served, stored or removed", bump.Phase)
 			}
 		},
@@ -132,7 +133,8 @@ func readEntry(v strictyaml.Value) Entry {
 	paths := func(list *[]string) func(strictyaml.Value) {
 		return func(v strictyaml.Value) {
 			v.Items(func(item strictyaml.Value) {
-				if *list = append(*list, item.Path()); list == &entry.Removed {
+				*list = append(*list, item.Path())
+				if list == &entry.Removed {
 					entry.Where[item.Text()] = item.Position()
 				}
 			})
@@ -146,21 +148,26 @@ func readEntry(v strictyaml.Value) Entry {
 }
 
 func (l *Lock) checkOrder() error {
-	var faults []error
+	var errs []error
 	last := map[string]Entry{}
 	for _, entry := range l.Entries() {
 		previous, repeated := last[entry.Kind]
 		switch {
 		case !apiversion.MayPrecede(entry.From, entry.To):
-			faults = append(faults, entry.At.Errorf("%s is not newer than %s; restore the lock from version control", entry.To, entry.From))
+			errs = append(errs, entry.At.Errorf("%s is not newer than %s; restore the lock from version control",
+				entry.To, entry.From))
 		case repeated && previous.To != entry.From:
-			faults = append(faults, entry.At.Errorf("%s goes from %s here, but to %s at line %d; restore the lock from version control", entry.Kind, entry.From, previous.To, previous.At.Line))
+			errs = append(errs, entry.At.Errorf(
+				"%s goes from %s here, but to %s at line %d; restore the lock from version control",
+				entry.Kind, entry.From, previous.To, previous.At.Line))
 		case repeated && slices.Index(phases, entry.Phase) > slices.Index(phases, previous.Phase):
-			faults = append(faults, entry.At.Errorf("this bump of %s is %s while the one before is only %s; advance that first", entry.Kind, entry.Phase, previous.Phase))
+			errs = append(errs, entry.At.Errorf(
+				"this bump of %s is %s while the one before is only %s; advance that first",
+				entry.Kind, entry.Phase, previous.Phase))
 		}
 		last[entry.Kind] = entry
 	}
-	return errors.Join(faults...)
+	return errors.Join(errs...)
 }
 
 // Entries returns those of every bump, in order.

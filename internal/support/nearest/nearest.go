@@ -13,7 +13,8 @@ import (
 func Name(given string, known []string) string {
 	best, least := "", 0
 	for _, name := range slices.Sorted(slices.Values(known)) {
-		if distance := levenshtein.Distance(strings.ToLower(given), strings.ToLower(name), nil); best == "" || distance < least {
+		distance := levenshtein.Distance(strings.ToLower(given), strings.ToLower(name), nil)
+		if best == "" || distance < least {
 			best, least = name, distance
 		}
 	}

@@ -33,7 +33,8 @@ const (
 // New starts a meter.
 func New(out io.Writer, what string, total int) *Meter {
 	file, isFile := out.(*os.File)
-	return &Meter{out: out, what: what, total: total, onTerminal: isFile && term.IsTerminal(int(file.Fd())), lastShown: time.Now()}
+	onTerminal := isFile && term.IsTerminal(int(file.Fd()))
+	return &Meter{out: out, what: what, total: total, onTerminal: onTerminal, lastShown: time.Now()}
 }
 
 // Add counts more work as done. The total grows if it was too low.
@@ -44,7 +45,8 @@ func (m *Meter) Add(count int) {
 	m.total = max(m.total, m.done, 1)
 	switch waited := time.Since(m.lastShown); {
 	case m.onTerminal && waited >= barInterval:
-		fmt.Fprintf(m.out, "%s%s [%-*s] %d of %d", clearLine, m.what, barWidth, strings.Repeat("=", barWidth*m.done/m.total), m.done, m.total)
+		bar := strings.Repeat("=", barWidth*m.done/m.total)
+		fmt.Fprintf(m.out, "%s%s [%-*s] %d of %d", clearLine, m.what, barWidth, bar, m.done, m.total)
 	case waited >= lineInterval:
 		fmt.Fprintf(m.out, "%s: %d of %d\n", m.what, m.done, m.total)
 	default:
