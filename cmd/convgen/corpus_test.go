@@ -101,8 +101,8 @@ func TestAProviderWithItsRenames(t *testing.T) {
 			t.Errorf("the warnings that remain: %s", diff)
 		}
 		junit := filepath.Join(t.TempDir(), "junit.xml")
-		check := append(project, "check", "--runs", "20", "--objects", dir+"/examples", "--junit", junit)
-		summary := convgen(t, exitClean, "", check...).stdout
+		check := []string{"check", "--runs", "20", "--objects", dir + "/examples", "--junit", junit}
+		summary := convgen(t, exitClean, "", append(check, project...)...).stdout
 		testkit.Contains(t, summary, fmt.Sprintf("%d kinds, %d random objects", kinds, 20*kinds), "0 violations")
 		if strings.Contains(summary, " 0 real") {
 			t.Error(summary)

@@ -41,11 +41,14 @@ func TestRealExamplesMigrateAsTheyConvert(t *testing.T) {
 				documents += compareWithConvert(t, catalog, file)
 				comments += compareComments(t, file)
 			}
-			if slices.ContainsFunc(file.Findings, func(n manifest.Note) bool { return strings.Contains(n.Message, "cannot edit") }) {
+			cannotEdit := func(n manifest.Note) bool { return strings.Contains(n.Message, "cannot edit") }
+			if slices.ContainsFunc(file.Findings, cannotEdit) {
 				t.Error(file.Findings)
 			}
 		}
-		if t.Logf("%d documents equal, %d comments kept, %d broken files\n%s", documents, comments, len(result.Faults), result.Summary()); documents == 0 || documents != result.Changed {
+		t.Logf("%d documents equal, %d comments kept, %d broken files\n%s",
+			documents, comments, len(result.Faults), result.Summary())
+		if documents == 0 || documents != result.Changed {
 			t.Errorf("compared %d of %d documents", documents, result.Changed)
 		}
 		testkit.Must(t, result.Write())

@@ -130,11 +130,12 @@ func (s *scanner) block(outline *yaml.Node, n *node, outer int) (start int) {
 		if len(n.entries) == 0 {
 			// The rest of the parent's line is its gap, and the document's first comments are its prefix.
 			n.indent = e.indent
-			if outer < 0 && lead <= s.lineStart {
+			switch {
+			case outer < 0 && lead <= s.lineStart:
 				lead = s.lineStart
-			} else if lead > s.lineStart {
+			case lead > s.lineStart:
 				lead = s.at
-			} else {
+			default:
 				lead = s.nextLine(lead)
 			}
 			start = lead
