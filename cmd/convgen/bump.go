@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/convgen/convgen/internal/format/lock"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/plural"
 	"github.com/convgen/convgen/pkg/migration/bump"
 )
@@ -36,7 +37,9 @@ and add the next version to the CRDs: served, and not yet stored.`,
 				err = decision.Write()
 			}
 			if err == nil {
-				printWarnings(cmd, decision.Warnings)
+				found, warnings := finding.Of(decision), len(decision.Warnings)
+				flags.report(found[:warnings]...)
+				flags.record(found[warnings:]...) // the mentions
 				printDecision(cmd.OutOrStdout(), decision, dryRun)
 			}
 			return err
@@ -49,6 +52,7 @@ and add the next version to the CRDs: served, and not yet stored.`,
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "report, and write nothing")
 	cmd.Flags().StringVar(&options.Lock, "lock", lock.DefaultFile, "the lock's `file`")
 	cmd.Flags().StringVar(&options.APIs, "apis", "apis", "`folder` of the Go API types, to find hand-written uses of the old ones")
+	flags.reportFindings(cmd, "text")
 	return cmd
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/convgen/convgen/internal/command/check"
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/file/fileset"
+	"github.com/convgen/convgen/internal/model/finding"
 )
 
 type checkFlags struct {
@@ -34,6 +35,7 @@ func checkCommand() *cobra.Command {
 	cmd.Flags().StringVar(&flags.Kind, "kind", "", "check only this `Kind.group`; * stands for any text")
 	cmd.Flags().StringArrayVar(&flags.objects, "objects", nil, "`path` of a file or folder of real objects; may repeat")
 	cmd.Flags().StringVar(&flags.junit, "junit", "", "`file` to write a JUnit report to")
+	flags.reportFindings(cmd, "text")
 	return cmd
 }
 
@@ -54,17 +56,16 @@ func (f *checkFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	if len(f.objects) > 0 && !slices.ContainsFunc(report.Results, func(r check.Result) bool { return r.Real > 0 }) {
-		printWarnings(cmd, []string{"none of the --objects is of a kind and version that converts, so none was checked"})
+		f.warn(finding.NothingToDo, "none of the --objects is of a kind and version that converts, so none was checked")
 	}
-	report.WriteText(cmd.OutOrStdout(), cmd.ErrOrStderr())
-	if f.junit != "" {
-		text, err := report.JUnit()
-		if err == nil {
-			_, err = fileset.Set{f.junit: text}.Write()
-		}
-		if err != nil {
-			return err
-		}
+	f.report(report.Findings()...)
+	report.WriteText(cmd.OutOrStdout())
+	if f.junit == "" {
+		return nil
 	}
-	return findingsIf(report.Failed())
+	text, err := report.JUnit()
+	if err == nil {
+		_, err = fileset.Set{f.junit: text}.Write()
+	}
+	return err
 }

@@ -12,7 +12,7 @@ func TestCompletion(t *testing.T) {
 	for words, want := range map[string]string{
 		"convert --crds CRD --to":             "v1beta1\nv1beta2\n:4\n",
 		"convert --crds missing --to":         ":4\n",
-		"convert -o":                          "yaml\njson\n:4\n",
+		"convert -o":                          "yaml\njson\nfindings\n:4\n",
 		"convert":                             ":0\n",
 		"check --crds CRD --kind":             "Widget.demo.convgen.dev\n:4\n",
 		"check --runs":                        ":4\n",

@@ -23,23 +23,26 @@ Other kinds pass through. JSON is one object a line.`,
 	}
 	flags.add(cmd)
 	cmd.Flags().StringVar(&version, "to", "", "target `version` (default each kind's newest)")
-	output := addOutputFlag(cmd, "yaml", "json")
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		catalog, err := migration.Open(flags.sources())
 		if err != nil {
 			return err
 		}
-		result, err := convert.Convert(catalog, files, cmd.InOrStdin(), version, output.value == "json")
+		result, err := convert.Convert(catalog, files, cmd.InOrStdin(), version, flags.output.value == "json")
 		if err != nil {
 			return err
 		}
-		for _, notice := range result.Notices {
-			fmt.Fprintln(cmd.ErrOrStderr(), notice)
+		flags.record(result.Findings...)
+		for _, f := range result.Findings {
+			line := f.Diagnostic()
+			if f.IsError() {
+				line = f.String()
+			}
+			fmt.Fprintln(cmd.ErrOrStderr(), line)
 		}
-		if _, err := cmd.OutOrStdout().Write(result.Text); err != nil {
-			return err
-		}
-		return findingsIf(result.LeftAlone)
+		_, err = cmd.OutOrStdout().Write(result.Text)
+		return err
 	}
+	flags.reportFindings(cmd, "yaml", "json")
 	return cmd
 }

@@ -1,11 +1,10 @@
 package main
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"github.com/convgen/convgen/internal/command/diff"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
@@ -27,13 +26,13 @@ version that users already have.
 	}
 	flags.add(cmd)
 	cmd.Flags().StringVar(&base, "base", "", "the earlier release's CRDs: a `path`, or a git revision")
-	output := addOutputFlag(cmd, "text", "json", "markdown", "lines")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		changes, err := findChanges(flags.sources(), base)
 		if err != nil {
 			return err
 		}
-		switch output.value {
+		flags.record(flags.findingsOf(changes)...)
+		switch flags.output.value {
 		case "json":
 			err = diff.JSON(cmd.OutOrStdout(), changes)
 		case "markdown":
@@ -43,12 +42,18 @@ version that users already have.
 		default:
 			diff.Text(cmd.OutOrStdout(), changes)
 		}
-		if err != nil {
-			return err
-		}
-		return findingsIf(slices.ContainsFunc(changes, func(c migration.Change) bool { return c.Breaking }))
+		return err
 	}
+	flags.reportFindings(cmd, "text", "json", "markdown", "lines")
 	return cmd
+}
+
+// findingsOf gives kinds and lines only where JSON shows them, since that reads the CRDs again.
+func (f *projectFlags) findingsOf(changes []migration.Change) finding.List {
+	if f.asJSON {
+		return diff.Findings(changes, f.crds)
+	}
+	return diff.Findings(changes, nil)
 }
 
 func findChanges(sources migration.Sources, base string) ([]migration.Change, error) {

@@ -10,14 +10,15 @@ import (
 
 	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/format/lock"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
-// projectFlags are --crds and --config.
+// projectFlags are --crds and --config, and for a command that reports, -o.
 type projectFlags struct {
 	crds   []string
 	config string
-	warn   func(message string)
+	reporter
 }
 
 func (f *projectFlags) add(cmd *cobra.Command) {
@@ -26,13 +27,14 @@ func (f *projectFlags) add(cmd *cobra.Command) {
 }
 
 func (f *projectFlags) addConfig(cmd *cobra.Command) {
-	f.warn = func(message string) { printWarnings(cmd, []string{message}) }
+	f.cmd = cmd
 	cmd.Flags().StringVar(&f.config, "config", "", "`file` of rules (default "+config.DefaultFile+" here, or above in the Go module)")
 }
 
 func (f *projectFlags) sources() migration.Sources {
 	locked := config.FindNearest(lock.DefaultFile, "*/"+lock.DefaultFile)
-	return migration.Sources{CRDs: f.crds, Config: cmp.Or(f.config, config.Find()), Lock: locked, Warn: f.warn}
+	warn := func(message string) { f.warn(finding.RulesUnknown, message) }
+	return migration.Sources{CRDs: f.crds, Config: cmp.Or(f.config, config.Find()), Lock: locked, Warn: warn}
 }
 
 func (f *projectFlags) load() (*migration.Project, error) {

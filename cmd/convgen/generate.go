@@ -12,6 +12,7 @@ import (
 	"github.com/convgen/convgen/internal/file/fileset"
 	"github.com/convgen/convgen/internal/file/goapi"
 	"github.com/convgen/convgen/internal/model/declared"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/plural"
 	"github.com/convgen/convgen/pkg/migration"
 )
@@ -41,6 +42,7 @@ func generateCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&flags.stamp, "stamp", false, "write the webhook setting, the rules, the immutable fields and the policy Replace into the CRDs")
 	cmd.Flags().BoolVar(&flags.verify, "verify", false, "write nothing, and exit 1 if a file is stale")
 	cmd.Flags().BoolVar(&flags.strict, "strict", false, "exit 1 on a warning")
+	flags.reportFindings(cmd, "text")
 	return cmd
 }
 
@@ -50,7 +52,7 @@ func (f *generateFlags) run(cmd *cobra.Command) error {
 	var damaged []string
 	sources.Earlier, damaged = generate.EarlierVersions(f.Out)
 	for _, path := range damaged {
-		f.warn(path + " is damaged, so its kinds may not keep the order of their versions; " +
+		f.warn(finding.PlansDamaged, path+" is damaged, so its kinds may not keep the order of their versions; "+
 			"restore it from version control and generate again, or add versions: to the config")
 	}
 	project, err := migration.Load(sources)
@@ -61,14 +63,15 @@ func (f *generateFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	printWarnings(cmd, order.split)
+	f.report(order.split...)
 	if f.verify || !f.stamp {
-		printWarnings(cmd, order.advice())
+		f.report(order.advice()...)
 	}
-	var cycles []string
 	if f.APIs != "" {
-		cycles, _ = goapi.Cycles(f.APIs) // Render reports a folder that cannot be read
-		printWarnings(cmd, cycles)
+		cycles, _ := goapi.Cycles(f.APIs) // Render reports a folder that cannot be read
+		for _, cycle := range cycles {
+			f.warn(finding.ImportCycle, cycle)
+		}
 	}
 	f.CRDs = f.crds
 	files, err := f.render(project, sources.Config, order)
@@ -79,15 +82,21 @@ func (f *generateFlags) run(cmd *cobra.Command) error {
 		// Only diff reports constraints, since no rule can answer those.
 		return c.Warning == "" || c.Step == "" && (c.Change != migration.NoWebhook || f.stamp)
 	})
-	stale, err := f.apply(cmd, files, len(project.Planned()))
-	if err != nil {
+	if err := f.apply(cmd, files, len(project.Planned())); err != nil {
 		return err
 	}
 	if len(project.Planned()) == 0 {
 		fmt.Fprintln(cmd.ErrOrStderr(), "no kind has a second version yet; convgen bump adds one")
 	}
 	diff.Lines(cmd.ErrOrStderr(), warnings, f.crds) // after stamping, which shifts lines
-	return findingsIf(f.verify && stale || f.strict && len(warnings)+len(cycles)+len(order.split) > 0)
+	f.record(f.findingsOf(warnings)...)
+	advice := []finding.Code{finding.RulesUnknown, finding.PlansDamaged, finding.OrderUnstamped}
+	for i, each := range f.found {
+		if f.strict && !slices.Contains(advice, each.Code) {
+			f.found[i].Severity = finding.Error
+		}
+	}
+	return nil
 }
 
 func (f *generateFlags) render(project *migration.Project, config string, order orderReview) (fileset.Set, error) {
@@ -113,17 +122,19 @@ func (f *generateFlags) render(project *migration.Project, config string, order 
 	return files, err
 }
 
-func (f *generateFlags) apply(cmd *cobra.Command, files fileset.Set, kinds int) (stale bool, err error) {
+func (f *generateFlags) apply(cmd *cobra.Command, files fileset.Set, kinds int) error {
 	if !f.verify {
 		written, err := files.Write()
 		if err == nil {
 			fmt.Fprintf(cmd.OutOrStdout(), "%s with several versions; %s changed\n", plural.Count(kinds, "kind"), plural.Count(len(written), "file"))
 		}
-		return len(written) > 0, err
+		return err
 	}
 	paths, err := files.Stale()
 	for _, path := range paths {
-		fmt.Fprintf(cmd.OutOrStdout(), "%s: stale; run convgen generate without --verify\n", path)
+		stale := finding.StaleFile.At(finding.Place{File: path}, "stale", "run convgen generate without --verify")
+		f.record(stale)
+		fmt.Fprintln(cmd.OutOrStdout(), stale)
 	}
-	return len(paths) > 0, err
+	return err
 }

@@ -79,20 +79,7 @@ func printError(stderr io.Writer, err error) {
 	}
 }
 
-func printWarnings(cmd *cobra.Command, warnings []string) {
-	for _, warning := range warnings {
-		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
-	}
-}
-
 // untilStopped returns a context that ends on an interrupt or SIGTERM.
 func untilStopped(cmd *cobra.Command) (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-}
-
-func findingsIf(found bool) error {
-	if found {
-		return errFindings
-	}
-	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/pkg/migration"
 	"github.com/convgen/convgen/pkg/migration/manifest"
 )
@@ -40,6 +41,7 @@ change. It prints a unified diff, or for - the new text. Findings go to standard
 	cmd.Flags().StringArrayVar(&flags.Objects, "objects", nil, "`path` of live objects, as kubectl get -o yaml prints them; may repeat")
 	cmd.Flags().StringVar(&flags.Namespace, "namespaced", "", "add a twin of each cluster-scoped resource in this `namespace`, and make the old one observe-only")
 	cmd.Flags().BoolVar(&flags.RemoveOld, "remove-old", false, "with --namespaced: remove the old documents, once their twins have taken over")
+	flags.reportFindings(cmd, "text")
 	return cmd
 }
 
@@ -68,21 +70,17 @@ func (f *migrateFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := f.deliver(cmd, result, isFilter); err != nil {
 		return err
 	}
+	var found finding.List
 	for _, file := range result.Files {
-		for _, warning := range file.Warnings {
-			fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
+		found = append(found, finding.Of(file)...)
+		if f.check && file.Changes() {
+			f.record(finding.Outdated.At(finding.Place{File: file.Path}, "it is left to migrate", "run with --write"))
 		}
 	}
-	for _, file := range result.Files {
-		for _, finding := range file.Findings {
-			fmt.Fprintln(cmd.ErrOrStderr(), finding)
-		}
-	}
+	f.report(found...)
+	finding.WriteText(cmd.ErrOrStderr(), finding.Error, found)
 	fmt.Fprint(cmd.ErrOrStderr(), result.Summary())
-	if len(result.Faults) > 0 {
-		return errors.Join(result.Faults...)
-	}
-	return findingsIf(result.Findings() > 0 || f.check && result.Changed > 0)
+	return errors.Join(result.Faults...)
 }
 
 func (f *migrateFlags) deliver(cmd *cobra.Command, result *manifest.Result, isFilter bool) (err error) {

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/convgen/convgen/internal/command/plan"
+	"github.com/convgen/convgen/internal/model/finding"
 )
 
 func planCommand() *cobra.Command {
@@ -21,22 +24,21 @@ Exit 1 if a change takes a replacement or may, or an object needs the provider's
 	flags.add(cmd)
 	cmd.Flags().StringVar(&options.Immutable, "immutable", "", "`file` of each kind's immutable fields (default what is stamped into the CRDs)")
 	cmd.Flags().StringArrayVar(&options.Objects, "objects", nil, "`path` of a file or folder of live objects; may repeat")
-	output := addOutputFlag(cmd, "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options.Sources, options.Old, options.New, options.Stdin = flags.sources(), args[0], args[1], cmd.InOrStdin()
 		result, err := plan.Make(options)
 		if err != nil {
 			return err
 		}
-		printWarnings(cmd, result.Warnings)
-		write := result.WriteText
-		if output.value == "json" {
-			write = result.WriteJSON
+		flags.record(slices.Concat(result.Notices, result.Replacements())...)
+		for _, f := range result.Notices { // text calls an object that is left out a warning too
+			finding.WriteText(cmd.ErrOrStderr(), finding.Warning, finding.List{f.AsWarning()})
 		}
-		if err := write(cmd.OutOrStdout()); err != nil {
-			return err
+		if flags.output.value == "json" {
+			return result.WriteJSON(cmd.OutOrStdout())
 		}
-		return findingsIf(result.LeftOut || result.Count(plan.Replace) > 0)
+		return result.WriteText(cmd.OutOrStdout())
 	}
+	flags.reportFindings(cmd, "text", "json")
 	return cmd
 }

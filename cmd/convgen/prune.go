@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/convgen/convgen/internal/format/lock"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/plural"
 	"github.com/convgen/convgen/pkg/migration/bump"
 )
@@ -31,7 +32,7 @@ just written. Run it before controller-gen.`,
 			if err != nil {
 				return err
 			}
-			printWarnings(cmd, pruning.Warnings)
+			flags.report(finding.Of(pruning)...)
 			for _, kind := range pruning.Candidates {
 				fmt.Fprintf(cmd.OutOrStdout(), "candidate for the next bump: %s %s: %s\n", kind.Name, kind.From, strings.Join(kind.Removed, ", "))
 			}
@@ -43,5 +44,6 @@ just written. Run it before controller-gen.`,
 	cmd.Flags().StringVar(&options.APIs, "apis", "apis", "`folder` of the Go API types")
 	cmd.Flags().StringVar(&options.Lock, "lock", lock.DefaultFile, "the lock's `file`")
 	cmd.Flags().StringVar(&options.Immutable, "immutable", "", "`file` of immutable fields, to report candidates for the next bump")
+	flags.reportFindings(cmd, "text")
 	return cmd
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/convgen/convgen/internal/format/apiversion"
 	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/pkg/conversion/webhook"
 	"github.com/convgen/convgen/pkg/migration"
 )
@@ -41,7 +42,9 @@ func serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			printWarnings(cmd, reordered)
+			for _, warning := range reordered {
+				flags.warn(finding.OrderChanged, warning)
+			}
 			ctx, stop := untilStopped(cmd)
 			defer stop()
 			server.Converter, server.Log = project.Converter(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))

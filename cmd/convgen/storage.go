@@ -9,6 +9,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/pkg/migration/storage"
 )
 
@@ -77,6 +78,7 @@ func (f *storageFlags) add(cmd *cobra.Command, retireUsage string) {
 	cmd.Flags().StringVar(&f.context, "context", "", "`name` of the kubeconfig's context (default the current one)")
 	cmd.Flags().Float32Var(&f.QPS, "qps", storage.DefaultQPS, "highest `number` of requests in a second")
 	cmd.Flags().Int64Var(&f.PageSize, "page-size", storage.DefaultPageSize, "`number` of objects to list at a time")
+	f.reportFindings(cmd, "text")
 }
 
 func (f *storageFlags) validate(cmd *cobra.Command, names []string) error {
@@ -109,19 +111,15 @@ func (f *storageFlags) run(cmd *cobra.Command, names []string, job storageJob) e
 	ctx, stop := untilStopped(cmd)
 	defer stop()
 	f.Names, f.Sources, f.Progress = names, f.sources(), cmd.ErrOrStderr()
-	report, err := job(ctx, config, f.Options)
-	printWarnings(cmd, report.Warnings)
-	for _, finding := range report.Findings {
-		fmt.Fprintln(cmd.OutOrStdout(), finding)
-	}
+	var found finding.List
+	report, err := job(finding.WithList(ctx, &found), config, f.Options)
+	f.report(found...)
+	finding.WriteText(cmd.OutOrStdout(), finding.Error, found)
 	for _, line := range report.Summary {
 		fmt.Fprintln(cmd.OutOrStdout(), line)
 	}
-	if err != nil {
-		return err
+	if err == nil && len(report.Findings)+len(report.Summary) == 0 {
+		f.warn(finding.NothingToDo, "none of the chosen CRDs has several versions, so there was nothing to do")
 	}
-	if len(report.Findings)+len(report.Summary) == 0 {
-		printWarnings(cmd, []string{"none of the chosen CRDs has several versions, so there was nothing to do"})
-	}
-	return findingsIf(len(report.Findings) > 0)
+	return err
 }

@@ -47,6 +47,9 @@ func TestStorageCheckBeforeAnUpgrade(t *testing.T) {
 		"partial: spec.initProvider.disk: the live object also has status.atProvider.disk.sizeGb",
 		"huge: would not convert to v1beta2", "spec.forProvider.legacyMode")
 	expectNoText(t, output, "secret-", "agrees", "enforced:", "spec.conversion")
+	expectText(t, strings.Join(strings.Fields(s.storage(t, 1, append(check, "-o", "json")...)), " "),
+		`"code": "differs-from-live", "severity": "error", "kind": "Widget.demo.convgen.dev", "name": "`,
+		`"code": "may-differ-from-live"`, `"code": "value-lost"`, `"code": "not-convertible"`)
 	expectText(t, s.storage(t, 1, "check", "--all", "--crds", widget.crd), "spec.conversion: in the --crds, the versions differ and the strategy is None")
 }
 

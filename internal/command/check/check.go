@@ -11,6 +11,7 @@ import (
 
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/nearest"
 	"github.com/convgen/convgen/internal/support/parallel"
 	"github.com/convgen/convgen/internal/support/progress"
@@ -37,7 +38,7 @@ type Result struct {
 	// Skipped says why the kind was not checked.
 	Skipped string
 	// Notices name the real objects that could not be checked.
-	Notices []string
+	Notices finding.List
 	// Failures have the first random object that fails, and each real one.
 	Failures []Failure
 }
@@ -161,7 +162,8 @@ func (k *kindRun) run(b batch, seed uint64) (result Result, err error) {
 	for _, d := range b.objects {
 		violation, err := checker.Object([]byte(d.JSON), seed)
 		if err != nil {
-			result.Notices = append(result.Notices, fmt.Sprintf("%s: not checked: %v", d.Position, err))
+			at := finding.Place{File: d.File, Line: d.Line}
+			result.Notices = append(result.Notices, finding.ObjectUnchecked.Atf(at, "not checked: %v", err))
 			continue
 		}
 		if result.Real++; violation != nil {

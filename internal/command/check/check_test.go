@@ -23,14 +23,14 @@ func TestAFailureIsReportedAndCanBeRepeated(t *testing.T) {
 		testkit.Must(t, err)
 		return check.Report{Results: results, Seed: 7, Command: []string{"convgen", "check"}}
 	}
-	if report := run(250); report.Failed() || report.Results[0].Random != 250 || report.Results[0].Real != 1 {
+	if report := run(250); report.Findings() != nil || report.Results[0].Random != 250 || report.Results[0].Real != 1 {
 		t.Fatalf("the whole plan gives %+v", report.Results)
 	}
 
 	hop := &project.Kinds[0].Plan.Hops[0]
 	hop.Steps = hop.Steps[:len(hop.Steps)-2]
 	report := run(1000)
-	if !report.Failed() || len(report.Results[0].Failures) != 2 {
+	if len(report.Findings()) != 2 || !report.Findings()[0].IsError() || len(report.Results[0].Failures) != 2 {
 		t.Fatalf("want a random and a real failure, got %+v", report.Results)
 	}
 	first := report.Results[0].Failures[0]
@@ -38,7 +38,7 @@ func TestAFailureIsReportedAndCanBeRepeated(t *testing.T) {
 		t.Errorf("repeating gives %s, not %s", again.Object, first.Object)
 	}
 	var text strings.Builder
-	report.WriteText(&text, io.Discard)
+	report.WriteText(&text)
 	testkit.Contains(t, text.String(), fmt.Sprintf("convgen check --kind Widget.demo.convgen.dev --seed 7 --runs %d\n", first.Run+1),
 		"my objects.yaml:2: Widget", "--runs 0 --objects 'my objects.yaml'", "2 violations")
 

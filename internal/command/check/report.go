@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/plural"
 )
 
@@ -19,9 +20,23 @@ type Report struct {
 	Command []string
 }
 
-// Failed reports whether any law was broken.
-func (r Report) Failed() bool {
-	return r.totals().failures > 0
+// Findings has an error for each failure, and a warning for what was left out.
+func (r Report) Findings() (findings finding.List) {
+	for _, result := range r.Results {
+		if result.Skipped != "" {
+			skipped := finding.NeedsHook.At(finding.Place{Kind: result.Kind},
+				result.Kind+" is not checked: "+result.Skipped, "")
+			findings = append(findings, skipped.AsWarning())
+		}
+		for _, notice := range result.Notices {
+			notice.Kind = result.Kind
+			findings = append(findings, notice.AsWarning())
+		}
+		for _, failure := range result.Failures {
+			findings = append(findings, r.finding(result.Kind, failure))
+		}
+	}
+	return findings
 }
 
 type totals struct{ kinds, skipped, random, real, failures int }
@@ -38,15 +53,9 @@ func (r Report) totals() (t totals) {
 	return t
 }
 
-// WriteText writes the failures and a summary to out, and what was left out to warnings.
-func (r Report) WriteText(out, warnings io.Writer) {
+// WriteText writes the failures and a summary.
+func (r Report) WriteText(out io.Writer) {
 	for _, result := range r.Results {
-		if result.Skipped != "" {
-			fmt.Fprintf(warnings, "warning: %s is not checked: %s\n", result.Kind, result.Skipped)
-		}
-		for _, notice := range result.Notices {
-			fmt.Fprintln(warnings, "warning:", notice)
-		}
 		for _, failure := range result.Failures {
 			fmt.Fprintf(out, "%s\n\n", r.describe(result.Kind, failure))
 		}
@@ -63,19 +72,25 @@ func (r Report) WriteText(out, warnings io.Writer) {
 var safeInShell = regexp.MustCompile(`^[\w./:=@-]+$`)
 
 func (r Report) describe(kind string, failure Failure) string {
-	where := kind
+	f := r.finding(kind, failure)
+	f.Problem, f.Remedy = f.Problem+"\n  "+f.Remedy, ""
+	return f.String()
+}
+
+func (r Report) finding(kind string, failure Failure) finding.Finding {
 	words := append(append([]string{}, r.Command...), "--kind", kind, "--seed", strconv.FormatUint(r.Seed, 10), "--runs")
 	if failure.At.File == "" {
 		words = append(words, strconv.Itoa(failure.Run+1))
 	} else {
-		where, words = failure.At.String()+": "+kind, append(words, "0", "--objects", failure.At.File)
+		words = append(words, "0", "--objects", failure.At.File)
 	}
 	for i, word := range words {
 		if !safeInShell.MatchString(word) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
-	return fmt.Sprintf("%s: %s\n  repeat with: %s", where, failure.Violation, strings.Join(words, " "))
+	at := finding.Place{File: failure.At.File, Line: failure.At.Line, Kind: kind, Subject: kind}
+	return finding.LawBroken.At(at, failure.String(), "repeat with: "+strings.Join(words, " "))
 }
 
 type junitSuite struct {

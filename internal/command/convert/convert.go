@@ -6,12 +6,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/migration"
@@ -21,10 +21,8 @@ import (
 // Result is what there is to print.
 type Result struct {
 	Text []byte
-	// Notices name the objects that were not converted, and why.
-	Notices []string
-	// LeftAlone says that an object needs a hook.
-	LeftAlone bool
+	// Findings name the objects that were not converted, and why.
+	Findings finding.List
 }
 
 type job struct {
@@ -78,12 +76,14 @@ func (j *job) convert(at document.Position, root *jsontree.Node) (*jsontree.Node
 	if err != nil {
 		return nil, err
 	}
+	place := finding.Place{File: at.File, Line: at.Line}
 	if kind == nil {
 		if root.Get("apiVersion") == nil || root.Get("kind") == nil {
-			j.Notices = append(j.Notices, fmt.Sprintf("%s: warning: this lacks an apiVersion or a kind, so it passes through", at))
+			j.warn(finding.UnknownKind, place, "this lacks an apiVersion or a kind, so it passes through")
 		}
 		return root, nil
 	}
+	place.Kind = kind.Name()
 	versions, to := kind.Versions(), j.version
 	if to == "" {
 		to = versions[len(versions)-1]
@@ -93,7 +93,7 @@ func (j *job) convert(at document.Position, root *jsontree.Node) (*jsontree.Node
 			return nil, at.Errorf("%s has no version %q; use %s, or the CRDs of a release that has both", kind.Name(), from, versions[0])
 		}
 		if to != from {
-			j.Notices = append(j.Notices, fmt.Sprintf("%s: warning: %s has only %s, so it passes through", at, kind.Name(), from))
+			j.warn(finding.UnknownVersion, place, kind.Name()+" has only "+from+", so it passes through")
 		}
 		return root, nil
 	}
@@ -102,8 +102,9 @@ func (j *job) convert(at document.Position, root *jsontree.Node) (*jsontree.Node
 	}
 	converted, err := j.converters[kind].Convert(root.Append(nil), to)
 	if errors.Is(err, conversion.ErrMissingHook) {
-		j.LeftAlone = true
-		j.Notices = append(j.Notices, fmt.Sprintf("%s: %s is left alone: it needs the provider's hook %s; read it through the cluster instead", at, kind.Name(), strings.Join(kind.Plan.Hooks(), ", ")))
+		j.Findings = append(j.Findings, finding.NeedsHook.Atf(place,
+			"%s is left alone: it needs the provider's hook %s; read it through the cluster instead",
+			kind.Name(), strings.Join(kind.Plan.Hooks(), ", ")))
 		return root, nil
 	}
 	if err != nil {
@@ -114,6 +115,10 @@ func (j *job) convert(at document.Position, root *jsontree.Node) (*jsontree.Node
 		return nil, at.Errorf("its policy has no translation: %w", kind.Incomplete)
 	}
 	return result, err
+}
+
+func (j *job) warn(code finding.Code, at finding.Place, problem string) {
+	j.Findings = append(j.Findings, code.At(at, problem, "").AsWarning())
 }
 
 // isPolicyTranslated is false if a conversion went from or to a managementPolicy that the plan's table lacks.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/pkg/migration"
 )
@@ -16,7 +17,7 @@ import (
 // locator finds the lines of changes in the CRDs' files. It keeps one file and
 // one definition, since changes come sorted by CRD.
 type locator struct {
-	sources map[string]document.Position
+	sources map[string]finding.Place
 
 	file  string
 	text  []byte
@@ -30,28 +31,30 @@ type locator struct {
 // newLocator cannot fail: the caller has read these CRDs, and a change is worth
 // reporting without its line.
 func newLocator(crdPaths []string) *locator {
-	l := &locator{sources: map[string]document.Position{}}
+	l := &locator{sources: map[string]finding.Place{}}
 	crds, _ := crd.Load(crdPaths...)
 	for _, c := range crds {
-		l.sources[c.Name] = c.Position
+		l.sources[c.Name] = finding.Place{File: c.File, Line: c.Line, Kind: c.KindName()}
 	}
 	return l
 }
 
-// prefix returns "file:line: ", or "" for a CRD that is gone.
-func (l *locator) prefix(c migration.Change) string {
+// place has no file and no kind for a CRD that is gone.
+func (l *locator) place(c migration.Change) finding.Place {
 	name, _, _ := strings.Cut(c.CRD, " ") // a condensed change names several
 	at, known := l.sources[name]
+	at.Subject, at.Path = heading(c), c.Path
 	if !known {
-		return ""
+		return at
 	}
-	if l.open(name, at); l.definition != nil {
+	l.open(name, at)
+	if l.definition != nil {
 		at.Line = l.offset + lineOf(l.definition, c)
 	}
-	return oneLine(at.String()) + ": "
+	return at
 }
 
-func (l *locator) open(name string, at document.Position) {
+func (l *locator) open(name string, at finding.Place) {
 	if l.name == name {
 		return
 	}

@@ -3,13 +3,14 @@ package plan
 
 import (
 	"errors"
-	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/convgen/convgen/internal/model/declared"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/nearest"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/pkg/conversion"
@@ -55,9 +56,8 @@ type Options struct {
 // Forecast has an outcome for each object, sorted by kind and name.
 type Forecast struct {
 	Outcomes []Outcome
-	Warnings []string
-	// LeftOut says that an object has no outcome, since it needs a hook.
-	LeftOut bool
+	// Notices say what was left out or not checked.
+	Notices finding.List
 }
 
 // Count returns how many outcomes have an action.
@@ -68,6 +68,27 @@ func (f *Forecast) Count(action Action) (count int) {
 		}
 	}
 	return count
+}
+
+// Replacements has a finding for each path that takes a replacement, or may.
+func (f *Forecast) Replacements() (findings finding.List) {
+	for _, o := range f.Outcomes {
+		if o.Action != Replace {
+			continue
+		}
+		code, problem := finding.Replacement, "this change takes a replacement"
+		if o.Uncertain {
+			code, problem = finding.PossibleReplacement, "this change may take a replacement"
+		}
+		for i := range max(len(o.Paths), 1) { // the exit code must not depend on a path
+			at := finding.Place{Kind: o.Kind, Name: o.Name, Subject: o.Kind + " " + o.Name}
+			if i < len(o.Paths) {
+				at.Path = o.Paths[i]
+			}
+			findings = append(findings, code.At(at, finding.Join("; ", append([]string{problem}, o.Notes...)...), ""))
+		}
+	}
+	return findings
 }
 
 type job struct {
@@ -107,14 +128,17 @@ func Make(options Options) (*Forecast, error) {
 	if err := errors.Join(errors.Join(faults...), j.declared.UnmatchedByName()); err != nil {
 		return nil, err
 	}
-	if len(j.Outcomes) == 0 && !j.LeftOut {
-		j.warn("neither %s nor %s has an object of a kind in the CRDs", options.Old, options.New)
+	if len(j.Outcomes) == 0 && !slices.ContainsFunc(j.Notices, finding.Finding.IsError) {
+		j.warn(finding.NothingToDo, finding.Place{},
+			"neither %s nor %s has an object of a kind in the CRDs", options.Old, options.New)
 	}
 	return &j.Forecast, nil
 }
 
-func (j *job) warn(format string, args ...any) {
-	j.Warnings = appendNew(j.Warnings, fmt.Sprintf(format, args...))
+func (j *job) warn(code finding.Code, at finding.Place, format string, args ...any) {
+	if warning := code.Atf(at, format, args...).AsWarning(); !slices.Contains(j.Notices, warning) {
+		j.Notices = append(j.Notices, warning)
+	}
 }
 
 func (j *job) add(k *kind, id identity, in inputs) error {
@@ -129,23 +153,31 @@ func (j *job) add(k *kind, id identity, in inputs) error {
 	}
 	c := &comparison{kind: k, wantsLive: in.hasLive}
 	c.Outcome = Outcome{Kind: id.kind, Name: id.name, Action: None, Paths: []string{}}
+	at := finding.Place{Kind: id.kind, Name: id.name}
+	if newer != nil {
+		at.File, at.Line = newer.File, newer.Line
+	}
 	switch err := c.run(older, newer, live); {
 	case errors.Is(err, conversion.ErrMissingHook):
-		j.LeftOut = true
-		j.warn("%s: %s %s is left out: it needs the provider's hook %s; write both manifests, and read the live objects, in %s",
-			newer.Position, id.kind, id.name, strings.Join(k.Plan.Hooks(), ", "), k.Version)
+		j.Notices = append(j.Notices, finding.NeedsHook.Atf(at,
+			"%s %s is left out: it needs the provider's hook %s; write both manifests, and read the live objects, "+
+				"in %s",
+			id.kind, id.name, strings.Join(k.Plan.Hooks(), ", "), k.Version))
 		return nil
 	case err != nil:
 		return err
 	}
 	if c.Action == Update && k.silent {
-		j.warn("nothing says which fields of %s force a replacement; if any do, pass an --immutable that names it, or stamped CRDs", id.kind)
+		j.warn(finding.ImmutableUnknown, finding.Place{Kind: id.kind}, "nothing says which fields of %s force a "+
+			"replacement; if any do, pass an --immutable that names it, or stamped CRDs", id.kind)
 	}
 	if c.newer != nil && in.hasLive && live == nil {
-		j.warn("%s: --objects lacks %s %s, or has it in several namespaces, so its live values are unchecked", newer.Position, id.kind, id.name)
+		j.warn(finding.LiveUnchecked, at, "--objects lacks %s %s, or has it in several namespaces, "+
+			"so its live values are unchecked", id.kind, id.name)
 	}
 	for _, path := range unknownFields(fieldpath.Of("spec"), c.newer.Get("spec"), k.Schema.Field("spec")) {
-		j.warn("%s: %s has no field %s, so that is left out; correct or remove it", newer.Position, id.kind, path)
+		at.Path = path
+		j.warn(finding.UnknownField, at, "%s has no field %s, so that is left out; correct or remove it", id.kind, path)
 	}
 	j.Outcomes = append(j.Outcomes, c.Outcome)
 	return nil
@@ -163,7 +195,8 @@ func (j *job) kindOf(name string) (*kind, error) {
 	}
 	if found == nil {
 		if _, group, _ := strings.Cut(name, "."); strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") {
-			j.warn("no CRD has the kind %s, so its objects are skipped%s", name, nearest.Hint(name, j.catalog.Names()))
+			j.warn(finding.UnknownKind, finding.Place{Kind: name},
+				"no CRD has the kind %s, so its objects are skipped%s", name, nearest.Hint(name, j.catalog.Names()))
 		}
 		return nil, nil
 	}

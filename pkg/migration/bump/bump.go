@@ -12,6 +12,7 @@ import (
 	"github.com/convgen/convgen/internal/file/fileset"
 	"github.com/convgen/convgen/internal/format/lock"
 	"github.com/convgen/convgen/internal/model/declared"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/parallel"
 )
 
@@ -41,7 +42,18 @@ type Decision struct {
 	Mentions []string
 	Warnings []string
 
+	found
 	files fileset.Set
+}
+
+// found is what Mentions and Warnings are made from.
+type found = finding.List
+
+func textsOf(findings finding.List) (texts []string) {
+	for _, f := range findings {
+		texts = append(texts, f.String())
+	}
+	return texts
 }
 
 // Kind is one kind's part of a bump.
@@ -132,8 +144,10 @@ func assemble(bumps []*kindBump, locked *lock.Lock, options Options) (*Decision,
 	if d.files[options.Lock], err = locked.Encode(); err != nil {
 		return nil, fmt.Errorf("%s: %w", options.Lock, err)
 	}
+	var mentions finding.List
 	if options.APIs != "" && options.Source != "" {
-		d.Mentions, err = findMentions(options.Source, options.APIs, d.Kinds)
+		mentions, err = findMentions(options.Source, options.APIs, d.Kinds)
 	}
+	d.Warnings, d.Mentions, d.found = textsOf(d.found), textsOf(mentions), append(d.found, mentions...)
 	return d, err
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -35,8 +36,10 @@ func (r *pruner) inMarkers(file *goFile, comments *ast.CommentGroup, at fieldpat
 		old := readMarker(arguments)
 		next, result := old.carry(self, r.removed)
 		if result.Problem != nil {
-			r.warnings = append(r.warnings, fmt.Sprintf("%s: %s: %s %s, since %v; write it again for forProvider",
-				file.path, r.kind, describeRule(self, old.rule), describeChange(old.rule, next.rule), result.Problem))
+			warning := finding.RuleChanged.Atf(finding.Place{File: file.path, Path: self.String()},
+				"%s: %s %s, since %v; write it again for forProvider",
+				r.kind, describeRule(self, old.rule), describeChange(old.rule, next.rule), result.Problem)
+			r.warnings = append(r.warnings, warning)
 		}
 		switch {
 		case next == old:

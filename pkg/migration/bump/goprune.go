@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/crd/celrule"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -14,11 +15,11 @@ type pruner struct {
 	kind     string
 	removed  celrule.Removed
 	fields   int
-	warnings []string
+	warnings finding.List
 }
 
 // prune removes the fields at paths from the kind's root, and returns how many were there.
-func (p *goPackage) prune(kind string, removed []fieldpath.Path) (fields int, warnings []string) {
+func (p *goPackage) prune(kind string, removed []fieldpath.Path) (fields int, warnings finding.List) {
 	types := p.schemaOf(kind)
 	var present []fieldpath.Path
 	for _, path := range removed {

@@ -1,7 +1,6 @@
 package bump
 
 import (
-	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/file/goapi"
+	"github.com/convgen/convgen/internal/model/finding"
 )
 
 // oldTypes are the bumped kinds, by the import path of their old version.
@@ -19,7 +19,7 @@ type oldTypes map[string][]Kind
 // findMentions lists the hand-written Go that names a bumped kind's old type.
 // It still compiles, and silently stops matching once the provider reconciles
 // the new version.
-func findMentions(source, apis string, kinds []Kind) (mentions []string, err error) {
+func findMentions(source, apis string, kinds []Kind) (mentions finding.List, err error) {
 	folders, err := goapi.Find(apis)
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func findMentions(source, apis string, kinds []Kind) (mentions []string, err err
 	return slices.Compact(mentions), err
 }
 
-func (old oldTypes) inFile(name, ownPackage string) (mentions []string) {
+func (old oldTypes) inFile(name, ownPackage string) (mentions finding.List) {
 	positions := token.NewFileSet()
 	file, _ := parser.ParseFile(positions, name, nil, parser.ParseComments|parser.SkipObjectResolution)
 	if file == nil || ast.IsGenerated(file) {
@@ -61,7 +61,9 @@ func (old oldTypes) inFile(name, ownPackage string) (mentions []string) {
 	note := func(at token.Pos, pkg, identifier string) {
 		for _, kind := range old[pkg] {
 			if isTypeOf(kind, identifier) {
-				mentions = append(mentions, fmt.Sprintf("%s:%d: %s of %s, which is now %s", name, positions.Position(at).Line, identifier, kind.From, kind.To))
+				place := finding.Place{File: name, Line: positions.Position(at).Line, Kind: kind.Name}
+				mention := finding.OldGoType.Atf(place, "%s of %s, which is now %s", identifier, kind.From, kind.To)
+				mentions = append(mentions, mention.AsWarning())
 			}
 		}
 	}

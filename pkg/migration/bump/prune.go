@@ -12,6 +12,7 @@ import (
 	"github.com/convgen/convgen/internal/file/goapi"
 	"github.com/convgen/convgen/internal/format/lock"
 	"github.com/convgen/convgen/internal/model/declared"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/parallel"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
@@ -33,12 +34,20 @@ type Pruning struct {
 	Candidates []Kind
 	Warnings   []string
 
+	found
 	files fileset.Set
 }
 
 // Write changes the Go files, and returns their paths.
 func (p *Pruning) Write() ([]string, error) {
 	return p.files.Write()
+}
+
+func (p *Pruning) warn(kind string, warnings ...finding.Finding) {
+	for _, f := range warnings {
+		f.Kind = kind
+		p.found, p.Warnings = append(p.found, f.AsWarning()), append(p.Warnings, f.String())
+	}
 }
 
 // versions are a kind's Go packages, by API version.
@@ -62,7 +71,7 @@ func Prune(options PruneOptions) (*Pruning, error) {
 	}
 	p, history := &Pruning{files: fileset.Set{}}, locked.ByKind()
 	if len(history) == 0 {
-		p.Warnings = append(p.Warnings, options.Lock+": there is no bump to apply yet")
+		p.warn("", finding.NothingToDo.At(finding.Place{File: options.Lock}, "there is no bump to apply yet", ""))
 	}
 	newest, err := newestPackages(kinds, orderingOf(immutable.Config, locked))
 	if err != nil {
@@ -180,7 +189,8 @@ func (p *Pruning) pruneKind(name string, packages versions, history []lock.Entry
 		}
 		if removed = append(removed, underInitProvider(entry.Paths())...); packages[entry.To] != nil {
 			fields, warnings := packages[entry.To].prune(typeName(name), removed)
-			p.Fields, p.Warnings = p.Fields+fields, append(p.Warnings, warnings...)
+			p.Fields += fields
+			p.warn(name, warnings...)
 		}
 	}
 	return nil

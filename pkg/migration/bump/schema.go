@@ -8,12 +8,13 @@ import (
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/crd/celrule"
 	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // newVersion returns the newest version without the removed fields, and what to warn of.
-func (b *kindBump) newVersion() (version *jsontree.Node, warnings []string, err error) {
+func (b *kindBump) newVersion() (version *jsontree.Node, warnings finding.List, err error) {
 	root, _ := jsontree.Parse(b.crd.JSON) // documents hold only valid JSON
 	for _, item := range root.Get("spec").Get("versions").Items() {
 		if item.Get("name").Text() == b.From {
@@ -46,7 +47,7 @@ type schemaEditor struct {
 	bump     *kindBump
 	old      *schema.Node
 	removed  celrule.Removed
-	warnings []string
+	warnings finding.List
 	problems []error
 }
 
@@ -91,10 +92,11 @@ func (e *schemaEditor) editRule(item *jsontree.Node, at fieldpath.Path) bool {
 	case result.Problem != nil:
 		e.refuse(at, old.rule, result.Problem)
 	case result.Stricter && (!inBothBlocks || !e.removed.Covers(other)): // only a part of the block may move
-		e.warn(at, old.rule, "will also judge the values that move from initProvider, and may refuse some")
+		e.warn(finding.RuleStricter, at, old.rule,
+			"will also judge the values that move from initProvider, and may refuse some")
 	}
 	if next.rule != "" && next.messageExpression != old.messageExpression {
-		e.warn(at, old.rule, "loses its messageExpression, which names a removed field")
+		e.warn(finding.RuleMessageLost, at, old.rule, "loses its messageExpression, which names a removed field")
 	}
 	for name, member := range next.members() {
 		if *member == "" {
@@ -140,10 +142,11 @@ func (e *schemaEditor) refuse(at fieldpath.Path, rule string, problem error) {
 		b.Kind, describeRule(at, rule), b.To, problem, ruleRemedy))
 }
 
-func (e *schemaEditor) warn(at fieldpath.Path, rule, text string) {
+func (e *schemaEditor) warn(code finding.Code, at fieldpath.Path, rule, text string) {
 	b := e.bump
-	e.warnings = append(e.warnings,
-		fmt.Sprintf("%s: %s: in %s, %s %s", b.crd.Position, b.Kind, b.To, describeRule(at, rule), text))
+	place := finding.Place{File: b.crd.File, Line: b.crd.Line, Kind: b.Kind, Path: at.String()}
+	problem := fmt.Sprintf("%s: in %s, %s %s", b.Kind, b.To, describeRule(at, rule), text)
+	e.warnings = append(e.warnings, code.At(place, problem, "").AsWarning())
 }
 
 func describeRule(at fieldpath.Path, rule string) string {

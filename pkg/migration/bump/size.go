@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -20,7 +21,7 @@ const (
 )
 
 // checkSize refuses a version with which the CRD could not be installed, and warns when that comes near.
-func (b *kindBump) checkSize(version *jsontree.Node) (warnings []string, err error) {
+func (b *kindBump) checkSize(version *jsontree.Node) (warnings finding.List, err error) {
 	size := storedSize(b.crd.JSON) + storedSize(version.String()) + clusterAdds
 	if size < nearLimit {
 		return nil, nil
@@ -35,7 +36,8 @@ func (b *kindBump) checkSize(version *jsontree.Node) (warnings []string, err err
 		return nil, b.crd.Errorf("%s, so the provider could not be installed; %s, "+
 			"or leave the kind out by exempting its fields with immutable.exempt in the config", problem, remedy)
 	}
-	return []string{fmt.Sprintf("%s: %s; to leave room for new fields, %s", b.crd.Position, problem, remedy)}, nil
+	at := finding.Place{File: b.crd.File, Line: b.crd.Line, Kind: b.Kind}
+	return finding.List{finding.CRDSize.At(at, problem, "to leave room for new fields, "+remedy).AsWarning()}, nil
 }
 
 // storedSize measures JSON as the API server writes it, where each of <, > and & takes six bytes.

@@ -22,7 +22,7 @@ func (d *Decision) editCRDs(bumps []*kindBump) error {
 	}
 	parts, err := parallel.Map(files, func(file string) (Decision, error) { return editFile(file, byFile[file]) })
 	for i, part := range parts {
-		d.files[files[i]], d.Warnings = part.files[files[i]], append(d.Warnings, part.Warnings...)
+		d.files[files[i]], d.found = part.files[files[i]], append(d.found, part.found...)
 		d.Before, d.Now, d.Later = d.Before.plus(part.Before, 1), d.Now.plus(part.Now, 1), d.Later.plus(part.Later, 1)
 	}
 	return err
@@ -45,7 +45,7 @@ func editFile(file string, bumps []*kindBump) (d Decision, err error) {
 		if err != nil {
 			return d, err
 		}
-		d.Warnings = append(d.Warnings, warnings...)
+		d.found = append(d.found, warnings...)
 		editor := crdedit.Editor{Files: d.files, At: b.crd.Position, Name: b.crd.Name}
 		earlier, err := editor.Edit(func(definition *jsontree.Node) {
 			crdedit.UseWebhook(definition)

@@ -9,6 +9,7 @@ import (
 	"github.com/convgen/convgen/internal/crossplane/immutability"
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
@@ -37,8 +38,8 @@ func (e *editor) migrate() error {
 }
 
 // refuse reports why the object stays as it is.
-func (e *editor) refuse(path fieldpath.Path, format string, args ...any) {
-	e.find(path, format, args...)
+func (e *editor) refuse(code finding.Code, path fieldpath.Path, format string, args ...any) {
+	e.find(code, path, format, args...)
 	e.refused = true
 }
 
@@ -70,7 +71,8 @@ func (e *editor) anyKind(at fieldpath.Path, value *jsontree.Node, pointers []poi
 		}
 		return value, nil
 	case !slices.Contains(k.versions, version):
-		e.refuse(at.Child("apiVersion"), "%s has no version %q; use the CRDs of a release that has it beside %s", k.Name(), version, k.target)
+		e.refuse(finding.UnknownVersion, at.Child("apiVersion"),
+			"%s has no version %q; use the CRDs of a release that has it beside %s", k.Name(), version, k.target)
 		return value, nil
 	}
 	e.object.kinds = append(e.object.kinds, k)
@@ -80,10 +82,11 @@ func (e *editor) anyKind(at fieldpath.Path, value *jsontree.Node, pointers []poi
 func (e *editor) managedResource(at fieldpath.Path, k *kind, version string, value *jsontree.Node, pointers []pointer) *jsontree.Node {
 	u, err := newUpgrade(k, version, value)
 	if errors.Is(err, conversion.ErrMissingHook) {
-		e.refuse(at.Child("apiVersion"), "converting it needs the provider's hook %s; read the object through the cluster as %s, and edit this by hand", strings.Join(k.Plan.Hooks(), ", "), k.target)
+		e.refuse(finding.NeedsHook, at.Child("apiVersion"), "converting it needs the provider's hook %s; read the "+
+			"object through the cluster as %s, and edit this by hand", strings.Join(k.Plan.Hooks(), ", "), k.target)
 		return value
 	} else if err != nil {
-		e.refuse(at, "%v", err)
+		e.refuse(finding.NotConvertible, at, "%v", err)
 		return value
 	}
 	e.reviewID(at, u)
@@ -93,7 +96,7 @@ func (e *editor) managedResource(at fieldpath.Path, k *kind, version string, val
 		e.unchecked++
 	}
 	if problem := policycheck.Unsupported(u.result); problem != "" {
-		e.find(at.With(policiesPath...), "%s", problem)
+		e.find(finding.UnsupportedPolicies, at.With(policiesPath...), "%s", problem)
 	}
 	if policycheck.LateInitializesInitProvider(u.result) {
 		e.lateInitialized++
@@ -105,18 +108,16 @@ func (e *editor) managedResource(at fieldpath.Path, k *kind, version string, val
 }
 
 func (e *editor) reportLosses(at fieldpath.Path, u *upgrade) {
-	for _, problem := range u.problems {
-		path := at.With(problem.path...)
+	for _, p := range u.problems {
 		switch {
-		case problem.severity == harmless:
-			e.warn(path, "%s", problem.text)
-		case problem.severity == loss && e.AllowLoss:
-			e.warn(path, "%s, so it is dropped", problem.text)
-		case problem.severity == loss:
-			e.refuse(path, "%s; remove it, or drop it with --allow-loss%s", problem.text, problem.hint)
+		case p.Code != finding.ValueLost:
+		case e.AllowLoss:
+			p.Severity, p.Problem, p.Remedy = finding.Warning, p.Problem+", so it is dropped", ""
 		default:
-			e.refuse(path, "%s", problem.text)
+			p.Remedy = finding.Join("; ", "remove it, or drop it with --allow-loss", p.Remedy)
 		}
+		e.add(at.With(p.path...), p.Finding)
+		e.refused = e.refused || p.IsError()
 	}
 }
 

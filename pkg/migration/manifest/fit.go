@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/shape"
 )
@@ -19,15 +20,17 @@ func (u *upgrade) checkFit() {
 		}
 		switch fits := want != nil && outermost(want).Admits(value); {
 		case fits && u.takesEffect(t.from, t.to):
-			u.report(t.from, harmless, takesEffect, u.from, u.target)
+			u.warn(finding.FieldTakesEffect, t.from, takesEffect, u.from, u.target)
 		case fits, want.Covers(had) && had != nil: // nothing has changed for it
 			continue
 		case had != nil && !outermost(had).Admits(t.value):
-			u.report(t.from, fatal, "it changes in %s, but is not the %s that %s needs, so it cannot be converted; write such a value, or migrate this by hand", u.target, had.Describe(), u.from)
+			u.refuse(finding.InvalidValue, t.from, "it changes in %s, but is not the %s that %s needs, so it cannot "+
+				"be converted; write such a value, or migrate this by hand", u.target, had.Describe(), u.from)
 		case want == nil:
-			u.report(t.from, harmless, "%s has no such field, so it stays as it is; check its name and its place", u.target)
+			u.warn(finding.UnknownField, t.from,
+				"%s has no such field, so it stays as it is; check its name and its place", u.target)
 		default:
-			u.report(t.from, harmless, "%s needs the type %s; check this value", u.target, want.Describe())
+			u.warn(finding.InvalidValue, t.from, "%s needs the type %s; check this value", u.target, want.Describe())
 		}
 		odd = t.from
 	}

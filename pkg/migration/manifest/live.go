@@ -8,6 +8,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/fullid"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
@@ -56,7 +57,7 @@ func (e *editor) checkLive(at fieldpath.Path, u *upgrade) (checked bool) {
 	}
 	before, err := observed.Unmoved(u.original, u.toTarget)
 	if err != nil {
-		e.refuse(at, "%v", err)
+		e.refuse(finding.NotConvertible, at, "%v", err)
 		return true
 	}
 	change := observed.Change{Schema: u.schemas[u.target], Before: before, After: observed.SpecOf(u.result)}
@@ -72,14 +73,14 @@ func (e *editor) checkLive(at fieldpath.Path, u *upgrade) (checked bool) {
 	for _, d := range documents {
 		change.Live, change.AtProvider, err = u.readLive(d)
 		if err != nil {
-			e.refuse(at, "its live object at %s is of no use: %v", d.Position, err)
+			e.refuse(finding.LiveUnchecked, at, "its live object at %s is of no use: %v", d.Position, err)
 			continue
 		}
 		for _, difference := range change.Differences() {
 			path, text := at.With(origins.Of(difference)...), describe(difference)
 			if key := path.String() + text; !said[key] { // several live objects may show the same
 				said[key] = true
-				e.refuse(path, "%s", text)
+				e.refuse(finding.ForDifference(difference), path, "%s", text)
 			}
 		}
 	}
@@ -118,10 +119,11 @@ func (u *upgrade) readLive(d document.Document) (spec observed.Spec, observation
 func (e *editor) reviewID(at fieldpath.Path, u *upgrade) {
 	for _, hop := range u.idHops {
 		live := valuesOf(e.liveOf(u), nil)
-		if finding, warning := fullid.Review(hop.Hop, hop.before, hop.after, live...); finding != "" {
-			e.refuse(at.With(externalNamePath...), "%s", finding)
+		problem, warning := fullid.Review(hop.Hop, hop.before, hop.after, live...)
+		if problem != "" {
+			e.refuse(finding.ExternalNameDiffers, at.With(externalNamePath...), "%s", problem)
 		} else if warning != "" {
-			e.warn(at.With(externalNamePath...), "%s", warning)
+			e.warn(finding.ExternalNameUnchecked, at.With(externalNamePath...), "%s", warning)
 		}
 	}
 }

@@ -7,6 +7,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
 const (
@@ -142,10 +145,11 @@ func (f *search) version(line int, group, version string) (found bool, err error
 		}
 		switch {
 		case f.Namespace == "" && k.isBehind(version):
-			f.list(line, fmt.Sprintf("names %s of %s", version, k.Name()), "change it for "+k.target+" by hand")
+			f.list(f.place(line, k, nil), fmt.Sprintf("names %s of %s", version, k.Name()),
+				"change it for "+k.target+" by hand")
 			return true, nil
 		case f.Namespace != "" && k.clusterScoped && k.schemaAt(k.versions[0], forProvider) != nil:
-			f.list(line, "names the cluster-scoped "+k.Name(), "move it by hand")
+			f.list(f.place(line, k, nil), "names the cluster-scoped "+k.Name(), "move it by hand")
 			return true, nil
 		}
 	}
@@ -183,7 +187,11 @@ func (f *search) groupsOfImport(path string) (groups []string) {
 	return groups
 }
 
-func (f *search) list(line int, what, remedy string) {
-	message := fmt.Sprintf("%s, in %s that convgen cannot rewrite; %s", what, cmp.Or(f.source.untouchable, "text"), remedy)
-	f.source.Findings = append(f.source.Findings, Note{File: f.source.Path, Line: line + 1, Message: message})
+func (f *search) place(line int, k *kind, path fieldpath.Path) finding.Place {
+	return finding.Place{File: f.source.Path, Line: line + 1, Kind: k.Name(), Path: path.String()}
+}
+
+func (f *search) list(at finding.Place, what, remedy string) {
+	problem := fmt.Sprintf("%s, in %s that convgen cannot rewrite", what, cmp.Or(f.source.untouchable, "text"))
+	f.source.found = append(f.source.found, finding.OldMention.At(at, problem, remedy))
 }

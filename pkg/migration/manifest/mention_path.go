@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/file/rewrite"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -96,9 +97,10 @@ func (f *search) oldPath(line int, path fieldpath.Path, inPatch bool) bool {
 		return (isNamed(other) || !isNamed(k)) && other.schemaAt(other.target, path) != nil
 	})
 	if !fitsAnother && (isNamed(k) || inPatch) {
-		f.list(line, what, "change it by hand")
+		f.list(f.place(line, k, path), what, "change it by hand")
 	} else {
-		f.source.Warnings = append(f.source.Warnings, Note{File: f.source.Path, Line: line + 1, Message: what + "; change it by hand if that kind is meant"})
+		possible := finding.PossibleMention.At(f.place(line, k, path), what, "change it by hand if that kind is meant")
+		f.source.found = append(f.source.found, possible.AsWarning())
 	}
 	return true
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/convgen/convgen/internal/command/migrate/namespaced"
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -43,26 +44,23 @@ func (r *run) record(o *object, outcome namespaced.Outcome) error {
 	k, version, err := r.kinds.of(o.value)
 	if k == nil {
 		if key := keyOf(o.value); r.kinds.byGroup[key.group] != nil && forProvider.In(o.value) != nil {
-			o.find(fieldpath.Of("kind"), "--crds lacks %s.%s, so this is neither moved nor checked; give that CRD too", key.kind, key.group)
+			o.find(finding.UnknownKind, fieldpath.Of("kind"),
+				"--crds lacks %s.%s, so this is neither moved nor checked; give that CRD too", key.kind, key.group)
 		}
 		return err
 	}
 	if !k.clusterScoped {
 		if problem := policycheck.Unsupported(o.value); problem != "" {
-			o.find(policiesPath, "%s", problem)
+			o.find(finding.UnsupportedPolicies, policiesPath, "%s", problem)
 		}
 		if policycheck.LateInitializesInitProvider(o.value) {
 			o.lateInitialized++
 		}
 	}
 	o.handled = []fieldpath.Path{nil}
-	for _, finding := range outcome.Findings {
-		path, _ := fieldpath.Parse(finding.Path) // nil stands for the whole object
-		o.find(path, "%s", finding.Message)
-	}
-	for _, warning := range outcome.Warnings {
-		path, _ := fieldpath.Parse(warning.Path)
-		o.warn(path, "%s", warning.Message)
+	for _, f := range slices.Concat(outcome.Findings, outcome.Warnings) {
+		path, _ := fieldpath.Parse(f.Path) // nil stands for the whole object
+		o.add(path, f)
 	}
 	if outcome.Twin != nil && policycheck.LateInitializesInitProvider(outcome.Twin) {
 		o.lateInitialized++
@@ -94,7 +92,8 @@ func holdBack(sources []*source, files []File) {
 		return
 	}
 	for i, s := range sources {
-		files[i].After, files[i].Warnings = files[i].Before, nil
+		files[i].After = files[i].Before
+		files[i].found = slices.DeleteFunc(files[i].found, func(f finding.Finding) bool { return !f.IsError() })
 		for _, o := range s.objects {
 			o.changes = false
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/file/rewrite"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -38,17 +39,25 @@ type successor struct {
 
 type origin struct{ from, to fieldpath.Path }
 
-func (o *object) note(path fieldpath.Path, format string, args ...any) Note {
-	name := strings.TrimSpace(o.value.Get("kind").Text() + " " + o.value.Get("metadata").Get("name").Text())
-	return Note{o.source.Path, o.document.Line(o.at.With(path...)), oneLine(name), path.String(), oneLine(fmt.Sprintf(format, args...))}
+// add records a finding at a path of the object.
+func (o *object) add(path fieldpath.Path, f finding.Finding) {
+	key, metadata := keyOf(o.value), o.value.Get("metadata")
+	name := metadata.Get("name").Text()
+	f.Place = finding.Place{
+		File: o.source.Path, Line: o.document.Line(o.at.With(path...)), Path: path.String(),
+		Kind: finding.Join(".", key.kind, key.group), Name: finding.Join("/", metadata.Get("namespace").Text(), name),
+		Subject: oneLine(strings.TrimSpace(key.kind + " " + name)),
+	}
+	f.Problem, f.Remedy = oneLine(f.Problem), oneLine(f.Remedy)
+	o.source.found = append(o.source.found, f)
 }
 
-func (o *object) find(path fieldpath.Path, format string, args ...any) {
-	o.source.Findings = append(o.source.Findings, o.note(path, format, args...))
+func (o *object) find(code finding.Code, path fieldpath.Path, format string, args ...any) {
+	o.add(path, code.Atf(finding.Place{}, format, args...))
 }
 
-func (o *object) warn(path fieldpath.Path, format string, args ...any) {
-	o.source.Warnings = append(o.source.Warnings, o.note(path, format, args...))
+func (o *object) warn(code finding.Code, path fieldpath.Path, format string, args ...any) {
+	o.add(path, code.Atf(finding.Place{}, format, args...).AsWarning())
 }
 
 // oneLine keeps users' text from starting a line of its own.
@@ -67,7 +76,8 @@ func (r *run) rewrite(s *source) (File, error) {
 		case err != nil && r.Namespace != "": // other twins may refer to this one
 			return File{}, fmt.Errorf("%s:%d: cannot edit this document: %w; write it in plain block style", s.Path, d.Line(nil), err)
 		case err != nil:
-			s.Findings = append(s.Findings, Note{File: s.Path, Line: d.Line(nil), Message: fmt.Sprintf("cannot edit this document: %v; write it in plain block style, or use convgen convert", err)})
+			s.found = append(s.found, finding.NotEditable.Atf(finding.Place{File: s.Path, Line: d.Line(nil)},
+				"cannot edit this document: %v; write it in plain block style, or use convgen convert", err))
 			for _, o := range objects[d] {
 				o.changes = false
 			}

@@ -9,6 +9,7 @@ import (
 	crossplanepath "github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/route"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
@@ -77,12 +78,12 @@ func (e *editor) followPointers(u *upgrade, pointers []pointer) (enforces bool) 
 	for _, p := range pointers {
 		next, problem := u.follow(p.path(), p.writes)
 		if problem != "" {
-			e.refuse(p.at, "%s: %s", p.text, problem)
+			e.refuse(finding.PatchChanges, p.at, "%s: %s", p.text, problem)
 			sound = false
 			continue
 		}
 		if p.writes && u.takesEffect(p.path(), next) {
-			e.warn(p.at, "%s: "+takesEffect, p.text, u.from, u.target)
+			e.warn(finding.FieldTakesEffect, p.at, "%s: "+takesEffect, p.text, u.from, u.target)
 		}
 		patches = append(patches, patch{p.use, p.path(), next})
 		p.current = p.current[:p.depth].With(next...)
@@ -136,7 +137,8 @@ func (e *editor) settle(uses []*use) {
 		case !shared:
 			first[at] = u
 		case other != nil && !slices.Equal(other.current, u.current):
-			e.refuse(u.at, "this patch set needs %s for %s, but %s for %s; give each its own", other.current, other.user, u.current, u.user)
+			e.refuse(finding.PatchSetShared, u.at, "this patch set needs %s for %s, but %s for %s; give each its own",
+				other.current, other.user, u.current, u.user)
 			first[at] = nil
 		}
 	}

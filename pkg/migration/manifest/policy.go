@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/policy"
@@ -50,7 +51,7 @@ func (u *upgrade) replacePolicy() {
 	spec, single := u.result.Get("spec"), singlePath.In(u.original)
 	for _, path := range []fieldpath.Path{singlePath, policiesPath} {
 		if path.In(u.original) != nil && u.from != u.target && u.schemaAt(u.target, singlePath) == nil && u.schemaAt(u.target, policiesPath) == nil {
-			u.report(path, loss, "%s has no such field", u.target)
+			u.lose(path, u.target+" has no such field", "")
 		}
 	}
 	if single == nil || !u.lacksSinglePolicy() {
@@ -60,11 +61,13 @@ func (u *upgrade) replacePolicy() {
 	switch hasBoth := policiesPath.In(u.original) != nil; {
 	case !known && u.policyValues() != nil:
 		values := slices.Sorted(maps.Keys(u.policyValues()))
-		u.report(singlePath, fatal, "%s is none of %s; write one of them", single, values)
+		u.refuse(finding.UnclearPolicy, singlePath, "%s is none of %s; write one of them", single, values)
 	case !known:
-		u.report(singlePath, fatal, "%s is none of FullControl, ObserveOnly and OrphanOnDelete; write managementPolicies instead", single)
+		u.refuse(finding.UnclearPolicy, singlePath,
+			"%s is none of FullControl, ObserveOnly and OrphanOnDelete; write managementPolicies instead", single)
 	case hasBoth && !policycheck.Of(u.original).Equal(set):
-		u.report(singlePath, fatal, "it says something other than managementPolicies; remove the one that you do not mean")
+		u.refuse(finding.UnclearPolicy, singlePath,
+			"it says something other than managementPolicies; remove the one that you do not mean")
 	case spec.Get("managementPolicy") != nil:
 		if spec.Set("managementPolicy", nil); !hasBoth {
 			list := jsontree.NewArray()

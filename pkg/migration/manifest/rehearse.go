@@ -8,6 +8,7 @@ import (
 	crossplanepath "github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 
 	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
@@ -44,7 +45,8 @@ func (e *editor) rehearse(u *upgrade, patches []patch) {
 		switch {
 		case p.before[0].Name != "spec":
 		case p.writes && u.keepsID:
-			e.refuse(p.at, "%s: with this patch, the external name may be a full ID that %s needs shortened"+byHand, p.text, u.target)
+			e.refuse(finding.PatchChanges, p.at, "%s: with this patch, "+
+				"the external name may be a full ID that %s needs shortened"+byHand, p.text, u.target)
 			return
 		case p.writes:
 			e.warnOfEmptyValues(u, p, writes)
@@ -60,7 +62,8 @@ func (e *editor) rehearse(u *upgrade, patches []patch) {
 		}
 		if culprit, problem := r.try(applied); problem != "" && !blamed[culprit.use] {
 			blamed[culprit.use] = true
-			e.refuse(culprit.at, "%s: %s; set that field in one place only, or migrate this resource by hand", culprit.text, problem)
+			e.refuse(finding.PatchClash, culprit.at,
+				"%s: %s; set that field in one place only, or migrate this resource by hand", culprit.text, problem)
 		}
 	}
 }
@@ -71,7 +74,8 @@ func (e *editor) warnOfEmptyValues(u *upgrade, p patch, earlier []patch) {
 	})
 	patched := slices.ContainsFunc(earlier, func(other patch) bool { return other.isEnforced() && slices.Equal(other.after, p.after) })
 	if !p.isEnforced() && (inBase || patched) {
-		e.warn(p.at, "%s: an empty value from this patch lost to initProvider's, and will now replace it", p.text)
+		e.warn(finding.EmptyValue, p.at,
+			"%s: an empty value from this patch lost to initProvider's, and will now replace it", p.text)
 	}
 }
 

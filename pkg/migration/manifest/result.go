@@ -13,6 +13,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
 	"github.com/convgen/convgen/internal/file/fileset"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/plural"
 )
 
@@ -37,10 +38,14 @@ type File struct {
 	// Findings need a person, and Warnings may. Both are in the order of their lines.
 	Findings, Warnings []Note
 
+	found
 	// copyPaths are where its copies go: several, if links lead to it.
 	copyPaths        []string
 	oldText, newText string
 }
+
+// found is what Findings and Warnings are made from.
+type found = finding.List
 
 // Note is something about a place in a file.
 type Note struct {
@@ -53,19 +58,32 @@ type Note struct {
 }
 
 func (n Note) String() string {
-	parts := []string{fmt.Sprintf("%s:%d", n.File, n.Line), n.Object, n.Path, n.Message}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
+	return finding.Join(": ", fmt.Sprintf("%s:%d", n.File, n.Line), n.Object, n.Path, n.Message)
+}
+
+func (f *File) fillNotes() {
+	f.Findings, f.Warnings = nil, nil
+	for _, each := range f.found {
+		note := Note{File: each.File, Line: each.Line, Message: each.Message()}
+		if each.Subject != "" {
+			note.Object, note.Path = each.Subject, each.Path
+		}
+		if each.IsError() {
+			f.Findings = append(f.Findings, note)
+		} else {
+			f.Warnings = append(f.Warnings, note)
+		}
+	}
 }
 
 func (r *run) result(sources []*source, files []File) *Result {
 	result := &Result{Files: files, hasLive: len(r.Objects) > 0}
 	for i, s := range sources {
+		slices.SortStableFunc(files[i].found, func(a, b finding.Finding) int { return cmp.Compare(a.Line, b.Line) })
+		files[i].fillNotes()
 		if s.isBroken() {
 			result.Faults = append(result.Faults, s.fault)
 			continue
-		}
-		for _, notes := range [][]Note{files[i].Findings, files[i].Warnings} {
-			slices.SortStableFunc(notes, func(a, b Note) int { return cmp.Compare(a.Line, b.Line) })
 		}
 		for _, o := range s.objects {
 			result.newer, result.withoutCRD = result.newer+o.newer, append(result.withoutCRD, o.withoutCRD...)
@@ -124,7 +142,7 @@ func (r *Result) Write() error {
 }
 
 func (f *File) renumber() {
-	if !f.Changes() || len(f.Findings)+len(f.Warnings) == 0 {
+	if !f.Changes() || len(f.found) == 0 {
 		return
 	}
 	type shift struct{ fromLine, by int }
@@ -135,13 +153,13 @@ func (f *File) renumber() {
 		by += strings.Count(edit.New, "\n") - strings.Count(f.oldText[edit.Start:edit.End], "\n")
 		shifts = append(shifts, shift{line, by})
 	}
-	for _, notes := range [][]Note{f.Findings, f.Warnings} {
-		for i := range notes {
-			if next, _ := slices.BinarySearchFunc(shifts, notes[i].Line+1, func(s shift, line int) int { return s.fromLine - line }); next > 0 {
-				notes[i].Line += shifts[next-1].by
-			}
+	for i, each := range f.found {
+		next, _ := slices.BinarySearchFunc(shifts, each.Line+1, func(s shift, n int) int { return s.fromLine - n })
+		if next > 0 {
+			f.found[i].Line += shifts[next-1].by
 		}
 	}
+	f.fillNotes()
 }
 
 // WriteCopies saves every file under a folder, changed or not, with its mode.

@@ -9,6 +9,7 @@ import (
 	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/format/step"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/route"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
@@ -41,19 +42,10 @@ type traveller struct {
 	displaces bool
 }
 
-type severity int
-
-const (
-	harmless severity = iota
-	loss
-	fatal
-)
-
+// problem is a finding at a path of the resource, which may be inside another object.
 type problem struct {
-	path     fieldpath.Path
-	severity severity
-	// hint is another way to mend a loss.
-	text, hint string
+	finding.Finding
+	path fieldpath.Path
 }
 
 func newUpgrade(k *kind, from string, object *jsontree.Node) (*upgrade, error) {
@@ -89,8 +81,17 @@ func isContent(path fieldpath.Path) bool {
 	return len(path) > 0 && !slices.Contains([]string{"apiVersion", "kind", "metadata"}, path[0].Name)
 }
 
-func (u *upgrade) report(path fieldpath.Path, severity severity, format string, args ...any) {
-	u.problems = append(u.problems, problem{path: path, severity: severity, text: fmt.Sprintf(format, args...)})
+func (u *upgrade) refuse(code finding.Code, path fieldpath.Path, format string, args ...any) {
+	u.problems = append(u.problems, problem{code.Atf(finding.Place{}, format, args...), path})
+}
+
+func (u *upgrade) warn(code finding.Code, path fieldpath.Path, format string, args ...any) {
+	u.problems = append(u.problems, problem{code.Atf(finding.Place{}, format, args...).AsWarning(), path})
+}
+
+// lose reports a value that the target cannot hold. A hint is another way to keep it.
+func (u *upgrade) lose(path fieldpath.Path, reason, hint string) {
+	u.problems = append(u.problems, problem{finding.ValueLost.At(finding.Place{}, reason, hint), path})
 }
 
 // travel takes each value through a hop. One that is nowhere in the next version is a loss.
@@ -108,16 +109,16 @@ func (u *upgrade) travel(hop conversion.Hop, next *jsontree.Node) {
 		reason := u.whyGone(hop, t, trip, next)
 		if reason != "" && !trip.IsDefault(t.value) {
 			if gone = t.from; t.from[0].Name == "status" {
-				u.report(t.from, harmless, "%s, so it is dropped", reason)
+				u.warn(finding.StatusDropped, t.from, "%s, so it is dropped", reason)
+			} else if u.schemaAt(hop.To, trip.To) == nil {
+				u.lose(t.from, reason, "if it was renamed, give a move rule in --config")
 			} else {
-				u.report(t.from, loss, "%s", reason)
-				if u.schemaAt(hop.To, trip.To) == nil {
-					u.problems[len(u.problems)-1].hint = "; if it was renamed, give a move rule in --config"
-				}
+				u.lose(t.from, reason, "")
 			}
 		}
 		if trip.Displaces {
-			u.report(t.from, harmless, "%s is empty, so this value wins, as it did for the provider; if the empty one is meant, remove this", trip.To)
+			u.warn(finding.EmptyValue, t.from, "%s is empty, so this value wins, as it did for the provider; "+
+				"if the empty one is meant, remove this", trip.To)
 		}
 		t.to, t.displaces = trip.To, t.displaces || trip.Displaces
 		return reason != "" || trip.Lost && t.value.Len() == 0 || trip.To.In(next) == nil && t.value.Len() == 0

@@ -15,6 +15,7 @@ import (
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/plural"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/migration"
@@ -28,7 +29,7 @@ func Check(ctx context.Context, config *rest.Config, options Options) (Report, e
 	if err == nil {
 		err = c.check(ctx)
 	}
-	return c.sorted(), err
+	return c.report(ctx), err
 }
 
 func (c *cluster) check(ctx context.Context) error {
@@ -60,23 +61,30 @@ func (c *cluster) checkDefinition(k *kind) {
 	if k.planned.Plan != nil && !crd.UsesWebhook(k.installed) && slices.ContainsFunc(k.planned.Plan.Hops, func(h conversion.Hop) bool {
 		return len(h.Steps) > 0 && crd.Version(k.installed, h.From) != nil && crd.Version(k.installed, h.To) != nil
 	}) {
-		c.find(Finding{k.name, "", "spec.conversion", pruned, "write no object until a release with a conversion webhook is installed"})
+		c.find(finding.NoWebhook.At(at(k.name, "", "spec.conversion"), pruned,
+			"write no object until a release with a conversion webhook is installed"))
 	} else if slices.ContainsFunc(k.planned.Changes, func(change migration.Change) bool { return change.Change == migration.NoWebhook }) {
-		c.find(Finding{k.name, "", "spec.conversion", "in the --crds, " + pruned, "do not install them; the provider must run convgen generate --stamp"})
+		c.find(finding.NoWebhook.At(at(k.name, "", "spec.conversion"),
+			"in the --crds, "+pruned, "do not install them; the provider must run convgen generate --stamp"))
 	}
 	c.warnOfPolicies(k)
 	if hooks := k.hooks(); len(hooks) > 0 {
-		c.find(Finding{CRD: k.name, Problem: "its conversions were not tried, because only the provider has the hook " + strings.Join(hooks, ", "),
-			Remedy: "compare its objects' initProvider with their atProvider yourself"})
+		c.find(finding.NeedsHook.At(at(k.name, "", ""),
+			"its conversions were not tried, because only the provider has the hook "+strings.Join(hooks, ", "),
+			"compare its objects' initProvider with their atProvider yourself"))
 	}
 	for _, stored := range k.installed.Status.StoredVersions {
 		switch {
 		case stored == c.options.Retire && k.storage == c.options.Retire:
-			c.find(Finding{k.name, "", "spec.versions", stored + " is the storage version", "store another version, and then " + runRetire(stored)})
+			c.find(finding.StillStored.At(at(k.name, "", "spec.versions"), stored+" is the storage version",
+				"store another version, and then "+runRetire(stored)))
 		case stored == c.options.Retire:
-			c.find(Finding{k.name, "", "status.storedVersions", "objects may still be stored as " + stored, runRetire(stored)})
+			c.find(finding.StillStored.At(at(k.name, "", "status.storedVersions"),
+				"objects may still be stored as "+stored, runRetire(stored)))
 		case crd.Version(k.release, stored) == nil:
-			c.find(Finding{k.name, "", "status.storedVersions", "objects may be stored as " + stored + ", which the --crds lack", "before you install them, " + runRetire(stored)})
+			c.find(finding.StoredVersionMissing.Atf(at(k.name, "", "status.storedVersions"),
+				"objects may be stored as %s, which the --crds lack; before you install them, %s",
+				stored, runRetire(stored)))
 		}
 	}
 }
@@ -91,7 +99,7 @@ func (c *cluster) checkObjects(ctx context.Context, k *kind) error {
 		if examined || crd.Version(k.release, version) == nil {
 			err = eachPage(ctx, c.options.PageSize, c.metadata.Resource(resource).List, func(*metav1.PartialObjectMetadataList) error { return nil })
 		} else {
-			var findings []Finding
+			var findings finding.List
 			count, late := 0, 0
 			err = c.eachObject(ctx, resource, func(o *object) {
 				settings := managedSettings(o)
@@ -114,11 +122,13 @@ func (c *cluster) checkObjects(ctx context.Context, k *kind) error {
 			return err
 		}
 		if err != nil {
-			c.find(Finding{CRD: k.name, Problem: fmt.Sprintf("%s is served but cannot be listed: %s", version, err), Remedy: "see that the webhook runs, and read its log"})
+			c.find(finding.NotListed.Atf(at(k.name, "", ""),
+				"%s is served but cannot be listed: %s; see that the webhook runs, and read its log", version, err))
 		}
 	}
 	if !examined {
-		c.find(Finding{CRD: k.name, Problem: "no object was examined", Remedy: "a version that the plan has must be served, and must list"})
+		c.find(finding.NotListed.At(at(k.name, "", ""),
+			"no object was examined", "a version that the plan has must be served, and must list"))
 	}
 	return nil
 }
@@ -137,7 +147,7 @@ func (c *cluster) readPastCache(ctx context.Context, resource schema.GroupVersio
 	return nil
 }
 
-func (c *cluster) examine(k *kind, moves *moveCheck, o *object) []Finding {
+func (c *cluster) examine(k *kind, moves *moveCheck, o *object) finding.List {
 	findings := managerFindings(k, o)
 	if k.planned.Plan != nil && len(k.hooks()) == 0 {
 		findings = append(findings, conversionFindings(k, moves, o)...)
@@ -153,9 +163,10 @@ func (c *cluster) examine(k *kind, moves *moveCheck, o *object) []Finding {
 	return findings
 }
 
-func conversionFindings(k *kind, moves *moveCheck, o *object) (findings []Finding) {
-	failure := func(version string, err error) []Finding {
-		return append(findings, Finding{CRD: k.name, Object: nameOf(o), Problem: fmt.Sprintf("would not convert to %s: %s", version, err), Remedy: "mend it first, or no list of the kind will work"})
+func conversionFindings(k *kind, moves *moveCheck, o *object) (findings finding.List) {
+	failure := func(version string, err error) finding.List {
+		return append(findings, finding.NotConvertible.Atf(at(k.name, nameOf(o), ""),
+			"would not convert to %s: %s; mend it first, or no list of the kind will work", version, err))
 	}
 	for _, hop := range k.planned.Plan.Hops {
 		older, err := k.convert(o, hop.From)
@@ -175,10 +186,11 @@ func conversionFindings(k *kind, moves *moveCheck, o *object) (findings []Findin
 	return findings
 }
 
-func managerFindings(k *kind, o *object) (findings []Finding) {
+func managerFindings(k *kind, o *object) (findings finding.List) {
 	entries, err := readEntries(o)
 	if err != nil {
-		return []Finding{{k.name, nameOf(o), "metadata.managedFields", err.Error(), "remove that entry"}}
+		return finding.List{finding.BadManagedFields.At(at(k.name, nameOf(o), "metadata.managedFields"), err.Error(),
+			"remove that entry")}
 	}
 	var managers []string
 	versions := map[string]bool{}
@@ -187,18 +199,21 @@ func managerFindings(k *kind, o *object) (findings []Finding) {
 			managers, versions[e.APIVersion] = append(managers, fmt.Sprintf("%s (%s)", e.Manager, path.Base(e.APIVersion))), true
 		}
 		if e.fields.Has(recordsField) {
-			findings = append(findings, Finding{k.name, nameOf(o), `metadata.annotations["` + record.Key + `"]`,
-				e.Manager + " owns convgen's annotation, so it can bring back stale values", "take the annotation out of that manager's manifests"})
+			place := at(k.name, nameOf(o), `metadata.annotations["`+record.Key+`"]`)
+			findings = append(findings, finding.AnnotationOwned.At(place,
+				e.Manager+" owns convgen's annotation, so it can bring back stale values",
+				"take the annotation out of that manager's manifests"))
 		}
 	}
 	if len(versions) > 1 {
-		findings = append(findings, Finding{k.name, nameOf(o), "spec", "its managers use different versions, so an apply may fail to remove a field: " + strings.Join(managers, ", "),
-			"switch them to one version, and then run convgen storage migrate --retire on the other"})
+		findings = append(findings, finding.MixedManagers.At(at(k.name, nameOf(o), "spec"),
+			"its managers use different versions, so an apply may fail to remove a field: "+strings.Join(managers, ", "),
+			"switch them to one version, and then run convgen storage migrate --retire on the other"))
 	}
 	return findings
 }
 
-func retiredEntries(k *kind, o *object, version, remedy string) []Finding {
+func retiredEntries(k *kind, o *object, version, remedy string) finding.List {
 	var managers []string
 	for _, e := range o.GetManagedFields() {
 		if e.APIVersion == k.apiVersion(version) && !slices.Contains(managers, e.Manager) {
@@ -208,6 +223,7 @@ func retiredEntries(k *kind, o *object, version, remedy string) []Finding {
 	if managers == nil {
 		return nil
 	}
-	return []Finding{{k.name, nameOf(o), "metadata.managedFields",
-		fmt.Sprintf("an entry at %s blocks server-side apply once that version is gone: %s", version, strings.Join(managers, ", ")), remedy}}
+	return finding.List{finding.RetiredManager.Atf(at(k.name, nameOf(o), "metadata.managedFields"),
+		"an entry at %s blocks server-side apply once that version is gone: %s; %s",
+		version, strings.Join(managers, ", "), remedy)}
 }

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -57,7 +58,8 @@ func (c *cluster) checkComposite(d *definition, composite *object, kinds []*kind
 			path = path.Child(name)
 		}
 		for _, m := range c.mentions(block["resourceRefs"], path.Child("resourceRefs"), kinds) {
-			c.find(Finding{d.Name, nameOf(composite), m.path, m.problem, "move its Composition to another version, and let Crossplane reconcile it"})
+			c.find(finding.RetiredInComposition.At(at(d.Name, nameOf(composite), m.path), m.problem,
+				"move its Composition to another version, and let Crossplane reconcile it"))
 		}
 	}
 }
@@ -86,7 +88,8 @@ func (c *cluster) checkRevisions(ctx context.Context, d *definition, kinds []*ki
 	}
 	for name, use := range uses {
 		for _, m := range mentions[name] {
-			c.find(Finding{d.Name, name, m.path, m.problem + ", and " + use, "move the Composition to another version, and its composites to the new revision"})
+			c.find(finding.RetiredInComposition.At(at(d.Name, name, m.path), m.problem+", and "+use,
+				"move the Composition to another version, and its composites to the new revision"))
 		}
 	}
 	return c.noteUnsearched(ctx, resource, "resources", err)

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/progress"
 )
 
@@ -57,7 +58,8 @@ func (c *cluster) noteUnsearched(ctx context.Context, resource schema.GroupVersi
 		return err
 	}
 	if !apierrors.IsNotFound(err) {
-		c.find(Finding{CRD: resource.GroupResource().String(), Problem: fmt.Sprintf("not searched for %s: %s", what, err), Remedy: "mend that, and run again"})
+		c.find(finding.NotListed.Atf(at(resource.GroupResource().String(), "", ""),
+			"not searched for %s: %s; mend that, and run again", what, err))
 	}
 	return nil
 }
@@ -67,8 +69,10 @@ func (c *cluster) checkDependents(ctx context.Context, kinds []*kind) error {
 		for _, o := range page {
 			for i, owner := range o.OwnerReferences {
 				if kindOf(kinds, c.options.Retire, owner.APIVersion, owner.Kind) != nil {
-					c.find(Finding{resource.GroupResource().String(), nameOf(&o), fmt.Sprintf("metadata.ownerReferences[%d]", i),
-						fmt.Sprintf("names %s %s as %s, where the garbage collector will not find it", owner.Kind, owner.Name, owner.APIVersion), runRetire(c.options.Retire)})
+					path := fmt.Sprintf("metadata.ownerReferences[%d]", i)
+					c.find(finding.RetiredOwner.Atf(at(resource.GroupResource().String(), nameOf(&o), path),
+						"names %s %s as %s, where the garbage collector will not find it; %s",
+						owner.Kind, owner.Name, owner.APIVersion, runRetire(c.options.Retire)))
 				}
 			}
 		}

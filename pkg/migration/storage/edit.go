@@ -11,6 +11,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -145,9 +146,9 @@ func repeatsForProvider(o *object, entry record.Entry) bool {
 	return err == nil && winner != nil && winner.Canonical() == lost.Canonical()
 }
 
-func discardFinding(k *kind, o metav1.Object, version string, paths []string) Finding {
-	return Finding{k.name, nameOf(o), strings.Join(paths, ", "),
-		"only " + version + " shows this, and retiring it discards the value", "keep a copy from " + version + " if it matters"}
+func discardFinding(k *kind, o metav1.Object, version string, paths []string) finding.Finding {
+	return finding.ValueDiscarded.Atf(at(k.name, nameOf(o), strings.Join(paths, ", ")),
+		"only %s shows this, and retiring it discards the value; keep a copy from %[1]s if it matters", version)
 }
 
 // mergePatch fails at the server if the object has changed since it was read.

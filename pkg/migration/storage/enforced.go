@@ -7,6 +7,7 @@ import (
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/route"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
@@ -28,7 +29,7 @@ type moveCheck struct {
 
 func newMoveCheck(k *kind) *moveCheck { return &moveCheck{k, map[string]*schema.Node{}} }
 
-func (m *moveCheck) findings(hop conversion.Hop, older, newer *object) (findings []Finding, err error) {
+func (m *moveCheck) findings(hop conversion.Hop, older, newer *object) (findings finding.List, err error) {
 	before, after := treeOf(older), treeOf(newer)
 	if observed.InitProvider.In(before).Len() == 0 {
 		return nil, nil
@@ -49,8 +50,8 @@ func (m *moveCheck) findings(hop conversion.Hop, older, newer *object) (findings
 	}
 	change.Live = change.Before
 
-	found := func(path fieldpath.Path, problem, remedy string) {
-		findings = append(findings, Finding{m.kind.name, nameOf(older), path.String(), problem, remedy})
+	found := func(code finding.Code, path fieldpath.Path, problem, remedy string) {
+		findings = append(findings, code.At(at(m.kind.name, nameOf(older), path.String()), problem, remedy))
 	}
 	var origins observed.Origins
 	way := route.Recorded(hop, newer.GetAnnotations()[record.Key])
@@ -62,13 +63,14 @@ func (m *moveCheck) findings(hop conversion.Hop, older, newer *object) (findings
 		}
 		if trip.To.StartsWith(observed.ForProvider) && (trip.Lost || trip.Surplus) {
 			if other := winnerOver(before, path, change.Schema.At(trip.To)); other != nil {
-				found(path, fmt.Sprintf(losesProblem, other, hop.To), losesRemedy)
+				found(finding.ValueLost, path, fmt.Sprintf(losesProblem, other, hop.To), losesRemedy)
 			}
 		}
 		return false
 	})
 	for _, d := range change.Differences() {
-		found(origins.Of(d), fmt.Sprintf(changesProblem, d.Problem(), hop.To, d.Modal()), d.Remedy())
+		found(finding.ForDifference(d), origins.Of(d), fmt.Sprintf(changesProblem, d.Problem(), hop.To, d.Modal()),
+			d.Remedy())
 	}
 	return findings, nil
 }

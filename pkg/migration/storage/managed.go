@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/model/finding"
 )
 
 const (
@@ -37,7 +37,7 @@ type managedVersion struct {
 // origin is what a CRD's ManagedResourceDefinition tells. It is zero for a CRD that has none.
 type origin struct {
 	// rulesUnknown is set if the provider's rules for the CRD cannot be had from the cluster.
-	rulesUnknown *Finding
+	rulesUnknown *finding.Finding
 	// unread says why the ManagedResourceDefinition could not be read, or is "".
 	unread string
 	// stores is the storage version that Crossplane keeps applying, if the CRD has another.
@@ -61,11 +61,9 @@ func (c *cluster) readOrigins(ctx context.Context, definitions []*definition) (m
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case err != nil:
-			origins[d.Name] = origin{unread: describe(err), rulesUnknown: &Finding{
-				CRD:     d.Name,
-				Problem: "cannot tell the provider's rules without its " + crd.ManagedKind + ": " + describe(err),
-				Remedy:  remedyUnread + ", or give the provider's --crds",
-			}}
+			origins[d.Name] = origin{unread: describe(err), rulesUnknown: new(finding.RulesUnknown.At(
+				at(d.Name, "", ""), "cannot tell the provider's rules without its "+crd.ManagedKind+": "+describe(err),
+				remedyUnread+", or give the provider's --crds"))}
 		default:
 			managed.stamp(d)
 			origins[d.Name] = managed.originOf(d)
@@ -104,12 +102,9 @@ func (m managedDefinition) originOf(d *definition) (o origin) {
 	}
 	for _, version := range d.Spec.Versions {
 		if !slices.ContainsFunc(m.Spec.Versions, func(v managedVersion) bool { return v.Name == version.Name }) {
-			o.rulesUnknown = &Finding{
-				CRD: d.Name,
-				Problem: fmt.Sprintf("cannot tell the provider's rules for %s, which its %s lacks",
-					version.Name, crd.ManagedKind),
-				Remedy: "give --crds of a release that has that version",
-			}
+			o.rulesUnknown = new(finding.RulesUnknown.Atf(at(d.Name, "", ""),
+				"cannot tell the provider's rules for %s, which its %s lacks; "+
+					"give --crds of a release that has that version", version.Name, crd.ManagedKind))
 		}
 	}
 	return o
@@ -120,23 +115,16 @@ func (c *cluster) lacksRules(k *kind) bool {
 	return k.rulesUnknown != nil && c.options.Sources.Config == "" && len(c.options.Sources.CRDs) == 0
 }
 
-func (k *kind) storageConflict() Finding {
-	return Finding{
-		CRD: k.name, Path: "spec.versions",
-		Problem: fmt.Sprintf("it stores %s, and Crossplane applies its %s, which stores %s",
-			k.storage, crd.ManagedKind, k.stores),
-		Remedy: "wait until the two agree, or read that object's events",
-	}
+func (k *kind) storageConflict() finding.Finding {
+	return finding.StorageConflict.Atf(at(k.name, "", "spec.versions"), "it stores %s, and Crossplane applies its %s, "+
+		"which stores %s; wait until the two agree, or read that object's events", k.storage, crd.ManagedKind, k.stores)
 }
 
 // warnOfOrigin is for a run that can do without a ManagedResourceDefinition that it could not read.
 func (c *cluster) warnOfOrigin(k *kind) {
 	if k.unread != "" {
-		c.warn(Finding{
-			CRD:     k.name,
-			Problem: "cannot tell whether Crossplane keeps its storage version: " + k.unread,
-			Remedy:  remedyUnread,
-		})
+		c.warn(finding.StorageUnknown.At(at(k.name, "", ""),
+			"cannot tell whether Crossplane keeps its storage version: "+k.unread, remedyUnread))
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/plural"
 )
 
@@ -27,7 +28,7 @@ func Migrate(ctx context.Context, config *rest.Config, options Options) (Report,
 	if err == nil {
 		err = c.migrate(ctx)
 	}
-	return c.sorted(), err
+	return c.report(ctx), err
 }
 
 // migrated is a kind whose objects have been gone through.
@@ -51,13 +52,14 @@ func (c *cluster) migrate(ctx context.Context) error {
 			continue
 		}
 		if hooks := k.hooks(); len(hooks) > 0 && c.options.Retire != "" {
-			c.find(Finding{CRD: k.name, Problem: "left alone: only the provider knows where its hook " + strings.Join(hooks, ", ") + " puts a field",
-				Remedy: "migrate it without --retire, and have its managers apply it through " + k.storage})
+			c.find(finding.NeedsHook.At(at(k.name, "", ""),
+				"left alone: only the provider knows where its hook "+strings.Join(hooks, ", ")+" puts a field",
+				"migrate it without --retire, and have its managers apply it through "+k.storage))
 			continue
 		}
 		if c.lacksRules(k) && c.options.Retire != "" {
 			unknown := k.rulesUnknown
-			c.find(Finding{CRD: k.name, Problem: "left alone: " + unknown.Problem, Remedy: unknown.Remedy})
+			c.find(finding.RulesUnknown.At(at(k.name, "", ""), "left alone: "+unknown.Problem, unknown.Remedy))
 			continue
 		}
 		c.warnOfOrigin(k)

@@ -1,10 +1,9 @@
 package storage
 
 import (
-	"strings"
-
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/policy"
 )
@@ -20,26 +19,24 @@ func managedSettings(o *object) *jsontree.Node {
 	return tree
 }
 
-func policyFindings(k *kind, o *object, settings *jsontree.Node) (findings []Finding) {
+func policyFindings(k *kind, o *object, settings *jsontree.Node) (findings finding.List) {
 	if message := policycheck.Unsupported(settings); message != "" {
-		at := strings.LastIndex(message, "; ")
-		findings = append(findings, Finding{k.name, nameOf(o), policycheck.Path, message[:at], message[at+len("; "):]})
+		findings = append(findings,
+			finding.UnsupportedPolicies.Atf(at(k.name, nameOf(o), policycheck.Path), "%s", message))
 	}
 	if limitsControl(settings.Get("spec").Get("managementPolicy")) && k.dropsSinglePolicy() {
-		findings = append(findings, Finding{k.name, nameOf(o), "spec.managementPolicy",
-			"the --crds drop this from " + k.storage + ", which stores it, so the object would get the default, full control",
-			"pause it before you install them, and then apply its manifest from convgen migrate"})
+		findings = append(findings, finding.PolicyDropped.Atf(at(k.name, nameOf(o), "spec.managementPolicy"),
+			"the --crds drop this from %s, which stores it, so the object would get the default, full control; "+
+				"pause it before you install them, and then apply its manifest from convgen migrate", k.storage))
 	}
 	return findings
 }
 
 func (c *cluster) warnOfPolicies(k *kind) {
 	if k.planned.Incomplete != nil {
-		c.warn(Finding{
-			CRD:     k.name,
-			Problem: "cannot tell what each managementPolicy becomes in another version; convgen diff says why",
-			Remedy:  "compare its objects' policies in both versions yourself",
-		})
+		c.warn(finding.UnclearPolicy.At(at(k.name, "", ""),
+			"cannot tell what each managementPolicy becomes in another version; convgen diff says why",
+			"compare its objects' policies in both versions yourself"))
 	}
 }
 

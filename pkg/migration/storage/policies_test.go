@@ -29,7 +29,7 @@ func TestAnIncompletePlanGetsAWarning(t *testing.T) {
 		testkit.Must(t, err)
 		c := &cluster{}
 		c.warnOfPolicies(&kind{planned: project.Kinds[0]})
-		if got := c.sorted().Warnings; len(got) != want {
+		if got := c.report(t.Context()).Warnings; len(got) != want {
 			t.Errorf("%s: got %q", value, got)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/progress"
 )
 
@@ -64,7 +65,8 @@ func (b *batch) judge(ctx context.Context, o metav1.Object, err error) error {
 	case ctx.Err() != nil:
 		return fmt.Errorf("%s: interrupted; run again to finish: %w", name, ctx.Err())
 	}
-	b.find(Finding{CRD: name, Object: nameOf(o), Problem: "not migrated: " + describe(err), Remedy: "mend that, and run again"})
+	b.find(finding.WriteFailed.At(at(name, nameOf(o), ""),
+		"not migrated: "+describe(err), "mend that, and run again"))
 	if (isOutage(err) || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err)) && b.failures.Add(1) >= mostFailuresInARow {
 		return fmt.Errorf("%s: stopped after %d failures in a row: %s; mend that, and run again", name, mostFailuresInARow, describe(err))
 	}

@@ -6,12 +6,14 @@ package storage
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
@@ -50,8 +52,7 @@ type Finding struct {
 }
 
 func (f Finding) String() string {
-	parts := slices.DeleteFunc([]string{strings.TrimSpace(f.CRD + " " + f.Object), f.Path, f.Problem}, func(part string) bool { return part == "" })
-	return strings.Join(parts, ": ") + "; " + f.Remedy
+	return finding.Join(": ", finding.Join(" ", f.CRD, f.Object), f.Path, f.Problem) + "; " + f.Remedy
 }
 
 // Report is what a run found and did. A run that fails returns what it had until then.
@@ -65,50 +66,68 @@ type Report struct {
 
 // journal collects a report from several goroutines.
 type journal struct {
-	mutex  sync.Mutex
-	report Report
+	mutex            sync.Mutex
+	errors, warnings finding.List
+	summary          []string
 	// lateInitializing counts the objects whose initProvider late initialization can undo.
 	lateInitializing int
 }
 
-func (j *journal) find(findings ...Finding) {
+// at is a place in a cluster. The kind is added when the run ends.
+func at(resource, name, path string) finding.Place {
+	return finding.Place{Subject: finding.Join(" ", resource, name), Name: name, Path: path}
+}
+
+func (j *journal) find(findings ...finding.Finding) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
-	j.report.Findings = append(j.report.Findings, findings...)
+	j.errors = append(j.errors, findings...)
 }
 
 func (j *journal) findings() int {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
-	return len(j.report.Findings)
+	return len(j.errors)
 }
 
-func (j *journal) warn(finding Finding) {
+func (j *journal) warn(f finding.Finding) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
-	j.report.Warnings = append(j.report.Warnings, finding.String())
+	j.warnings = append(j.warnings, f.AsWarning())
 }
 
 func (j *journal) summarize(k *kind, format string, args ...any) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
-	j.report.Summary = append(j.report.Summary, k.name+": "+fmt.Sprintf(format, args...))
+	j.summary = append(j.summary, k.name+": "+fmt.Sprintf(format, args...))
 }
 
 func (j *journal) summarizeAll(line string) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	if line != "" {
-		j.report.Summary = append(j.report.Summary, line)
+		j.summary = append(j.summary, line)
 	}
 }
 
-func (j *journal) sorted() Report {
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
-	slices.SortStableFunc(j.report.Findings, func(a, b Finding) int {
-		return cmp.Or(strings.Compare(a.CRD, b.CRD), strings.Compare(a.Object, b.Object))
-	})
-	slices.Sort(j.report.Warnings)
-	return j.report
+// report ends a run. The command gets the findings, with their codes, through the context.
+func (c *cluster) report(ctx context.Context) Report {
+	slices.SortStableFunc(c.errors, func(a, b finding.Finding) int { return cmp.Compare(a.Subject, b.Subject) })
+	slices.SortFunc(c.warnings, func(a, b finding.Finding) int { return cmp.Compare(a.String(), b.String()) })
+	kinds := map[string]string{secrets.Resource: "Secret"}
+	for _, d := range c.definitions {
+		kinds[d.Name] = kindName(d)
+	}
+	report, all := Report{Summary: c.summary}, slices.Concat(c.errors, c.warnings)
+	for i, f := range all {
+		resource, _, _ := strings.Cut(f.Subject, " ")
+		all[i].Kind = kinds[resource]
+		if f.IsError() {
+			report.Findings = append(report.Findings, Finding{resource, f.Name, f.Path, f.Problem, f.Remedy})
+		} else {
+			report.Warnings = append(report.Warnings, f.String())
+		}
+	}
+	finding.Record(ctx, all)
+	return report
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/policy"
@@ -41,12 +42,14 @@ func (m *move) addTwin() {
 	switch {
 	case m.refused():
 	case externalName(source) == "":
-		m.find(externalNamePath, "without the external name the twin would create a second cloud resource; give the live object with --objects, or write the annotation")
+		m.find(finding.NoExternalName, externalNamePath, "without the external name the twin would create a second "+
+			"cloud resource; give the live object with --objects, or write the annotation")
 	case m.givenTwin != nil:
 		m.matchTwin(m.givenTwin, source)
 		m.matchSettings(source)
 	case m.liveTwin != nil:
-		m.find("metadata.name", "the cluster already has %s, and these files do not; name its file too, or choose another namespace", m.liveTwin)
+		m.find(finding.NameTaken, "metadata.name", "the cluster already has %s, and these files do not; "+
+			"name its file too, or choose another namespace", m.liveTwin)
 	default:
 		m.makeTwin(source)
 	}
@@ -60,15 +63,20 @@ func (m *move) checkState(r *resource, subject string) {
 	switch {
 	case r == nil:
 	case metadata(r.Node, "ownerReferences").Len() > 0 || metadata(r.Node, "labels").Get("crossplane.io/composite") != nil:
-		m.find("metadata.ownerReferences", "%s has an owner, which would undo the change or make it again; migrate the owner and its Composition instead", subject)
+		m.find(finding.HasOwner, "metadata.ownerReferences", "%s has an owner, "+
+			"which would undo the change or make it again; migrate the owner and its Composition instead", subject)
 	case metadata(r.Node, "deletionTimestamp") != nil:
-		m.find("metadata.deletionTimestamp", "%s is being deleted, and a twin would create the cloud resource again; remove the document", subject)
+		m.find(finding.ObjectBusy, "metadata.deletionTimestamp",
+			"%s is being deleted, and a twin would create the cloud resource again; remove the document", subject)
 	case annotation(r.Node, pausedKey) == "true":
-		m.find(fieldpath.Join("metadata.annotations", pausedKey), "%s is paused, so it can neither hand over nor be deleted; resume it first", subject)
+		m.find(finding.ObjectBusy, fieldpath.Join("metadata.annotations", pausedKey),
+			"%s is paused, so it can neither hand over nor be deleted; resume it first", subject)
 	case len(policycheck.Of(r.Node)) == 0:
-		m.find(policycheck.Path, "%s is paused by its empty policies, so it can neither hand over nor be deleted; resume it first", subject)
+		m.find(finding.ObjectBusy, policycheck.Path,
+			"%s is paused by its empty policies, so it can neither hand over nor be deleted; resume it first", subject)
 	case creationIsOpen(r.Node):
-		m.find(externalNamePath, "%s has begun a create whose result is not recorded, so its external name may be wrong; let it finish first", subject)
+		m.find(finding.ObjectBusy, externalNamePath, "%s has begun a create whose result is not recorded, "+
+			"so its external name may be wrong; let it finish first", subject)
 	}
 }
 
@@ -87,7 +95,8 @@ func (m *move) named() *jsontree.Node {
 	source.Set("status", nil)
 	ours, theirs := externalName(source), externalName(m.at(m.live, m.old.version))
 	if ours != "" && theirs != "" && ours != theirs {
-		m.find(externalNamePath, "this is %q, and the live object has %q; write the name of the cloud resource that you mean in both", ours, theirs)
+		m.find(finding.ExternalNameDiffers, externalNamePath, "this is %q, and the live object has %q; "+
+			"write the name of the cloud resource that you mean in both", ours, theirs)
 	}
 	if name := cmp.Or(ours, theirs); name != "" {
 		block(block(source, "metadata"), "annotations").Set(externalNameKey, jsontree.NewString(name))
@@ -102,9 +111,11 @@ func (m *move) matchTwin(twin *resource, source *jsontree.Node) {
 	switch theirs := externalName(m.at(twin, k.twinVersion)); {
 	case m.refused():
 	case theirs == "":
-		m.find(externalNamePath, "its twin %s has no external name, and would create a second cloud resource; give it this object's", twin)
+		m.find(finding.NoExternalName, externalNamePath,
+			"its twin %s has no external name, and would create a second cloud resource; give it this object's", twin)
 	case ours != "" && ours != theirs:
-		m.find(externalNamePath, "this is %q, and %s has %q, so that is another cloud resource; correct or rename it, or choose another namespace", ours, twin, theirs)
+		m.find(finding.ExternalNameDiffers, externalNamePath, "this is %q, and %s has %q, "+
+			"so that is another cloud resource; correct or rename it, or choose another namespace", ours, twin, theirs)
 	}
 }
 
@@ -112,10 +123,12 @@ func (m *move) matchTwin(twin *resource, source *jsontree.Node) {
 // another namespace or name. Equal external names alone prove nothing: regions reuse them.
 func (m *move) checkRivals() {
 	w, same := m.world, key{kind: m.old.kind.twin, externalName: externalName(m.Twin)}
-	for _, rival := range slices.Concat(w.given[same], w.live[same]) {
-		independent := onlyObserves(rival.Node) || onlyObserves(m.Twin) && rival.name != m.old.name
-		if !independent && configName(rival.Node) == configName(m.Twin) && contradictions("", forProvider(m.Twin), forProvider(rival.Node)) == nil {
-			m.find(externalNamePath, "%s already manages this cloud resource; move to its namespace and name, or make one of the two observe-only and remove it", rival)
+	for _, other := range slices.Concat(w.given[same], w.live[same]) {
+		independent := onlyObserves(other.Node) || onlyObserves(m.Twin) && other.name != m.old.name
+		if !independent && configName(other.Node) == configName(m.Twin) &&
+			contradictions("", forProvider(m.Twin), forProvider(other.Node)) == nil {
+			m.find(finding.NameTaken, externalNamePath, "%s already manages this cloud resource; "+
+				"move to its namespace and name, or make one of the two observe-only and remove it", other)
 			return
 		}
 	}
@@ -138,12 +151,14 @@ func (m *move) stepBack() {
 			spec.Set("managementPolicies", listOf(policy.Set{policy.Observe}))
 		}
 	case lacksObserveOnly(fields.Field("managementPolicy")):
-		m.find("spec.managementPolicy", "%s has no value ObserveOnly; migrate the object to a version that has managementPolicies first", m.old.version)
+		m.find(finding.NoObserveOnly, "spec.managementPolicy", "%s has no value ObserveOnly; "+
+			"migrate the object to a version that has managementPolicies first", m.old.version)
 	case fields.Field("managementPolicy") != nil:
 		spec.Set("managementPolicies", nil)
 		spec.Set("managementPolicy", jsontree.NewString(string(policy.ObserveOnly)))
 	default:
-		m.find("apiVersion", "%s has no management policies, so the object cannot be made observe-only; migrate it to a version that has them first", m.old.version)
+		m.find(finding.NoObserveOnly, "apiVersion", "%s has no management policies, "+
+			"so the object cannot be made observe-only; migrate it to a version that has them first", m.old.version)
 	}
 	twin := m.Twin
 	if twin == nil {
@@ -152,7 +167,8 @@ func (m *move) stepBack() {
 	secret := spec.Get(connectionSecret)
 	if name := secret.Get("name"); name != nil && jsontree.Equal(name, twin.Get("spec").Get(connectionSecret).Get("name")) && secret.Get("namespace").Text() == m.world.Namespace {
 		spec.Set(connectionSecret, nil)
-		m.warn("spec."+connectionSecret, "the twin cannot sync while the old object owns this Secret; after applying, %s", releaseAdvice(m.world.Namespace+"/"+name.Text()))
+		m.warn(finding.SecretOwned, "spec."+connectionSecret, "the twin cannot sync while the old object owns this "+
+			"Secret; after applying, %s", releaseAdvice(m.world.Namespace+"/"+name.Text()))
 	}
 	if !jsontree.Equal(old, m.old.Node) {
 		m.Old = old

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
@@ -62,7 +63,7 @@ func (m *move) at(r *resource, version string) *jsontree.Node {
 	}
 	converted, _, err := r.kind.convert(r.Node, version)
 	if err != nil {
-		m.find("apiVersion", "%s cannot be read as %s: %s", r, version, err)
+		m.find(finding.NotConvertible, "apiVersion", "%s cannot be read as %s: %s", r, version, err)
 	}
 	return converted
 }

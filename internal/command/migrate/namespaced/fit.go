@@ -7,6 +7,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
@@ -29,9 +30,10 @@ func (m *move) fit(path, name string, value *jsontree.Node, field *schema.Node) 
 		m.lose(path, twinKind+" has no such field")
 		return false
 	case !(&shape.Shape{Type: field.Type}).Admits(value):
-		m.find(path, "%s takes %s here; write one", twinKind, field.Describe())
+		m.find(finding.InvalidValue, path, "%s takes %s here; write one", twinKind, field.Describe())
 	case !inEnum(value, field.Props.Enum):
-		m.find(path, "%s does not allow %s here; write a value that it does", twinKind, value.Canonical())
+		m.find(finding.InvalidValue, path,
+			"%s does not allow %s here; write a value that it does", twinKind, value.Canonical())
 	case field.IsList():
 		for i, item := range value.Items() {
 			m.fit(indexed(path, i), name, item, field.Items)
@@ -53,7 +55,7 @@ func (m *move) fitMembers(path string, object *jsontree.Node, fields *schema.Nod
 	}
 	for _, name := range fields.Props.Required {
 		if field := fields.Field(name); object.Get(name) == nil && field != nil && field.Props.Default == nil {
-			m.find(fieldpath.Join(path, name), "%s requires this; set it", m.old.kind.twin.Name())
+			m.find(finding.InvalidValue, fieldpath.Join(path, name), "%s requires this; set it", m.old.kind.twin.Name())
 		}
 	}
 }
@@ -64,10 +66,12 @@ func (m *move) localize(path string, reference *jsontree.Node) {
 	switch namespace := reference.Get("namespace"); {
 	case namespace == nil || namespace.Text() == m.world.Namespace:
 	case path == "spec."+connectionSecret:
-		m.warn(path+".namespace", "the twin writes the Secret %q in %s instead of %s; point its readers there before removing the old object",
+		m.warn(finding.SecretNamespace, path+".namespace",
+			"the twin writes the Secret %q in %s instead of %s; point its readers there before removing the old object",
 			reference.Get("name").Text(), m.world.Namespace, namespace.Text())
 	default:
-		m.find(path+".namespace", "a namespaced object can use only Secrets in its own namespace; have the Secret %q in %s instead of %s, and say so here",
+		m.find(finding.SecretNamespace, path+".namespace", "a namespaced object can use only Secrets in its own "+
+			"namespace; have the Secret %q in %s instead of %s, and say so here",
 			reference.Get("name").Text(), m.world.Namespace, namespace.Text())
 	}
 	reference.Set("namespace", nil)

@@ -2,11 +2,13 @@ package namespaced
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
 	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/fullid"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
@@ -128,7 +130,8 @@ func hasField(value *jsontree.Node, names []string) bool {
 func (m *move) keepIdentity(source, twin, live *jsontree.Node) {
 	k := m.old.kind
 	for _, path := range k.copyIdentity(twin, live) {
-		m.warn(path, "only the live object has this, and it identifies the cloud resource, so the twin gets it too")
+		m.warn(finding.CopiedFromLive, path,
+			"only the live object has this, and it identifies the cloud resource, so the twin gets it too")
 	}
 	id := cmp.Or(annotation(live, importedIDKey), annotation(source, importedIDKey))
 	versions := k.Versions()
@@ -140,10 +143,11 @@ func (m *move) keepIdentity(source, twin, live *jsontree.Node) {
 		if i >= slices.Index(versions, m.old.version) {
 			before, _, _ := k.convert(source, versions[i]) // both are on the twin's way
 			after, _, _ := k.convert(source, hop.To)
-			if finding, warning := fullid.Review(hop, before, after, live); finding != "" {
-				m.find(externalNamePath, "%s", finding)
+			problem, warning := fullid.Review(hop, before, after, live)
+			if problem != "" {
+				m.find(finding.ExternalNameDiffers, externalNamePath, "%s", problem)
 			} else if warning != "" {
-				m.warn(externalNamePath, "%s", warning)
+				m.warn(finding.ExternalNameUnchecked, externalNamePath, "%s", warning)
 			}
 		}
 		// Only the old object's status may show that a name which looks like an ID is none.
@@ -166,9 +170,11 @@ func (m *move) missLive() {
 		return
 	}
 	if others := w.live[key{kind: m.old.kind, externalName: name}]; others != nil {
-		m.find("metadata.name", "--objects lacks this, but has %s with the same external name; if an overlay renames it, migrate the overlay's output", others[0])
+		m.find(finding.AmbiguousObject, "metadata.name", "--objects lacks this, "+
+			"but has %s with the same external name; if an overlay renames it, migrate the overlay's output", others[0])
 	} else {
-		m.warn("metadata.name", "--objects lacks this, so whether the live object has other policies, another provider config or other values is unchecked")
+		m.warn(finding.LiveUnchecked, "metadata.name", "--objects lacks this, "+
+			"so whether the live object has other policies, another provider config or other values is unchecked")
 	}
 }
 
@@ -182,7 +188,8 @@ func (m *move) matchSettings(source *jsontree.Node) {
 	m.adoptLiveSettings(block(source, "spec"), live.Get("spec"))
 	deletion := policy.Deletion(cmp.Or(source.Get("spec").Get("deletionPolicy").Text(), string(policy.DeletionDelete)))
 	if policycheck.Of(twin).Deletes(policy.DeletionDelete) && !policycheck.Of(source).Deletes(deletion) {
-		m.find(policycheck.Path, "its twin %s may delete the cloud resource, and this may not; give the twin policies without Delete", m.givenTwin)
+		m.find(finding.CounterpartDiffers, policycheck.Path, "its twin %s may delete the cloud resource, "+
+			"and this may not; give the twin policies without Delete", m.givenTwin)
 	}
 	ours := m.at(&resource{source, k, m.old.version, "", m.old.name}, k.pairedVersion)
 	if ours == nil {
@@ -190,31 +197,36 @@ func (m *move) matchSettings(source *jsontree.Node) {
 	}
 	m.matchValues(ours, twin, "its twin "+m.givenTwin.String())
 	for _, path := range slices.Concat(k.copyIdentity(twin, ours), k.copyIdentity(twin, live)) {
-		m.find(path, "its twin %s lacks this, which identifies the cloud resource; set it there", m.givenTwin)
+		m.find(finding.CounterpartDiffers, path,
+			"its twin %s lacks this, which identifies the cloud resource; set it there", m.givenTwin)
 	}
 }
 
 func (m *move) matchValues(ours, twin *jsontree.Node, subject string) {
 	if configName(ours) != configName(twin) {
-		m.find("spec.providerConfigRef", "this uses %q, and %s uses %q, which may be another account; make the two agree", configName(ours), subject, configName(twin))
+		m.find(finding.CounterpartDiffers, "spec.providerConfigRef", "this uses %q, and %s uses %q, "+
+			"which may be another account; make the two agree", configName(ours), subject, configName(twin))
 	}
 	for _, path := range contradictions("spec.forProvider", forProvider(ours), forProvider(twin)) {
-		m.find(path, "%s has another value, so it may stand for another cloud resource, or change this one; make the two agree", subject)
+		m.find(finding.CounterpartDiffers, path, "%s has another value, so it may stand for another cloud resource, "+
+			"or change this one; make the two agree", subject)
 	}
 }
 
 // matchLiveTwin requires that the twin took the cloud resource over, and did not make its own.
 func (m *move) matchLiveTwin() {
-	const mend = "see which cloud resource it has, and give it this object's"
+	const remedy = "see which cloud resource it has, and give it this object's"
 	for name := range metadata(m.liveTwin.Node, "annotations").Members() {
 		if strings.HasPrefix(name, createPrefix) {
-			m.find("metadata.name", "its twin %s has %s, so it has tried to create a cloud resource; %s", m.liveTwin, name, mend)
+			m.find(finding.CounterpartDiffers, "metadata.name",
+				"its twin %s has %s, so it has tried to create a cloud resource; %s", m.liveTwin, name, remedy)
 			break
 		}
 	}
 	for _, name := range []string{"id", "arn"} {
 		if ours, theirs := atProvider(m.live.Node).Get(name).Text(), atProvider(m.liveTwin.Node).Get(name).Text(); ours != "" && theirs != "" && ours != theirs {
-			m.find("status.atProvider."+name, "the live object has %q, and its twin %s has %q; %s", ours, m.liveTwin, theirs, mend)
+			m.find(finding.CounterpartDiffers, "status.atProvider."+name,
+				"the live object has %q, and its twin %s has %q; %s", ours, m.liveTwin, theirs, remedy)
 		}
 	}
 	if ours, twin := m.at(m.live, m.old.kind.pairedVersion), m.at(m.liveTwin, m.old.kind.twinVersion); ours != nil && twin != nil {
@@ -237,13 +249,18 @@ func (m *move) checkResolved(r reference, k *kind) {
 			})
 		}
 		if !gives {
-			m.find(r.path, "the live object holds %s, which %s does not have, so the twin would get another value; write the value in place of the reference", strings.Join(r.held, ", "), target)
+			m.find(finding.ReferenceChanges, r.path, "the live object holds %s, which %s does not have, so the twin "+
+				"would get another value; write the value in place of the reference", strings.Join(r.held, ", "),
+				target)
 		}
 		return
 	}
 	for _, target := range m.world.given.named(k, r.name) {
 		if !slices.Contains(r.held, externalName(target.Node)) {
-			m.warn(r.path, "the live object holds %s; whether %s gives the twin the same is unchecked, since --objects lacks it", strings.Join(r.held, ", "), target)
+			problem := fmt.Sprintf("the live object holds %s; whether %s gives the twin the same is unchecked, "+
+				"since --objects lacks it", strings.Join(r.held, ", "), target)
+			unchecked := finding.LiveUnchecked.At(finding.Place{Path: r.path}, problem, "")
+			m.Warnings = append(m.Warnings, unchecked.AsWarning())
 		}
 	}
 }

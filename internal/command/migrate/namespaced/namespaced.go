@@ -13,6 +13,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/migration"
 )
@@ -29,13 +30,6 @@ type Options struct {
 	AllowLoss bool
 }
 
-// Finding is a problem with one object. Its message says how to mend it.
-type Finding struct {
-	// Path is in the manifest, which may lack it, or have it in another version's shape.
-	Path    string
-	Message string
-}
-
 // Outcome is what becomes of one object. One that has findings stays as it is.
 type Outcome struct {
 	// Old replaces the object, at the same version. It is nil if nothing changes.
@@ -45,7 +39,8 @@ type Outcome struct {
 	// Remove says that the object's document can go.
 	Remove bool
 
-	Findings, Warnings []Finding
+	// Their paths are in the manifest, which may lack them, or have them in another version's shape.
+	Findings, Warnings finding.List
 }
 
 // AddTwins is the first phase. It takes all the objects in the user's files, of
@@ -96,20 +91,20 @@ type move struct {
 
 func (m *move) refused() bool { return len(m.Findings) > 0 }
 
-func (m *move) find(path, format string, args ...any) {
-	m.Findings = append(m.Findings, Finding{path, fmt.Sprintf(format, args...)})
+func (m *move) find(code finding.Code, path, format string, args ...any) {
+	m.Findings = append(m.Findings, code.Atf(finding.Place{Path: path}, format, args...))
 }
 
-func (m *move) warn(path, format string, args ...any) {
-	m.Warnings = append(m.Warnings, Finding{path, fmt.Sprintf(format, args...)})
+func (m *move) warn(code finding.Code, path, format string, args ...any) {
+	m.Warnings = append(m.Warnings, code.Atf(finding.Place{Path: path}, format, args...).AsWarning())
 }
 
 // lose reports a value that the twin has no place for.
 func (m *move) lose(path, reason string) {
 	if m.world.AllowLoss {
-		m.warn(path, "%s, so the twin lacks this value", reason)
+		m.warn(finding.ValueLost, path, "%s, so the twin lacks this value", reason)
 	} else {
-		m.find(path, "%s; remove the value, or drop it with --allow-loss", reason)
+		m.find(finding.ValueLost, path, "%s; remove the value, or drop it with --allow-loss", reason)
 	}
 }
 
@@ -121,15 +116,20 @@ func (m *move) identify() bool {
 	}
 	switch {
 	case patch != "":
-		m.find("metadata.name", "a patch in %s may change this, and would not reach its twin; write what it sets here and narrow or remove it, or migrate the output of kustomize build", patch)
+		m.find(finding.PatchedObject, "metadata.name", "a patch in %s may change this, and would not reach its twin; "+
+			"write what it sets here and narrow or remove it, or migrate the output of kustomize build", patch)
 	case old.kind.twin == nil:
-		m.find("kind", "the CRDs have no namespaced kind for %s; give --crds a release that has one, or leave this file out", old.kind.Name())
+		m.find(finding.UnknownKind, "kind", "the CRDs have no namespaced kind for %s; "+
+			"give --crds a release that has one, or leave this file out", old.kind.Name())
 	case old.schema() == nil:
-		m.find("apiVersion", "%s has no version %q; use one of %s", old.kind.Name(), old.version, strings.Join(old.kind.Versions(), ", "))
+		m.find(finding.UnknownVersion, "apiVersion", "%s has no version %q; use one of %s", old.kind.Name(),
+			old.version, strings.Join(old.kind.Versions(), ", "))
 	case old.name == "":
-		m.find("metadata.name", "without a name, each apply makes another object, and another cloud resource; write the live object's name here, in place of generateName")
+		m.find(finding.AmbiguousObject, "metadata.name", "without a name, each apply makes another object, "+
+			"and another cloud resource; write the live object's name here, in place of generateName")
 	case len(w.given.named(old.kind, old.name)) > 1:
-		m.find("metadata.name", "several documents define %s, and one external name cannot be right for all; migrate the files of one cluster at a time, without patches", old)
+		m.find(finding.AmbiguousObject, "metadata.name", "several documents define %s, and one external name cannot "+
+			"be right for all; migrate the files of one cluster at a time, without patches", old)
 	default:
 		m.live = m.only(w.live.named(old.kind, old.name), "--objects")
 		m.givenTwin = m.only(w.given.inNamespace(old.kind.twin, old.name, w.Namespace), "the files")
@@ -144,7 +144,8 @@ func (m *move) only(copies []*resource, where string) *resource {
 	}
 	for _, other := range copies[1:] {
 		if !jsontree.Equal(other.Node, copies[0].Node) {
-			m.find("metadata.name", "%s is in %s more than once, and the copies differ; give one copy, of one cluster", other, where)
+			m.find(finding.AmbiguousObject, "metadata.name",
+				"%s is in %s more than once, and the copies differ; give one copy, of one cluster", other, where)
 			break
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/testkit"
 )
 
@@ -48,7 +49,8 @@ spec:
   providerConfigRef: {kind: ClusterProviderConfig, name: prod}
   writeConnectionSecretToRef: {name: conn}
   forProvider: {namespace: metrics, zone: a, disk: {size: 10}, keySecretRef: [{name: k, key: v}]}`))
-	testkit.Contains(t, fmt.Sprint(outcomes[0].Warnings), "remove metadata.ownerReferences from the Secret team/conn", `ClusterProviderConfig "prod"`)
+	testkit.Contains(t, inWords(outcomes[0].Warnings),
+		"remove metadata.ownerReferences from the Secret team/conn", `ClusterProviderConfig "prod"`)
 
 	files = applied(files, outcomes)
 	for _, live := range []nodes{options.Live, nil} {
@@ -60,7 +62,8 @@ spec:
 	options.Live = nodes{object(t, "DB a", observing), object(t, "DB team/a", isSynced)}
 	options.Live[0].Get("spec").Set("providerConfigRef", files[0].Get("spec").Get("providerConfigRef"))
 	options.Live[1].Get("spec").Set("providerConfigRef", files[1].Get("spec").Get("providerConfigRef"))
-	testkit.Contains(t, fmt.Sprint(run(t, RemoveOld, files, options)[0].Warnings), "lacks the Secret team/k", "lacks the Secret team/conn")
+	testkit.Contains(t, inWords(run(t, RemoveOld, files, options)[0].Warnings),
+		"lacks the Secret team/k", "lacks the Secret team/conn")
 	if left := applied(files, run(t, RemoveOld, files, options)); len(left) != 2 || left[0] != files[1] {
 		t.Errorf("left are %v", left)
 	}
@@ -104,7 +107,7 @@ func TestTwins(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			got := run(t, AddTwins, c.files, Options{Catalog: catalog, Namespace: "team", Live: c.live})[0]
 			same(t, got.Twin, object(t, "DB team/a", c.twin...))
-			testkit.Contains(t, fmt.Sprint(got.Warnings), c.warning)
+			testkit.Contains(t, inWords(got.Warnings), c.warning)
 			if (got.Old == nil) != c.oldStays || got.Old != nil && got.Old.Get("spec").Get("managementPolicies").String() != `["Observe"]` {
 				t.Errorf("the old object became %s, with %v", got.Old, got.Findings)
 			}
@@ -122,7 +125,7 @@ func TestATwinWrittenByHandIsKept(t *testing.T) {
 
 func TestAPolicyOutsideTheEnumIsNotWritten(t *testing.T) {
 	got := run(t, AddTwins, nodes{object(t, "Odd a")}, Options{Catalog: demoCatalog(t), Namespace: "team"})[0]
-	testkit.Contains(t, fmt.Sprint(got.Findings), "has no value ObserveOnly")
+	testkit.Contains(t, inWords(got.Findings), "has no value ObserveOnly")
 }
 
 func TestObjectsOfAnyShapeAreSurvived(t *testing.T) {
@@ -150,7 +153,7 @@ func TestLossCanBeAllowed(t *testing.T) {
 	files := nodes{object(t, "DB a", "spec: {forProvider: {gone: x}, publishConnectionDetailsTo: {name: p}}")}
 	got := run(t, AddTwins, files, Options{Catalog: demoCatalog(t), Namespace: "team", AllowLoss: true})[0]
 	same(t, got.Twin, object(t, "DB team/a"))
-	testkit.Contains(t, fmt.Sprint(got.Warnings), "spec.forProvider.gone", "spec.publishConnectionDetailsTo")
+	testkit.Contains(t, inWords(got.Warnings), "spec.forProvider.gone", "spec.publishConnectionDetailsTo")
 }
 
 func TestNamespaceIsChecked(t *testing.T) {
@@ -159,6 +162,13 @@ func TestNamespaceIsChecked(t *testing.T) {
 			t.Errorf("%q was accepted", namespace)
 		}
 	}
+}
+
+func inWords(findings finding.List) (text string) {
+	for _, f := range findings {
+		text += f.Path + " " + f.Message() + "\n"
+	}
+	return text
 }
 
 // refusal is a case whose first object must have a finding with this text.
@@ -171,7 +181,8 @@ func checkRefusals(t *testing.T, phase func(nodes, Options) ([]Outcome, error), 
 	catalog := demoCatalog(t)
 	for _, c := range cases {
 		t.Run(c.want, func(t *testing.T) {
-			testkit.Contains(t, fmt.Sprint(run(t, phase, c.files, Options{Catalog: catalog, Namespace: "team", Live: c.live})[0].Findings), c.want)
+			testkit.Contains(t, inWords(run(t, phase, c.files,
+				Options{Catalog: catalog, Namespace: "team", Live: c.live})[0].Findings), c.want)
 		})
 	}
 }

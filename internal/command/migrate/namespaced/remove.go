@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -15,15 +16,19 @@ func (m *move) removeOld() {
 	const firstPhase = "run migrate --namespaced without --remove-old, and apply that first"
 	switch {
 	case m.givenTwin == nil:
-		m.find("metadata.name", "these files have no twin of this in %s; %s", m.world.Namespace, firstPhase)
+		m.find(finding.NotTakenOver, "metadata.name",
+			"these files have no twin of this in %s; %s", m.world.Namespace, firstPhase)
 	case !onlyObserves(m.old.Node):
-		m.find(policycheck.Path, "this is not observe-only; %s", firstPhase)
+		m.find(finding.NotTakenOver, policycheck.Path, "this is not observe-only; %s", firstPhase)
 	case m.live == nil:
-		m.find("metadata.name", "only the live object can show that deleting it spares the cloud resource; give it with --objects, or if it is gone remove this document yourself")
+		m.find(finding.NotTakenOver, "metadata.name", "only the live object can show that deleting it spares the "+
+			"cloud resource; give it with --objects, or if it is gone remove this document yourself")
 	case !onlyObserves(m.live.Node):
-		m.find(policycheck.Path, "the live object is not observe-only yet, so deleting it could delete the cloud resource; apply this document, and export the objects again")
+		m.find(finding.NotTakenOver, policycheck.Path, "the live object is not observe-only yet, "+
+			"so deleting it could delete the cloud resource; apply this document, and export the objects again")
 	case m.liveTwin == nil:
-		m.find("metadata.name", "--objects lacks its twin %s; apply that, and export the objects again", m.givenTwin)
+		m.find(finding.NotTakenOver, "metadata.name",
+			"--objects lacks its twin %s; apply that, and export the objects again", m.givenTwin)
 	default:
 		m.checkHandOver()
 	}
@@ -34,21 +39,25 @@ func (m *move) checkHandOver() {
 	m.checkState(m.live, "the live object")
 	source := m.named()
 	if externalName(source) == "" && !m.refused() {
-		m.find(externalNamePath, "neither this nor the live object has an external name to compare with its twin's; write the annotation")
+		m.find(finding.NoExternalName, externalNamePath,
+			"neither this nor the live object has an external name to compare with its twin's; write the annotation")
 	}
 	m.matchTwin(m.givenTwin, source)
 	m.matchTwin(m.liveTwin, source)
 	m.matchLiveTwin()
 	m.warnOfUnseenSecrets()
 	if metadata(m.liveTwin.Node, "deletionTimestamp") != nil {
-		m.find("metadata.name", "its twin %s is being deleted; see what became of the cloud resource first", m.liveTwin)
+		m.find(finding.NotTakenOver, "metadata.name",
+			"its twin %s is being deleted; see what became of the cloud resource first", m.liveTwin)
 	}
 	if synced(m.liveTwin.Node) != "True" {
-		m.find("metadata.name", "its twin %s is not Synced, so it has not taken over; see its conditions, and export the objects again", m.liveTwin)
+		m.find(finding.NotTakenOver, "metadata.name", "its twin %s is not Synced, so it has not taken over; "+
+			"see its conditions, and export the objects again", m.liveTwin)
 	}
 	if uid := metadata(m.live.Node, "uid").Text(); uid != "" {
 		for _, secret := range m.world.secretsOf[uid] {
-			m.find("metadata.name", "Kubernetes would delete a Secret that this owns, and the cloud may not give its contents again; %s", releaseAdvice(secret))
+			m.find(finding.SecretOwned, "metadata.name", "Kubernetes would delete a Secret that this owns, "+
+				"and the cloud may not give its contents again; %s", releaseAdvice(secret))
 		}
 	}
 }
@@ -74,7 +83,8 @@ func (m *move) warnOfUnseenSecrets() {
 			secret := cmp.Or(value.Get("namespace").Text(), m.world.Namespace) + "/" + name
 			if !m.world.secrets[secret] && !slices.Contains(seen, secret) {
 				seen = append(seen, secret)
-				m.warn("metadata.name", "--objects lacks the Secret %s, which Kubernetes deletes if this owns it; export its metadata too, or %s", secret, releaseAdvice(secret))
+				m.warn(finding.SecretOwned, "metadata.name", "--objects lacks the Secret %s, which Kubernetes deletes "+
+					"if this owns it; export its metadata too, or %s", secret, releaseAdvice(secret))
 			}
 			return false
 		})

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -11,7 +12,7 @@ import (
 // link says that a move fails, with this finding, if another one does.
 type link struct {
 	move *move
-	Finding
+	finding.Finding
 }
 
 // spread refuses the moves that depend on refused ones, and so on.
@@ -50,9 +51,10 @@ func (w *world) requireTargets() {
 }
 
 func (m *move) requireTarget(r reference, dependents map[*move][]link) {
-	const mend = "move that too, or write the value in place of the reference"
+	const remedy = "move that too, or write the value in place of the reference"
 	if r.selector.Get("matchControllerRef").String() == "true" {
-		m.find(r.path, "matchControllerRef selects nothing for an object without an owner; remove it, or name the object")
+		m.find(finding.ReferenceChanges, r.path,
+			"matchControllerRef selects nothing for an object without an owner; remove it, or name the object")
 		return
 	}
 	w := m.world
@@ -69,7 +71,8 @@ func (m *move) requireTarget(r reference, dependents map[*move][]link) {
 			}
 		}
 		for _, target := range slices.Concat(w.given.matches(k, r), w.live.matches(k, r)) {
-			behind := Finding{r.path, "this refers to " + target.String() + ", which is left behind; " + mend}
+			behind := finding.ReferenceLeftBehind.Atf(finding.Place{Path: r.path},
+				"this refers to %s, which is left behind; %s", target, remedy)
 			if other := w.moveFor(target); other != nil {
 				dependents[other] = append(dependents[other], link{m, behind})
 			} else if !slices.Contains(moved, target.name) {
@@ -82,16 +85,20 @@ func (m *move) requireTarget(r reference, dependents map[*move][]link) {
 	slices.Sort(names)
 	switch names = slices.Compact(names); {
 	case names == nil && r.selector == nil:
-		m.find(r.path, "this refers to %q, which is not in these files and so is left behind; %s", r.name, mend)
+		m.find(finding.ReferenceLeftBehind, r.path,
+			"this refers to %q, which is not in these files and so is left behind; %s", r.name, remedy)
 	case names == nil:
-		m.find(r.path, "what this selects is not in these files, and so is left behind; %s", mend)
+		m.find(finding.ReferenceLeftBehind, r.path,
+			"what this selects is not in these files, and so is left behind; %s", remedy)
 	case r.single && r.sibling != "" && len(names) > 1 && len(r.picked) == 1 && slices.Contains(names, r.picked[0]) && r.selector.Get("policy").Get("resolve").Text() != "Always":
 		r.pin(r.picked)
 	case r.picked != nil && !slices.Equal(names, slices.Compact(slices.Sorted(slices.Values(r.picked)))):
-		m.find(r.path, "the live object chose %s, and the twin would choose anew from %s; name that choice in the Ref beside this", strings.Join(r.picked, ", "), strings.Join(names, ", "))
+		m.find(finding.ReferenceChanges, r.path, "the live object chose %s, and the twin would choose anew from %s; "+
+			"name that choice in the Ref beside this", strings.Join(r.picked, ", "), strings.Join(names, ", "))
 	case len(names) == 1 || r.selector == nil:
 	case r.single:
-		m.find(r.path, "the twin would choose anew from %s; name the present choice in the Ref beside this", strings.Join(names, ", "))
+		m.find(finding.ReferenceChanges, r.path, "the twin would choose anew from %s; "+
+			"name the present choice in the Ref beside this", strings.Join(names, ", "))
 	case r.picked != nil:
 		r.pin(r.picked)
 	default:
@@ -123,7 +130,8 @@ func (w *world) keepTargets() {
 	}
 	for _, referrer := range referrers {
 		for _, target := range w.targetsOf(referrer) {
-			needed := Finding{"metadata.name", referrer.String() + " stays cluster-scoped and refers to this; move that too, or write the value in place of its reference"}
+			needed := finding.StillReferenced.Atf(finding.Place{Path: "metadata.name"}, "%s stays cluster-scoped and "+
+				"refers to this; move that too, or write the value in place of its reference", referrer)
 			if from := w.moveFor(referrer); from != nil {
 				dependents[from] = append(dependents[from], link{target, needed})
 			} else if !slices.Contains(target.Findings, needed) {
@@ -139,7 +147,8 @@ func (w *world) keepTargets() {
 
 // keepPossibleTargets goes by names alone, since no schema says which kind a reference means.
 func (w *world) keepPossibleTargets(referrer *jsontree.Node) {
-	needed := Finding{"metadata.name", referrer.Get("kind").Text() + " " + metadata(referrer, "name").Text() + " may refer to this, and --crds lacks its kind; give that CRD too"}
+	needed := finding.StillReferenced.Atf(finding.Place{Path: "metadata.name"}, "%s %s may refer to this, "+
+		"and --crds lacks its kind; give that CRD too", referrer.Get("kind").Text(), metadata(referrer, "name").Text())
 	var names []string
 	for _, name := range parameterBlocks {
 		fieldpath.Of(name).Walk(referrer.Get("spec").Get(name), func(path fieldpath.Path, value *jsontree.Node) bool {

@@ -8,6 +8,7 @@ import (
 	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/policy"
 )
@@ -22,7 +23,8 @@ func (m *move) makeTwin(source *jsontree.Node) {
 	m.adoptLiveSettings(block(source, "spec"), live.Get("spec"))
 	twin, lost, err := k.convert(source, k.pairedVersion)
 	if err != nil {
-		m.find("apiVersion", "the namespaced kind has the fields of %s, and this does not convert to it: %s", k.pairedVersion, err)
+		m.find(finding.NotConvertible, "apiVersion",
+			"the namespaced kind has the fields of %s, and this does not convert to it: %s", k.pairedVersion, err)
 		return
 	}
 	for _, path := range lost {
@@ -65,9 +67,11 @@ func (m *move) adoptLiveSettings(spec, live *jsontree.Node) {
 		case theirs == nil:
 		case ours == nil && essence(theirs).Canonical() != defaults[name]:
 			spec.Set(name, theirs.Clone())
-			m.warn("spec."+name, "the twin follows the live object, which has %s", theirs.Canonical())
+			m.warn(finding.CopiedFromLive, "spec."+name,
+				"the twin follows the live object, which has %s", theirs.Canonical())
 		case ours != nil && !slices.Equal(scalars(essence(ours)), scalars(essence(theirs))):
-			m.find("spec."+name, "the live object has %s; make the two agree first", theirs.Canonical())
+			m.find(finding.DiffersFromLive, "spec."+name,
+				"the live object has %s; make the two agree first", theirs.Canonical())
 		}
 	}
 }
@@ -77,7 +81,8 @@ func (m *move) compareWithLive(source, converted, live *jsontree.Node) {
 	const path = "spec.forProvider"
 	differing := contradictions(path, forProvider(converted), forProvider(live))
 	for _, path := range differing {
-		m.find(path, "the live object has another value; make the two agree first, or the twin could change the cloud resource, or create a second one")
+		m.find(finding.DiffersFromLive, path, "the live object has another value; make the two agree first, "+
+			"or the twin could change the cloud resource, or create a second one")
 	}
 	if source.Get("spec").Get("initProvider") == nil {
 		return
@@ -88,7 +93,7 @@ func (m *move) compareWithLive(source, converted, live *jsontree.Node) {
 		return paired, err
 	})
 	if err != nil {
-		m.find("spec.initProvider", "without this the object does not convert: %s", err)
+		m.find(finding.NotConvertible, "spec.initProvider", "without this the object does not convert: %s", err)
 		return
 	}
 	change := observed.Change{
@@ -99,10 +104,11 @@ func (m *move) compareWithLive(source, converted, live *jsontree.Node) {
 	for _, d := range change.Differences() {
 		switch origin := observed.In(observed.InitProvider, d.Field).String(); {
 		case change.AtProvider == nil:
-			m.warn(origin, "the twin has this in forProvider, which enforces it; "+
+			m.warn(finding.LiveUnchecked, origin, "the twin has this in forProvider, which enforces it; "+
 				"whether the cloud resource has this value is unchecked without the live object")
 		case !slices.Contains(differing, d.Path.String()):
-			m.find(origin, "%s; the twin %s change the cloud resource; %s", d.Problem(), d.Modal(), d.Remedy())
+			m.find(finding.ForDifference(d), origin,
+				"%s; the twin %s change the cloud resource; %s", d.Problem(), d.Modal(), d.Remedy())
 		}
 	}
 }
@@ -148,18 +154,21 @@ func (m *move) setPolicies(source, spec *jsontree.Node) {
 	_, known := policy.Single(single.Text()).Set()
 	switch merged, ok := set.Namespaced(deletion); {
 	case single != nil && (!known || settings.Get("managementPolicies") != nil):
-		m.find("spec.managementPolicy", "what this allows is in doubt; write managementPolicies alone")
+		m.find(finding.UnclearPolicy, "spec.managementPolicy",
+			"what this allows is in doubt; write managementPolicies alone")
 	case deletion != policy.DeletionDelete && deletion != policy.DeletionOrphan:
-		m.find("spec.deletionPolicy", "this must be Delete or Orphan")
+		m.find(finding.UnclearPolicy, "spec.deletionPolicy", "this must be Delete or Orphan")
 	case set.Support() == policy.Unsupported:
-		m.find(policycheck.Path, "%s", policycheck.Unsupported(source))
+		m.find(finding.UnsupportedPolicies, policycheck.Path, "%s", policycheck.Unsupported(source))
 	case !ok:
-		m.find(policycheck.Path, "the namespaced kind has no deletionPolicy, and no policies say both Replace and Orphan; remove one of the two")
+		m.find(finding.UnclearPolicy, policycheck.Path, "the namespaced kind has no deletionPolicy, "+
+			"and no policies say both Replace and Orphan; remove one of the two")
 	case spec.Get("managementPolicies") != nil || !merged.Equal(policy.Set{policy.All}):
 		spec.Set("managementPolicies", listOf(merged))
 	}
 	if deletion == policy.DeletionOrphan && set.Deletes(deletion) {
-		m.warn("spec.deletionPolicy", "Orphan has no effect, since managementPolicies names Delete, so the twin deletes too; remove Delete from the twin to keep the cloud resource")
+		m.warn(finding.OrphanIgnored, "spec.deletionPolicy", "Orphan has no effect, since managementPolicies names "+
+			"Delete, so the twin deletes too; remove Delete from the twin to keep the cloud resource")
 	}
 }
 
@@ -174,6 +183,7 @@ func (m *move) remindOfProviderConfig() {
 	}
 	if config := (providerConfig{group, name}); !m.world.configs[config] {
 		m.world.configs[config] = true
-		m.warn("spec.providerConfigRef", "twins use the ClusterProviderConfig %q; before applying, create it for the same account as the ProviderConfig of that name", name)
+		m.warn(finding.ProviderConfigNeeded, "spec.providerConfigRef", "twins use the ClusterProviderConfig %q; "+
+			"before applying, create it for the same account as the ProviderConfig of that name", name)
 	}
 }
