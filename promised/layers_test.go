@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	layerRow = regexp.MustCompile("(?m)^\\| \\d+ \\| (.*?) \\|")
+	layerRow = regexp.MustCompile(`(?m)^\| \d+ \| (.*?) \|`)
 	quoted   = regexp.MustCompile("`(.*?)`")
 )
 
