@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/convgen/convgen/internal/crossplane/empty"
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
@@ -79,7 +80,7 @@ func (e *externalName) readFields(root *jsontree.Node, ignored ...string) idFiel
 			if text := idText(value); text != "" {
 				fields.values[v], fields.restored[v] = text, parameter.stashed[i]
 			}
-			if refers || fields.values[v] != "" && !isEmpty(value) {
+			if refers || fields.values[v] != "" && !empty.JSON(value) {
 				break
 			}
 		}
@@ -112,7 +113,8 @@ func (e *externalName) fillsFor(values externalname.Values, fields idFields) (ma
 			continue
 		}
 		value := parameter.types.Cast(jsontree.NewString(text))
-		if idText(value) != text || !e.template.KeepsCase(parameter.Variable) || isEmpty(value) && fields.values[parameter.Variable] != "" {
+		if idText(value) != text || !e.template.KeepsCase(parameter.Variable) ||
+			empty.JSON(value) && fields.values[parameter.Variable] != "" {
 			return nil, false
 		}
 		fills[parameter.field] = value

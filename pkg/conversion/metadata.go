@@ -11,8 +11,7 @@ import (
 type metadata struct {
 	preserved record.Annotation
 	upjet     string
-	// pruned is set for what the API server makes to work out ownership.
-	pruned bool
+	apply     record.Apply
 }
 
 func readMetadata(root *jsontree.Node) metadata {
@@ -21,7 +20,7 @@ func readMetadata(root *jsontree.Node) metadata {
 	return metadata{
 		preserved: record.Parse(annotations.Get(record.Key).Text()),
 		upjet:     annotations.Get(record.UpjetKey).Text(),
-		pruned:    meta.Get("uid").Text() == "" && meta.Get("managedFields") == nil,
+		apply:     record.Apply{HasUID: meta.Get("uid").Text() != "", HasManagedFields: meta.Get("managedFields") != nil},
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/convgen/convgen/internal/crossplane/empty"
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
@@ -280,22 +281,5 @@ func isSet(unit []*moved, dest *jsontree.Node) bool {
 }
 
 func (m *moved) inForce(value *jsontree.Node) bool {
-	return m.plain && value.Kind() > jsontree.Null || !isEmpty(value) || m.reference && value.Kind() == jsontree.Object
-}
-
-// isEmpty is true for what upjet's merge takes as empty.
-func isEmpty(value *jsontree.Node) bool {
-	switch value.Kind() {
-	case jsontree.Absent, jsontree.Null:
-		return true
-	case jsontree.Bool:
-		return value.String() == "false"
-	case jsontree.String:
-		return value.String() == `""`
-	case jsontree.Number:
-		digits, _ := value.Stored()
-		return digits == "0"
-	default:
-		return value.Len() == 0
-	}
+	return m.plain && value.Kind() > jsontree.Null || !empty.JSON(value) || m.reference && value.Kind() == jsontree.Object
 }

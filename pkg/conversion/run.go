@@ -87,7 +87,8 @@ func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, opt
 	if p.restored = nil; h.renames && (recorded || meta.upjet != "") {
 		p.restored = map[*jsontree.Node]bool{}
 	}
-	apply := record.Apply{Guarded: options.APIServer && h.merges, Down: p.target == older, Recorded: recorded, Pruned: meta.pruned}
+	apply := meta.apply
+	apply.APIServer, apply.Merges, apply.Down, apply.Recorded = options.APIServer, h.merges, p.target == older, recorded
 	p.targetTypes, p.strays, p.upjet, p.mirror = to.types, nil, "", apply.Mirrors()
 	if !recorded {
 		p.upjet = meta.upjet

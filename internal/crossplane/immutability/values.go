@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/crossplane/empty"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -89,20 +90,12 @@ func appendItems(items []string, prefix string, node *jsontree.Node) []string {
 func (l Leaf) Enforced(spec *jsontree.Node) Values {
 	isEmpty := true
 	visit(spec.Get("forProvider"), l.Path.Names(), "", func(_ string, node *jsontree.Node) {
-		isEmpty = isEmpty && IsEmpty(node)
+		isEmpty = isEmpty && empty.JSON(node)
 	})
 	if isEmpty && l.Schema.IsScalar() && Read(spec.Get("initProvider"), l.Path).Items != nil {
 		return Values{}
 	}
 	return Read(spec.Get("forProvider"), l.Path)
-}
-
-// IsEmpty is true for what upjet's merge takes as empty. The texts "0" and "false" are values.
-func IsEmpty(value *jsontree.Node) bool {
-	if kind := value.Kind(); kind <= jsontree.Null || kind >= jsontree.Array {
-		return value.Len() == 0
-	}
-	return slices.Contains([]string{"false", "0", `""`}, value.Content())
 }
 
 // IsReselected reports whether a selector that may populate the leaf has the policy to resolve Always.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/crd/schema"
-	"github.com/convgen/convgen/internal/crossplane/immutability"
+	"github.com/convgen/convgen/internal/crossplane/empty"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -99,12 +99,12 @@ func (p place) differences() []Difference {
 		return found
 	case hasBlocks(wanted):
 		return p.inItems()
-	case immutability.IsEmpty(wanted) && p.after.InitProvider != nil:
+	case empty.JSON(wanted) && p.after.InitProvider != nil:
 		p.after = Spec{ForProvider: p.after.InitProvider} // it wins the merge, and is not ignored
 		p.before.ForProvider = p.before.Merged()
 		return p.differences()
 	case !jsontree.Equal(wanted, p.before.ForProvider):
-		if immutability.IsEmpty(p.live.ForProvider) && p.live.InitProvider != nil {
+		if empty.JSON(p.live.ForProvider) && p.live.InitProvider != nil {
 			p.live.ForProvider = nil // it has lost the merge, so it shows nothing
 		}
 		return p.found(Compare(p.schema, wanted, p.current()))
@@ -211,7 +211,7 @@ func (p place) lacks(value place, reason Reason) []Difference {
 		wasIgnored = value.isNew() && value.before.InitProvider != nil // the live spec enforces the rest already
 	}
 	stays := value.live.ForProvider != nil && !p.inList
-	if !wasIgnored || stays || value.current() == nil || reason == Unset && immutability.IsEmpty(value.current()) {
+	if !wasIgnored || stays || value.current() == nil || reason == Unset && empty.JSON(value.current()) {
 		return nil
 	}
 	return value.found(reason)

@@ -1,7 +1,7 @@
 package observed
 
 import (
-	"github.com/convgen/convgen/internal/crossplane/immutability"
+	"github.com/convgen/convgen/internal/crossplane/empty"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -39,7 +39,7 @@ func merge(winner, other *jsontree.Node) *jsontree.Node {
 	switch {
 	case other == nil:
 		return winner
-	case immutability.IsEmpty(winner):
+	case empty.JSON(winner):
 		return other
 	case winner.Kind() == jsontree.Object:
 		merged := jsontree.NewObject()

@@ -1,18 +1,21 @@
 package record
 
 // Apply is what the rules for server-side apply go by, for one hop over one object.
+// The engine and typed functions give the facts, and only this file draws conclusions.
 type Apply struct {
-	// Guarded says that an API server calls, and that the hop moves into an existing field.
-	Guarded bool
-	Down    bool
+	// APIServer says that one calls, and Merges that the hop moves into an existing field.
+	APIServer, Merges bool
+	Down              bool
 	// Recorded says that the opposite hop left a record.
 	Recorded bool
-	// Pruned says that the object has neither a uid nor managedFields. Every real one has either.
-	Pruned bool
+	// A real object has either. One that the API server has pruned to work out ownership has neither.
+	HasUID, HasManagedFields bool
 }
 
 // AlwaysRecords reports whether the hop leaves even an empty record, which says that nothing moved.
-func (a Apply) AlwaysRecords() bool { return a.Guarded && !a.Down }
+func (a Apply) AlwaysRecords() bool { return a.APIServer && a.Merges && !a.Down }
 
 // Mirrors reports whether each value that may have moved goes to both of its paths.
-func (a Apply) Mirrors() bool { return a.Guarded && a.Down && !a.Recorded && a.Pruned }
+func (a Apply) Mirrors() bool {
+	return a.APIServer && a.Merges && a.Down && !a.Recorded && !a.HasUID && !a.HasManagedFields
+}

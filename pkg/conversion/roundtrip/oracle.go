@@ -8,6 +8,7 @@ import (
 	"dario.cat/mergo"
 
 	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/crossplane/empty"
 	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/shape"
@@ -203,7 +204,7 @@ func (o *oracle) sealed(value any, n *schema.Node) any {
 func sealUnit(block object, unit schema.Unit) {
 	set := object{}
 	for _, name := range unit.Members() {
-		if _, isObject := block[name].(object); sealIfSet(block[name]) != "" || isObject && name != unit.Value {
+		if _, isObject := block[name].(object); !empty.Decoded(block[name]) || isObject && name != unit.Value {
 			set[name] = block[name]
 		}
 		delete(block, name)
@@ -214,10 +215,10 @@ func sealUnit(block object, unit schema.Unit) {
 }
 
 func sealIfSet(value any) string {
-	if text := string(encode(value)); !slices.Contains([]string{"null", "false", "0", `""`, "[]", "{}"}, text) {
-		return text
+	if empty.Decoded(value) {
+		return ""
 	}
-	return ""
+	return string(encode(value))
 }
 
 func (o *oracle) compareBlock(path fieldpath.Path, s sides, before, after object, merged bool, faults *[]string) {
@@ -226,7 +227,7 @@ func (o *oracle) compareBlock(path fieldpath.Path, s sides, before, after object
 		switch {
 		case o.isRuled(inner, merged) || len(path) == 0 && s.old.Field(name) == nil:
 		case !merged && (slices.Equal(inner, forProvider) || slices.Equal(inner, initProvider)) && o.old.At(forProvider) != nil:
-		case merged && len(path) == len(forProvider) && sealIfSet(before[name]) == "" && o.isFilled(name):
+		case merged && len(path) == len(forProvider) && empty.Decoded(before[name]) && o.isFilled(name):
 		case merged && o.isSealed(s, name):
 			if o.sealsAlike(path, s, name) {
 				*faults = append(*faults, differences(inner, before[name], after[name])...)

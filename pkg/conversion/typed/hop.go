@@ -36,10 +36,12 @@ type Hop struct {
 func Begin(route Route, source *metav1.ObjectMeta, options []conversion.Option) *Hop {
 	h := &Hop{route: route, source: source, preserved: record.Parse(source.Annotations[record.Key])}
 	apply := record.Apply{
-		Guarded:  route.Merges && conversion.NewOptions(options...).APIServer,
-		Down:     route.Down,
-		Recorded: h.preserved.Consume(route.From, route.To, &h.incoming),
-		Pruned:   source.UID == "" && len(source.ManagedFields) == 0,
+		APIServer:        route.Merges && conversion.NewOptions(options...).APIServer, // which allocates
+		Merges:           route.Merges,
+		Down:             route.Down,
+		Recorded:         h.preserved.Consume(route.From, route.To, &h.incoming),
+		HasUID:           source.UID != "",
+		HasManagedFields: len(source.ManagedFields) > 0,
 	}
 	h.alwaysRecords, h.needsEngine = apply.AlwaysRecords(), apply.Mirrors() || source.Annotations[record.UpjetKey] != ""
 	// Only the plan knows whether another record is that of two former neighbours.

@@ -6,6 +6,7 @@ import (
 
 	kjson "sigs.k8s.io/json"
 
+	"github.com/convgen/convgen/internal/crossplane/empty"
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -37,18 +38,17 @@ type State uint8
 
 const (
 	absent State = iota
-	empty
+	zero
 	inForce
 )
 
 // Value returns the state of an optional value.
 func Value[T comparable](value *T) State {
-	var zero T
 	switch {
 	case value == nil:
 		return absent
-	case *value == zero:
-		return empty
+	case empty.Scalar(*value):
+		return zero
 	}
 	return inForce
 }
@@ -86,7 +86,7 @@ func (h *Hop) Moves(path string, unit ...State) bool {
 	switch strongest(unit) {
 	case inForce:
 		return false
-	case empty:
+	case zero:
 		h.UseEngine()
 	default:
 		h.outgoing.Put(record.Moved, path, record.True)

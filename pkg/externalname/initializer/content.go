@@ -12,6 +12,8 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	"k8s.io/apimachinery/pkg/runtime"
 	kjson "sigs.k8s.io/json"
+
+	"github.com/convgen/convgen/internal/crossplane/empty"
 )
 
 const forProvider, initProvider = "spec.forProvider.", "spec.initProvider."
@@ -52,7 +54,8 @@ func (c *content) text(path string) string {
 func (c *content) parameter(field string) (text string) {
 	for _, path := range spellings(field) {
 		value, _ := c.fields.GetValue(forProvider + path) // an error means absent
-		if text = c.text(initProvider + path); text == "" || value != nil && !reflect.ValueOf(value).IsZero() {
+		text = c.text(initProvider + path)
+		if text == "" || !empty.Decoded(value) {
 			text = c.text(forProvider + path)
 		}
 		if text != "" {
