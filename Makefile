@@ -47,7 +47,7 @@ generate:
 	cd examples && go generate ./...
 
 promise:
-	CONVGEN_PROMISE=1 go test -count 1 ./promised ./cmd/convgen -run 'TestExportedAPI|TestPromisedCommands|TestPromisedCodes'
+	CONVGEN_PROMISE=1 go test -count 1 ./promised ./cmd/convgen -run 'TestExportedAPI|TestPromised'
 
 bin/golangci-lint:
 	GOBIN=$(CURDIR)/bin go install $(GOLANGCI_LINT)

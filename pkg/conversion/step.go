@@ -3,6 +3,7 @@ package conversion
 import (
 	"cmp"
 	"errors"
+	"reflect"
 
 	"github.com/convgen/convgen/internal/format/step"
 )
@@ -62,6 +63,7 @@ func ifSet[A interface {
 
 func init() {
 	step.EffectOf = func(s any) step.Effect { return s.(Step).action().effect }
+	step.Rules = rulesIn(reflect.TypeFor[Step]())
 }
 
 // unknownStep is one that a later release wrote.

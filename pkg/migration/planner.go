@@ -62,18 +62,22 @@ func planHop(
 // waitingName is how a path spells the name that a value waits under; see rename.
 var waitingName = regexp.MustCompile(`\["to ([^"]*)"\]`)
 
-// reshape plans the unwrap, stash, cast and map steps.
+// reshape plans the steps at single fields.
 func (p *planner) reshape() {
 	pairs := compare(p.old, p.next)
 	tables, dropped := p.applyMapRules(pairs), p.applyDropRules(pairs)
+	ruled := p.applyStepRules(pairs, tables)
 	var stepped []string
-	for _, field := range pairs {
+	for i, field := range pairs {
 		path := field.stepPath.String()
 		table := tables[path]
 		if field.relation != castable && field.relation != sameScalar {
 			table = nil
 		}
 		step, name := stepFor(field, table)
+		if rule := ruled[i]; rule.name != "" {
+			step, name, dropped[path] = rule.Step, rule.name, true // what a cast or a stash would drop, it carries
+		}
 		if name != "" {
 			p.middle, stepped = append(p.middle, step), append(stepped, path)
 		}

@@ -102,6 +102,22 @@ type Rule struct {
 	Hook string            `json:"hook,omitempty"`
 
 	ExternalName *ExternalName `json:"externalName,omitempty"`
+	Step         *Step         `json:"-"`
+}
+
+// Step is a rule that spells a step of the plan; see package step.
+type Step struct {
+	Name     string
+	Settings map[string]string
+}
+
+// MarshalJSON writes a rule as it is read.
+func (r *Rule) MarshalJSON() ([]byte, error) {
+	if r.Step != nil {
+		return json.Marshal(map[string]map[string]string{r.Step.Name: r.Step.Settings})
+	}
+	type fields Rule
+	return json.Marshal((*fields)(r))
 }
 
 // ExternalName says that the older version's external name is a full ID, and

@@ -2,10 +2,12 @@ package config
 
 import (
 	"go/token"
+	"maps"
 	"slices"
 
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/file/strictyaml"
+	"github.com/convgen/convgen/internal/format/step"
 )
 
 // Load reads a file. No file, "", is an empty config.
@@ -80,7 +82,7 @@ func readVersions(v strictyaml.Value) []string {
 
 func readRule(v strictyaml.Value) *Rule {
 	rule := &Rule{At: v.Position()}
-	count := v.Fields(strictyaml.Keys{
+	readers := strictyaml.Keys{
 		"move": func(v strictyaml.Value) {
 			rule.Move = new(Move)
 			v.Fields(strictyaml.Keys{"from": intoPath(&rule.Move.From), "to": intoPath(&rule.Move.To)}, "from", "to")
@@ -103,11 +105,27 @@ func readRule(v strictyaml.Value) *Rule {
 				v.Fail("%q cannot name a Go function; use letters and digits", rule.Hook)
 			}
 		},
-	})
+	}
+	names := "move, map, drop, hook"
+	for _, name := range slices.Sorted(maps.Keys(step.Rules)) {
+		names += ", " + name
+		readers[name] = func(v strictyaml.Value) { rule.Step = readStep(v, name) }
+	}
+	count := v.Fields(readers)
 	if count != 1 {
-		v.Fail("a rule is exactly one of move, map, drop, hook and externalName; give each its own dash")
+		v.Fail("a rule is exactly one of %s and externalName; give each its own dash", names)
 	}
 	return rule
+}
+
+func readStep(v strictyaml.Value, name string) *Step {
+	settings, readers := map[string]string{}, strictyaml.Keys{}
+	for _, key := range step.Rules[name].Keys {
+		readers[key] = func(v strictyaml.Value) { settings[key] = v.Text() }
+	}
+	readers["path"] = func(v strictyaml.Value) { settings["path"] = v.Path() }
+	v.Fields(readers, step.Rules[name].Keys...)
+	return &Step{name, settings}
 }
 
 func intoPath(text *string) func(strictyaml.Value) {

@@ -1,0 +1,37 @@
+package promised
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/convgen/convgen/internal/format/step"
+	"github.com/convgen/convgen/internal/testkit"
+)
+
+// The rules that spell a step stand before hook, one on each line.
+func TestPromisedRulesAreInTheJSONSchema(t *testing.T) {
+	const hook = `                "hook": {`
+	file := testkit.Path("convgen.schema.json")
+	text := testkit.Read(t, file)
+	testkit.Contains(t, text, hook)
+	for _, name := range slices.Sorted(maps.Keys(step.Rules)) {
+		keys, properties := step.Rules[name].Keys, testkit.Object{}
+		for _, key := range keys {
+			properties[key] = testkit.Object{"type": []string{"string", "number", "boolean"}}
+		}
+		rule := testkit.Object{"type": "object", "additionalProperties": false, "required": keys, "properties": properties}
+		line := fmt.Sprintf("%16s%q: %s,\n", "", name, testkit.JSON(t, rule))
+		switch {
+		case strings.Contains(text, line):
+		case os.Getenv("CONVGEN_PROMISE") == "" || strings.Contains(text, fmt.Sprintf("\n%16s%q: {", "", name)):
+			t.Errorf("convgen.schema.json lacks the rule %s as it is now; remove any old line, and run make promise", name)
+		default:
+			text = strings.Replace(text, hook, line+hook, 1)
+			testkit.Must(t, os.WriteFile(file, []byte(text), 0o644))
+		}
+	}
+}
