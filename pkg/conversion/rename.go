@@ -51,7 +51,7 @@ func (r *Rename) effect(t *step.Trip) {
 	}
 	if t.To.StartsWith(in) && t.To[len(in):].StartsWith(from) {
 		t.To = slices.Concat(t.To[:len(in)], to, t.To[len(in)+len(from):])
-	} else if t.Holds(in.With(from...)) {
+	} else if _, around := t.Overlaps(in.With(from...)); around {
 		t.Rewritten = true
 	}
 }

@@ -56,14 +56,30 @@ func (t *Trip) Parse(text string) fieldpath.Path {
 
 // Rewrite says that a step changes the value at a path, and so all that is in it or holds it.
 func (t *Trip) Rewrite(text string) {
-	field := t.Parse(text)
-	t.Rewritten = t.Rewritten || t.To.Names().StartsWith(field.Names()) || t.Holds(field)
+	overlaps, _ := t.Overlaps(t.Parse(text))
+	t.Rewritten = t.Rewritten || overlaps
 }
 
-// Holds reports whether the value is a block with a field in it.
-func (t *Trip) Holds(field fieldpath.Path) bool {
-	block, names := t.To.Names(), field.Names()
-	return len(names) > len(block) && names.StartsWith(block)
+// Overlaps reports whether the value is at, in or around a field, and whether it is
+// around it. It makes no difference whether a block is a list or an object.
+func (t *Trip) Overlaps(field fieldpath.Path) (overlaps, around bool) {
+	path := t.To
+	for _, want := range field {
+		// A patch spells all of a map's keys as [*].
+		for len(path) > 0 && path[0].IsItem() && (want.Kind != fieldpath.AnyKey || path[0].Kind == fieldpath.Index) {
+			path = path[1:]
+		}
+		switch {
+		case want.IsItem():
+		case len(path) == 0:
+			return true, true
+		case want.Kind != fieldpath.AnyKey && path[0] != want:
+			return false, false
+		default:
+			path = path[1:]
+		}
+	}
+	return true, false
 }
 
 // IsDefault reports whether a value is the one that the way back fills in.
