@@ -5,20 +5,50 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"strings"
 	"testing"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	kjson "sigs.k8s.io/json"
 
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/testkit"
 )
 
-func TestAnInvalidSchemaIsAnErrorWithItsPlace(t *testing.T) {
-	text := strings.Replace(testkit.CRD(t, "Thing", "for: {a: str}"), `"a":{"type":"string"}`, `"a":{"type":1}`, 1)
-	crds, err := crd.Load(testkit.Write(t, t.TempDir(), "crd.json", text))
+func decodesAsTheLibraryDoes(t *testing.T, path string) {
+	t.Helper()
+	crds, err := crd.Load(path)
 	testkit.Must(t, err)
-	_, err = crds[0].Decode()
-	testkit.Contains(t, fmt.Sprint(err), "crd.json:1: things.demo.convgen.dev is not a valid CRD", "properties.type")
+	for _, c := range crds {
+		want := new(apiextensionsv1.CustomResourceDefinition)
+		refused := kjson.UnmarshalCaseSensitivePreserveInts([]byte(c.JSON), want)
+		got, err := c.Decode()
+		if refused != nil && (err == nil || !strings.Contains(err.Error(), refused.Error())) || refused == nil && !reflect.DeepEqual(got, want) {
+			t.Errorf("%.700s\nis decoded otherwise than by the library: %v, against %v", c.JSON, err, refused)
+		}
+	}
+}
+
+func TestOddSchemasDecodeAsTheLibraryDoes(t *testing.T) {
+	for _, field := range []string{
+		`{}`, `null`, `[]`, `"string"`, `{"type":1}`, `{"type":null,"description":null,"items":null,"properties":null}`,
+		`{"Type":"string","description":"\u00e9\ud800\n","default":{ "a" : 1.0 },"enum":[null,1],"maximum":1e3}`,
+		`{"properties":{}}`, `{"properties":[]}`, `{"properties":{"type":{"type":"string"},"items":null}}`,
+		`{"items":[{"type":"string"}]}`, `{"items":true}`, `{"items":{"items":{"minimum":"1"}}}`, `{"type":"number","type":"string"}`,
+		`{"additionalProperties":{"properties":{"b":{}}},"required":["b"],"properties":{"b":{"nullable":true},"c":{}}}`,
+	} {
+		text := strings.Replace(testkit.CRD(t, "Thing", "for: {a: str}", "for: {}"), `"a":{"type":"string"}`, `"odd":`+field, 1)
+		testkit.Contains(t, text, `"odd"`)
+		decodesAsTheLibraryDoes(t, testkit.Write(t, t.TempDir(), "crd.json", text))
+	}
+}
+
+func TestRealSchemasDecodeAsTheLibraryDoes(t *testing.T) {
+	testkit.Providers(t, []string{"aws", "azuread", "openstack"}, func(t *testing.T, _, dir string) {
+		decodesAsTheLibraryDoes(t, filepath.Join(dir, "crds"))
+	})
 }
 
 func TestADefinitionIsSharedWhileItIsHeld(t *testing.T) {
