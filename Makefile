@@ -4,7 +4,7 @@ ACTIONLINT := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 # A cache that checkouts share reports one checkout's findings in another.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
-.PHONY: build dist check-install demo test e2e e2e-tools bench generate promise lint fuzz
+.PHONY: build dist check-install demo test race e2e e2e-tools bench generate promise lint fuzz
 
 build:
 	go build -o bin/convgen ./cmd/convgen
@@ -25,6 +25,11 @@ demo:
 
 test:
 	for module in $(MODULES); do (cd $$module && go test -timeout 25m ./...) || exit 1; done
+
+# The packages that share state between goroutines. The race detector needs a C compiler.
+race:
+	go test -race ./pkg/conversion ./pkg/conversion/webhook ./pkg/replace ./internal/crd ./internal/support/... \
+	  ./internal/command/convert ./pkg/migration/storage
 
 # Crossplane needs a later Go than convgen does, and a module of its own.
 CROSSPLANE_GO := cd examples/crossplane && GOTOOLCHAIN=go1.27.3 CGO_ENABLED=0 go
