@@ -104,10 +104,8 @@ func (f *generateFlags) render(project *migration.Project, config string, order 
 	if err != nil {
 		return nil, err
 	}
+	f.Immutable = answer.Paths
 	files, err := generate.Render(project, f.Options)
-	if err == nil && answer.Paths != nil {
-		err = generate.AddImmutable(files, answer.Paths, f.Options)
-	}
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ func readHeader(path string) ([]byte, error) {
 		return nil, err
 	}
 	header := bytes.TrimSpace(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")))
-	if _, err := parser.ParseFile(token.NewFileSet(), path, slices.Concat(header, []byte("\npackage p")), 0); err != nil {
+	if _, err := parser.ParseFile(token.NewFileSet(), path, string(header)+"\npackage p", 0); err != nil {
 		return nil, fmt.Errorf("%w; a header must hold only Go comments", err)
 	}
 	return append(header, "\n\n"...), nil
@@ -46,9 +46,10 @@ func readHeader(path string) ([]byte, error) {
 // finish adds the header, and formats as goimports does.
 func finish(header []byte, s source) ([]byte, error) {
 	code := slices.Concat(header, []byte(generatedLine+"\n\n"), s.code)
-	formatted, err := imports.Process(s.path, code, &imports.Options{Comments: true, TabIndent: true, TabWidth: 8, FormatOnly: true})
+	options := &imports.Options{Comments: true, TabIndent: true, TabWidth: 8, FormatOnly: true}
+	formatted, err := imports.Process(s.path, code, options)
 	if err != nil {
-		return nil, fmt.Errorf("the code for %s is not valid Go, which is a fault in convgen: %w", s.path, err)
+		return nil, fmt.Errorf("the code for %s is not valid Go, which is a bug in convgen: %w", s.path, err)
 	}
 	return formatted, nil
 }

@@ -21,6 +21,8 @@ type Options struct {
 	HeaderFile string
 	// CRDs are the paths that the generated tests read.
 	CRDs []string
+	// Immutable has each kind's immutable paths, or is nil for no file of them.
+	Immutable map[string][]string
 }
 
 // source is a Go file before its header and formatting.
@@ -47,7 +49,8 @@ func Render(project *migration.Project, options Options) (fileset.Set, error) {
 	}
 	var typed []source
 	if options.APIs != "" {
-		if typed, err = renderTyped(project, root, options); err != nil {
+		typed, err = renderTyped(project, root, options)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -64,13 +67,13 @@ func Render(project *migration.Project, options Options) (fileset.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	var faults []error
+	var errs []error
 	for i, s := range sources {
 		path := filepath.Join(options.Out, s.path)
 		if _, ours := files[path]; !ours && isForeign(path) {
-			faults = append(faults, fmt.Errorf("%s was not written by convgen; move it, or choose another --out", path))
+			errs = append(errs, fmt.Errorf("%s was not written by convgen; move it, or choose another --out", path))
 		}
 		files[path] = contents[i]
 	}
-	return files, errors.Join(faults...)
+	return files, errors.Join(errs...)
 }

@@ -2,15 +2,17 @@ package generate
 
 import (
 	"go/token"
+	"regexp"
 	"strconv"
 	"strings"
-	"unicode"
 )
+
+var lettersAndDigits = regexp.MustCompile(`[A-Za-z0-9]+`)
 
 // pascal joins the letters and digits of a name as an exported identifier.
 func pascal(name string) string {
 	var joined strings.Builder
-	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	for _, word := range lettersAndDigits.FindAllString(name, -1) {
 		joined.WriteString(strings.ToUpper(word[:1]) + word[1:])
 	}
 	return joined.String()

@@ -7,6 +7,7 @@ import (
 	"go/build"
 	"go/parser"
 	"go/token"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -25,14 +26,15 @@ type rootPackage struct {
 	Package    string
 	ImportPath string // set only with typed functions
 	CRDs       []string
-	Groups     []planGroup
-	Group      planGroup // the one that is being rendered
+	Groups     map[string]*planGroup
+	Group      *planGroup // the one that is being rendered
 	Typed      []typedImport
+	Immutable  map[string][]string
 }
 
 type planGroup struct {
-	Name, Variable string
-	Plans          []conversion.EmbeddedPlan
+	Variable string
+	Plans    []conversion.EmbeddedPlan
 }
 
 type typedImport struct{ Alias, ImportPath string }
@@ -42,9 +44,10 @@ func newRootPackage(project *migration.Project, options Options) (*rootPackage, 
 	if err != nil {
 		return nil, err
 	}
-	root := &rootPackage{Package: packageIn(out)}
+	root := &rootPackage{Package: packageIn(out), Groups: map[string]*planGroup{}, Immutable: options.Immutable}
 	for _, path := range options.CRDs {
-		if path, err = filepath.Abs(path); err == nil {
+		path, err := filepath.Abs(path)
+		if err == nil {
 			path, err = filepath.Rel(out, path)
 		}
 		if err != nil {
@@ -58,11 +61,12 @@ func newRootPackage(project *migration.Project, options Options) (*rootPackage, 
 		if err != nil {
 			return nil, err
 		}
-		at, found := slices.BinarySearchFunc(root.Groups, kind.Plan.Group, func(g planGroup, name string) int { return strings.Compare(g.Name, name) })
-		if !found {
-			root.Groups = slices.Insert(root.Groups, at, planGroup{Name: kind.Plan.Group, Variable: variables.claim("plansOf" + pascal(kind.Plan.Group))})
+		group := kind.Plan.Group
+		if root.Groups[group] == nil {
+			root.Groups[group] = &planGroup{Variable: variables.claim("plansOf" + pascal(group))}
 		}
-		root.Groups[at].Plans = append(root.Groups[at].Plans, conversion.EmbeddedPlan{Group: kind.Plan.Group, Kind: kind.Plan.Kind, Hooks: kind.Plan.Hooks(), JSON: text})
+		embedded := conversion.EmbeddedPlan{Group: group, Kind: kind.Plan.Kind, Hooks: kind.Plan.Hooks(), JSON: text}
+		root.Groups[group].Plans = append(root.Groups[group].Plans, embedded)
 	}
 	return root, nil
 }
@@ -96,16 +100,19 @@ func planLiteral(plan *conversion.Plan) (string, error) {
 	return strings.NewReplacer("`", `\u0060`, "\ufeff", `\ufeff`).Replace(text), nil
 }
 
+var spreadLists = []string{"hops", "versions", "steps", "lists", "fields"}
+
 // appendSpread starts a line for each item of the plan's own lists.
 func appendSpread(out []byte, object *jsontree.Node, indent string) []byte {
 	out = append(out, '{')
 	separator := ""
 	for name, value := range object.Members() {
 		out = append(jsontree.AppendQuoted(append(out, separator...), name), ':')
-		switch separator = ","; {
+		separator = ","
+		switch {
 		case value.Kind() == jsontree.Object && name == "move" || name == "items" && value.Get("fields") != nil:
 			out = appendSpread(out, value, indent)
-		case value.Item(0).Kind() == jsontree.Object && slices.Contains([]string{"hops", "versions", "steps", "lists", "fields"}, name):
+		case value.Item(0).Kind() == jsontree.Object && slices.Contains(spreadLists, name):
 			opener := "["
 			for _, item := range value.Items() {
 				out, opener = appendSpread(append(out, opener+"\n\t"+indent...), item, indent+"\t"), ","
@@ -136,8 +143,12 @@ func (r *rootPackage) render() ([]source, error) {
 	if len(r.Typed) > 0 {
 		add("typed_test", filePrefix+"typed_test.go")
 	}
-	for _, r.Group = range r.Groups {
-		add("plans", plansPrefix+r.Group.Name+".go")
+	if r.Immutable != nil {
+		add("immutable", filePrefix+"immutable.go")
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Groups)) {
+		r.Group = r.Groups[name]
+		add("plans", plansPrefix+name+".go")
 	}
 	return sources, err
 }

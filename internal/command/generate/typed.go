@@ -1,10 +1,10 @@
 package generate
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"go/types"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -37,65 +37,65 @@ type groupPackage struct {
 	name       string
 	kinds      []typedKind
 	names      names
-	// shared are the functions for structs without steps, by their two types.
-	shared map[[2]types.Type]*structFunction
+	// shared names the functions for structs without steps, by their two types.
+	shared map[[2]types.Type]string
 }
 
 func renderTyped(project *migration.Project, root *rootPackage, options Options) ([]source, error) {
-	var err error
-	if root.ImportPath, err = goapi.ImportPath(options.Out); err != nil {
+	rootImport, err := goapi.ImportPath(options.Out)
+	if err != nil {
 		return nil, err
 	}
+	root.ImportPath = rootImport
 	apis, kinds, err := loadKinds(project, options.APIs)
 	if err != nil {
 		return nil, err
 	}
 	var sources []source
 	folders, aliases := names{}, names{"generated": true, "slices": true, "testing": true, "t": true}
-	for _, group := range root.Groups {
-		p := &groupPackage{apis: apis, rootImport: root.ImportPath, names: names{}, shared: map[[2]types.Type]*structFunction{}}
-		if p.kinds = slices.DeleteFunc(slices.Clone(kinds), func(k typedKind) bool { return k.plan.Group != group.Name }); len(p.kinds) == 0 {
-			continue
+	for _, group := range slices.Sorted(maps.Keys(kinds)) {
+		p := &groupPackage{
+			apis: apis, rootImport: rootImport, kinds: kinds[group],
+			names: names{}, shared: map[[2]types.Type]string{},
 		}
 		// The folders mirror those of the API packages, as in cluster/rds.
-		if p.folder = path.Dir(apis.Folder(p.kinds[0].types[0])); !filepath.IsLocal(p.folder) || p.folder == "." {
-			p.folder, _, _ = strings.Cut(group.Name, ".")
+		p.folder = path.Dir(apis.Folder(p.kinds[0].types[0]))
+		if !filepath.IsLocal(p.folder) || p.folder == "." {
+			p.folder, _, _ = strings.Cut(group, ".")
 		}
 		p.folder = folders.claim(p.folder)
 		p.name = packageIn(filepath.Join(options.Out, p.folder))
-		root.Typed = append(root.Typed, typedImport{aliases.claim(packageName(p.folder)), path.Join(root.ImportPath, p.folder)})
-		rendered, err := p.render()
-		if err != nil {
-			return nil, err
-		}
-		sources = append(sources, rendered...)
+		alias := aliases.claim(packageName(p.folder))
+		root.Typed = append(root.Typed, typedImport{alias, path.Join(rootImport, p.folder)})
+		sources = append(sources, p.render()...)
 	}
 	return sources, nil
 }
 
-func loadKinds(project *migration.Project, folder string) (*goapi.APIs, []typedKind, error) {
-	var kinds []typedKind
+// loadKinds returns the kinds that get typed functions, by their group.
+func loadKinds(project *migration.Project, folder string) (*goapi.APIs, map[string][]typedKind, error) {
+	typed := slices.DeleteFunc(project.Planned(), func(k *migration.Kind) bool { return !k.Typed })
 	var wanted []goapi.GroupVersion
-	for _, kind := range project.Planned() {
-		if kind.Typed {
-			kinds = append(kinds, typedKind{plan: kind.Plan})
-			for _, version := range kind.Plan.Versions {
-				wanted = append(wanted, goapi.GroupVersion{Group: kind.Plan.Group, Version: version.Name})
-			}
+	for _, kind := range typed {
+		for _, version := range kind.Versions() {
+			wanted = append(wanted, goapi.GroupVersion{Group: kind.Plan.Group, Version: version})
 		}
 	}
 	apis, err := goapi.Load(folder, wanted)
 	if err != nil {
 		return nil, nil, err
 	}
-	var faults []error
-	for i, kind := range kinds {
-		for _, version := range kind.plan.Versions {
-			named, err := loadVersion(apis, kind.plan, version)
-			kinds[i].types, faults = append(kinds[i].types, named), append(faults, err)
+	kinds := map[string][]typedKind{}
+	var errs []error
+	for _, kind := range typed {
+		loaded := typedKind{plan: kind.Plan}
+		for _, version := range kind.Plan.Versions {
+			named, err := loadVersion(apis, kind.Plan, version)
+			loaded.types, errs = append(loaded.types, named), append(errs, err)
 		}
+		kinds[kind.Plan.Group] = append(kinds[kind.Plan.Group], loaded)
 	}
-	return apis, kinds, errors.Join(faults...)
+	return apis, kinds, errors.Join(errs...)
 }
 
 func loadVersion(apis *goapi.APIs, plan *conversion.Plan, version conversion.Version) (*types.Named, error) {
@@ -110,50 +110,45 @@ func loadVersion(apis *goapi.APIs, plan *conversion.Plan, version conversion.Ver
 	return named, apis.Agree(named, want)
 }
 
-func (p *groupPackage) render() ([]source, error) {
-	var sources []source
-	var list []jen.Code
+func (p *groupPackage) render() (sources []source) {
+	var list []string
 	for _, kind := range p.kinds {
 		file := p.newFile()
 		for from, source := range kind.plan.Versions {
 			file.ImportAlias(kind.types[from].Obj().Pkg().Path(), strings.ToLower(pascal(source.Name)))
 			for to, target := range kind.plan.Versions {
 				if from != to {
-					p.writeFunction(file, kind, from, to)
-					list = append(list, jen.Qual(typedPackage, "NewFunction").Call(
-						jen.Lit(kind.plan.Group), jen.Lit(kind.plan.Kind), jen.Lit(source.Name), jen.Lit(target.Name), jen.Id(kind.functionName(from, to))))
+					file.Add(withImports(p.function(kind, from, to)))
+					route := fmt.Sprintf("%q, %q, %q, %q", kind.plan.Group, kind.plan.Kind, source.Name, target.Name)
+					list = append(list, callTyped("NewFunction", route, kind.functionName(from, to))+",")
 				}
 			}
 		}
-		rendered, err := p.source(file, "convert."+strings.ToLower(kind.plan.Kind))
-		if err != nil {
-			return nil, err
-		}
-		sources = append(sources, rendered)
+		sources = append(sources, p.source(file, "convert."+strings.ToLower(kind.plan.Kind)))
 	}
 	file := p.newFile()
-	file.PackageComment(fmt.Sprintf("Package %s converts the Go types of %s between their versions.", p.name, p.kinds[0].plan.Group))
+	group, listType := p.kinds[0].plan.Group, "[]"+qualified(typedPackage, "Function")
+	file.PackageComment(fmt.Sprintf("Package %s converts the Go types of %s between their versions.", p.name, group))
 	file.Comment("Functions lists the package's conversions.")
-	file.Func().Id("Functions").Params().Index().Qual(typedPackage, "Function").Block(
-		jen.Return(jen.Index().Qual(typedPackage, "Function").Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, list...)))
-	rendered, err := p.source(file, "functions")
-	return append(sources, rendered), err
+	file.Add(withImports(block("func Functions() "+listType, block("return "+listType, list...))))
+	return append(sources, p.source(file, "functions"))
 }
 
 func (p *groupPackage) newFile() *jen.File {
 	file := jen.NewFile(p.name)
 	file.NoFormat = true // finish formats it
-	file.ImportNames(map[string]string{conversionPackage: "conversion", typedPackage: "typed", "slices": "slices", "maps": "maps"})
+	file.ImportNames(map[string]string{
+		conversionPackage: "conversion", typedPackage: "typed", "slices": "slices", "maps": "maps",
+	})
 	file.ImportAlias(p.rootImport, "generated")
 	return file
 }
 
-func (p *groupPackage) source(file *jen.File, topic string) (source, error) {
-	var code bytes.Buffer
-	err := file.Render(&code)
-	return source{filepath.Join(filepath.FromSlash(p.folder), filePrefix+topic+".go"), code.Bytes()}, err
+func (p *groupPackage) source(file *jen.File, topic string) source {
+	return source{filepath.Join(filepath.FromSlash(p.folder), filePrefix+topic+".go"), []byte(file.GoString())}
 }
 
 func (k typedKind) functionName(from, to int) string {
-	return "Convert" + pascal(k.plan.Kind) + pascal(k.plan.Versions[from].Name) + "To" + pascal(k.plan.Versions[to].Name)
+	versions := k.plan.Versions
+	return "Convert" + pascal(k.plan.Kind) + pascal(versions[from].Name) + "To" + pascal(versions[to].Name)
 }

@@ -3,8 +3,7 @@ package generate
 import (
 	"fmt"
 	"slices"
-
-	"github.com/dave/jennifer/jen"
+	"strings"
 
 	"github.com/convgen/convgen/internal/file/goapi"
 	"github.com/convgen/convgen/internal/tree/shape"
@@ -17,69 +16,51 @@ type emitter struct {
 	down   bool
 	suffix string // as in V1beta1ToV1beta2
 	// pending are the functions that are called and not yet written.
-	pending []jen.Code
+	pending []string
 	depth   int // of the loops and variables in the current function
 }
 
-// writeFunction writes a kind's exported function between two versions.
-func (p *groupPackage) writeFunction(file *jen.File, kind typedKind, from, to int) {
+// function returns a kind's exported function between two versions, and those that it calls.
+func (p *groupPackage) function(kind typedKind, from, to int) string {
 	source, target := kind.plan.Versions[from].Name, kind.plan.Versions[to].Name
 	e := &emitter{groupPackage: p, down: to < from, suffix: pascal(source) + "To" + pascal(target)}
-	body := e.hop(kind, from, to)
 	name := kind.functionName(from, to)
-	file.Comment(fmt.Sprintf("%s sets dst to src as %s shows it. They share no memory.", name, target))
-	file.Func().Id(name).Params(
-		jen.Id("src").Op("*").Add(typeCode(kind.types[from])),
-		jen.Id("dst").Op("*").Add(typeCode(kind.types[to])),
-		jen.Id("options").Op("...").Qual(conversionPackage, "Option"),
-	).Error().Block(body...).Line()
-	for _, function := range e.pending {
-		file.Add(function).Line()
+	route := fmt.Sprintf("Group: %q, Kind: %q, From: %q, To: %q", kind.plan.Group, kind.plan.Kind, source, target)
+	if e.down {
+		route += ", Down: true"
 	}
+	if slices.ContainsFunc(kind.plan.Hops[min(from, to)].Steps, func(s conversion.Step) bool { return s.Move != nil }) {
+		route += ", Merges: true"
+	}
+	head := fmt.Sprintf("func %s(src *%s, dst *%s, options ...%s) error",
+		name, typeCode(kind.types[from]), typeCode(kind.types[to]), qualified(conversionPackage, "Option"))
+	function := block(head,
+		"route := "+qualified(typedPackage, "Route")+"{"+route+"}",
+		e.hop(kind, from, to),
+		"return "+callTyped("ByEngine", call(qualified(p.rootImport, "Converter")), "route, src, dst, options"))
+	return fmt.Sprintf("// %s sets dst to src as %s shows it. They share no memory.\n%s\n\n%s\n",
+		name, target, function, strings.Join(e.pending, "\n\n"))
 }
 
-// hop returns:
-//
-//	route := typed.Route{...}
-//	hop := typed.Begin(route, &src.ObjectMeta, options)
-//	*dst = v1beta2.Widget{}
-//	<assignments>
-//	if hop.End(&dst.TypeMeta, &dst.ObjectMeta) { return nil }
-//	return typed.ByEngine(generated.Converter(), route, src, dst, options)
-func (e *emitter) hop(kind typedKind, from, to int) []jen.Code {
-	hop := kind.plan.Hops[min(from, to)]
-	route := []jen.Code{
-		jen.Id("Group").Op(":").Lit(kind.plan.Group), jen.Id("Kind").Op(":").Lit(kind.plan.Kind),
-		jen.Id("From").Op(":").Lit(kind.plan.Versions[from].Name), jen.Id("To").Op(":").Lit(kind.plan.Versions[to].Name),
-	}
-	if e.down {
-		route = append(route, jen.Id("Down").Op(":").True())
-	}
-	if slices.ContainsFunc(hop.Steps, func(step conversion.Step) bool { return step.Move != nil }) {
-		route = append(route, jen.Id("Merges").Op(":").True())
-	}
-	body := []jen.Code{jen.Id("route").Op(":=").Qual(typedPackage, "Route").Values(route...)}
-	byEngine := jen.Return(jen.Qual(typedPackage, "ByEngine").Call(jen.Qual(e.rootImport, "Converter").Call(), jen.Id("route"), jen.Id("src"), jen.Id("dst"), jen.Id("options")))
-
+// hop returns the statements that convert without the engine, or a comment on why there are none.
+func (e *emitter) hop(kind typedKind, from, to int) string {
 	if from-to != 1 && to-from != 1 {
-		return append(body, jen.Comment("A Go type in between could drop what both ends hold, such as an empty list."), byEngine)
+		return "// A Go type in between could drop what both ends hold, such as an empty list."
 	}
-	steps, plain := newStepTree(hop)
+	steps, plain := newStepTree(kind.plan.Hops[min(from, to)])
 	sourceFields, sourcePlain := goapi.Fields(kind.types[from])
 	targetFields, targetPlain := goapi.Fields(kind.types[to])
 	if !plain || !sourcePlain || !targetPlain {
-		return append(body, jen.Comment("The plan has a rule that only the engine runs."), byEngine)
+		return "// The plan has a rule that only the engine runs."
 	}
 	if hasNullable(kind.plan.Versions[from]) || hasNullable(kind.plan.Versions[to]) {
-		return append(body, jen.Comment("Only JSON shows whether a nil in a nullable field is a null."), byEngine)
+		return "// Only JSON shows whether a nil in a nullable field is a null."
 	}
-	body = append(body,
-		jen.Id("hop").Op(":=").Qual(typedPackage, "Begin").Call(jen.Id("route"), jen.Op("&").Id("src").Dot("ObjectMeta"), jen.Id("options")),
-		jen.Op("*").Id("dst").Op("=").Add(typeCode(kind.types[to])).Values())
-	body = append(body, e.fields(withoutMetadata(sourceFields), withoutMetadata(targetFields), steps)...)
-	return append(body,
-		jen.If(jen.Id("hop").Dot("End").Call(jen.Op("&").Id("dst").Dot("TypeMeta"), jen.Op("&").Id("dst").Dot("ObjectMeta"))).Block(jen.Return(jen.Nil())),
-		byEngine)
+	return lines(
+		"hop := "+callTyped("Begin", "route, &src.ObjectMeta, options"),
+		"*dst = "+typeCode(kind.types[to])+"{}",
+		e.fields(withoutMetadata(sourceFields), withoutMetadata(targetFields), steps),
+		block("if hop.End(&dst.TypeMeta, &dst.ObjectMeta)", "return nil"))
 }
 
 func hasNullable(version conversion.Version) bool {
@@ -88,5 +69,7 @@ func hasNullable(version conversion.Version) bool {
 }
 
 func withoutMetadata(fields []goapi.Field) []goapi.Field {
-	return slices.DeleteFunc(fields, func(f goapi.Field) bool { return f.Name == "apiVersion" || f.Name == "kind" || f.Name == "metadata" })
+	return slices.DeleteFunc(fields, func(f goapi.Field) bool {
+		return f.Name == "apiVersion" || f.Name == "kind" || f.Name == "metadata"
+	})
 }

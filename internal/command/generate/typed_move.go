@@ -2,8 +2,8 @@ package generate
 
 import (
 	"go/types"
-
-	"github.com/dave/jennifer/jen"
+	"strconv"
+	"strings"
 
 	"github.com/convgen/convgen/internal/file/goapi"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -13,23 +13,22 @@ import (
 // moveSite is a block of the older initProvider, and its counterpart in the
 // result's forProvider.
 type moveSite struct {
-	path                   string
-	init, dest             *jen.Statement
+	path, init, dest       string
 	initFields, destFields []goapi.Field
 	steps                  *stepTree // those in forProvider
 }
 
 // move returns the statements of the move, which follow spec's assignments.
 // Going down, what they do not cover is left in the record, and so to the engine.
-func (e *emitter) move(sourceFields, targetFields []goapi.Field, spec *stepTree) []jen.Code {
-	at := moveSite{path: "spec", init: jen.Id("src"), dest: jen.Id("dst"), initFields: sourceFields, destFields: targetFields, steps: spec}
+func (e *emitter) move(sourceFields, targetFields []goapi.Field, spec *stepTree) string {
+	at := moveSite{"spec", "src", "dst", sourceFields, targetFields, spec}
 	if e.down {
 		at.init, at.initFields = at.dest, targetFields
 	}
 	return e.moveField(at, *spec.move, spec.move.To)
 }
 
-func (e *emitter) moveField(at moveSite, field conversion.MovedField, to string) []jen.Code {
+func (e *emitter) moveField(at moveSite, field conversion.MovedField, to string) string {
 	members := append([]conversion.MovedField{field}, field.With...)
 	var from, dest []value
 	plain := len(field.Rivals) == 0 && !field.Whole && field.Values == nil
@@ -42,11 +41,12 @@ func (e *emitter) moveField(at moveSite, field conversion.MovedField, to string)
 		if hasSource {
 			from = append(from, fieldOf(at.init, source))
 		}
-		if plain = plain && hasSource && hasTarget; plain {
+		plain = plain && hasSource && hasTarget
+		if plain {
 			dest = append(dest, fieldOf(at.dest, target))
 		}
 	}
-	var code []jen.Code
+	var code string
 	switch {
 	case !plain:
 	case field.Fields != nil || field.Items != nil:
@@ -54,148 +54,114 @@ func (e *emitter) moveField(at moveSite, field conversion.MovedField, to string)
 	default:
 		code = e.moveUnit(at, members, from, dest)
 	}
-	if code == nil && !e.down {
-		return []jen.Code{ifAnySet(from, useEngine())}
+	if code == "" && !e.down {
+		return ifAnySet(from, useEngine)
 	}
 	return code
 }
 
-// moveBlock returns nil unless the block is in no repeated one, and else:
-//
-//	if from := typed.Only(hop, src.InitProvider.Disk); from != nil {
-//		if to := dst.ForProvider.Disk; to != nil { <moves> } else { hop.UseEngine() }
-//	}
-func (e *emitter) moveBlock(at moveSite, field conversion.MovedField, from, dest value, steps *stepTree) []jen.Code {
-	inner := moveSite{path: fieldpath.Join(at.path, field.From), steps: steps}
+// moveBlock returns "" unless the block is in no repeated one.
+func (e *emitter) moveBlock(at moveSite, field conversion.MovedField, from, dest value, steps *stepTree) string {
+	inner := moveSite{path: fieldpath.Join(at.path, field.From), init: from.code, dest: dest.code, steps: steps}
 	if field.Items != nil {
 		if !field.Single || field.Items.Fields == nil {
-			return nil
+			return ""
 		}
 		inner.path, field = inner.path+"[0]", *field.Items
 	}
-	suffix := e.local("")
-	defer e.endLocal()
-	var fromPointer, destPointer jen.Code
-	var plain [2]bool
-	inner.init, fromPointer, inner.initFields, plain[0] = openBlock(from, "from"+suffix)
-	inner.dest, destPointer, inner.destFields, plain[1] = openBlock(dest, "to"+suffix)
-	if !plain[0] || !plain[1] || steps != nil && (steps.stash != nil || steps.translated) {
-		return nil
+	fromPointer, initFields, fromPlain := openBlock(from)
+	destPointer, destFields, destPlain := openBlock(dest)
+	if !fromPlain || !destPlain || steps != nil && (steps.stash != nil || steps.translated) {
+		return ""
 	}
-	if fromPointer == nil && destPointer == nil {
-		e.endLocal() // no variable was needed
-		defer e.local("")
+	inner.initFields, inner.destFields = initFields, destFields
+	var suffix string
+	if fromPointer != "" || destPointer != "" {
+		suffix = e.local("")
+		defer e.endLocal()
 	}
-	var code []jen.Code
+	if fromPointer != "" {
+		inner.init = "from" + suffix
+	}
+	if destPointer != "" {
+		inner.dest = "to" + suffix
+	}
+	var code string
 	for _, member := range field.Fields {
-		code = append(code, e.moveField(inner, member, member.From)...)
+		code = lines(code, e.moveField(inner, member, member.From))
 	}
-	if code == nil {
-		return nil
-	}
-	if destPointer != nil {
-		guarded := jen.If(inner.dest.Clone().Op(":=").Add(destPointer), inner.dest.Clone().Op("!=").Nil()).Block(code...)
-		if code = []jen.Code{guarded}; !e.down {
-			guarded.Else().Block(useEngine())
+	if code != "" && destPointer != "" {
+		code = ifNotNil(inner.dest, destPointer, code)
+		if !e.down {
+			code += block(" else", useEngine)
 		}
 	}
-	if fromPointer != nil {
-		code = []jen.Code{jen.If(inner.init.Clone().Op(":=").Add(fromPointer), inner.init.Clone().Op("!=").Nil()).Block(code...)}
+	if code != "" && fromPointer != "" {
+		code = ifNotNil(inner.init, fromPointer, code)
 	}
 	return code
 }
 
-// openBlock returns the expression that selects a block's fields. If the block
-// can be absent, that is a variable, and pointer is its value.
-func openBlock(block value, variable string) (selector *jen.Statement, pointer jen.Code, fields []goapi.Field, plain bool) {
-	switch {
-	case block.is(structKind):
+// openBlock returns a block's fields. If the block can be absent, pointer is an expression for it.
+func openBlock(block value) (pointer string, fields []goapi.Field, plain bool) {
+	switch block.kind() {
+	case structKind:
 		fields, plain = goapi.Fields(block.t)
-		return block.code, nil, fields, plain && !block.omitZero
-	case block.is(pointerKind):
+		return "", fields, plain && !block.omitZero
+	case pointerKind:
 		pointer = block.code
-	case block.is(sliceKind):
-		pointer = jen.Qual(typedPackage, "Only").Call(jen.Id("hop"), block.code)
+	case sliceKind:
+		pointer = callTyped("Only", "hop", block.code)
 	default:
-		return nil, nil, nil, false
+		return "", nil, false
 	}
 	fields, plain = goapi.Fields(block.element())
-	return jen.Id(variable), pointer, fields, plain
+	return pointer, fields, plain
 }
 
-// moveUnit returns nil for types that the helpers do not take. Else, going up:
-//
-//	if from.Zone != nil {
-//		if hop.Moves(path, typed.Value(to.Zone)) { to.Zone = typed.Clone(from.Zone) } else { typed.Lose(hop, path, from.Zone) }
-//	}
-//
-// and going down:
-//
-//	if hop.Returns(path, typed.Value(to.Zone)) { from.Zone, to.Zone = to.Zone, nil
-//	} else if typed.InForce(typed.Value(to.Zone)) { typed.Regain(hop, path, &from.Zone) }
-func (e *emitter) moveUnit(at moveSite, members []conversion.MovedField, from, dest []value) []jen.Code {
-	var states, wins, loses []jen.Code
+// moveUnit returns "" for types that the helpers do not take.
+func (e *emitter) moveUnit(at moveSite, members []conversion.MovedField, from, dest []value) string {
+	var states, wins, loses []string
 	for i, member := range members {
 		state := stateOf(dest[i], member.Reference)
-		if state == nil || stateOf(from[i], member.Reference) == nil || at.steps.child(member.From) != nil || !types.Identical(from[i].t, dest[i].t) {
-			return nil
+		if state == "" || stateOf(from[i], member.Reference) == "" ||
+			at.steps.child(member.From) != nil || !types.Identical(from[i].t, dest[i].t) {
+			return ""
 		}
 		states = append(states, state)
-		path := jen.Lit(fieldpath.Join(at.path, member.From))
+		path := strconv.Quote(fieldpath.Join(at.path, member.From))
 		if e.down {
-			wins = append(wins, jen.List(from[i].code, dest[i].code).Op("=").List(dest[i].code, jen.Nil()))
-			loses = append(loses, jen.Qual(typedPackage, "Regain").Call(jen.Id("hop"), path, from[i].address()))
+			wins = append(wins, from[i].code+", "+dest[i].code+" = "+dest[i].code+", nil")
+			loses = append(loses, callTyped("Regain", "hop", path, from[i].address()))
 			continue
 		}
 		copied, ok := e.assign(dest[i], from[i], nil)
 		if !ok {
-			return nil
+			return ""
 		}
-		var lose jen.Code = jen.Qual(typedPackage, "Lose").Call(jen.Id("hop"), path, from[i].code)
+		lose := callTyped("Lose", "hop", path, from[i].code)
 		if len(members) > 1 {
 			lose = from[i].ifSet(lose)
 		}
-		wins, loses = append(wins, copied...), append(loses, lose)
+		wins, loses = append(wins, copied), append(loses, lose)
 	}
-	arguments := append([]jen.Code{jen.Lit(fieldpath.Join(at.path, members[0].From))}, states...)
+	path, state := strconv.Quote(fieldpath.Join(at.path, members[0].From)), strings.Join(states, ", ")
 	if e.down {
-		return []jen.Code{jen.If(jen.Id("hop").Dot("Returns").Call(arguments...)).Block(wins...).
-			Else().If(jen.Qual(typedPackage, "InForce").Call(states...)).Block(loses...)}
+		return block(call("if hop.Returns", path, state), wins...) +
+			block(" else if "+callTyped("InForce", state), loses...)
 	}
-	return []jen.Code{ifAnySet(from, jen.If(jen.Id("hop").Dot("Moves").Call(arguments...)).Block(wins...).Else().Block(loses...))}
+	return ifAnySet(from, block(call("if hop.Moves", path, state), wins...)+block(" else", loses...))
 }
 
-func stateOf(field value, isReference bool) jen.Code {
-	helper := ""
+func stateOf(field value, isReference bool) string {
 	switch {
 	case field.is(sliceKind) && field.omitEmpty && !goapi.EncodesItself(field.t):
-		helper = "List"
+		return callTyped("List", field.code)
 	case !field.is(pointerKind) || goapi.EncodesItself(field.element()):
-		return nil
 	case isReference && field.pointee().is(structKind):
-		helper = "Reference"
+		return callTyped("Reference", field.code)
 	case types.Comparable(field.element()):
-		helper = "Value"
-	default:
-		return nil
+		return callTyped("Value", field.code)
 	}
-	return jen.Qual(typedPackage, helper).Call(field.code)
-}
-
-func ifAnySet(values []value, code jen.Code) jen.Code {
-	var condition *jen.Statement
-	for _, v := range values {
-		switch set := v.condition(); {
-		case set == nil:
-			return code
-		case condition == nil:
-			condition = set
-		default:
-			condition = condition.Op("||").Add(set)
-		}
-	}
-	if condition == nil {
-		return code
-	}
-	return jen.If(condition).Block(code)
+	return ""
 }

@@ -1,6 +1,8 @@
 package generate
 
 import (
+	"cmp"
+
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/pkg/conversion"
 )
@@ -32,7 +34,8 @@ func newStepTree(hop conversion.Hop) (*stepTree, bool) {
 			root.at(step.Cast.Path).translated = true
 		case step.Map != nil:
 			root.at(step.Map.Path).translated = true
-		case step.Move != nil && step.Move.In == "spec" && step.Move.From == "initProvider" && step.Move.To == "forProvider":
+		case step.Move != nil && step.Move.In == "spec" &&
+			step.Move.From == "initProvider" && step.Move.To == "forProvider":
 			spec := root.at(step.Move.In)
 			spec.move = &step.Move.MovedField
 			spec.markLeaving(*spec.move)
@@ -77,13 +80,10 @@ func (t *stepTree) child(name string) *stepTree {
 func (t *stepTree) markLeaving(field conversion.MovedField) {
 	child, inner := t.grow(field.From), &field
 	for inner.Items != nil || inner.Values != nil && inner.Fields == nil {
-		if inner.Items != nil {
-			inner = inner.Items
-		} else {
-			inner = inner.Values
-		}
+		inner = cmp.Or(inner.Items, inner.Values)
 	}
-	if child.leaves = field.Whole || inner.Fields == nil; !child.leaves {
+	child.leaves = field.Whole || inner.Fields == nil
+	if !child.leaves {
 		for _, member := range inner.Fields {
 			child.markLeaving(member)
 		}

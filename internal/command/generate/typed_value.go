@@ -2,18 +2,16 @@ package generate
 
 import (
 	"go/types"
-
-	"github.com/dave/jennifer/jen"
+	"slices"
+	"strings"
 
 	"github.com/convgen/convgen/internal/file/goapi"
 )
 
 // value is a Go expression with its type.
 type value struct {
-	code *jen.Statement
-	t    types.Type
-	// pointer is set if the expression is *pointer.
-	pointer             *jen.Statement
+	code                string
+	t                   types.Type
 	omitEmpty, omitZero bool
 }
 
@@ -28,12 +26,12 @@ const (
 	structKind
 )
 
-func fieldOf(parent *jen.Statement, field goapi.Field) value {
-	code := parent.Clone()
+func fieldOf(parent string, field goapi.Field) value {
 	for _, embedded := range field.Embedded {
-		code = code.Dot(embedded.Name())
+		parent += "." + embedded.Name()
 	}
-	return value{code: code.Dot(field.Var.Name()), t: field.Type(), omitEmpty: field.OmitEmpty, omitZero: field.OmitZero}
+	code := parent + "." + field.Var.Name()
+	return value{code: code, t: field.Type(), omitEmpty: field.OmitEmpty, omitZero: field.OmitZero}
 }
 
 func (v value) kind() valueKind {
@@ -64,91 +62,61 @@ func (v value) element() types.Type {
 	return nil
 }
 
-func (v value) pointee() value {
-	return value{code: jen.Op("*").Add(v.code), t: v.element(), pointer: v.code}
+func (v value) key() types.Type { return v.t.Underlying().(*types.Map).Key() }
+
+func (v value) isCollection() bool { return v.is(sliceKind) || v.is(mapKind) }
+
+func (v value) pointee() value { return value{code: "*" + v.code, t: v.element()} }
+
+func (v value) index(at string) value {
+	return value{code: v.operand() + "[" + at + "]", t: v.element()}
 }
 
-func (v value) index(at jen.Code) value {
-	code := v.code.Clone()
-	if v.pointer != nil {
-		code = jen.Parens(code)
+func (v value) address() string {
+	if pointer, ok := strings.CutPrefix(v.code, "*"); ok {
+		return pointer
 	}
-	return value{code: code.Index(at), t: v.element()}
+	return "&" + v.code
 }
 
-func (v value) address() jen.Code {
-	if v.pointer != nil {
-		return v.pointer
+// operand returns the expression to index, or to select a field or method from.
+func (v value) operand() string {
+	if strings.HasPrefix(v.code, "*") {
+		return "(" + v.code + ")"
 	}
-	return jen.Op("&").Add(v.code)
+	return v.code
 }
 
-// receiver returns the expression to select a field or method from.
-func (v value) receiver() *jen.Statement {
-	if v.pointer != nil {
-		return jen.Parens(v.code)
-	}
-	return v.code.Clone()
-}
+func (v value) set(to string) string { return v.code + " = " + to }
 
-func (v value) set(to jen.Code) jen.Code {
-	return v.code.Clone().Op("=").Add(to)
-}
-
-// condition is true when JSON would have the value. It is nil if JSON always has.
-func (v value) condition() *jen.Statement {
-	switch kind := v.kind(); {
-	case v.omitEmpty && (kind == sliceKind || kind == mapKind):
-		return jen.Len(v.code).Op(">").Lit(0)
-	case kind == pointerKind || kind == sliceKind || kind == mapKind:
-		return v.code.Clone().Op("!=").Nil()
-	case kind != scalarKind || !v.omitEmpty && !v.omitZero:
-		return nil
+// condition is true when JSON would have the value. It is "" if JSON always has.
+func (v value) condition() string {
+	switch {
+	case v.omitEmpty && v.isCollection():
+		return call("len", v.code) + " > 0"
+	case v.is(pointerKind) || v.isCollection():
+		return v.code + " != nil"
+	case !v.is(scalarKind) || !v.omitEmpty && !v.omitZero:
+		return ""
 	}
 	switch info := v.t.Underlying().(*types.Basic).Info(); {
 	case info&types.IsString != 0:
-		return v.code.Clone().Op("!=").Lit("")
+		return v.code + ` != ""`
 	case info&types.IsBoolean != 0:
-		return v.code.Clone()
+		return v.code
 	}
-	return v.code.Clone().Op("!=").Lit(0)
+	return v.code + " != 0"
 }
 
-func (v value) ifSet(code ...jen.Code) jen.Code {
-	if condition := v.condition(); condition != nil {
-		return jen.If(condition).Block(code...)
-	}
-	return jen.Custom(jen.Options{Separator: "\n"}, code...)
-}
+func (v value) ifSet(statements ...string) string { return ifAnySet([]value{v}, statements...) }
 
-// isNameable reports whether another package can spell a type.
-func isNameable(t types.Type) bool {
-	switch t := types.Unalias(t).(type) {
-	case *types.Basic:
-		return t.Kind() != types.Invalid
-	case *types.Named:
-		return t.Obj().Exported() && t.TypeArgs().Len() == 0
-	case *types.Pointer:
-		return isNameable(t.Elem())
-	case *types.Slice:
-		return isNameable(t.Elem())
-	case *types.Map:
-		return isNameable(t.Key()) && isNameable(t.Elem())
+func ifAnySet(values []value, statements ...string) string {
+	var conditions []string
+	for _, v := range values {
+		conditions = append(conditions, v.condition())
 	}
-	return false
-}
-
-// typeCode spells a nameable type.
-func typeCode(t types.Type) *jen.Statement {
-	switch t := types.Unalias(t).(type) {
-	case *types.Named:
-		return jen.Qual(t.Obj().Pkg().Path(), t.Obj().Name())
-	case *types.Pointer:
-		return jen.Op("*").Add(typeCode(t.Elem()))
-	case *types.Slice:
-		return jen.Index().Add(typeCode(t.Elem()))
-	case *types.Map:
-		return jen.Map(typeCode(t.Key())).Add(typeCode(t.Elem()))
+	if conditions == nil || slices.Contains(conditions, "") {
+		return lines(statements...)
 	}
-	return jen.Id(t.String())
+	return block("if "+strings.Join(conditions, " || "), statements...)
 }

@@ -33,9 +33,9 @@ func Add(project *migration.Project, answer declared.Answer, files fileset.Set, 
 	parts, err := parallel.Map(slices.Sorted(maps.Keys(byFile)), func(file string) (*stamped, error) {
 		part := &stamped{files: fileset.Set{}}
 		for _, kind := range byFile[file] {
-			order := orderOf(kind)
-			if slices.Contains(withoutOrder, kind) {
-				order = ""
+			order := "" // where the versions' names show it
+			if !slices.IsSortedFunc(kind.Versions(), apiversion.ByAge) && !slices.Contains(withoutOrder, kind) {
+				order = strings.Join(kind.Versions(), ",")
 			}
 			if err := part.add(kind, answer, order); err != nil {
 				return nil, err
@@ -53,7 +53,8 @@ func Add(project *migration.Project, answer declared.Answer, files fileset.Set, 
 	}
 	for _, pattern := range answer.Replaceable {
 		if !slices.Contains(used, pattern) {
-			return pattern.At.Errorf("%s has no spec.managementPolicies, so it cannot be replaceable; remove it from the list", pattern.Text)
+			return pattern.At.Errorf("%s has no spec.managementPolicies, so it cannot be replaceable; "+
+				"remove it from the list", pattern.Text)
 		}
 	}
 	return nil
@@ -66,7 +67,8 @@ type stamped struct {
 }
 
 func (s *stamped) add(kind *migration.Kind, answer declared.Answer, order string) error {
-	patterns := slices.DeleteFunc(slices.Clone(answer.Replaceable), func(p config.Pattern) bool { return !p.Matches(kind.Name()) })
+	isForOthers := func(p config.Pattern) bool { return !p.Matches(kind.Name()) }
+	patterns := slices.DeleteFunc(slices.Clone(answer.Replaceable), isForOthers)
 	annotations := []annotation{
 		{config.MayReplaceKey, answer.MayReplace[kind.Name()]},
 		{config.StampKey, rulesOf(kind, answer.Paths[kind.Name()])},
@@ -85,7 +87,11 @@ func (s *stamped) add(kind *migration.Kind, answer declared.Answer, order string
 		if kind.Plan != nil {
 			crdedit.UseWebhook(definition)
 		}
-		if len(patterns) > 0 && allowReplace(definition) {
+		if len(patterns) == 0 {
+			return
+		}
+		hasPolicies := allowReplace(definition)
+		if hasPolicies {
 			s.used = append(s.used, patterns...)
 		}
 	})
@@ -108,14 +114,6 @@ func (a annotation) setIn(metadata *jsontree.Node) {
 	}
 }
 
-// orderOf returns "" where the versions' names show their order.
-func orderOf(kind *migration.Kind) string {
-	if slices.IsSortedFunc(kind.Versions(), apiversion.ByAge) {
-		return ""
-	}
-	return strings.Join(kind.Versions(), ",")
-}
-
 // rulesOf returns the annotation's value, in convgen.yaml's format, or "" for none.
 func rulesOf(kind *migration.Kind, immutable []string) string {
 	if kind.Rules == "" && immutable == nil {
@@ -133,7 +131,8 @@ func rulesOf(kind *migration.Kind, immutable []string) string {
 	return rules.String()
 }
 
-var policyItems = fieldpath.Of("schema", "openAPIV3Schema", "properties", "spec", "properties", "managementPolicies", "items")
+var policyItems = fieldpath.Of(
+	"schema", "openAPIV3Schema", "properties", "spec", "properties", "managementPolicies", "items")
 
 // allowReplace extends each version's enum.
 func allowReplace(definition *jsontree.Node) (hasPolicies bool) {
