@@ -9,15 +9,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
-	"github.com/convgen/convgen/internal/file/document"
-	"github.com/convgen/convgen/internal/support/parallel"
-)
+	"golang.org/x/sync/errgroup"
 
-// batchSize is about how many bytes of files are in memory at once.
-const batchSize = 16 << 20
+	"github.com/convgen/convgen/internal/file/document"
+)
 
 // loadRevision reads the CRDs that the paths held at a git revision.
 func (r *Releases) loadRevision(revision string, paths []string) ([]*CRD, error) {
@@ -50,10 +49,9 @@ func (r *Releases) loadRevision(revision string, paths []string) ([]*CRD, error)
 }
 
 type blob struct {
-	id      string
-	name    string // revision:path
-	content []byte
-	crds    []*CRD
+	id   string
+	name string // revision:path
+	crds []*CRD
 }
 
 // listBlobs returns a path's files at a revision, and the folder in which git finds them.
@@ -82,7 +80,7 @@ func listBlobs(revision, path string) (dir string, blobs []*blob, err error) {
 	return dir, blobs, nil
 }
 
-// parseBlobs gives each blob its CRDs.
+// parseBlobs gives each blob its CRDs. Only the files that are being parsed are in memory.
 func parseBlobs(dir string, blobs []*blob) error {
 	var ids, complaint bytes.Buffer
 	for _, b := range blobs {
@@ -97,50 +95,44 @@ func parseBlobs(dir string, blobs []*blob) error {
 	if err != nil {
 		return err
 	}
-	reader := bufio.NewReader(output)
-	var errs []error
-	for len(blobs) > 0 && err == nil {
-		var batch []*blob
-		batch, err = readBatch(reader, blobs)
-		_, parseErr := parallel.Map(batch, func(b *blob) (_ *blob, err error) {
-			b.crds, err = parse(b.name, b.content)
-			b.content = nil
-			return b, err
+	var parsers errgroup.Group
+	parsers.SetLimit(runtime.GOMAXPROCS(0))
+	reader, errs := bufio.NewReader(output), make([]error, len(blobs))
+	var unread *blob
+	for i, b := range blobs {
+		var content []byte
+		content, err = readBlob(reader)
+		if err != nil {
+			unread = b
+			break
+		}
+		parsers.Go(func() error {
+			b.crds, errs[i] = parse(b.name, content)
+			return nil
 		})
-		errs, blobs = append(errs, parseErr), blobs[len(batch):]
 	}
 	output.Close()     // which ends git if it has more to say
 	_ = command.Wait() // a failure that matters has left a blob unread
-	if err != nil && complaint.Len() > 0 {
+	_ = parsers.Wait() // errs has their errors, in order
+	if unread == nil {
+		return errors.Join(errs...)
+	}
+	if complaint.Len() > 0 {
 		err = gitError(complaint.Bytes())
 	}
-	if err != nil {
-		return fmt.Errorf("cannot read %s: %w", blobs[0].name, err)
-	}
-	return errors.Join(errs...)
+	return fmt.Errorf("cannot read %s: %w", unread.name, err)
 }
 
-// readBatch returns the first blobs with their content. An error is about the one after them.
-func readBatch(reader *bufio.Reader, blobs []*blob) ([]*blob, error) {
-	total := 0
-	for i, b := range blobs {
-		if total >= batchSize {
-			return blobs[:i], nil
-		}
-		var size int
-		if _, err := fmt.Fscanln(reader, &size); err != nil {
-			return blobs[:i], errors.New("git does not have it; fetch it first")
-		}
-		content, err := document.ReadAll("git", io.LimitReader(reader, int64(size)))
-		if err == nil {
-			_, err = reader.Discard(len("\n"))
-		}
-		if err != nil {
-			return blobs[:i], err
-		}
-		b.content, total = content, total+size
+func readBlob(reader *bufio.Reader) ([]byte, error) {
+	var size int
+	if _, err := fmt.Fscanln(reader, &size); err != nil {
+		return nil, errors.New("git does not have it; fetch it first")
 	}
-	return blobs, nil
+	content, err := document.ReadAll("git", io.LimitReader(reader, int64(size)))
+	if err == nil {
+		_, err = reader.Discard(len("\n"))
+	}
+	return content, err
 }
 
 // gitIn finds the repository from a folder. A hook has GIT_DIR set, with which git would take that folder as the root.

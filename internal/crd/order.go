@@ -30,7 +30,8 @@ type Ordering struct {
 // Apply sorts each CRD's Versions.
 func (o Ordering) Apply(crds []*CRD) (err error) {
 	for _, c := range crds {
-		if c.Versions, err = o.Sorted(c.KindName(), c.Versions, c.Stamps); err != nil {
+		c.Versions, err = o.Sorted(c.KindName(), c.Versions, c.Stamps)
+		if err != nil {
 			return c.Errorf("%w", err)
 		}
 	}
@@ -107,9 +108,12 @@ func inStatedOrder(kind string, byAge, stated []string, where string) (sorted []
 
 type pair struct{ from, to string }
 
-func (p pair) isIn(versions []string) bool {
-	at := slices.Index(versions, p.from)
-	return at >= 0 && at+1 < len(versions) && versions[at+1] == p.to
+func (p pair) isIn(versions []string) bool { return AreNeighbours(versions, p.from, p.to) }
+
+// AreNeighbours reports whether one version comes right after another.
+func AreNeighbours(versions []string, from, to string) bool {
+	at := slices.Index(versions, from)
+	return at >= 0 && at+1 < len(versions) && versions[at+1] == to
 }
 
 func (o Ordering) pairs(kind string, stamps map[string]string) (pairs []pair, _ error) {

@@ -3,10 +3,11 @@ package migration
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/format/config"
@@ -25,24 +26,26 @@ type Catalog struct {
 
 type catalogEntry struct {
 	*crd.CRD
-	plan func() (plannedKind, error)
+	plan func() (*Kind, error)
 }
 
 // Open finds a project's kinds. It fails as [Load] does for a file that cannot
-// be read, a kind that is defined twice, and any mistake in the config. A fault
+// be read, a kind that is defined twice, and any mistake in the config. An error
 // in a kind's schemas or stamped rules may wait until that kind is asked for.
 func Open(sources Sources) (*Catalog, error) {
 	catalog, err := read(sources, crd.Load)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := catalog.plan(noKinds); err != nil {
+	if _, err := catalog.plan(func(*crd.CRD) bool { return false }); err != nil {
 		return nil, err
 	}
 	return catalog, nil
 }
 
-func read(sources Sources, load func(...string) ([]*crd.CRD, error)) (*Catalog, error) {
+type loader func(paths ...string) ([]*crd.CRD, error)
+
+func read(sources Sources, load loader) (*Catalog, error) {
 	settings, err := config.Load(sources.Config)
 	if err != nil {
 		return nil, err
@@ -51,10 +54,6 @@ func read(sources Sources, load func(...string) ([]*crd.CRD, error)) (*Catalog, 
 	if err != nil {
 		return nil, err
 	}
-	return newCatalog(crds, settings, sources)
-}
-
-func newCatalog(crds []*crd.CRD, settings *config.Config, sources Sources) (*Catalog, error) {
 	ordering := crd.Ordering{
 		Config: settings, IgnoreStamps: sources.IgnoreStamps, Lock: sync.OnceValues(sources.lock),
 		Earlier: sources.Earlier,
@@ -68,7 +67,7 @@ func newCatalog(crds []*crd.CRD, settings *config.Config, sources Sources) (*Cat
 	warnOfRulesLeftBehind(crds, sources)
 	catalog := &Catalog{settings: settings, byName: make(map[string]*catalogEntry, len(crds))}
 	for _, c := range crds {
-		entry := &catalogEntry{c, sync.OnceValues(func() (plannedKind, error) {
+		entry := &catalogEntry{c, sync.OnceValues(func() (*Kind, error) {
 			return planKind(c, settings, sources.IgnoreStamps)
 		})}
 		catalog.entries, catalog.byName[c.KindName()] = append(catalog.entries, entry), entry
@@ -94,33 +93,17 @@ func warnOfRulesLeftBehind(crds []*crd.CRD, sources Sources) {
 		"provider's --config", crds[at].Position, crds[at].Name, crd.ManagedKind))
 }
 
-func allKinds(*crd.CRD) bool { return true }
-
-func noKinds(*crd.CRD) bool { return false }
-
 // plan returns the wanted kinds. It also plans those that the config has rules
 // for, since only that shows whether a rule works.
 func (c *Catalog) plan(wanted func(*crd.CRD) bool) ([]*Kind, error) {
-	needed := slices.DeleteFunc(slices.Clone(c.entries), func(e *catalogEntry) bool { return !wanted(e.CRD) && !hasRules(c.settings, e.CRD) })
-	planned, err := parallel.Map(needed, func(e *catalogEntry) (plannedKind, error) { return e.plan() })
-	if err := errors.Join(err, checkRules(c.settings, planned)); err != nil {
+	needed := slices.DeleteFunc(slices.Clone(c.entries), func(e *catalogEntry) bool {
+		return !wanted(e.CRD) && !hasRules(c.settings, e.CRD)
+	})
+	kinds, err := parallel.Map(needed, func(e *catalogEntry) (*Kind, error) { return e.plan() })
+	if err := errors.Join(err, checkRules(c.settings, kinds)); err != nil {
 		return nil, err
 	}
-	var kinds []*Kind
-	for _, kind := range planned {
-		if wanted(kind.crd) {
-			kinds = append(kinds, kind.Kind)
-		}
-	}
-	return kinds, nil
-}
-
-func (c *Catalog) project() (*Project, error) {
-	kinds, err := c.plan(allKinds)
-	if err != nil {
-		return nil, err
-	}
-	return &Project{Kinds: kinds}, nil
+	return slices.DeleteFunc(kinds, func(k *Kind) bool { return !wanted(k.crd) }), nil
 }
 
 // Names lists the kinds as Kind.group.
@@ -139,24 +122,22 @@ func (c *Catalog) Kind(name string) (*Kind, error) {
 	if entry == nil {
 		return nil, nil
 	}
-	planned, err := entry.plan()
+	kind, err := entry.plan()
 	if err != nil {
 		return nil, err
 	}
-	return planned.Kind, nil
+	return kind, nil
 }
 
 // CheckVersion fails, with advice for --to, unless some kind has the version.
 func (c *Catalog) CheckVersion(version string) error {
-	found := map[string]bool{}
+	known := sets.New[string]()
 	for _, entry := range c.entries {
-		for _, name := range entry.Versions {
-			found[name] = true
-		}
+		known.Insert(entry.Versions...)
 	}
-	if found[version] {
+	if known.Has(version) {
 		return nil
 	}
-	known := slices.Sorted(maps.Keys(found))
-	return fmt.Errorf("no CRD has the version %q%s; set --to to one of %s", version, nearest.Hint(version, known), strings.Join(known, ", "))
+	return fmt.Errorf("no CRD has the version %q%s; set --to to one of %s",
+		version, nearest.Hint(version, sets.List(known)), strings.Join(sets.List(known), ", "))
 }

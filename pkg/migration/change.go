@@ -1,6 +1,6 @@
 package migration
 
-import "fmt"
+import "cmp"
 
 // ChangeType says what differs.
 type ChangeType string
@@ -21,7 +21,7 @@ const (
 	Hooked ChangeType = "hook"
 
 	// NewlyRequired, EnumNarrowed and PatternChanged make values invalid that
-	// were valid. No step mends that.
+	// were valid. No step fixes that.
 	NewlyRequired  ChangeType = "required"
 	EnumNarrowed   ChangeType = "enum"
 	PatternChanged ChangeType = "pattern"
@@ -66,16 +66,15 @@ func (c Change) String() string {
 	text := c.CRD
 	switch {
 	case c.From != "" && c.To != "" && c.From != c.To:
-		text += fmt.Sprintf(" %s to %s", c.From, c.To)
-	case c.From != "":
-		text += " " + c.From
-	case c.To != "":
-		text += " " + c.To
+		text += " " + c.From + " to " + c.To
+	case c.From != "" || c.To != "":
+		text += " " + cmp.Or(c.From, c.To)
 	}
 	if c.Path != "" {
 		text += ": " + c.Path
 	}
-	if text += ": " + string(c.Change); c.Detail != "" {
+	text += ": " + string(c.Change)
+	if c.Detail != "" {
 		text += " (" + c.Detail + ")"
 	}
 	return text

@@ -46,7 +46,7 @@ func compare(old, next *schema.Node) []pair {
 
 type comparison struct{ pairs []pair }
 
-var everyItem = fieldpath.Segment{Kind: fieldpath.AnyIndex}
+var everyItem, everyKey = fieldpath.Segment{Kind: fieldpath.AnyIndex}, fieldpath.Segment{Kind: fieldpath.AnyKey}
 
 func (c *comparison) add(at place, r relation, old, next *schema.Node) {
 	c.pairs = append(c.pairs, pair{at, r, old, next})
@@ -81,7 +81,7 @@ func (c *comparison) inside(at place, old, next *schema.Node) {
 	case old.IsList():
 		c.inside(at.with(everyItem), old.Items, next.Items)
 	case old.IsMap() && next.IsMap() && !old.Others.IsScalar():
-		c.inside(at.with(fieldpath.Segment{Kind: fieldpath.AnyKey}), old.Others, next.Others)
+		c.inside(at.with(everyKey), old.Others, next.Others)
 	default:
 		c.add(at, sameBlock, old, next)
 		names := slices.Concat(old.Names(), next.Names())
@@ -115,7 +115,7 @@ func relate(old, next *schema.Node) relation {
 			return inner
 		}
 		return sameBlock
-	case old.Others == nil && next.Others == nil || old.Others == schema.Anything && next.Others == schema.Anything:
+	case old.Others == next.Others && (old.Others == nil || old.Others == schema.Anything):
 		return sameBlock
 	case old.Others != schema.Anything && next.Others != schema.Anything:
 		return unrelated // a block and a map
@@ -123,31 +123,25 @@ func relate(old, next *schema.Node) relation {
 	return castable // one of them keeps unknown fields: a value passes if it fits
 }
 
-// changeType names a structural difference, and is "" for none.
-func (p pair) changeType() ChangeType {
+// change describes a structural difference. Its type is "" if there is none.
+func (p pair) change() Change {
+	change := Change{Path: p.oldPath.String()}
 	switch {
 	case p.relation == onlyOld:
-		return Removed
+		change.Change = Removed
 	case p.relation == onlyNew:
-		return Added
+		change.Change, change.Path = Added, p.newPath.String()
 	case p.relation == unwrapped && p.next.IsObject():
-		return ListToObject
+		change.Change = ListToObject
 	case p.relation == wrapped && p.old.IsObject():
-		return ObjectToList
+		change.Change = ObjectToList
 	case p.relation <= unrelated:
-		return TypeChanged
-	}
-	return ""
-}
-
-// change describes a structural difference.
-func (p pair) change() Change {
-	change := Change{Path: p.oldPath.String(), Change: p.changeType()}
-	if change.Change == Added {
-		change.Path = p.newPath.String()
-	}
-	if change.Change == TypeChanged {
-		change.Detail = p.old.Describe() + " to " + p.next.Describe()
+		change.Change, change.Detail = TypeChanged, p.old.Describe()+" to "+p.next.Describe()
 	}
 	return change
 }
+
+// isLost is true for a field that the newer version cannot hold.
+func (p pair) isLost() bool { return p.relation == onlyOld || p.relation == unrelated }
+
+func (p pair) isInSpec() bool { return p.stepPath.StartsWith(specPath) }

@@ -1,7 +1,6 @@
 package migration
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,10 +30,10 @@ func (p pair) tightened(mapped []string) []Change {
 	return changes
 }
 
-func (p pair) newlyRequired() []Change {
-	var changes []Change
+func (p pair) newlyRequired() (changes []Change) {
 	for _, name := range p.next.Props.Required {
-		if field := p.next.Field(name); field != nil && field.Props.Default == nil && !slices.Contains(p.old.Props.Required, name) {
+		field := p.next.Field(name)
+		if field != nil && field.Props.Default == nil && !slices.Contains(p.old.Props.Required, name) {
 			changes = append(changes, Change{Path: p.newPath.Child(name).String(), Change: NewlyRequired})
 		}
 	}
@@ -78,7 +77,7 @@ func narrowedEnum(old, next *schema.Node, mapped []string) string {
 	if len(lost) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("no longer %s", strings.Join(lost, ", "))
+	return "no longer " + strings.Join(lost, ", ")
 }
 
 func enumValues(n *schema.Node) (values []string) {

@@ -1,6 +1,7 @@
 package migration
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/convgen/convgen/internal/crd/schema"
@@ -9,11 +10,14 @@ import (
 )
 
 var (
-	specPath = fieldpath.Path{{Name: "spec"}}
+	specPath = fieldpath.Of("spec")
 	forPath  = specPath.Child("forProvider")
 	initPath = specPath.Child("initProvider")
-	atPath   = fieldpath.Path{{Name: "status"}, {Name: "atProvider"}}
+	atPath   = fieldpath.Of("status", "atProvider")
 )
+
+// inForProvider returns the counterpart of a path in initProvider.
+func inForProvider(path fieldpath.Path) fieldpath.Path { return forPath.With(path[len(initPath):]...) }
 
 // blocks is one block as initProvider and forProvider have it in both versions.
 type blocks struct {
@@ -22,7 +26,12 @@ type blocks struct {
 }
 
 func (b blocks) field(name string) blocks {
-	return blocks{b.path.Child(name), b.oldInit.Field(name), b.newInit.Member(name), b.oldFor.Field(name), b.newFor.Field(name)}
+	return blocks{b.path.Child(name),
+		b.oldInit.Field(name), b.newInit.Member(name), b.oldFor.Field(name), b.newFor.Field(name)}
+}
+
+func (b blocks) canMove() bool {
+	return b.oldInit.IsObject() && b.oldFor.IsObject() && b.newFor.IsObject()
 }
 
 func (p *planner) providerBlocks() blocks {
@@ -33,22 +42,22 @@ func (p *planner) providerBlocks() blocks {
 func (p *planner) moveInitFields() {
 	p.renameInitOnlyFields(p.providerBlocks())
 	b := p.providerBlocks()
-	if !b.oldInit.IsObject() || !b.oldFor.IsObject() || !b.newFor.IsObject() {
+	if !b.canMove() {
 		return
 	}
-	var root conversion.MovedField
+	root := conversion.MovedField{From: "initProvider", To: "forProvider"}
 	if b.newInit == nil {
 		// Fields that forProvider loses too must be reported, so look at each.
 		b.newInit = &schema.Node{Type: b.oldInit.Type}
 		root.Fields = p.leavingFields(b)
-		if root.Whole = len(p.old.At(initPath).Fields) == 0 && root.Fields != nil; root.Whole {
+		root.Whole = len(p.old.At(initPath).Fields) == 0 && root.Fields != nil
+		if root.Whole {
 			p.old = p.old.With(initPath, nil)
 		}
 	} else if b.newInit.IsObject() {
 		root.Fields = p.leavingFields(b)
 	}
 	if root.Fields != nil {
-		root.From, root.To = "initProvider", "forProvider"
 		p.early = append(p.early, conversion.Step{Move: &conversion.Move{In: specPath.String(), MovedField: root}})
 	}
 }
@@ -56,12 +65,12 @@ func (p *planner) moveInitFields() {
 // renameInitOnlyFields handles what reaches forProvider only in the newer
 // version: nothing can be there to merge with.
 func (p *planner) renameInitOnlyFields(b blocks) {
-	if !b.oldInit.IsObject() || !b.oldFor.IsObject() || !b.newFor.IsObject() {
+	if !b.canMove() {
 		return
 	}
 	for _, name := range b.oldInit.Names() {
 		if inner := b.field(name); inner.newInit == nil && inner.oldFor == nil && inner.newFor != nil {
-			p.rename(inner.path, forPath.With(inner.path[len(initPath):]...))
+			p.rename(inner.path, inForProvider(inner.path))
 		} else {
 			p.renameInitOnlyFields(inner)
 		}
@@ -96,7 +105,7 @@ func (p *planner) leave(path fieldpath.Path, field conversion.MovedField) {
 	if field.Whole || field.Fields == nil && field.Items == nil && field.Values == nil {
 		resolved, _ := p.old.Resolve(path)
 		p.old = p.old.With(path, nil)
-		p.changes = append(p.changes, Change{Path: resolved.String(), Change: Removed, Step: "move", Detail: "moves to forProvider"})
+		p.noteMoved(resolved, Removed, "moves to forProvider")
 		return
 	}
 	if field.Items != nil {
@@ -115,65 +124,70 @@ func (p *planner) partOfBlock(b blocks) (field conversion.MovedField, ok bool) {
 		return field, false
 	}
 	inner := blocks{b.path, b.oldInit.Item(), b.newInit.Item(), b.oldFor.Item(), b.newFor.Item()}
-	all := []*schema.Node{inner.oldInit, inner.newInit, inner.oldFor, inner.newFor}
 	switch {
-	case slices.ContainsFunc(all, func(n *schema.Node) bool { return !n.IsObject() }):
+	case !inner.canMove() || !inner.newInit.IsObject():
 		return field, false
-	case !slices.ContainsFunc(all, func(n *schema.Node) bool { return !n.IsMap() }):
-		values, ok := p.partOfBlock(blocks{b.path.With(fieldpath.Segment{Kind: fieldpath.AnyKey}), all[0].Others, all[1].Others, all[2].Others, all[3].Others})
+	case inner.oldInit.IsMap() && inner.newInit.IsMap() && inner.oldFor.IsMap() && inner.newFor.IsMap():
+		values, ok := p.partOfBlock(blocks{b.path.With(everyKey),
+			inner.oldInit.Others, inner.newInit.Others, inner.oldFor.Others, inner.newFor.Others})
 		if !ok {
 			return field, false
 		}
 		field.Values = &values
 	default:
-		if field.Fields = p.leavingFields(inner); field.Fields == nil {
+		field.Fields = p.leavingFields(inner)
+		if field.Fields == nil {
 			return field, false
 		}
 	}
 	if b.oldInit.IsList() {
-		items := field
-		field = conversion.MovedField{Items: &items, Keys: listKeysOf(b.oldInit, b.oldFor), Single: !b.newFor.IsList()}
+		field = inList(field, b.oldInit, b.oldFor)
+		field.Single = !b.newFor.IsList()
 	}
 	return field, true
 }
 
-// movedUnits groups a block's moving fields into units. moves plans one field.
-func movedUnits(source, dest *schema.Node, moves func(name string, isReference bool) (conversion.MovedField, bool)) (fields []conversion.MovedField) {
-	destUnits := map[string]schema.Unit{}
-	for _, unit := range dest.Units() {
-		destUnits[unit.Value] = unit
-	}
+// fieldMover plans the move of one field, or reports that it stays.
+type fieldMover func(name string, isReference bool) (conversion.MovedField, bool)
+
+// movedUnits groups a block's moving fields into units.
+func movedUnits(source, dest *schema.Node, move fieldMover) (fields []conversion.MovedField) {
 	for _, unit := range source.Units() {
-		var members, rivals []conversion.MovedField
+		var members []conversion.MovedField
 		for _, name := range unit.Members() {
 			if source.Field(name) == nil {
 				continue
 			}
-			if member, ok := moves(name, name != unit.Value); ok {
+			member, ok := move(name, name != unit.Value)
+			if ok {
 				member.From = name
 				members = append(members, member)
 			}
 		}
-		if members == nil {
-			continue
+		if members != nil {
+			fields = append(fields, asUnit(members, dest, unit.Value))
 		}
-		for _, name := range append([]string{unit.Value}, destUnits[unit.Value].References...) {
-			if dest.Field(name) != nil && !slices.ContainsFunc(members, func(m conversion.MovedField) bool { return m.From == name }) {
-				rivals = append(rivals, conversion.MovedField{From: name, Reference: name != unit.Value})
-			}
-		}
-		fields = append(fields, asUnit(members, rivals))
 	}
 	return fields
 }
 
-// asUnit joins values. A unit is opaque, even where its value is a map.
-func asUnit(members, rivals []conversion.MovedField) conversion.MovedField {
-	if len(members) == 1 && rivals == nil {
-		return members[0]
+// asUnit joins the fields that move to a value in dest. That value's other
+// references compete with them. A unit is opaque, even where its value is a map.
+func asUnit(members []conversion.MovedField, dest *schema.Node, value string) conversion.MovedField {
+	var competing []conversion.MovedField
+	for _, name := range dest.UnitOf(value).Members() {
+		movesHere := func(m conversion.MovedField) bool { return cmp.Or(m.To, m.From) == name }
+		if dest.Field(name) != nil && !slices.ContainsFunc(members, movesHere) {
+			competing = append(competing, conversion.MovedField{From: name, Reference: name != value})
+		}
 	}
 	first := members[0]
-	return conversion.MovedField{From: first.From, To: first.To, Reference: first.Reference, With: members[1:], Rivals: rivals}
+	if len(members) == 1 && competing == nil {
+		return first
+	}
+	return conversion.MovedField{
+		From: first.From, To: first.To, Reference: first.Reference, With: members[1:], Rivals: competing,
+	}
 }
 
 // wholeField plans a field that leaves with all that is in it, as far as the
@@ -205,8 +219,7 @@ func wholeField(name string, isReference bool, source, dest *schema.Node) (field
 		}
 	}
 	if source.IsList() {
-		items := field
-		field = conversion.MovedField{Items: &items, Keys: listKeysOf(source, dest)}
+		field = inList(field, source, dest)
 	}
 	field.Whole = dest.Covers(source)
 	return field, true
@@ -222,13 +235,14 @@ func markSingles(field *conversion.MovedField, next *schema.Node) {
 	}
 }
 
-// listKeysOf returns the keys that the items of both lists can hold.
-func listKeysOf(source, dest *schema.Node) (keys []string) {
+// inList plans a list from its item, with the keys that the items of both lists can hold.
+func inList(item conversion.MovedField, source, dest *schema.Node) conversion.MovedField {
+	var keys []string
 	for _, key := range slices.Concat(dest.Keys, source.Keys) {
 		sourceKey, destKey := source.Items.Field(key), dest.Items.Field(key)
 		if sourceKey != nil && destKey != nil && sourceKey.Type == destKey.Type && !slices.Contains(keys, key) {
 			keys = append(keys, key)
 		}
 	}
-	return keys
+	return conversion.MovedField{Items: &item, Keys: keys}
 }

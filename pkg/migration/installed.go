@@ -7,17 +7,16 @@ import (
 
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/file/document"
-	"github.com/convgen/convgen/internal/format/config"
 )
 
 // FromDefinitions is Load for CRDs that were read from a cluster. A kind that the
 // config does not name has the rules that are stamped into its CRD. Crossplane v2 leaves
 // those on the ManagedResourceDefinition: first copy its annotations to the CRD.
 func FromDefinitions(definitions []*apiextensionsv1.CustomResourceDefinition, configPath string) (*Project, error) {
-	settings, err := config.Load(configPath)
-	if err != nil {
-		return nil, err
-	}
+	return loadProject(Sources{Config: configPath}, func(...string) ([]*crd.CRD, error) { return crdsOf(definitions) })
+}
+
+func crdsOf(definitions []*apiextensionsv1.CustomResourceDefinition) ([]*crd.CRD, error) {
 	documents := make([]document.Document, len(definitions))
 	for i, definition := range definitions {
 		typed := *definition // a client strips the type from what it lists
@@ -26,18 +25,11 @@ func FromDefinitions(definitions []*apiextensionsv1.CustomResourceDefinition, co
 		if err != nil {
 			return nil, err
 		}
-		documents[i] = document.Document{Position: document.Position{File: "the cluster's " + typed.Name}, JSON: string(text)}
+		documents[i].File, documents[i].JSON = "the cluster's "+typed.Name, string(text)
 	}
 	crds, err := crd.FromDocuments(documents)
 	if err != nil {
 		return nil, err
 	}
-	if crds, err = crd.Unique(crds); err != nil {
-		return nil, err
-	}
-	catalog, err := newCatalog(crds, settings, Sources{Config: configPath})
-	if err != nil {
-		return nil, err
-	}
-	return catalog.project()
+	return crd.Unique(crds)
 }

@@ -1,6 +1,7 @@
 package migration
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -25,17 +26,21 @@ type planner struct {
 	lists                            []conversion.KeyedList
 	changes                          []Change
 	// renamed holds the paths, by their names, that move rules account for.
-	renamed map[string]bool
 	// mergedInto and wasRequired hold the targets of moves in the same way.
-	mergedInto, wasRequired map[string]bool
+	renamed, mergedInto, wasRequired map[string]bool
 }
 
-// planHop's error is that of [Kind.Incomplete]. What is wrong with a rule is in its outcome.
-func planHop(
-	from, to string, old, next *schema.Node, rules []*config.Rule,
-) (conversion.Hop, []Change, map[*config.Rule]error, error) {
-	p := &planner{old: old, next: next, rules: rules, outcomes: map[*config.Rule]error{}, renamed: map[string]bool{}, mergedInto: map[string]bool{}, wasRequired: map[string]bool{}}
-	for _, rule := range rules {
+func newPlanner(old, next *schema.Node) *planner {
+	return &planner{
+		old: old, next: next, outcomes: map[*config.Rule]error{},
+		renamed: map[string]bool{}, mergedInto: map[string]bool{}, wasRequired: map[string]bool{},
+	}
+}
+
+// plan's error is that of [Kind.Incomplete]. What is wrong with a rule is in its outcome.
+func (p *planner) plan() error {
+	next := p.next // before moves change it
+	for _, rule := range p.rules {
 		switch {
 		case rule.Move != nil:
 			p.outcomes[rule] = p.applyMoveRule(rule.Move)
@@ -51,12 +56,7 @@ func planHop(
 	err := p.translatePolicies()
 	p.reshape()
 	slices.SortStableFunc(p.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
-	for i := range p.changes {
-		p.changes[i].From, p.changes[i].To = from, to
-		p.changes[i].Path = waitingName.ReplaceAllString(p.changes[i].Path, ".$1")
-	}
-	steps := slices.Concat(p.early, p.middle, p.late, p.last, p.hooks)
-	return conversion.Hop{From: from, To: to, Steps: steps, Lists: p.lists}, p.changes, p.outcomes, err
+	return err
 }
 
 // waitingName is how a path spells the name that a value waits under; see rename.
@@ -65,30 +65,24 @@ var waitingName = regexp.MustCompile(`\["to ([^"]*)"\]`)
 // reshape plans the steps at single fields.
 func (p *planner) reshape() {
 	pairs := compare(p.old, p.next)
-	tables, dropped := p.applyMapRules(pairs), p.applyDropRules(pairs)
-	ruled := p.applyStepRules(pairs, tables)
+	ruled, dropped := p.applyValueRules(pairs), p.applyDropRules(pairs)
 	var stepped []string
 	for i, field := range pairs {
 		path := field.stepPath.String()
-		table := tables[path]
-		if field.relation != castable && field.relation != sameScalar {
-			table = nil
-		}
-		step, name := stepFor(field, table)
+		step, name := stepFor(field)
 		if rule := ruled[i]; rule.name != "" {
-			step, name, dropped[path] = rule.Step, rule.name, true // what a cast or a stash would drop, it carries
+			step, name = rule.Step, rule.name
+			dropped[path] = dropped[path] || step.Map == nil // what a cast or a stash would drop, it carries
 		}
 		if name != "" {
 			p.middle, stepped = append(p.middle, step), append(stepped, path)
 		}
 		if change := field.change(); name != "" && !p.isRenamed(field) {
-			if change.Step = name; change.Change == "" {
-				change.Change = ValuesChanged
-			}
-			if losesEffect(field) && !dropped[path] {
+			change.Step, change.Change = name, cmp.Or(change.Change, ValuesChanged)
+			if field.isLost() && field.isInSpec() && !dropped[path] {
 				change.Warning, change.Rule = lostEffectWarning, suggestRule(field, pairs)
 			}
-			if value := field.uncastable(oldValues(table)); value != "" && !dropped[path] {
+			if value := field.uncastable(mappedValues(step)); value != "" && !dropped[path] {
 				change.Warning = fmt.Sprintf(uncastableWarning, value)
 			}
 			p.changes = append(p.changes, change)
@@ -98,8 +92,9 @@ func (p *planner) reshape() {
 				Path: field.oldPath.String(), Change: TypeChanged, Detail: "no longer nullable", Warning: nullWarning,
 			})
 		}
-		for _, change := range field.tightened(oldValues(table)) {
-			if path, _ := fieldpath.Parse(change.Path); change.Change != NewlyRequired || !p.wasRequired[path.Names().String()] {
+		for _, change := range field.tightened(mappedValues(step)) {
+			path, _ := fieldpath.Parse(change.Path)
+			if change.Change != NewlyRequired || !p.wasRequired[path.Names().String()] {
 				change.Warning = tightenedWarning
 				p.changes = append(p.changes, change)
 			}
@@ -109,34 +104,34 @@ func (p *planner) reshape() {
 }
 
 const (
-	lostEffectWarning = "the newer version cannot hold this field, so it is preserved but has no effect; add a move rule, or a drop rule to accept that"
+	lostEffectWarning = "the newer version cannot hold this field, so it is preserved but has no effect; " +
+		"add a move rule, or a drop rule to accept that"
 	uncastableWarning = "a value such as %s has no form in the newer type, so it is preserved but has no effect; " +
 		"add a map rule or a hook, and a drop rule to accept what is left"
 	nullWarning      = "a null here is preserved, but the newer version gives the field its default; keep it nullable"
 	tightenedWarning = "a converted object may not be valid in the newer version, and no step mends that"
 )
 
-func stepFor(field pair, table []conversion.ValuePair) (step conversion.Step, name string) {
+func stepFor(field pair) (step conversion.Step, name string) {
 	path := field.stepPath.String()
-	switch {
-	case table != nil:
-		return conversion.Step{Map: &conversion.Map{Path: path, Values: table}}, "map"
-	case field.relation == onlyOld || field.relation == onlyNew || field.relation == unrelated:
-		return conversion.Step{Stash: &conversion.Stash{Path: path, Old: field.old != nil, New: field.next != nil}}, "stash"
-	case field.relation == unwrapped:
-		return conversion.Step{Unwrap: &conversion.Unwrap{Path: path, Keys: defaultedKeys(field.old)}}, "unwrap"
-	case field.relation == wrapped:
-		return conversion.Step{Unwrap: &conversion.Unwrap{Path: path, Reverse: true, Keys: defaultedKeys(field.next)}}, "unwrap"
-	case field.relation == castable:
-		return conversion.Step{Cast: &conversion.Cast{Path: path}}, "cast"
+	switch field.relation {
+	case onlyOld, onlyNew, unrelated:
+		step.Stash, name = &conversion.Stash{Path: path, Old: field.old != nil, New: field.next != nil}, "stash"
+	case unwrapped:
+		step.Unwrap, name = &conversion.Unwrap{Path: path, Keys: defaultedKeys(field.old)}, "unwrap"
+	case wrapped:
+		step.Unwrap, name = &conversion.Unwrap{Path: path, Reverse: true, Keys: defaultedKeys(field.next)}, "unwrap"
+	case castable:
+		step.Cast, name = &conversion.Cast{Path: path}, "cast"
 	}
-	return step, ""
+	return step, name
 }
 
 func defaultedKeys(list *schema.Node) map[string]json.RawMessage {
 	defaults := map[string]json.RawMessage{}
 	for _, key := range list.Keys {
-		if field := list.Items.Field(key); field != nil && field.Props.Default != nil && len(field.Props.Default.Raw) > 0 {
+		field := list.Items.Field(key)
+		if field != nil && field.Props.Default != nil && len(field.Props.Default.Raw) > 0 {
 			defaults[key] = field.Props.Default.Raw
 		}
 	}
@@ -144,25 +139,14 @@ func defaultedKeys(list *schema.Node) map[string]json.RawMessage {
 }
 
 func (p pair) defaultReplacesNull() bool {
-	return p.old.IsNullable() && p.next != nil && !p.next.IsNullable() && p.next.Props.Default != nil &&
-		len(p.stepPath) > 0 && p.stepPath[0].Name == "spec"
-}
-
-func losesEffect(field pair) bool {
-	return (field.relation == onlyOld || field.relation == unrelated) && field.stepPath[0].Name == "spec"
+	return p.old.IsNullable() && p.next != nil && !p.next.IsNullable() && p.next.Props.Default != nil && p.isInSpec()
 }
 
 // isRenamed is true for what a move rule leaves behind: a block without its
 // fields, or a field in a list's later items.
 func (p *planner) isRenamed(field pair) bool {
-	switch field.relation {
-	case onlyOld:
-		return p.isAllRenamed(field.oldPath, field.old)
-	case onlyNew:
-		return p.isAllRenamed(field.newPath, field.next)
-	default:
-		return false
-	}
+	return field.relation == onlyOld && p.isAllRenamed(field.oldPath, field.old) ||
+		field.relation == onlyNew && p.isAllRenamed(field.newPath, field.next)
 }
 
 func (p *planner) isAllRenamed(path fieldpath.Path, n *schema.Node) bool {

@@ -34,15 +34,18 @@ var kubernetesPolicies = policyTable{
 // It returns why the step cannot translate every valid object, unless a hook may.
 func (p *planner) translatePolicies() (incomplete error) {
 	single, oldSet, set := p.old.At(singlePolicyPath), p.old.At(policySetPath), p.next.At(policySetPath)
-	if !isString(single) || p.next.At(singlePolicyPath) != nil || !isStringList(set) || oldSet != nil && !isStringList(oldSet) {
+	if !isString(single) || p.next.At(singlePolicyPath) != nil ||
+		!isStringList(set) || oldSet != nil && !isStringList(oldSet) {
 		return nil
 	}
-	step := &conversion.Policies{OldDefault: defaultOf(single, policy.FullControl), NewDefault: defaultOf(set, policy.Set{policy.All})}
+	step := &conversion.Policies{OldDefault: defaultOf(single, policy.FullControl)}
+	step.NewDefault = defaultOf(set, policy.Set{policy.All})
 	change := Change{
 		Path: singlePolicyPath.String(), Change: ValuesChanged, Step: "map", Detail: "to " + policySetPath.String(),
 	}
 	var err error
-	switch step.Values, err = p.policyValues(single, set, step.OldDefault); {
+	step.Values, err = p.policyValues(single, set, step.OldDefault)
+	switch {
 	case err != nil && p.hooks != nil:
 		step.Values, change.Warning = nil, "unless the hook sets both policy fields, they are wrong: "+err.Error()
 	case err != nil:
@@ -87,7 +90,8 @@ func (p *planner) policyValues(single, set *schema.Node, standard policy.Single)
 	maps.DeleteFunc(table, func(_ policy.Single, actions policy.Set) bool { return lacking(actions, allowed) != "" })
 	if unknown != nil {
 		return table, fmt.Errorf("convgen cannot tell which actions are allowed by %s; list them in a rule such as "+
-			"map: {path: %s, values: {%s: 'Observe,Create'}}", strings.Join(unknown, ", "), singlePolicyPath, unknown[0])
+			"map: {path: %s, values: {%s: 'Observe,Create'}}",
+			strings.Join(unknown, ", "), singlePolicyPath, unknown[0])
 	}
 	if deletion := specPath.Child("deletionPolicy"); p.old.At(deletion) != nil && p.next.At(deletion) == nil {
 		results["deletionPolicy: Orphan"], _ = policy.OrphanOnDelete.Set()
@@ -112,8 +116,8 @@ func checkPolicyTable(table policyTable, allowed []policy.Action) error {
 		}
 	}
 	if !observes {
-		return fmt.Errorf("no value allows only to observe, so none can stand for a set that does; add %s to its values",
-			policy.ObserveOnly)
+		return fmt.Errorf("no value allows only to observe, so none can stand for a set that does; "+
+			"add %s to its values", policy.ObserveOnly)
 	}
 	return nil
 }
@@ -145,13 +149,12 @@ func addPolicyRows(table policyTable, rows config.Table, enum []policy.Single) e
 		value, set := policy.Single(row.Old), policy.Of(strings.Fields(strings.ReplaceAll(row.New, ",", " ")))
 		switch {
 		case table[value] != nil:
-			return invalidRule{fmt.Errorf("%s has two rows for %q; remove one", singlePolicyPath, value)}
+			return invalidf("%s has two rows for %q; remove one", singlePolicyPath, value)
 		case enum != nil && !slices.Contains(enum, value):
-			return invalidRule{fmt.Errorf("the older version does not allow %q at %s; use one of %q",
-				value, singlePolicyPath, enum)}
+			return invalidf("the older version does not allow %q at %s; use one of %q", value, singlePolicyPath, enum)
 		case len(set) == 0 || set.Support() != policy.Supported:
-			return invalidRule{fmt.Errorf("%q is no set of policies that crossplane-runtime supports; "+
-				"write '*', or actions such as 'Observe,Create,Delete'", row.New)}
+			return invalidf("%q is no set of policies that crossplane-runtime supports; "+
+				"write '*', or actions such as 'Observe,Create,Delete'", row.New)
 		}
 		table[value] = set
 	}

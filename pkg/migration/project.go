@@ -8,6 +8,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
@@ -50,6 +52,8 @@ type Kind struct {
 	Incomplete error
 
 	crd *crd.CRD
+	// outcomes has an entry for each rule that names the kind: nil if it applied, or why it did not.
+	outcomes map[*config.Rule]error
 }
 
 // Name returns Kind.group.
@@ -64,6 +68,12 @@ func (k *Kind) Versions() []string { return slices.Clone(k.crd.Versions) }
 // Source returns where the CRD is.
 func (k *Kind) Source() (file string, line int) { return k.crd.File, k.crd.Line }
 
+// Annotation returns one of the CRD's annotations, without decoding its schemas.
+func (k *Kind) Annotation(key string) string {
+	root, _ := jsontree.Parse(k.crd.JSON) // documents hold only valid JSON
+	return root.Get("metadata").Get("annotations").Get(key).Text()
+}
+
 // Definition returns the CRD, which the caller must not change.
 func (k *Kind) Definition() (*apiextensionsv1.CustomResourceDefinition, error) {
 	return k.crd.Definition()
@@ -71,12 +81,18 @@ func (k *Kind) Definition() (*apiextensionsv1.CustomResourceDefinition, error) {
 
 // Load reads a project and plans its conversions. It reports every mistake
 // that it finds, each with its file and line.
-func Load(sources Sources) (*Project, error) {
-	catalog, err := read(sources, crd.Load)
+func Load(sources Sources) (*Project, error) { return loadProject(sources, crd.Load) }
+
+func loadProject(sources Sources, load loader) (*Project, error) {
+	catalog, err := read(sources, load)
 	if err != nil {
 		return nil, err
 	}
-	return catalog.project()
+	kinds, err := catalog.plan(func(*crd.CRD) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	return &Project{Kinds: kinds}, nil
 }
 
 // Kind returns the kind of that name, Kind.group, or nil.

@@ -30,11 +30,12 @@ func ChangesSince(base string, sources Sources) ([]Change, error) {
 	for _, c := range earlier {
 		before[c.Name] = c
 	}
-	changed, err := catalog.plan(func(c *crd.CRD) bool { return before[c.Name] == nil || before[c.Name].JSON != c.JSON })
+	differs := func(c *crd.CRD) bool { return before[c.Name] == nil || before[c.Name].JSON != c.JSON }
+	changed, err := catalog.plan(differs)
 	if err != nil {
 		return nil, err
 	}
-	found, err := parallel.Map(changed, func(kind *Kind) ([]Change, error) { return kind.changesSince(before[kind.CRDName()]) })
+	found, err := parallel.Map(changed, func(k *Kind) ([]Change, error) { return k.changesSince(before[k.CRDName()]) })
 	changes := slices.Concat(found...)
 	for _, entry := range catalog.entries {
 		delete(before, entry.Name)
@@ -82,11 +83,10 @@ func (k *Kind) changesSince(earlier *crd.CRD) ([]Change, error) {
 // newSince returns the changes between versions that the earlier release did not have.
 func (k *Kind) newSince(earlier *crd.CRD, hadWebhook bool) (changes []Change) {
 	isNew := func(version string) bool { return version != "" && !slices.Contains(earlier.Versions, version) }
+	hasNewVersion := slices.ContainsFunc(k.crd.Versions, isNew)
 	for _, c := range k.Changes {
-		if c.Change == NoWebhook && hadWebhook {
-			c.Breaking = true
-		}
-		if c.Breaking || isNew(c.From) || isNew(c.To) || c.Change == NoWebhook && slices.ContainsFunc(k.crd.Versions, isNew) {
+		c.Breaking = c.Change == NoWebhook && hadWebhook
+		if c.Breaking || isNew(c.From) || isNew(c.To) || c.Change == NoWebhook && hasNewVersion {
 			changes = append(changes, c)
 		}
 	}
@@ -99,7 +99,8 @@ func changedNames(old, current *apiextensionsv1.CustomResourceDefinition) (chang
 		{"spec.scope", string(old.Spec.Scope), string(current.Spec.Scope)},
 	} {
 		if name[1] != name[2] {
-			changes = append(changes, Change{Path: name[0], Change: NamesChanged, Breaking: true, Detail: name[1] + " to " + name[2]})
+			detail := name[1] + " to " + name[2]
+			changes = append(changes, Change{Path: name[0], Change: NamesChanged, Breaking: true, Detail: detail})
 		}
 	}
 	return changes
@@ -111,7 +112,8 @@ func changedStorage(old, current *apiextensionsv1.CustomResourceDefinition) []Ch
 		return nil
 	}
 	if crd.Version(old, change.To) == nil {
-		change.Warning = "the release before cannot read a version that this one adds and stores, which blocks a rollback; serve it for one release first"
+		change.Warning = "the release before cannot read a version that this one adds and stores, " +
+			"which blocks a rollback; serve it for one release first"
 	}
 	return []Change{change}
 }
@@ -119,7 +121,8 @@ func changedStorage(old, current *apiextensionsv1.CustomResourceDefinition) []Ch
 func changedVersion(old, current *apiextensionsv1.CustomResourceDefinitionVersion) ([]Change, error) {
 	if current == nil || old.Served && !current.Served {
 		// A version that was neither served nor stored has had its notice.
-		return []Change{{From: old.Name, To: old.Name, Change: VersionRemoved, Breaking: old.Served || old.Storage}}, nil
+		inUse := old.Served || old.Storage
+		return []Change{{From: old.Name, To: old.Name, Change: VersionRemoved, Breaking: inUse}}, nil
 	}
 	before, err := schema.FromVersion(old)
 	if err != nil {

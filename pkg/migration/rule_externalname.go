@@ -1,7 +1,6 @@
 package migration
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -20,33 +19,40 @@ func (p *planner) applyExternalNameRule(rule *config.ExternalName, next *schema.
 	case err != nil:
 		return invalidRule{err}
 	case !template.KeepsCase(externalname.Name):
-		return invalidRule{fmt.Errorf("the template has no {{ %s }}, so there is no short name; add it, or remove the rule", externalname.Name)}
+		return invalidf("the template has no {{ %s }}, so there is no short name; add it, or remove the rule",
+			externalname.Name)
 	case len(rule.Samples) == 0:
-		return invalidRule{errors.New("the template has nothing to be checked against; add a real ID to samples")}
+		return invalidf("the template has nothing to be checked against; add a real ID to samples")
 	case slices.ContainsFunc(p.last, func(s conversion.Step) bool { return s.ExternalName != nil }):
-		return invalidRule{errors.New("it has two externalName rules; remove one")}
+		return invalidf("it has two externalName rules; remove one")
 	}
 	step, block := &conversion.ExternalName{Template: rule.Template}, next.At(forPath)
 	for _, v := range template.Variables() {
-		switch name := v.Field(); {
+		name := v.Field()
+		isSame := func(other conversion.IDParameter) bool { return other.Variable.Field() == name }
+		switch {
 		case name == "":
 		case block.Field(name) == nil:
-			return fmt.Errorf("%s stands for %s, and the newer version's forProvider has no such field at its top%s", v, name, nearest.Hint(name, block.Names()))
+			return fmt.Errorf("%s stands for %s, and the newer version's forProvider has no such field at its top%s",
+				v, name, nearest.Hint(name, block.Names()))
 		case !block.Field(name).IsScalar():
-			return invalidRule{fmt.Errorf("%s is %s, and an ID holds only scalars; use a hook", forPath.Child(name), block.Field(name).Describe())}
-		case slices.ContainsFunc(step.Parameters, func(other conversion.IDParameter) bool { return other.Variable.Field() == name }):
-			return invalidRule{fmt.Errorf("the template spells %s in two ways; use one", name)}
+			return invalidf("%s is %s, and an ID holds only scalars; use a hook",
+				forPath.Child(name), block.Field(name).Describe())
+		case slices.ContainsFunc(step.Parameters, isSame):
+			return invalidf("the template spells %s in two ways; use one", name)
 		default:
-			step.Parameters = append(step.Parameters, conversion.IDParameter{Variable: v, References: block.UnitOf(name).References})
+			parameter := conversion.IDParameter{Variable: v, References: block.UnitOf(name).References}
+			step.Parameters = append(step.Parameters, parameter)
 		}
 	}
 	for _, sample := range rule.Samples {
 		if err := checkSample(template, sample, block); err != nil {
-			return invalidRule{fmt.Errorf("%w; correct the template or the sample", err)}
+			return invalidf("%w; correct the template or the sample", err)
 		}
 	}
 	p.last = append(p.last, conversion.Step{ExternalName: step})
-	p.changes = append(p.changes, Change{Path: record.ExternalNamePath, Change: NameShortened, Step: "externalName", Detail: rule.Template})
+	p.changes = append(p.changes,
+		Change{Path: record.ExternalNamePath, Change: NameShortened, Step: "externalName", Detail: rule.Template})
 	return nil
 }
 
@@ -62,7 +68,8 @@ func checkSample(template *externalname.Template, sample string, block *schema.N
 		}
 		value, allowed := typedValue(values[v], field), enumValues(field)
 		if value == nil || allowed != nil && !slices.Contains(allowed, string(value)) {
-			return fmt.Errorf("the ID %q has %q for %s, which does not allow that", sample, values[v], forPath.Child(v.Field()))
+			return fmt.Errorf("the ID %q has %q for %s, which does not allow that",
+				sample, values[v], forPath.Child(v.Field()))
 		}
 	}
 	return nil

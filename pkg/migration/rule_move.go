@@ -16,10 +16,10 @@ type route struct{ from, to fieldpath.Path }
 func (p *planner) applyMoveRule(rule *config.Move) error {
 	sources, targets := expand(rule.From), expand(rule.To)
 	if len(sources) != len(targets) {
-		return invalidRule{fmt.Errorf("start both of %s and %s with spec. or status., or neither", rule.From, rule.To)}
+		return invalidf("start both of %s and %s with spec. or status., or neither", rule.From, rule.To)
 	}
-	if slices.Equal(sources[0].Names(), targets[0].Names()) {
-		return invalidRule{fmt.Errorf("%s moves to itself; remove the rule", rule.From)}
+	if sameNames(sources[0], targets[0]) {
+		return invalidf("%s moves to itself; remove the rule", rule.From)
 	}
 	if !anyExists(p.old, sources) {
 		return unknownPath("the older version", rule.From, p.old)
@@ -32,7 +32,8 @@ func (p *planner) applyMoveRule(rule *config.Move) error {
 	}
 	if routes == nil {
 		if anyExists(p.next, targets) {
-			return fmt.Errorf("no block has both %s in the older version and %s in the newer; write both paths in full", rule.From, rule.To)
+			return fmt.Errorf("no block has both %s in the older version and %s in the newer; "+
+				"write both paths in full", rule.From, rule.To)
 		}
 		return unknownPath("the newer version", rule.To, p.next)
 	}
@@ -53,7 +54,7 @@ func (p *planner) targetSchema(path fieldpath.Path) *schema.Node {
 	if target := p.next.At(path); target != nil || !isWithin(path, initPath) {
 		return target
 	}
-	return p.next.At(forPath.With(path[len(initPath):]...))
+	return p.next.At(inForProvider(path))
 }
 
 func (p *planner) moveUnit(r route) error {
@@ -68,7 +69,8 @@ func (p *planner) moveUnit(r route) error {
 	}
 	var merged []route
 	for _, member := range append([]route{r}, p.followers(r)...) {
-		if rival := p.old.At(member.to); rival == nil || isWithin(member.from, member.to) || relate(rival.Item(), p.targetSchema(member.to).Item()) == unrelated {
+		if existing := p.old.At(member.to); existing == nil || isWithin(member.from, member.to) ||
+			relate(existing.Item(), p.targetSchema(member.to).Item()) == unrelated {
 			places[lastName(member.from)] = p.rename(member.from, member.to)
 		} else {
 			places[lastName(member.from)], merged = member.to, append(merged, member)
@@ -81,7 +83,8 @@ func (p *planner) moveUnit(r route) error {
 	// They must still be one unit when they leave initProvider.
 	value := places[lastName(r.from)]
 	for _, place := range places {
-		if field := p.old.At(place); field != nil && !slices.Equal(place, value) && slices.Equal(parentOf(place), parentOf(value)) {
+		field := p.old.At(place)
+		if field != nil && !slices.Equal(place, value) && slices.Equal(parentOf(place), parentOf(value)) {
 			reference := *field
 			reference.Populates = lastName(value)
 			p.old = p.old.With(place, &reference)
@@ -95,11 +98,13 @@ func (p *planner) checkRoute(r route) error {
 	source, target := p.old.At(from), p.targetSchema(to)
 	switch {
 	case from[0] != to[0]:
-		return fmt.Errorf("%s and %s are written separately, so nothing can move between them; use a drop", from[0].Name, to[0].Name)
+		return fmt.Errorf("%s and %s are written separately, so nothing can move between them; use a drop",
+			from[0].Name, to[0].Name)
 	case from[len(from)-1].Kind != fieldpath.Field || to[len(to)-1].Kind != fieldpath.Field:
 		return fmt.Errorf("a move joins two fields; take the last * off %s and %s", from, to)
 	case p.mergedInto[from.String()]:
-		return fmt.Errorf("an earlier rule has merged a field into %s, and it would move on too; put this rule first", from)
+		return fmt.Errorf("an earlier rule has merged a field into %s, and it would move on too; "+
+			"put this rule first", from)
 	case relate(source.Item(), target.Item()) == unrelated:
 		return fmt.Errorf("%s (%s) cannot become %s (%s); use a hook", from, source.Describe(), to, target.Describe())
 	}
@@ -108,7 +113,7 @@ func (p *planner) checkRoute(r route) error {
 
 // isAutomatic is true for the move that needs no rule, where that can do it.
 func (p *planner) isAutomatic(r route) bool {
-	return isWithin(r.from, initPath) && slices.Equal(r.to.Names(), forPath.With(r.from[len(initPath):]...).Names()) &&
+	return isWithin(r.from, initPath) && sameNames(r.to, inForProvider(r.from)) &&
 		p.next.At(r.from) == nil && p.old.At(r.to).Covers(p.old.At(r.from))
 }
 
@@ -117,11 +122,12 @@ func (p *planner) followers(r route) (routes []route) {
 	from, to := parentOf(r.from), parentOf(r.to)
 	targetBlock := p.next.At(to)
 	if p.next.At(r.to) == nil {
-		targetBlock = p.next.At(forPath.With(to[len(initPath):]...))
+		targetBlock = p.next.At(inForProvider(to))
 	}
 	targets := targetBlock.Item().UnitOf(lastName(r.to)).References
 	for _, name := range p.old.At(from).Item().UnitOf(lastName(r.from)).References {
-		at := slices.IndexFunc(targets, func(target string) bool { return schema.IsSelector(target) == schema.IsSelector(name) })
+		isAlike := func(target string) bool { return schema.IsSelector(target) == schema.IsSelector(name) }
+		at := slices.IndexFunc(targets, isAlike)
 		if at >= 0 && !slices.Equal(from.Child(name), to.Child(targets[at])) {
 			routes = append(routes, route{from.Child(name), to.Child(targets[at])})
 		}
@@ -135,18 +141,21 @@ func (p *planner) checkLists(r route) error {
 	for _, path := range []fieldpath.Path{r.from, r.to} {
 		names := 0
 		for i, segment := range path {
-			if segment.Kind == fieldpath.Field || segment.Kind == fieldpath.AnyKey {
+			if !segment.IsItem() {
 				names++
 			}
-			repeated := segment.Kind == fieldpath.AnyIndex && p.old.At(path[:i]).IsList() && p.next.At(path[:i]).IsList()
+			wasList, isEvery := p.old.At(path[:i]).IsList(), segment.Kind == fieldpath.AnyIndex
+			staysList := wasList && p.next.At(path[:i]).IsList()
 			switch {
-			case names <= shared && segment.Kind == fieldpath.Index && p.old.At(path[:i]).IsList() && p.next.At(path[:i]).IsList():
+			case names <= shared && segment.Kind == fieldpath.Index && staysList:
 				return fmt.Errorf("a move inside a list applies to all of its items; write %s[*]", path[:i])
-			case isWithin(r.from, initPath) != isWithin(r.to, initPath) && p.old.At(path[:i]).IsList() && segment.Kind == fieldpath.AnyIndex:
-				return fmt.Errorf("%s can merge by index only into the same path of forProvider, which the older version must have too; use a hook", r.from)
-			case names <= shared || i == len(path)-1 && segment.Kind == fieldpath.AnyIndex:
-			case segment.Kind == fieldpath.AnyKey || repeated || segment.Index > 0:
-				return fmt.Errorf("%s and %s are not in the same list or map, so only a first item can move; write [0], or use a hook", r.from, r.to)
+			case isWithin(r.from, initPath) != isWithin(r.to, initPath) && wasList && isEvery:
+				return fmt.Errorf("%s can merge by index only into the same path of forProvider, "+
+					"which the older version must have too; use a hook", r.from)
+			case names <= shared || i == len(path)-1 && isEvery:
+			case segment.Kind == fieldpath.AnyKey || isEvery && staysList || segment.Index > 0:
+				return fmt.Errorf("%s and %s are not in the same list or map, so only a first item can move; "+
+					"write [0], or use a hook", r.from, r.to)
 			}
 		}
 	}
@@ -169,8 +178,8 @@ func (p *planner) rename(from, to fieldpath.Path) (place fieldpath.Path) {
 		return place
 	}
 	in, inner := splitAt(p.next, to, shared)
-	step := conversion.Step{Rename: &conversion.Rename{In: in.String(), From: fieldpath.Join("", name), To: inner.String(), Late: true}}
-	p.late = slices.Insert(p.late, 0, step)
+	late := &conversion.Rename{In: in.String(), From: fieldpath.Join("", name), To: inner.String(), Late: true}
+	p.late = slices.Insert(p.late, 0, conversion.Step{Rename: late})
 	p.next = p.lift(p.next, to, inner).With(to[:shared].Child(name), p.next.At(to))
 	return place
 }
@@ -181,7 +190,8 @@ func (p *planner) renameEarly(from, to fieldpath.Path) {
 	in, source := splitAt(p.old, from, shared)
 	p.old = p.lift(p.old, from, source).With(to, p.old.At(from))
 	_, target := splitAt(p.old, to, shared)
-	p.early = append(p.early, conversion.Step{Rename: &conversion.Rename{In: in.String(), From: source.String(), To: target.String()}})
+	early := &conversion.Rename{In: in.String(), From: source.String(), To: target.String()}
+	p.early = append(p.early, conversion.Step{Rename: early})
 }
 
 // lift takes a field out of a schema, unless a list's later items still have it.
@@ -203,12 +213,13 @@ func (p *planner) merge(value route, routes []route) error {
 		return nil
 	}
 	block := parentOf(value.to)
-	var members, rivals []conversion.MovedField
+	var members []conversion.MovedField
 	for _, r := range routes {
 		source, dest := p.old.At(r.from), p.old.At(r.to)
 		field, ok := wholeField(lastName(r.from), !slices.Equal(r.from, value.from), source, dest)
 		if !ok || !dest.Covers(source) {
-			return fmt.Errorf("the older version has both %s (%s) and %s (%s), and their types do not merge; use a hook", r.from, source.Describe(), r.to, dest.Describe())
+			return fmt.Errorf("the older version has both %s (%s) and %s (%s), and their types do not merge; "+
+				"use a hook", r.from, source.Describe(), r.to, dest.Describe())
 		}
 		p.noteMove(r.from, r.to)
 		field.From, field.To = lastName(r.from), lastName(r.to)
@@ -219,13 +230,9 @@ func (p *planner) merge(value route, routes []route) error {
 		p.old = p.old.With(block.Child(field.From), nil)
 		members = append(members, field)
 	}
-	for _, name := range p.old.At(block).Item().UnitOf(lastName(value.to)).Members() {
-		if p.old.At(block.Child(name)) != nil && !slices.ContainsFunc(members, func(m conversion.MovedField) bool { return m.To == name }) {
-			rivals = append(rivals, conversion.MovedField{From: name, Reference: name != lastName(value.to)})
-		}
-	}
+	unit := asUnit(members, p.old.At(block).Item(), lastName(value.to))
 	in, inner := splitAt(p.old, routes[0].to, sharedNames(value.from, value.to))
-	move := &conversion.Move{In: in.With(parentOf(inner)...).String(), MovedField: asUnit(members, rivals)}
+	move := &conversion.Move{In: in.With(parentOf(inner)...).String(), MovedField: unit}
 	move.Plain = p.old.At(forPath) == nil && p.next.At(forPath) == nil
 	p.early = append(p.early, conversion.Step{Move: move})
 	return nil
@@ -235,15 +242,19 @@ func (p *planner) noteMove(from, to fieldpath.Path) {
 	source, _ := p.old.Resolve(from)
 	target, node := p.next.Resolve(to)
 	if node == nil {
-		target, _ = p.next.Resolve(forPath.With(to[len(initPath):]...)) // it leaves initProvider too
+		target, _ = p.next.Resolve(inForProvider(to)) // it leaves initProvider too
 	}
 	if isRequired(p.old, from) {
 		p.wasRequired[to.String()] = true
 	}
-	p.changes = append(p.changes, Change{Path: source.String(), Change: Removed, Step: "move", Detail: "moves to " + target.String()})
+	p.noteMoved(source, Removed, "moves to "+target.String())
 	if node != nil && p.old.At(to) == nil {
-		p.changes = append(p.changes, Change{Path: target.String(), Change: Added, Step: "move", Detail: "moves from " + source.String()})
+		p.noteMoved(target, Added, "moves from "+source.String())
 	}
+}
+
+func (p *planner) noteMoved(path fieldpath.Path, change ChangeType, detail string) {
+	p.changes = append(p.changes, Change{Path: path.String(), Change: change, Step: "move", Detail: detail})
 }
 
 // splitAt resolves a path, and cuts it after its first names: into the objects

@@ -7,7 +7,6 @@ import (
 
 	"github.com/agext/levenshtein"
 
-	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -24,14 +23,15 @@ func suggestRule(removed pair, pairs []pair) string {
 			siblings = append(siblings, other)
 		}
 	}
-	value := valueOf(block.old, lastName(removed.stepPath))
-	if at := slices.IndexFunc(siblings, func(s pair) bool { return s.relation == onlyOld && lastName(s.stepPath) == value }); at >= 0 {
+	value := block.old.ValueOf(lastName(removed.stepPath))
+	isValue := func(s pair) bool { return s.relation == onlyOld && lastName(s.stepPath) == value }
+	if at := slices.IndexFunc(siblings, isValue); at >= 0 {
 		removed = siblings[at]
 	}
 	var best *pair
 	highest := likelyRename
 	for _, target := range siblings {
-		if name := lastName(target.stepPath); target.next != nil && valueOf(block.next, name) == name {
+		if name := lastName(target.stepPath); target.next != nil && block.next.ValueOf(name) == name {
 			if score := likeness(removed, target); score > highest {
 				best, highest = &target, score
 			}
@@ -41,15 +41,6 @@ func suggestRule(removed pair, pairs []pair) string {
 		return "- drop: " + rulePath(removed.oldPath)
 	}
 	return fmt.Sprintf("- move: {from: %s, to: %s}", rulePath(removed.oldPath), rulePath(best.newPath))
-}
-
-func valueOf(block *schema.Node, name string) string {
-	for _, unit := range block.Units() {
-		if slices.Contains(unit.References, name) {
-			return unit.Value
-		}
-	}
-	return name
 }
 
 const (
@@ -66,10 +57,11 @@ func likeness(removed, target pair) float64 {
 	}
 	a, b := lastName(removed.stepPath), lastName(target.stepPath)
 	score := levenshtein.Similarity(strings.ToLower(a), strings.ToLower(b), nil)
-	if endsInWord(a, b) || endsInWord(b, a) || target.old == nil && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a)) {
+	sharesPrefix := strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+	if endsInWord(a, b) || endsInWord(b, a) || target.old == nil && sharesPrefix {
 		score += likelyRename
 	}
-	if description := removed.old.Props.Description; description != "" && description == target.next.Props.Description {
+	if text := removed.old.Props.Description; text != "" && text == target.next.Props.Description {
 		score += likelyRename
 	}
 	if target.old != nil {

@@ -15,7 +15,7 @@ import (
 // JSON, or "". mapped are the old values that a map rule translates. Plain text says
 // nothing about its values, and providers do keep numbers in it, so it gives none.
 func (p pair) uncastable(mapped []string) string {
-	if p.relation != castable || p.stepPath[0].Name != "spec" || !p.next.Element().IsScalar() {
+	if p.relation != castable || !p.isInSpec() || !p.next.Element().IsScalar() {
 		return ""
 	}
 	target := p.next.Element().Shape()
@@ -95,8 +95,9 @@ func writeSample(text *strings.Builder, tree *syntax.Regexp, branch int, optiona
 	case syntax.OpAlternate:
 		parts = parts[branch%len(parts):][:1]
 	case syntax.OpStar, syntax.OpQuest, syntax.OpRepeat:
-		if count = tree.Min; count == 0 && optional {
-			count = 1
+		count = tree.Min
+		if optional {
+			count = max(count, 1)
 		}
 	default:
 	}

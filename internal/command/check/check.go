@@ -76,8 +76,9 @@ func Run(project *migration.Project, converter *conversion.Converter, options Op
 	var batches []batch
 	total := 0
 	for i, kind := range kinds {
-		if results[i].Kind = kind.Name(); len(kind.Plan.Hooks()) > 0 {
-			results[i].Skipped = "it needs the provider's hook " + strings.Join(kind.Plan.Hooks(), ", ") + "; the generated tests check it"
+		results[i].Kind = kind.Name()
+		if hooks := strings.Join(kind.Plan.Hooks(), ", "); hooks != "" {
+			results[i].Skipped = "it needs the provider's hook " + hooks + "; the generated tests check it"
 			continue
 		}
 		runs[i].checker = newChecker(kind, converter)
@@ -166,7 +167,8 @@ func (k *kindRun) run(b batch, seed uint64) (result Result, err error) {
 			result.Notices = append(result.Notices, finding.ObjectUnchecked.Atf(at, "not checked: %v", err))
 			continue
 		}
-		if result.Real++; violation != nil {
+		result.Real++
+		if violation != nil {
 			result.Failures = append(result.Failures, Failure{Violation: violation, At: d.Position})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -39,32 +40,23 @@ func (r Report) Findings() (findings finding.List) {
 	return findings
 }
 
-type totals struct{ kinds, skipped, random, real, failures int }
-
-func (r Report) totals() (t totals) {
-	for _, result := range r.Results {
-		if result.Skipped != "" {
-			t.skipped++
-		} else {
-			t.kinds++
-		}
-		t.random, t.real, t.failures = t.random+result.Random, t.real+result.Real, t.failures+len(result.Failures)
-	}
-	return t
-}
-
 // WriteText writes the failures and a summary.
 func (r Report) WriteText(out io.Writer) {
+	var skipped, random, given, failures int
 	for _, result := range r.Results {
 		for _, failure := range result.Failures {
 			fmt.Fprintf(out, "%s\n\n", r.describe(result.Kind, failure))
 		}
+		if result.Skipped != "" {
+			skipped++
+		}
+		random, given, failures = random+result.Random, given+result.Real, failures+len(result.Failures)
 	}
-	t := r.totals()
-	fmt.Fprintf(out, "%s, %s and %s, seed %d: %s", plural.Count(t.kinds, "kind"), plural.Count(t.random, "random object"),
-		plural.Count(t.real, "real object"), r.Seed, plural.Count(t.failures, "violation"))
-	if t.skipped > 0 {
-		fmt.Fprintf(out, "; %s not checked", plural.Count(t.skipped, "kind"))
+	fmt.Fprintf(out, "%s, %s and %s, seed %d: %s",
+		plural.Count(len(r.Results)-skipped, "kind"), plural.Count(random, "random object"),
+		plural.Count(given, "real object"), r.Seed, plural.Count(failures, "violation"))
+	if skipped > 0 {
+		fmt.Fprintf(out, "; %s not checked", plural.Count(skipped, "kind"))
 	}
 	fmt.Fprintln(out)
 }
@@ -78,7 +70,7 @@ func (r Report) describe(kind string, failure Failure) string {
 }
 
 func (r Report) finding(kind string, failure Failure) finding.Finding {
-	words := append(append([]string{}, r.Command...), "--kind", kind, "--seed", strconv.FormatUint(r.Seed, 10), "--runs")
+	words := append(slices.Clone(r.Command), "--kind", kind, "--seed", strconv.FormatUint(r.Seed, 10), "--runs")
 	if failure.At.File == "" {
 		words = append(words, strconv.Itoa(failure.Run+1))
 	} else {

@@ -44,17 +44,18 @@ func Convert(catalog *migration.Catalog, files []string, stdin io.Reader, versio
 	if err != nil {
 		return Result{}, err
 	}
-	var faults []error
+	var errs []error
 	for _, d := range documents {
 		root, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
-		if root, err = j.convert(d.Position, root); err == nil {
+		root, err := j.convert(d.Position, root)
+		if err == nil {
 			err = j.print(root, asJSON)
 		}
-		if err != nil && !slices.Contains(faults, err) { // a kind's own fault comes back for each of its objects
-			faults = append(faults, err)
+		if err != nil && !slices.Contains(errs, err) { // a kind's own error comes back for each of its objects
+			errs = append(errs, err)
 		}
 	}
-	return j.Result, errors.Join(faults...)
+	return j.Result, errors.Join(errs...)
 }
 
 func (j *job) convert(at document.Position, root *jsontree.Node) (*jsontree.Node, error) {
@@ -84,13 +85,12 @@ func (j *job) convert(at document.Position, root *jsontree.Node) (*jsontree.Node
 		return root, nil
 	}
 	place.Kind = kind.Name()
-	versions, to := kind.Versions(), j.version
-	if to == "" {
-		to = versions[len(versions)-1]
-	}
+	versions := kind.Versions()
+	to := cmp.Or(j.version, versions[len(versions)-1])
 	if kind.Plan == nil {
 		if from != versions[0] {
-			return nil, at.Errorf("%s has no version %q; use %s, or the CRDs of a release that has both", kind.Name(), from, versions[0])
+			return nil, at.Errorf("%s has no version %q; use %s, or the CRDs of a release that has both",
+				kind.Name(), from, versions[0])
 		}
 		if to != from {
 			j.warn(finding.UnknownVersion, place, kind.Name()+" has only "+from+", so it passes through")

@@ -20,12 +20,13 @@ func reportable(changes []migration.Change) []migration.Change {
 
 // Findings returns what breaks and what needs a decision. Kinds and lines come from the CRDs at the paths, if any.
 func Findings(changes []migration.Change, crdPaths []string) (findings finding.List) {
-	if changes = reportable(changes); len(changes) == 0 {
+	changes = reportable(changes)
+	if len(changes) == 0 {
 		return nil
 	}
 	places := newLocator(crdPaths)
 	for _, c := range changes {
-		what := string(c.Change) + onlyIf(c.Detail != "", " ("+c.Detail+")")
+		what := string(c.Change) + inParentheses(c.Detail)
 		f := codeOf(c).Atf(places.place(c), "%s: %s", what, cmp.Or(c.Warning, breakingAdvice))
 		if !c.Breaking {
 			f = f.AsWarning()

@@ -3,6 +3,7 @@ package diff
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/convgen/convgen/pkg/migration"
@@ -43,14 +44,14 @@ var phrases = map[migration.ChangeType]string{
 	migration.StorageChanged: "Objects are now stored in the other version",
 }
 
+var markup = regexp.MustCompile("[\\\\`*_[\\]<>&|~#@!$:]")
+
 func sentence(c migration.Change) string {
 	text := phrases[c.Change]
 	if c.Path != "" {
 		text = codeSpan(c.Path) + " " + text
 	}
-	if c.Detail != "" {
-		text += " (" + escape(c.Detail) + ")"
-	}
+	text += inParentheses(markup.ReplaceAllString(oneLine(c.Detail), `\$0`))
 	if c.Step == "stash" && c.Warning != "" {
 		text += ", and a value that is set there has no effect"
 	}
@@ -69,15 +70,4 @@ func codeSpan(text string) string {
 		text = " " + text + " "
 	}
 	return fence + text + fence
-}
-
-func escape(text string) string {
-	var escaped strings.Builder
-	for _, r := range oneLine(text) {
-		if strings.ContainsRune("\\`*_[]<>&|~#@!$:", r) {
-			escaped.WriteByte('\\')
-		}
-		escaped.WriteRune(r)
-	}
-	return escaped.String()
 }

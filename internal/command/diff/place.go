@@ -105,7 +105,8 @@ func lineOf(definition *yaml.Node, c migration.Change) int {
 			if version == nil {
 				continue
 			}
-			line, whole := follow(valueAt(version, "schema", "openAPIV3Schema"), path, valueAt(version, "name").Line, schemaField)
+			schema := valueAt(version, "schema", "openAPIV3Schema")
+			line, whole := follow(schema, path, valueAt(version, "name").Line, schemaField)
 			if whole {
 				return line
 			}
@@ -113,14 +114,16 @@ func lineOf(definition *yaml.Node, c migration.Change) int {
 		}
 	}
 	if c.From != "" || c.To != "" {
-		path = fieldpath.Path{}.Child("spec").Child("versions")
+		path = fieldpath.Of("spec", "versions")
 	}
 	own, _ := follow(definition, path, valueAt(definition, "metadata", "name").Line, member)
 	return cmp.Or(nearest, own)
 }
 
+type lookup func(node *yaml.Node, name string) (key, value *yaml.Node)
+
 // follow returns the line of the last name that it finds, and whether it found all.
-func follow(node *yaml.Node, path fieldpath.Path, line int, step func(*yaml.Node, string) (key, value *yaml.Node)) (int, bool) {
+func follow(node *yaml.Node, path fieldpath.Path, line int, step lookup) (int, bool) {
 	for _, segment := range path {
 		if segment.Kind != fieldpath.Field {
 			continue

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/plural"
 	"github.com/convgen/convgen/pkg/migration"
 )
@@ -22,13 +23,16 @@ func Text(w io.Writer, changes []migration.Change) {
 	for _, part := range parts(changes) {
 		fmt.Fprintf(w, "\n%s\n", part.title)
 		for _, reason := range distinct(part.changes, func(c migration.Change) string { return c.Warning }) {
-			types := distinct(part.changes, func(c migration.Change) string { return onlyIf(c.Warning == reason, string(c.Change)) })
+			types := distinct(part.changes, func(c migration.Change) string {
+				return onlyIf(c.Warning == reason, string(c.Change))
+			})
 			fmt.Fprintf(w, "  (%s: %s)\n", strings.Join(types, ", "), reason)
 		}
 		for _, section := range sections(part.changes) {
 			fmt.Fprintf(w, "  %s\n", heading(section[0]))
 			for _, c := range section {
-				fmt.Fprintf(w, "    %s\n", strings.TrimSpace(fmt.Sprintf("%-15s %s", c.Change, oneLine(strings.TrimSpace(c.Path+" "+remark(c))))))
+				what := oneLine(strings.TrimSpace(c.Path + inParentheses(finding.Join(": ", c.Step, c.Detail))))
+				fmt.Fprintf(w, "    %s\n", strings.TrimSpace(fmt.Sprintf("%-15s %s", c.Change, what)))
 			}
 			if rules := distinct(section, func(c migration.Change) string { return c.Rule }); len(rules) > 0 {
 				fmt.Fprintf(w, "    rules to paste, if they are right:\n      %s\n", strings.Join(rules, "\n      "))
@@ -41,16 +45,9 @@ func summary(changes []migration.Change) string {
 	if len(changes) == 0 {
 		return "No changes."
 	}
-	breaking, warnings := 0, 0
-	for _, c := range changes {
-		if c.Breaking {
-			breaking++
-		} else if c.Warning != "" {
-			warnings++
-		}
-	}
-	crds := distinct(changes, func(c migration.Change) string { return c.CRD })
-	return fmt.Sprintf("%s in %s: %d breaking, %s.", plural.Count(len(changes), "change"), plural.Count(len(crds), "CRD"), breaking, plural.Count(warnings, "warning"))
+	crds, all := distinct(changes, func(c migration.Change) string { return c.CRD }), bySeverity(changes)
+	return fmt.Sprintf("%s in %s: %d breaking, %s.", plural.Count(len(changes), "change"),
+		plural.Count(len(crds), "CRD"), len(all[0].changes), plural.Count(len(all[1].changes), "warning"))
 }
 
 func tally(changes []migration.Change) string {
@@ -71,8 +68,12 @@ type part struct {
 }
 
 func parts(changes []migration.Change) []part {
+	return slices.DeleteFunc(bySeverity(condensed(changes)), func(p part) bool { return p.changes == nil })
+}
+
+func bySeverity(changes []migration.Change) []part {
 	all := []part{{title: "Breaking changes"}, {title: "Warnings"}, {title: "Other changes"}}
-	for _, c := range condensed(changes) {
+	for _, c := range changes {
 		at := 2
 		if c.Breaking {
 			at = 0
@@ -81,7 +82,7 @@ func parts(changes []migration.Change) []part {
 		}
 		all[at].changes = append(all[at].changes, c)
 	}
-	return slices.DeleteFunc(all, func(p part) bool { return p.changes == nil })
+	return all
 }
 
 // condensed joins the warnings about spec.conversion, which a provider tends to
@@ -107,7 +108,7 @@ func condensed(changes []migration.Change) []migration.Change {
 // sections cuts changes wherever the CRD or the versions change.
 func sections(changes []migration.Change) (cut [][]migration.Change) {
 	for i, c := range changes {
-		if i == 0 || !sameSection(c, changes[i-1]) {
+		if i == 0 || c.CRD != changes[i-1].CRD || c.From != changes[i-1].From || c.To != changes[i-1].To {
 			cut = append(cut, nil)
 		}
 		cut[len(cut)-1] = append(cut[len(cut)-1], c)
@@ -115,21 +116,12 @@ func sections(changes []migration.Change) (cut [][]migration.Change) {
 	return cut
 }
 
-func sameSection(a, b migration.Change) bool {
-	return a.CRD == b.CRD && a.From == b.From && a.To == b.To
-}
-
 func heading(c migration.Change) string {
-	if versions := slices.Compact(strings.Fields(c.From + " " + c.To)); len(versions) > 0 {
-		return c.CRD + " " + strings.Join(versions, " to ")
-	}
-	return c.CRD
+	versions := slices.Compact([]string{c.From, c.To})
+	return finding.Join(" ", c.CRD, finding.Join(" to ", versions...))
 }
 
-func remark(c migration.Change) string {
-	words := slices.DeleteFunc([]string{c.Step, c.Detail}, func(word string) bool { return word == "" })
-	return onlyIf(len(words) > 0, "("+strings.Join(words, ": ")+")")
-}
+func inParentheses(text string) string { return onlyIf(text != "", " ("+text+")") }
 
 // distinct returns the texts that are not empty, each once, in order.
 func distinct(changes []migration.Change, text func(migration.Change) string) (texts []string) {

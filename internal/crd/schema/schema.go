@@ -79,7 +79,8 @@ func (n *Node) readObject(preserves bool, path fieldpath.Path) (err error) {
 	n.Type, n.Fields = shape.Object, make(map[string]*Node, len(n.Props.Properties))
 	for _, name := range slices.Sorted(maps.Keys(n.Props.Properties)) {
 		props := n.Props.Properties[name]
-		if n.Fields[name], err = fromProps(&props, append(path, fieldpath.Segment{Name: name})); err != nil {
+		n.Fields[name], err = fromProps(&props, append(path, fieldpath.Segment{Name: name}))
+		if err != nil {
 			return err
 		}
 	}
@@ -117,10 +118,9 @@ func (n *Node) Shape() *shape.Shape {
 		return nil
 	}
 	s := &shape.Shape{
-		Type: n.Type, Items: n.Items.Shape(), Others: n.Others.Shape(),
+		Type: n.Type, Items: n.Items.Shape(), Others: n.Others.Shape(), Nullable: n.IsNullable(),
 		Fields: make(map[string]*shape.Shape, len(n.Fields)),
 	}
-	s.Nullable = n.IsNullable()
 	for name, field := range n.Fields {
 		s.Fields[name] = field.Shape()
 	}

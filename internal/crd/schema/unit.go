@@ -20,7 +20,7 @@ func (n *Node) Units() []Unit {
 	references := map[string][]string{}
 	var values []string
 	for _, name := range n.Names() {
-		value := n.populates(name)
+		value := n.ValueOf(name)
 		if _, seen := references[value]; !seen {
 			values, references[value] = append(values, value), nil
 		}
@@ -45,10 +45,10 @@ func (n *Node) UnitOf(value string) Unit {
 	return Unit{Value: value}
 }
 
-// populates returns the value that a field refers for, or else its own name.
-func (n *Node) populates(name string) string {
-	field := n.Fields[name]
-	if field.Populates != "" {
+// ValueOf returns the value that a reference or selector populates, and any other name as it is.
+func (n *Node) ValueOf(name string) string {
+	field := n.Field(name)
+	if field != nil && field.Populates != "" {
 		return field.Populates
 	}
 	if !field.Item().IsObject() {

@@ -46,10 +46,8 @@ func (p Pattern) Matches(kind string) bool {
 	return matches
 }
 
-// MarshalJSON writes the pattern's text.
-func (p Pattern) MarshalJSON() ([]byte, error) {
-	return json.Marshal(p.Text)
-}
+// MarshalText returns the pattern's text.
+func (p Pattern) MarshalText() ([]byte, error) { return []byte(p.Text), nil }
 
 // Entry holds a kind's rules for one pair of versions, its immutable fields, and its versions' order, or some of these.
 type Entry struct {
@@ -88,10 +86,8 @@ type Path struct {
 	Text string
 }
 
-// MarshalJSON writes the path's text.
-func (p Path) MarshalJSON() ([]byte, error) {
-	return json.Marshal(p.Text)
-}
+// MarshalText returns the path's text.
+func (p Path) MarshalText() ([]byte, error) { return []byte(p.Text), nil }
 
 // Rule is one decision. Exactly one field besides At is set.
 type Rule struct {

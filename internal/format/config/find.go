@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 )
@@ -20,9 +21,8 @@ func FindNearest(patterns ...string) string {
 		if err != nil || absolute == filepath.Dir(absolute) {
 			return "" // there is no module
 		}
-		if folder = filepath.Join(folder, ".."); found == "" {
-			found = firstIn(folder, patterns)
-		}
+		folder = filepath.Join(folder, "..")
+		found = cmp.Or(found, firstIn(folder, patterns))
 	}
 	return found
 }

@@ -30,14 +30,10 @@ func Parse(file string, content []byte) (*Config, error) {
 			"packagingAddsConversion": func(v strictyaml.Value) { c.PackagingAddsConversion = v.Bool() },
 			"typed": func(v strictyaml.Value) {
 				c.Typed = []Pattern{}
-				v.Items(func(item strictyaml.Value) { c.Typed = append(c.Typed, readPattern(item)) })
+				appendTo(&c.Typed, readPattern)(v)
 			},
-			"replaceable": func(v strictyaml.Value) {
-				v.Items(func(item strictyaml.Value) { c.Replaceable = append(c.Replaceable, readPattern(item)) })
-			},
-			"kinds": func(v strictyaml.Value) {
-				v.Items(func(item strictyaml.Value) { c.Kinds = append(c.Kinds, readEntry(item)) })
-			},
+			"replaceable": appendTo(&c.Replaceable, readPattern),
+			"kinds":       appendTo(&c.Kinds, readEntry),
 		})
 	})
 	return c, err
@@ -49,12 +45,10 @@ func readPattern(v strictyaml.Value) Pattern {
 
 func readEntry(v strictyaml.Value) (entry Entry) {
 	v.Fields(strictyaml.Keys{
-		"kind": func(v strictyaml.Value) { entry.Kind = readPattern(v) },
-		"from": strictyaml.Into(&entry.From),
-		"to":   strictyaml.Into(&entry.To),
-		"rules": func(v strictyaml.Value) {
-			v.Items(func(item strictyaml.Value) { entry.Rules = append(entry.Rules, readRule(item)) })
-		},
+		"kind":      func(v strictyaml.Value) { entry.Kind = readPattern(v) },
+		"from":      strictyaml.Into(&entry.From),
+		"to":        strictyaml.Into(&entry.To),
+		"rules":     appendTo(&entry.Rules, readRule),
 		"versions":  func(v strictyaml.Value) { entry.Versions = readVersions(v) },
 		"immutable": func(v strictyaml.Value) { entry.Immutable = readCorrections(v) },
 	}, "kind")
@@ -89,19 +83,20 @@ func readRule(v strictyaml.Value) *Rule {
 		},
 		"map": func(v strictyaml.Value) {
 			rule.Map = new(Map)
-			v.Fields(strictyaml.Keys{"path": intoPath(&rule.Map.Path), "values": intoTable(&rule.Map.Values)}, "path", "values")
+			keys := strictyaml.Keys{"path": intoPath(&rule.Map.Path), "values": intoTable(&rule.Map.Values)}
+			v.Fields(keys, "path", "values")
 		},
 		"drop": intoPath(&rule.Drop),
 		"externalName": func(v strictyaml.Value) {
 			rule.ExternalName = new(ExternalName)
-			v.Fields(strictyaml.Keys{"template": strictyaml.Into(&rule.ExternalName.Template), "samples": func(v strictyaml.Value) {
-				v.Items(func(item strictyaml.Value) {
-					rule.ExternalName.Samples = append(rule.ExternalName.Samples, item.Text())
-				})
-			}}, "template", "samples")
+			v.Fields(strictyaml.Keys{
+				"template": strictyaml.Into(&rule.ExternalName.Template),
+				"samples":  appendTo(&rule.ExternalName.Samples, strictyaml.Value.Text),
+			}, "template", "samples")
 		},
 		"hook": func(v strictyaml.Value) {
-			if rule.Hook = v.Text(); !token.IsIdentifier(rule.Hook) {
+			rule.Hook = v.Text()
+			if !token.IsIdentifier(rule.Hook) {
 				v.Fail("%q cannot name a Go function; use letters and digits", rule.Hook)
 			}
 		},
@@ -130,6 +125,12 @@ func readStep(v strictyaml.Value, name string) *Step {
 
 func intoPath(text *string) func(strictyaml.Value) {
 	return func(v strictyaml.Value) { *text = v.Path() }
+}
+
+func appendTo[T any](list *[]T, read func(strictyaml.Value) T) func(strictyaml.Value) {
+	return func(v strictyaml.Value) {
+		v.Items(func(item strictyaml.Value) { *list = append(*list, read(item)) })
+	}
 }
 
 func intoPaths(paths *[]Path) func(strictyaml.Value) {
