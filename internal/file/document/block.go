@@ -248,7 +248,7 @@ func (r *blockReader) key() (name string, end int) {
 	name = text[start:end]
 	if quoted && r.peek(end) == quote {
 		end++
-	} else if quoted || name == "" || mayNotBeText(name) {
+	} else if quoted || name == "" || MayNotBeText(name) {
 		return "", 0
 	}
 	if r.peek(end) != ':' || !r.isBlank(end+1) || len(name) > longestKey {

@@ -32,7 +32,7 @@ func (r *blockReader) plain(parent int) bool {
 		r.out = appendEscaped(r.out, line)
 		r.nextLine(end + 1)
 		if r.column <= parent {
-			if lines == 1 && mayNotBeText(line) && !strings.Contains(line, " ") {
+			if lines == 1 && MayNotBeText(line) && !strings.Contains(line, " ") {
 				r.out = r.out[:start]
 				return r.word(line)
 			}
@@ -71,8 +71,8 @@ func (r *blockReader) lineFeeds(count int) {
 	}
 }
 
-// mayNotBeText reports whether YAML 1.1 may take a word for a number, a boolean or null.
-func mayNotBeText(word string) bool {
+// MayNotBeText reports whether YAML 1.1 may take a word for a number, a boolean or null.
+func MayNotBeText(word string) bool {
 	switch word {
 	case "y", "Y", "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON",
 		"n", "N", "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF", "~", "null", "Null", "NULL":

@@ -40,6 +40,12 @@ type Document struct {
 	JSON string
 }
 
+// Value parses the document anew, so the caller may change the result.
+func (d Document) Value() *jsontree.Node {
+	value, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
+	return value
+}
+
 // Load reads a file's documents.
 func Load(path string) ([]Document, error) {
 	content, err := ReadFile(path)
@@ -61,11 +67,11 @@ func LoadAll(paths []string, stdin io.Reader) ([]Document, error) {
 			return Parse(name, content)
 		}
 		if path != "-" {
-			var err error
-			if files, err = Files(path); err != nil {
+			named, err := Files(path)
+			if err != nil {
 				return nil, err
 			}
-			load = Load
+			files, load = named, Load
 		}
 		found, err := parallel.Map(files, load)
 		if err != nil {
@@ -191,8 +197,7 @@ func YAMLError(at Position, err error) error {
 func Objects(documents []Document) []Document {
 	var objects []Document
 	for _, d := range documents {
-		root, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
-		items := ListItems(root)
+		items := ListItems(d.Value())
 		if items == nil {
 			objects = append(objects, d)
 		}

@@ -24,23 +24,12 @@ var errTooLarge = fmt.Errorf("it is larger than %d MiB; split it", SizeLimit>>20
 // Files lists the paths that are files, and the YAML and JSON files under those
 // that are folders. It skips hidden files and folders, and lists each file once.
 func Files(paths ...string) ([]string, error) {
-	return FilesNamed(IsManifestName, paths...)
-}
-
-// FilesNamed is Files for other kinds of file. match gets a file's path.
-func FilesNamed(match func(name string) bool, paths ...string) ([]string, error) {
 	var files []string
 	seen := map[string]bool{}
 	for _, root := range paths {
-		info, err := os.Stat(root)
+		found, err := FilesNamed(IsManifestName, root)
 		if err != nil {
-			return nil, pathError(root, err)
-		}
-		found := []string{filepath.Clean(root)}
-		if info.IsDir() {
-			if found, err = filesUnder(root, match); err != nil {
-				return nil, err
-			}
+			return nil, err
 		}
 		for _, file := range found {
 			if !seen[file] {
@@ -51,7 +40,15 @@ func FilesNamed(match func(name string) bool, paths ...string) ([]string, error)
 	return files, nil
 }
 
-func filesUnder(root string, match func(string) bool) (files []string, err error) {
+// FilesNamed is Files for one path, and other kinds of file. match gets a file's path.
+func FilesNamed(match func(name string) bool, root string) (files []string, err error) {
+	info, err := os.Stat(root)
+	if err != nil {
+		return nil, pathError(root, err)
+	}
+	if !info.IsDir() {
+		return []string{filepath.Clean(root)}, nil
+	}
 	start := root + string(filepath.Separator) // so that a link to a folder is followed
 	err = filepath.WalkDir(start, func(path string, entry fs.DirEntry, err error) error {
 		hidden := err == nil && path != start && strings.HasPrefix(entry.Name(), ".")
@@ -99,14 +96,13 @@ func ReadAll(name string, reader io.Reader) ([]byte, error) {
 func readSized(name string, reader io.Reader, likelySize int64) ([]byte, error) {
 	buffer := bytes.NewBuffer(make([]byte, 0, likelySize+bytes.MinRead))
 	_, err := buffer.ReadFrom(io.LimitReader(reader, SizeLimit+1))
-	content := buffer.Bytes()
-	if err == nil && len(content) > SizeLimit {
+	if err == nil && buffer.Len() > SizeLimit {
 		err = errTooLarge
 	}
 	if err != nil {
 		return nil, pathError(name, err)
 	}
-	return content, nil
+	return buffer.Bytes(), nil
 }
 
 // Text returns a file's content as UTF-8, without gzip or a byte order mark.
@@ -116,7 +112,8 @@ func Text(name string, content []byte) ([]byte, error) {
 		if err != nil {
 			return nil, pathError(name, err)
 		}
-		if content, err = ReadAll(name, reader); err != nil {
+		content, err = ReadAll(name, reader)
+		if err != nil {
 			return nil, err
 		}
 	}

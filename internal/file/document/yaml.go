@@ -15,28 +15,29 @@ func ToYAML(value *jsontree.Node) ([]byte, error) {
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
 	encoder.CompactSeqIndent()
-	if err := encoder.Encode(yamlNode(value)); err != nil {
+	if err := encoder.Encode(YAMLNode(value, yamlString)); err != nil {
 		return nil, err
 	}
 	err := encoder.Close()
 	return out.Bytes(), err
 }
 
-func yamlNode(value *jsontree.Node) *yaml.Node {
+// YAMLNode returns the library's tree for a value. spell makes the nodes of keys and strings.
+func YAMLNode(value *jsontree.Node, spell func(string) *yaml.Node) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode}
 	switch value.Kind() {
 	case jsontree.Object:
 		node.Kind = yaml.MappingNode
 		for name, member := range value.Members() {
-			node.Content = append(node.Content, yamlString(name), yamlNode(member))
+			node.Content = append(node.Content, spell(name), YAMLNode(member, spell))
 		}
 	case jsontree.Array:
 		node.Kind = yaml.SequenceNode
 		for _, item := range value.Items() {
-			node.Content = append(node.Content, yamlNode(item))
+			node.Content = append(node.Content, YAMLNode(item, spell))
 		}
 	case jsontree.String:
-		node = yamlString(value.Text())
+		node = spell(value.Text())
 	default:
 		node.Value = value.String()
 	}

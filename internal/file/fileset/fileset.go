@@ -61,13 +61,14 @@ func (s Set) Write() ([]string, error) {
 		if s[path] == nil {
 			continue
 		}
-		if staged[path], err = stage(target(path), s[path]); err != nil {
+		staged[path], err = stage(Target(path), s[path])
+		if err != nil {
 			return nil, fmt.Errorf("cannot write %s, so no file was changed: %w", path, err)
 		}
 	}
 	for _, path := range stale {
 		if s[path] != nil {
-			err = os.Rename(staged[path], target(path))
+			err = os.Rename(staged[path], Target(path))
 		} else {
 			err = os.Remove(path)
 		}
@@ -81,7 +82,8 @@ func (s Set) Write() ([]string, error) {
 	return stale, nil
 }
 
-func target(path string) string {
+// Target returns where a path's links lead, or the path itself if there is no such file.
+func Target(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}

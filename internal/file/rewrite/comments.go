@@ -20,22 +20,22 @@ func (e *entry) sideComments() []string {
 	return slices.Concat(commentsIn(e.gap), commentsIn(e.rest))
 }
 
-// homes say where the old syntax is in the new text.
-type homes struct {
+// placement says where the old syntax is in the new text.
+type placement struct {
 	slots  map[*entry]*slot
 	drafts map[*node]*draft
 	owners map[*slot]*draft
 }
 
-// rehomeComments keeps the comments of entries that are gone. They follow the
+// moveComments keeps the comments of entries that are gone. They follow the
 // first field that moved out of the entry, or else stay where they were.
-func rehomeComments(root *node, d *draft) {
-	h := homes{map[*entry]*slot{}, map[*node]*draft{}, map[*slot]*draft{}}
+func moveComments(root *node, d *draft) {
+	h := placement{map[*entry]*slot{}, map[*node]*draft{}, map[*slot]*draft{}}
 	h.note(d)
-	d.notes = append(d.notes, h.sweep(root)...)
+	d.notes = append(d.notes, h.collect(root)...)
 }
 
-func (h homes) note(d *draft) {
+func (h placement) note(d *draft) {
 	if d.from != nil && !d.copied {
 		h.drafts[d.from] = d
 	}
@@ -48,14 +48,14 @@ func (h homes) note(d *draft) {
 	}
 }
 
-// sweep returns the comments in a node that found no place in it.
-func (h homes) sweep(n *node) (loose []string) {
+// collect returns the comments in a node that found no place in it.
+func (h placement) collect(n *node) (loose []string) {
 	d := h.drafts[n]
 	if d != nil && d.whole {
 		return nil
 	}
 	for _, e := range n.entries {
-		inner := h.sweep(e.value)
+		inner := h.collect(e.value)
 		if s := h.slots[e]; s != nil {
 			s.below = inner
 			if h.owners[s] == d {
@@ -64,15 +64,15 @@ func (h homes) sweep(n *node) (loose []string) {
 			continue
 		}
 		own := slices.Concat(commentsIn(e.lead), e.sideComments())
-		heir := h.heir(e.value)
+		moved := h.firstMoved(e.value)
 		if e.merges && d != nil {
 			if at := slices.IndexFunc(d.slots, d.inherits); at >= 0 {
-				heir = d.slots[at]
+				moved = d.slots[at]
 			}
 		}
-		if heir != nil {
-			heir.notes, own = append(own, heir.notes...), nil
-			if owner := h.owners[heir]; owner != d {
+		if moved != nil {
+			moved.notes, own = append(own, moved.notes...), nil
+			if owner := h.owners[moved]; owner != d {
 				owner.notes, inner = append(owner.notes, inner...), nil
 			}
 		}
@@ -85,7 +85,7 @@ func (h homes) sweep(n *node) (loose []string) {
 	return nil
 }
 
-func (h homes) heir(n *node) *slot {
+func (h placement) firstMoved(n *node) *slot {
 	if n.flow && h.drafts[n] != nil {
 		return nil // it stays on its line, and so can the comments
 	}
@@ -93,7 +93,7 @@ func (h homes) heir(n *node) *slot {
 		if s := h.slots[e]; s != nil {
 			return s
 		}
-		if s := h.heir(e.value); s != nil {
+		if s := h.firstMoved(e.value); s != nil {
 			return s
 		}
 	}

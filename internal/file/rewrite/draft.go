@@ -63,7 +63,7 @@ func newDraft(s *syntax, want *jsontree.Node, origins Origins) *draft {
 	}
 	root := b.draft(want, nil, place{value: s.root})
 	anchors{}.resolve(root)
-	rehomeComments(s.root, root)
+	moveComments(s.root, root)
 	return root
 }
 
@@ -164,16 +164,14 @@ func (d *draft) arrange() {
 	for _, s := range d.slots {
 		source := s.firstSource()
 		switch {
-		case source == nil && isSorted:
+		case source == nil:
 			at, _ := slices.BinarySearchFunc(old, s.name, func(e *entry, name string) int {
 				return cmp.Compare(e.name, name)
 			})
 			ranks[s] = [2]int{elsewhere + 1}
-			if at < len(old) {
+			if isSorted && at < len(old) {
 				ranks[s] = [2]int{old[at].start, -2}
 			}
-		case source == nil:
-			ranks[s] = [2]int{elsewhere + 1}
 		case source == s.from && source.parent == d.from:
 			ranks[s] = [2]int{source.start}
 		case source == s.from && d.inherits(s):
@@ -217,15 +215,4 @@ func (s *slot) firstSource() (first *entry) {
 		}
 	}
 	return first
-}
-
-func kindOf(value *jsontree.Node) nodeKind {
-	switch value.Kind() {
-	case jsontree.Object:
-		return mapping
-	case jsontree.Array:
-		return sequence
-	default:
-		return scalar
-	}
 }

@@ -3,7 +3,7 @@
 // moved values came from; comments, quoting and layout travel with them.
 //
 // A rewrite scans the text into syntax nodes, drafts the new value from those,
-// decides which aliases still hold, finds a home for the comments of what is
+// decides which aliases still hold, finds a place for the comments of what is
 // gone, and prints. It then reads its own output, and refuses any that means
 // something else or has lost a comment.
 package rewrite
@@ -16,7 +16,6 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/file/document"
-	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // Text is a file's content as UTF-8.
@@ -57,7 +56,7 @@ func (t *Text) Documents() ([]*Document, error) {
 		searched := 0
 		for _, p := range parsed {
 			d := &Document{
-				Start: part.Start, End: part.End, text: text,
+				Value: p.Value(), Start: part.Start, End: part.End, text: text,
 				firstLine: part.Line, line: part.Line + p.Line - 1, newline: newlineOf(text, t.Content),
 			}
 			if found := strings.Index(text[searched:], p.JSON); found >= 0 { // JSON is its own text
@@ -66,7 +65,6 @@ func (t *Text) Documents() ([]*Document, error) {
 				searched += found + len(p.JSON)
 				d.End = part.Start + searched
 			}
-			d.Value, _ = jsontree.Parse(p.JSON) // documents hold only valid JSON
 			documents = append(documents, d)
 		}
 	}
@@ -125,15 +123,13 @@ func (t *Text) withMarker(d *Document, done int, isFirst bool) (start, end int) 
 	return start, len(t.Content) - len(rest)
 }
 
-// newlineOf returns the commoner line end of the first text that has any.
-func newlineOf(texts ...string) string {
-	for _, text := range texts {
-		if lines := strings.Count(text, "\n"); lines > 0 {
-			if 2*strings.Count(text, "\r\n") > lines {
-				return "\r\n"
-			}
-			break
-		}
+// newlineOf returns the commoner line end of a document, or of its file if it has none.
+func newlineOf(text, file string) string {
+	if !strings.Contains(text, "\n") {
+		text = file
+	}
+	if 2*strings.Count(text, "\r\n") > strings.Count(text, "\n") {
+		return "\r\n"
 	}
 	return "\n"
 }

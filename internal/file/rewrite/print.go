@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"sigs.k8s.io/yaml"
 
@@ -136,7 +137,8 @@ func (p *printer) blockEntry(s *slot, isItem bool, indent string) string {
 			s.below = append(d.from.headerComment(), s.below...)
 		}
 		if unchanged && !e.value.isBlock() && len(s.below) == 0 {
-			value := p.inline(d, indent+p.valueDepth(e), layout{entryIndent: indent})
+			deeper := e.value.indent[min(len(e.indent), len(e.value.indent)):]
+			value := p.inline(d, indent+deeper, layout{entryIndent: indent})
 			return above + indent + key + shiftTail(e.gap, e.indent, indent) + value +
 				shiftTail(e.rest, e.indent, indent)
 		}
@@ -186,14 +188,6 @@ func (p *printer) keepsForm(e *entry, d *draft) bool {
 		return e.value == d.alias
 	}
 	return e.value == d.from && (d.from.kind != scalar || d.whole || e.value.tag == "" && e.value.text != "")
-}
-
-// valueDepth is how much deeper than its key an inline value's line starts.
-func (p *printer) valueDepth(e *entry) string {
-	if len(e.value.indent) > len(e.indent) {
-		return e.value.indent[len(e.indent):]
-	}
-	return ""
 }
 
 // blockDepth is how much deeper than its key a block's entries are.
@@ -255,13 +249,8 @@ func withDash(body, indent, inner string) string {
 }
 
 func withoutBlankLead(text string) string {
-	for {
-		line, rest, found := strings.Cut(text, "\n")
-		if !found || strings.TrimSpace(line) != "" {
-			return text
-		}
-		text = rest
-	}
+	space := text[:len(text)-len(strings.TrimLeftFunc(text, unicode.IsSpace))]
+	return text[strings.LastIndexByte(space, '\n')+1:]
 }
 
 // shift gives lines another indentation. Those with less, which can only be

@@ -61,7 +61,7 @@ func (p *printer) flow(d *draft, indent string, at layout) string {
 		f.between = ""
 	}
 	f.follow(d.from)
-	f.out.WriteString(map[nodeKind]string{mapping: "{", sequence: "["}[kindOf(d.want)])
+	f.out.WriteString(openers[kindOf(d.want)])
 	for i, s := range d.slots {
 		f.entry(i, s)
 	}
@@ -104,12 +104,12 @@ func (f *flowWriter) follow(n *node) {
 func (f *flowWriter) entry(i int, s *slot) {
 	e, d := s.from, s.value
 	own := e != nil && !s.copied
-	atHome := own && e.parent == f.draft.from && e.parent.flow
+	inPlace := own && e.parent == f.draft.from && e.parent.flow
 	above, side := s.notes, s.below
 	if d.whole && !d.copied {
 		side = append(d.from.headerComment(), side...)
 	}
-	if atHome && len(above) == 0 && f.keepsLead(i, e) {
+	if inPlace && len(above) == 0 && f.keepsLead(i, e) {
 		f.write(shiftTail(e.lead, e.parent.indent, f.indent))
 	} else {
 		if own {
@@ -131,8 +131,7 @@ func (f *flowWriter) entry(i int, s *slot) {
 	text := f.out.String()
 	line := f.indent
 	if start := strings.LastIndexByte(text, '\n'); start >= 0 {
-		line = text[start+1:]
-		line = line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+		line = indentOf(text[start+1:])
 	}
 	tight := f.isJSON && !f.spread && f.between == ""
 	f.write(f.inline(d, line, layout{inFlow: true, spread: f.spread, tight: tight, entryIndent: line}))
@@ -205,7 +204,7 @@ func (f *flowWriter) close() {
 			foot = f.newline + f.indent
 		}
 	}
-	f.write(foot + map[nodeKind]string{mapping: "}", sequence: "]"}[kindOf(f.draft.want)])
+	f.write(foot + closers[kindOf(f.draft.want)])
 }
 
 // write adds text, on a new line if a comment has ended this one.

@@ -19,10 +19,6 @@ const (
 
 func isPlain(outline *yaml.Node) bool { return outline.Style&(quotedStyles|blockStyles) == 0 }
 
-func isEmpty(outline *yaml.Node) bool {
-	return outline.Kind == yaml.ScalarNode && outline.Value == "" && isPlain(outline)
-}
-
 func (s *scanner) scalar(outline *yaml.Node, column int) {
 	switch {
 	case outline.Style&quotedStyles != 0:
@@ -126,7 +122,7 @@ func (n *node) setMember(e *entry) {
 
 func (s *scanner) scalarValue(outline *yaml.Node, n *node) (value *jsontree.Node) {
 	switch {
-	case n.tag == "" && (!isPlain(outline) || isText(outline.Value)):
+	case n.tag == "" && (!isPlain(outline) || outline.Value != "" && !document.MayNotBeText(outline.Value)):
 		return jsontree.NewString(outline.Value)
 	case s.isJSON:
 		value, _ = jsontree.Parse(n.text) // nil if the scan has failed
@@ -139,21 +135,13 @@ func (s *scanner) scalarValue(outline *yaml.Node, n *node) (value *jsontree.Node
 	return value
 }
 
-// isText is true for most plain scalars that are strings, and for no others.
-func isText(plain string) bool {
-	words := []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
-	return plain != "" && unicode.IsLetter(rune(plain[0])) &&
-		!slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, plain) })
-}
-
 // read returns what YAML means, or nil.
 func read(text string) *jsontree.Node {
 	parsed, err := document.Parse("", []byte(text))
 	if err != nil || len(parsed) != 1 {
 		return nil
 	}
-	value, _ := jsontree.Parse(parsed[0].JSON) // documents hold only valid JSON
-	return value
+	return parsed[0].Value()
 }
 
 // spell writes a scalar on one line, quoted like the text that it replaces.

@@ -3,10 +3,13 @@ package rewrite
 import (
 	"errors"
 	"fmt"
+	"iter"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -29,7 +32,7 @@ func scan(text string, isJSON bool) (*syntax, error) {
 		return nil, err
 	}
 	s := &scanner{text: text, isJSON: isJSON, nodes: map[*yaml.Node]*node{}}
-	root, start := s.node(outline, -1, false)
+	root, start := s.node(outline, -1, isJSON)
 	end := s.at
 	s.trivia()
 	if s.at < len(text) {
@@ -41,7 +44,9 @@ func scan(text string, isJSON bool) (*syntax, error) {
 func outlineOf(text string, isJSON bool) (*yaml.Node, error) {
 	if isJSON { // YAML parsers refuse some of JSON's escapes
 		value, err := jsontree.Parse(text)
-		return jsonOutline(value), err
+		return document.YAMLNode(value, func(text string) *yaml.Node {
+			return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: text}
+		}), err
 	}
 	var root yaml.Node
 	err := yaml.Unmarshal([]byte(text), &root)
@@ -51,50 +56,24 @@ func outlineOf(text string, isJSON bool) (*yaml.Node, error) {
 	return root.Content[0], nil
 }
 
-func jsonOutline(value *jsontree.Node) *yaml.Node {
-	outline := &yaml.Node{Kind: yaml.ScalarNode, Value: value.Text(), Style: yaml.DoubleQuotedStyle}
-	switch value.Kind() {
-	case jsontree.Object:
-		outline.Kind, outline.Style = yaml.MappingNode, yaml.FlowStyle
-		for name, member := range value.Members() {
-			outline.Content = append(outline.Content, jsonOutline(jsontree.NewString(name)), jsonOutline(member))
-		}
-	case jsontree.Array:
-		outline.Kind, outline.Style = yaml.SequenceNode, yaml.FlowStyle
-		for _, item := range value.Items() {
-			outline.Content = append(outline.Content, jsonOutline(item))
-		}
-	case jsontree.String:
-	default:
-		outline.Value, outline.Style = value.String(), 0
-	}
-	return outline
-}
-
 // node scans a value whose entry is at a column, and returns where its text starts.
 func (s *scanner) node(outline *yaml.Node, column int, inFlow bool) (n *node, start int) {
-	n = &node{anchor: outline.Anchor, linked: outline.Anchor != ""}
+	n = &node{kind: outline.Kind, anchor: outline.Anchor, linked: outline.Anchor != ""}
 	s.nodes[outline] = n
 	s.properties(outline, n)
-	collection := outline.Kind == yaml.MappingNode || outline.Kind == yaml.SequenceNode
-	if collection {
-		n.kind, n.flow = mapping, inFlow || outline.Style&yaml.FlowStyle != 0
-		if outline.Kind == yaml.SequenceNode {
-			n.kind = sequence
-		}
-	}
+	n.flow = (n.kind == mapping || n.kind == sequence) && (inFlow || outline.Style&yaml.FlowStyle != 0)
 	if n.isBlock() {
 		start = s.block(outline, n, column)
 	} else {
-		if !isEmpty(outline) {
+		if isEmpty := n.kind == scalar && outline.Value == "" && isPlain(outline); !isEmpty {
 			s.trivia()
 		}
 		start, n.indent = s.at, s.lineIndent()
 		switch {
-		case collection:
+		case n.flow:
 			s.flow(outline, n, column)
-		case outline.Kind == yaml.AliasNode:
-			n.kind, n.target, n.linked = alias, s.nodes[outline.Alias], true
+		case n.kind == alias:
+			n.target, n.linked = s.nodes[outline.Alias], true
 			s.expect("*" + outline.Value)
 		default:
 			s.scalar(outline, column)
@@ -122,7 +101,7 @@ func (s *scanner) properties(outline *yaml.Node, n *node) {
 
 // block scans a block collection, and stops at the start of a line.
 func (s *scanner) block(outline *yaml.Node, n *node, outer int) (start int) {
-	for pair := range pairs(outline) {
+	for parts := range entriesOf(outline) {
 		e, lead := &entry{parent: n}, s.at
 		s.trivia()
 		s.countLines()
@@ -143,10 +122,10 @@ func (s *scanner) block(outline *yaml.Node, n *node, outer int) (start int) {
 		if lead < s.lineStart {
 			e.lead = s.text[lead:s.lineStart]
 		}
-		if pair.key == nil {
+		if n.kind == sequence {
 			s.expect("-")
 		}
-		s.entry(e, pair, len(e.indent), false)
+		s.entry(e, parts, len(e.indent), false)
 		if !e.value.isBlock() {
 			rest := s.at
 			s.skipComments(s.nextLine(s.at), len(e.indent))
@@ -162,18 +141,14 @@ func (s *scanner) block(outline *yaml.Node, n *node, outer int) (start int) {
 }
 
 func (s *scanner) flow(outline *yaml.Node, n *node, column int) {
-	closer := "]"
-	if n.kind == mapping {
-		closer = "}"
-	}
 	// [a: b] is a mapping without braces.
 	bracketed := s.accept("{") || n.kind == sequence && s.accept("[")
 	pending := ""
-	for pair := range pairs(outline) {
+	for parts := range entriesOf(outline) {
 		e := &entry{parent: n, lead: pending + s.trivia()}
 		s.countLines()
 		e.start, e.line, e.indent = s.at, s.line, s.lineIndent()
-		s.entry(e, pair, column, true)
+		s.entry(e, parts, column, true)
 		e.end = s.at
 		if !bracketed {
 			return
@@ -189,16 +164,16 @@ func (s *scanner) flow(outline *yaml.Node, n *node, column int) {
 		}
 	}
 	n.foot = pending + s.trivia()
-	s.expect(closer)
+	s.expect(closers[n.kind])
 }
 
-func (s *scanner) entry(e *entry, p pair, column int, inFlow bool) {
-	if p.key != nil {
+func (s *scanner) entry(e *entry, parts []*yaml.Node, column int, inFlow bool) {
+	if e.parent.kind == mapping {
 		if strings.HasPrefix(s.text[s.at:], "? ") {
 			s.at++
 		}
-		key, _ := s.node(p.key, column, inFlow)
-		e.name, e.merges = key.value.Text(), p.key.Tag == "!!merge"
+		key, _ := s.node(parts[0], column, inFlow)
+		e.name, e.merges = key.value.Text(), parts[0].Tag == "!!merge"
 		if key.value.Kind() != jsontree.String {
 			e.name = key.value.String()
 		}
@@ -212,27 +187,17 @@ func (s *scanner) entry(e *entry, p pair, column int, inFlow bool) {
 	}
 	gap, start := s.at, 0
 	e.key = s.text[e.start:gap]
-	e.value, start = s.node(p.value, column, inFlow)
+	e.value, start = s.node(parts[len(parts)-1], column, inFlow)
 	e.gap, e.value.holder = s.text[gap:start], e
 	e.parent.entries, e.parent.linked = append(e.parent.entries, e), e.parent.linked || e.value.linked
 }
 
-type pair struct{ key, value *yaml.Node }
-
-func pairs(outline *yaml.Node) func(func(pair) bool) {
-	return func(yield func(pair) bool) {
-		for i := 0; i < len(outline.Content); i++ {
-			var p pair
-			if outline.Kind == yaml.MappingNode {
-				p.key = outline.Content[i]
-				i++
-			}
-			p.value = outline.Content[i]
-			if !yield(p) {
-				return
-			}
-		}
+// entriesOf yields each item of a sequence alone, and each key of a mapping with its value.
+func entriesOf(outline *yaml.Node) iter.Seq[[]*yaml.Node] {
+	if outline.Kind == yaml.MappingNode {
+		return slices.Chunk(outline.Content, 2)
 	}
+	return slices.Chunk(outline.Content, 1)
 }
 
 // skipComments passes the rest of a line, and then the comment lines indented beyond a column.
@@ -312,6 +277,9 @@ func (s *scanner) countLines() {
 
 func (s *scanner) lineIndent() string {
 	s.countLines()
-	line := s.text[s.lineStart:s.at]
+	return indentOf(s.text[s.lineStart:s.at])
+}
+
+func indentOf(line string) string {
 	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 }

@@ -3,6 +3,8 @@ package rewrite
 import (
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -14,18 +16,16 @@ type syntax struct {
 	comments       []string
 }
 
-type nodeKind int
+const scalar, mapping, sequence, alias = yaml.ScalarNode, yaml.MappingNode, yaml.SequenceNode, yaml.AliasNode
 
-const (
-	scalar nodeKind = iota
-	mapping
-	sequence
-	alias
+var (
+	openers = map[yaml.Kind]string{mapping: "{", sequence: "["}
+	closers = map[yaml.Kind]string{mapping: "}", sequence: "]"}
 )
 
 // node is a value as it is written.
 type node struct {
-	kind  nodeKind
+	kind  yaml.Kind
 	value *jsontree.Node
 	// text is the value without its anchor and tag. A block collection's starts
 	// at its first entry's lead, and has whole lines.
@@ -67,6 +67,16 @@ type entry struct {
 	indent string
 
 	line, start, end int
+}
+
+func kindOf(value *jsontree.Node) yaml.Kind {
+	switch value.Kind() {
+	case jsontree.Object:
+		return mapping
+	case jsontree.Array:
+		return sequence
+	}
+	return scalar
 }
 
 func (n *node) isBlock() bool {
@@ -111,7 +121,7 @@ func (e *entry) mergeSources() []*node {
 }
 
 // depth returns how much the document indents its first nested collection of a kind.
-func (n *node) depth(of nodeKind) (depth string, found bool) {
+func (n *node) depth(of yaml.Kind) (depth string, found bool) {
 	for _, e := range n.entries {
 		inner := e.value
 		if of == mapping && n.flow && strings.Contains(e.lead, "\n") && len(e.indent) > len(n.indent) {
