@@ -71,8 +71,8 @@ func printed(result *Result) string {
 			fmt.Fprintln(&out, finding)
 		}
 	}
-	for _, fault := range result.Faults {
-		fmt.Fprintln(&out, "fault:", fault)
+	for _, err := range result.Faults {
+		fmt.Fprintln(&out, "fault:", err)
 	}
 	return out.String() + result.Summary()
 }

@@ -37,7 +37,8 @@ func (e *editor) composition(at fieldpath.Path, value *jsontree.Node) error {
 				earlier.uses = append(earlier.uses, c.uses...) // it patches what an earlier step made
 				continue
 			}
-			if all = append(all, c); name != "" {
+			all = append(all, c)
+			if name != "" {
 				named[name] = c
 			}
 		}
@@ -52,7 +53,8 @@ func (e *editor) composition(at fieldpath.Path, value *jsontree.Node) error {
 	var uses []*use
 	e.composed = true
 	for _, c := range all {
-		if uses = append(uses, c.uses...); c.template.Get("base") == nil {
+		uses = append(uses, c.uses...)
+		if c.template.Get("base") == nil {
 			continue
 		}
 		base, err := e.anyKind(c.at.Child("base"), c.template.Get("base"), pointersOf(c.uses))
@@ -62,7 +64,7 @@ func (e *editor) composition(at fieldpath.Path, value *jsontree.Node) error {
 		c.template.Set("base", base)
 		e.handle(c.uses)
 	}
-	e.settle(uses)
+	e.writePaths(uses)
 	return nil
 }
 
@@ -108,7 +110,8 @@ func patchUses(at fieldpath.Path, patch *jsontree.Node) (uses []*use) {
 		}
 	case "CombineToComposite", "CombineToEnvironment":
 		for i, variable := range patch.Get("combine").Get("variables").Items() {
-			uses = append(uses, newUse(at.Child("combine").Child("variables").Item(i), variable, "fromFieldPath", "")...)
+			variableAt := at.Child("combine").Child("variables").Item(i)
+			uses = append(uses, newUse(variableAt, variable, "fromFieldPath", "")...)
 		}
 	}
 	for _, u := range uses {
@@ -120,14 +123,17 @@ func patchUses(at fieldpath.Path, patch *jsontree.Node) (uses []*use) {
 // mergeOptions reads a patch's policy, in the spelling of Crossplane 1 or of the function.
 func mergeOptions(policy *jsontree.Node) *crossplanepath.MergeOptions {
 	if options := policy.Get("mergeOptions"); options != nil {
-		isOn := func(name string) *bool { return new(jsontree.Equal(options.Get(name), jsontree.NewBool(true))) }
+		isOn := func(name string) *bool { return new(options.Get(name).String() == "true") }
 		return &crossplanepath.MergeOptions{KeepMapValues: isOn("keepMapValues"), AppendSlice: isOn("appendSlice")}
 	}
 	name := policy.Get("toFieldPath").Text()
 	if name == "" || name == "Replace" {
 		return nil
 	}
-	return &crossplanepath.MergeOptions{KeepMapValues: new(strings.HasPrefix(name, "MergeObject")), AppendSlice: new(strings.Contains(name, "AppendArray"))}
+	return &crossplanepath.MergeOptions{
+		KeepMapValues: new(strings.HasPrefix(name, "MergeObject")),
+		AppendSlice:   new(strings.Contains(name, "AppendArray")),
+	}
 }
 
 func isKubernetesObject(object *jsontree.Node) bool {
@@ -151,7 +157,8 @@ func (e *editor) kubernetesObject(at fieldpath.Path, value *jsontree.Node, outer
 	var own []*use
 	for i, reference := range value.Get("spec").Get("references").Items() {
 		if from := reference.Get("patchesFrom"); from != nil {
-			own = append(own, newUse(at.Child("spec").Child("references").Item(i), reference, "toFieldPath", from.Get("fieldPath").Text())...)
+			referenceAt := at.Child("spec").Child("references").Item(i)
+			own = append(own, newUse(referenceAt, reference, "toFieldPath", from.Get("fieldPath").Text())...)
 		}
 	}
 	for _, u := range own {
@@ -163,6 +170,6 @@ func (e *editor) kubernetesObject(at fieldpath.Path, value *jsontree.Node, outer
 	}
 	forProvider.In(value).Set("manifest", manifest)
 	e.handle(own)
-	e.settle(own)
+	e.writePaths(own)
 	return nil
 }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/crossplane/immutability"
-	"github.com/convgen/convgen/internal/crossplane/policycheck"
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
@@ -26,15 +26,21 @@ type editor struct {
 	composed bool
 }
 
-func (e *editor) migrate() error {
-	if e.untouchable {
-		return nil
+func (r *run) upgradeAll(s *source) (*source, error) {
+	for _, o := range s.objects {
+		if o.readOnly {
+			continue
+		}
+		e := &editor{run: r, object: o}
+		result, err := e.anyKind(nil, o.value.Clone(), nil)
+		if err != nil {
+			return nil, err
+		}
+		if !e.refused && !jsontree.Equal(result, o.value) {
+			o.changes, o.successors = true, []successor{{result, e.origins}}
+		}
 	}
-	result, err := e.anyKind(nil, e.value.Clone(), nil)
-	if err == nil && !e.refused && !jsontree.Equal(result, e.value) {
-		e.changes, e.successors = true, []successor{{result, e.origins}}
-	}
-	return err
+	return s, nil
 }
 
 // refuse reports why the object stays as it is.
@@ -44,7 +50,8 @@ func (e *editor) refuse(code finding.Code, path fieldpath.Path, format string, a
 }
 
 // anyKind returns a resource's new value, and may change the old one. The pointers lead into it.
-func (e *editor) anyKind(at fieldpath.Path, value *jsontree.Node, pointers []pointer) (_ *jsontree.Node, err error) {
+func (e *editor) anyKind(at fieldpath.Path, value *jsontree.Node, pointers []pointer) (*jsontree.Node, error) {
+	var err error
 	switch {
 	case isComposition(value):
 		err = e.composition(at, value)
@@ -56,55 +63,54 @@ func (e *editor) anyKind(at fieldpath.Path, value *jsontree.Node, pointers []poi
 	if err != nil {
 		return nil, err
 	}
-	k, version, err := e.run.kinds.of(value)
+	t := resource.TypeOf(value)
+	k, err := e.kinds.Find(t.Name())
 	if k == nil {
 		if forProvider.In(value) != nil && !isKubernetesObject(value) {
-			e.withoutCRD = append(e.withoutCRD, keyOf(value).group)
+			e.withoutCRD = append(e.withoutCRD, t.Group)
 		}
 		return value, err
 	}
 	e.handled = append(e.handled, at)
 	switch {
-	case !k.isBehind(version) && version != k.target:
+	case !k.isBehind(t.Version) && t.Version != k.target:
 		if k.target != "" {
 			e.newer++
 		}
 		return value, nil
-	case !slices.Contains(k.versions, version):
+	case !slices.Contains(k.versions, t.Version):
 		e.refuse(finding.UnknownVersion, at.Child("apiVersion"),
-			"%s has no version %q; use the CRDs of a release that has it beside %s", k.Name(), version, k.target)
+			"%s has no version %q; use the CRDs of a release that has it beside %s", k.Name(), t.Version, k.target)
 		return value, nil
 	}
-	e.object.kinds = append(e.object.kinds, k)
-	return e.managedResource(at, k, version, value, pointers), nil
-}
-
-func (e *editor) managedResource(at fieldpath.Path, k *kind, version string, value *jsontree.Node, pointers []pointer) *jsontree.Node {
-	u, err := newUpgrade(k, version, value)
-	if errors.Is(err, conversion.ErrMissingHook) {
+	e.source.kinds = append(e.source.kinds, k)
+	u, err := newUpgrade(k, t.Version, value)
+	switch {
+	case errors.Is(err, conversion.ErrMissingHook):
 		e.refuse(finding.NeedsHook, at.Child("apiVersion"), "converting it needs the provider's hook %s; read the "+
 			"object through the cluster as %s, and edit this by hand", strings.Join(k.Plan.Hooks(), ", "), k.target)
-		return value
-	} else if err != nil {
+	case err != nil:
 		e.refuse(finding.NotConvertible, at, "%v", err)
-		return value
+	default:
+		e.review(at, u, pointers)
+		value = u.result
 	}
+	return value, nil
+}
+
+// review reports what an upgrade would lose or change, and takes the pointers and the text along.
+func (e *editor) review(at fieldpath.Path, u *upgrade, pointers []pointer) {
 	e.reviewID(at, u)
 	e.reportLosses(at, u)
 	checked := e.checkLive(at, u)
-	if patched := e.followPointers(u, pointers); patched || !checked {
+	patched := e.followPointers(u, pointers)
+	if patched || !checked {
 		e.unchecked++
 	}
-	if problem := policycheck.Unsupported(u.result); problem != "" {
-		e.find(finding.UnsupportedPolicies, at.With(policiesPath...), "%s", problem)
-	}
-	if policycheck.LateInitializesInitProvider(u.result) {
-		e.lateInitialized++
-	}
+	e.checkPolicies(at, u.result)
 	for _, o := range u.origins() {
 		e.origins = append(e.origins, origin{at.With(o.from...), at.With(o.to...)})
 	}
-	return u.result
 }
 
 func (e *editor) reportLosses(at fieldpath.Path, u *upgrade) {
@@ -130,17 +136,16 @@ func stripAnnotations(result, original *jsontree.Node) {
 	}
 	annotations.Set(record.Key, nil)
 	annotations.Set(immutability.StateKey, nil)
-	if annotations.Len() > 0 {
-		return
-	}
-	before := original.Get("metadata").Member("annotations")
-	if before.Len() > 0 {
-		before = nil
-	}
-	if metadata.Set("annotations", before.Clone()); metadata.Len() == 0 {
-		if before = original.Member("metadata"); before.Len() > 0 {
+	// What this has emptied goes too, or is as empty as the original wrote it.
+	restore := func(parent, original *jsontree.Node, name string) {
+		before := original.Member(name)
+		if before.Len() > 0 {
 			before = nil
 		}
-		result.Set("metadata", before.Clone())
+		if parent.Get(name).Len() == 0 {
+			parent.Set(name, before.Clone())
+		}
 	}
+	restore(metadata, original.Get("metadata"), "annotations")
+	restore(result, original, "metadata")
 }

@@ -63,8 +63,8 @@ func migrateText(t testing.TB, catalog *migration.Catalog, text string, options 
 	options.Stdin = strings.NewReader(text)
 	result, err := Migrate(catalog, []string{"-"}, options)
 	testkit.Must(t, err)
-	for _, fault := range result.Faults {
-		t.Fatalf("%v\n%s", fault, text)
+	for _, err := range result.Faults {
+		t.Fatalf("%v\n%s", err, text)
 	}
 	return result.Files[0]
 }

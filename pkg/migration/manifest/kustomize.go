@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/tree/jsontree"
@@ -11,15 +13,26 @@ import (
 
 var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 
-var patchLists = []string{"patches", "patchesStrategicMerge", "patchesJson6902"}
+func patchesIn(kustomization *jsontree.Node) (patches []*jsontree.Node) {
+	for _, list := range []string{"patches", "patchesStrategicMerge", "patchesJson6902"} {
+		for _, patch := range kustomization.Get(list).Items() {
+			patches = append(patches, patch)
+		}
+	}
+	return patches
+}
+
+func pathOf(patch *jsontree.Node) string { return cmp.Or(patch.Get("path").Text(), patch.Text()) }
 
 // kustomizePatches returns the identities of the files that are patches. One
 // looks like a manifest, so only a kustomization beside or above it can tell.
 func kustomizePatches(sources []*source) map[string]bool {
 	patches := map[string]bool{}
 	for _, path := range kustomizationsOf(sources) {
-		for _, patch := range patchesOf(path) {
-			patches[identity(filepath.Join(filepath.Dir(path), patch))] = true
+		for _, root := range valuesOf(document.Load(path)) {
+			for _, patch := range patchesIn(root) {
+				patches[identity(filepath.Join(filepath.Dir(path), pathOf(patch)))] = true
+			}
 		}
 	}
 	return patches
@@ -45,15 +58,127 @@ func kustomizationsOf(sources []*source) (paths []string) {
 	return paths
 }
 
-func patchesOf(kustomization string) (paths []string) {
-	documents, _ := document.Load(kustomization) // most folders have none, and a broken one is reported if it is among the files
-	for _, d := range documents {
-		root, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
-		for _, list := range patchLists {
-			for _, patch := range root.Get(list).Items() {
-				paths = append(paths, cmp.Or(patch.Get("path").Text(), patch.Text()))
+// patchTarget has the patterns of the objects that a patch may change. An empty one matches all.
+type patchTarget struct {
+	objectKey
+	file string
+}
+
+// patchTargets are those of a run. renames says that an overlay may know an object by a longer name.
+type patchTargets struct {
+	all     []patchTarget
+	renames bool
+}
+
+func patchTargetsOf(sources []*source) *patchTargets {
+	t := &patchTargets{}
+	for _, path := range kustomizationsOf(sources) {
+		for _, root := range valuesOf(document.Load(path)) {
+			t.addAll(path, root)
+		}
+	}
+	for _, s := range sources {
+		for _, o := range s.objects {
+			spec := o.value.Get("spec")
+			switch kind := o.value.Get("kind").Text(); {
+			case o.readOnly && strings.Contains(o.value.String(), `"$patch":`):
+				t.addNamed(s.Path, o.value)
+			case kind == "Kustomization": // Flux's
+				t.addAll(s.Path, spec)
+			case kind == "Application": // Argo CD's
+				t.addApplication(s.Path, spec)
+			case kind == "ApplicationSet":
+				t.addApplication(s.Path, spec.Get("template").Get("spec"))
+			case strings.HasPrefix(kind, "Patch") && strings.HasSuffix(kind, "Transformer"):
+				t.add(s.Path, o.value)
 			}
 		}
 	}
-	return paths
+	return t
+}
+
+// valuesOf ignores the error: most folders have no kustomization, and a broken file is reported if it is the run's.
+func valuesOf(documents []document.Document, _ error) (values []*jsontree.Node) {
+	for _, d := range documents {
+		values = append(values, d.Value())
+	}
+	return values
+}
+
+func (t *patchTargets) addAll(file string, root *jsontree.Node) {
+	t.renames = t.renames || cmp.Or(root.Get("namePrefix"), root.Get("nameSuffix")) != nil
+	for _, patch := range patchesIn(root) {
+		t.add(file, patch)
+	}
+	t.addReplacements(file, root.Get("replacements"))
+	for _, replacement := range root.Get("replacements").Items() {
+		if path := replacement.Get("path").Text(); path != "" {
+			for _, value := range valuesOf(document.Load(filepath.Join(filepath.Dir(file), path))) {
+				t.addReplacements(file, value)
+			}
+		}
+	}
+}
+
+func (t *patchTargets) addApplication(file string, spec *jsontree.Node) {
+	t.addAll(file, spec.Get("source").Get("kustomize"))
+	for _, source := range spec.Get("sources").Items() {
+		t.addAll(file, source.Get("kustomize"))
+	}
+}
+
+// addReplacements takes one, or a list.
+func (t *patchTargets) addReplacements(file string, value *jsontree.Node) {
+	for _, item := range value.Items() {
+		t.addReplacements(file, item)
+	}
+	for _, target := range value.Get("targets").Items() {
+		t.addSelected(file, target.Get("select"))
+	}
+}
+
+func (t *patchTargets) add(file string, patch *jsontree.Node) {
+	if target := patch.Get("target"); target != nil {
+		t.addSelected(file, target)
+		return
+	}
+	values := valuesOf(document.Parse(file, []byte(cmp.Or(patch.Get("patch").Text(), patch.Text()))))
+	if path := pathOf(patch); path != "" {
+		values = append(values, valuesOf(document.Load(filepath.Join(filepath.Dir(file), path)))...)
+	}
+	for _, value := range values {
+		t.addNamed(file, value)
+	}
+}
+
+// addSelected leaves labels aside, since an overlay may add any.
+func (t *patchTargets) addSelected(file string, target *jsontree.Node) {
+	key := objectKey{target.Get("group").Text(), target.Get("kind").Text(), target.Get("name").Text()}
+	t.all = append(t.all, patchTarget{key, file})
+}
+
+func (t *patchTargets) addNamed(file string, patch *jsontree.Node) {
+	if key := keyOf(patch); key.kind != "" {
+		t.all = append(t.all, patchTarget{key, file})
+	}
+}
+
+// fileFor returns a file with a patch that may change an object, or "".
+func (t *patchTargets) fileFor(object *jsontree.Node) string {
+	key := keyOf(object)
+	for _, p := range t.all {
+		renamed := t.renames && (strings.Contains(p.name, key.name) || strings.ContainsAny(p.name, "*+?[(|"))
+		if mayMatch(p.kind, key.kind) && mayMatch(p.group, key.group) && (renamed || mayMatch(p.name, key.name)) {
+			return p.file
+		}
+	}
+	return ""
+}
+
+func mayMatch(pattern, text string) bool {
+	if pattern == "" || pattern == text || regexp.QuoteMeta(pattern) == pattern {
+		return pattern == "" || pattern == text
+	}
+	matches, err := regexp.MatchString("^(?:"+pattern+")$", text)
+	return matches || err != nil
 }

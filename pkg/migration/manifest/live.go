@@ -2,39 +2,22 @@ package manifest
 
 import (
 	"fmt"
-	"io"
 	"slices"
-	"strings"
 
 	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/fullid"
+	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
-// liveObjects are a cluster's. They stay text, since files are migrated in parallel.
-type liveObjects struct {
-	all   []document.Document
-	named map[liveKey][]document.Document
-}
+type objectKey struct{ group, kind, name string }
 
-type liveKey struct{ group, kind, name string }
-
-func keyOf(object *jsontree.Node) liveKey {
-	group, _, _ := strings.Cut(object.Get("apiVersion").Text(), "/")
-	return liveKey{group, object.Get("kind").Text(), object.Get("metadata").Get("name").Text()}
-}
-
-func loadLive(paths []string, stdin io.Reader) (liveObjects, error) {
-	documents, err := document.LoadAll(paths, stdin)
-	live := liveObjects{document.Objects(documents), map[liveKey][]document.Document{}}
-	for _, d := range live.all {
-		object, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
-		live.named[keyOf(object)] = append(live.named[keyOf(object)], d)
-	}
-	return live, err
+func keyOf(object *jsontree.Node) objectKey {
+	t := resource.TypeOf(object)
+	return objectKey{t.Group, t.Kind, object.Get("metadata").Get("name").Text()}
 }
 
 // liveOf returns the live objects that a manifest may stand for. One without a namespace may be applied to any.
@@ -43,9 +26,8 @@ func (e *editor) liveOf(u *upgrade) []document.Document {
 		return nil
 	}
 	namespace := u.original.Get("metadata").Get("namespace").Text()
-	return slices.DeleteFunc(slices.Clone(e.live.named[keyOf(u.original)]), func(d document.Document) bool {
-		live, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
-		return namespace != "" && !u.clusterScoped && namespace != live.Get("metadata").Get("namespace").Text()
+	return slices.DeleteFunc(slices.Clone(e.liveByKey[keyOf(u.original)]), func(d document.Document) bool {
+		return namespace != "" && !u.ClusterScoped && namespace != d.Value().Get("metadata").Get("namespace").Text()
 	})
 }
 
@@ -60,18 +42,18 @@ func (e *editor) checkLive(at fieldpath.Path, u *upgrade) (checked bool) {
 		e.refuse(finding.NotConvertible, at, "%v", err)
 		return true
 	}
-	change := observed.Change{Schema: u.schemas[u.target], Before: before, After: observed.SpecOf(u.result)}
+	change := observed.Change{Schema: u.Schemas[u.target], Before: before, After: observed.SpecOf(u.result)}
 	documents := e.liveOf(u)
 	if len(documents) == 0 {
 		return change.Differences() == nil
 	}
 	var origins observed.Origins
-	for _, t := range u.travellers {
+	for _, t := range u.values {
 		origins.Add(t.from, t.to)
 	}
 	said := map[string]bool{}
 	for _, d := range documents {
-		change.Live, change.AtProvider, err = u.readLive(d)
+		change.Live, change.AtProvider, err = u.readLive(d.Value())
 		if err != nil {
 			e.refuse(finding.LiveUnchecked, at, "its live object at %s is of no use: %v", d.Position, err)
 			continue
@@ -96,18 +78,17 @@ func describe(d observed.Difference) string {
 }
 
 func (u *upgrade) toTarget(object *jsontree.Node) (*jsontree.Node, error) {
-	return u.convert(object, u.target)
+	return u.Convert(object, u.target)
 }
 
 // readLive returns a live object's blocks in the target version. Its initProvider came
 // from Git and proves nothing, so it is kept apart from forProvider.
-func (u *upgrade) readLive(d document.Document) (spec observed.Spec, observation *jsontree.Node, err error) {
-	live, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
+func (u *upgrade) readLive(live *jsontree.Node) (spec observed.Spec, observation *jsontree.Node, err error) {
 	newer, err := u.toTarget(live)
 	if err != nil {
 		return spec, nil, err
 	}
-	older, err := u.convert(live, u.from)
+	older, err := u.Convert(live, u.from)
 	if err != nil {
 		return spec, nil, err
 	}
@@ -118,8 +99,7 @@ func (u *upgrade) readLive(d document.Document) (spec observed.Spec, observation
 // reviewID reports a full ID that is kept, loses a part, or is not the live object's.
 func (e *editor) reviewID(at fieldpath.Path, u *upgrade) {
 	for _, hop := range u.idHops {
-		live := valuesOf(e.liveOf(u), nil)
-		problem, warning := fullid.Review(hop.Hop, hop.before, hop.after, live...)
+		problem, warning := fullid.Review(hop.Hop, hop.before, hop.after, valuesOf(e.liveOf(u), nil)...)
 		if problem != "" {
 			e.refuse(finding.ExternalNameDiffers, at.With(externalNamePath...), "%s", problem)
 		} else if warning != "" {

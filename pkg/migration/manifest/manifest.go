@@ -7,7 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/support/parallel"
 	"github.com/convgen/convgen/pkg/migration"
 )
@@ -31,8 +35,30 @@ type Options struct {
 // run is what all files of a migration share.
 type run struct {
 	Options
-	kinds *kinds
-	live  liveObjects
+	catalog *migration.Catalog
+	kinds   resource.Index[kind]
+	// kindsByGroup has their names without the group.
+	kindsByGroup map[string][]string
+	// live are a cluster's objects. They stay text, since files are migrated in parallel.
+	live      []document.Document
+	liveByKey map[objectKey][]document.Document
+}
+
+func newRun(catalog *migration.Catalog, options Options, live []document.Document) *run {
+	r := &run{
+		Options: options, catalog: catalog, kindsByGroup: map[string][]string{},
+		live: live, liveByKey: map[objectKey][]document.Document{},
+	}
+	r.kinds = resource.NewIndex(catalog, r.newKind)
+	for _, name := range catalog.Names() {
+		short, group, _ := strings.Cut(name, ".")
+		r.kindsByGroup[group] = append(r.kindsByGroup[group], short)
+	}
+	for _, d := range live {
+		key := keyOf(d.Value())
+		r.liveByKey[key] = append(r.liveByKey[key], d)
+	}
+	return r
 }
 
 // Migrate works out the new text of the files and folders, and writes nothing.
@@ -42,7 +68,7 @@ func Migrate(catalog *migration.Catalog, paths []string, options Options) (*Resu
 	if err := options.check(catalog, paths); err != nil {
 		return nil, err
 	}
-	live, err := loadLive(options.Objects, options.Stdin)
+	live, err := document.LoadAll(options.Objects, options.Stdin)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +76,7 @@ func Migrate(catalog *migration.Catalog, paths []string, options Options) (*Resu
 	if err != nil {
 		return nil, err
 	}
-	r := &run{Options: options, kinds: newKinds(catalog, options.To), live: live}
+	r := newRun(catalog, options, document.Objects(live))
 	if options.Namespace != "" {
 		err = r.moveToNamespace(sources)
 	} else {
@@ -60,27 +86,27 @@ func Migrate(catalog *migration.Catalog, paths []string, options Options) (*Resu
 		return nil, err
 	}
 	inUse := kindsInUse(sources)
-	files, err := parallel.Map(sources, func(s *source) (File, error) {
-		if s.isBroken() {
-			return s.File, nil
+	_, err = parallel.Map(sources, func(s *source) (*source, error) {
+		if s.err != nil {
+			return s, nil
 		}
 		if err := r.listMentions(s, inUse); err != nil {
-			return File{}, err
+			return nil, err
 		}
-		return r.rewrite(s)
+		return s, r.rewrite(s)
 	})
 	if err != nil {
 		return nil, err
 	}
 	if options.Namespace != "" {
-		holdBack(sources, files)
+		undoOnError(sources)
 	}
-	return r.result(sources, files), nil
+	return r.result(sources), nil
 }
 
 func (o Options) check(catalog *migration.Catalog, paths []string) error {
 	stdins := 0
-	for _, path := range append(paths[:len(paths):len(paths)], o.Objects...) {
+	for _, path := range slices.Concat(paths, o.Objects) {
 		if path == stdinPath {
 			stdins++
 		}
@@ -98,14 +124,4 @@ func (o Options) check(catalog *migration.Catalog, paths []string) error {
 		return catalog.CheckVersion(o.To)
 	}
 	return nil
-}
-
-func (r *run) upgradeAll(s *source) (*source, error) {
-	for _, o := range s.objects {
-		e := &editor{run: r, object: o}
-		if err := e.migrate(); err != nil {
-			return nil, err
-		}
-	}
-	return s, nil
 }

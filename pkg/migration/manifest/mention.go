@@ -6,10 +6,15 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/convgen/convgen/internal/file/rewrite"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 const (
@@ -34,30 +39,23 @@ type search struct {
 	*run
 	source *source
 	lines  []string
-	words  map[string]bool
+	words  sets.Set[string]
 	// inUse are the kinds whose old paths count, since a path alone does not say its kind.
 	inUse []*kind
 }
 
-func kindsInUse(sources []*source) []*kind {
-	found := map[*kind]bool{}
+func kindsInUse(sources []*source) (inUse []*kind) {
 	for _, s := range sources {
-		for _, o := range s.objects {
-			for _, k := range o.kinds {
-				found[k] = true
-			}
-		}
+		inUse = append(inUse, s.kinds...)
 	}
-	return slices.SortedFunc(maps.Keys(found), func(a, b *kind) int { return cmp.Compare(a.Name(), b.Name()) })
+	slices.SortFunc(inUse, func(a, b *kind) int { return cmp.Compare(a.Name(), b.Name()) })
+	return slices.Compact(inUse)
 }
 
 // listMentions reports old versions and paths in what cannot be rewritten.
 func (r *run) listMentions(s *source, inUse []*kind) error {
 	text := s.unhandledText()
-	find := &search{run: r, source: s, lines: strings.Split(text, "\n"), words: map[string]bool{}, inUse: slices.Clip(inUse)}
-	for _, w := range word.FindAllString(text, -1) {
-		find.words[w] = true
-	}
+	find := &search{r, s, strings.Split(text, "\n"), sets.New(word.FindAllString(text, -1)...), slices.Clip(inUse)}
 	for i, line := range find.lines {
 		if strings.HasPrefix(strings.TrimSpace(line), "#") || strings.Contains(line, ignoreMark) {
 			find.lines[i] = ""
@@ -109,7 +107,7 @@ func (f *search) versions(line int) error {
 	if match := versionField.FindStringSubmatch(text); match != nil && f.nearest(line, kindField, nil) != nil {
 		groups := f.nearest(line, groupField, nil)
 		if groups == nil {
-			groups = slices.Sorted(maps.Keys(f.kinds.byGroup))
+			groups = slices.Sorted(maps.Keys(f.kindsByGroup))
 		}
 		mentions = append(mentions, mention{groups, match[1]})
 	}
@@ -124,19 +122,19 @@ func (f *search) versions(line int) error {
 }
 
 func (f *search) version(line int, group, version string) (found bool, err error) {
-	known := f.kinds.byGroup[group]
+	known := f.kindsByGroup[group]
 	if known == nil {
 		return false, nil
 	}
 	names := f.nearest(line, kindField, known)
 	if names == nil { // a schema's name, or a kind that is computed
-		names = slices.DeleteFunc(slices.Clone(known), func(name string) bool { return !f.words[name] })
+		names = slices.DeleteFunc(slices.Clone(known), func(name string) bool { return !f.words.Has(name) })
 	}
 	if len(names) == 0 && f.nearest(line, kindField, nil) == nil {
 		names = known
 	}
 	for _, name := range names {
-		k, err := f.kinds.named(name, group)
+		k, err := f.kinds.Find(name + "." + group)
 		if err != nil {
 			return false, err
 		}
@@ -148,7 +146,7 @@ func (f *search) version(line int, group, version string) (found bool, err error
 			f.list(f.place(line, k, nil), fmt.Sprintf("names %s of %s", version, k.Name()),
 				"change it for "+k.target+" by hand")
 			return true, nil
-		case f.Namespace != "" && k.clusterScoped && k.schemaAt(k.versions[0], forProvider) != nil:
+		case f.Namespace != "" && k.ClusterScoped && k.schemaAt(k.versions[0], forProvider) != nil:
 			f.list(f.place(line, k, nil), "names the cluster-scoped "+k.Name(), "move it by hand")
 			return true, nil
 		}
@@ -178,9 +176,9 @@ func (f *search) nearest(line int, field *regexp.Regexp, wanted []string) (value
 // rds.aws.upbound.io, and awsm.rds is rds.aws.m.upbound.io.
 func (f *search) groupsOfImport(path string) (groups []string) {
 	words := word.FindAllString(strings.ReplaceAll(path, "_", "."), -1)
-	for _, group := range slices.Sorted(maps.Keys(f.kinds.byGroup)) {
+	for _, group := range slices.Sorted(maps.Keys(f.kindsByGroup)) {
 		labels := strings.Split(strings.Replace(group, ".m.", "m.", 1), ".")
-		if last := len(words) - 1; len(labels) > 1 && last > 0 && labels[0] == words[last] && labels[1] == words[last-1] {
+		if len(labels) > 1 && slices.Equal(words[max(len(words)-2, 0):], []string{labels[1], labels[0]}) {
 			groups = append(groups, group)
 		}
 	}
@@ -192,6 +190,105 @@ func (f *search) place(line int, k *kind, path fieldpath.Path) finding.Place {
 }
 
 func (f *search) list(at finding.Place, what, remedy string) {
-	problem := fmt.Sprintf("%s, in %s that convgen cannot rewrite", what, cmp.Or(f.source.untouchable, "text"))
+	problem := fmt.Sprintf("%s, in %s that convgen cannot rewrite", what, cmp.Or(f.source.readOnly, "text"))
 	f.source.found = append(f.source.found, finding.OldMention.At(at, problem, remedy))
+}
+
+// pathText is a path as field paths, JSON pointers, KCL and Go templates' index spell it.
+var pathText = regexp.MustCompile(`\b(forProvider|initProvider|atProvider)` +
+	`((?:\??[./]\w+|\??\[(?:\d+|\*|["']\w+["'])\]| \d+\))+)`)
+
+// paths reports those that only an old version has, at most one on a line.
+func (f *search) paths() {
+	listed := map[int]bool{}
+	check := func(line int, path fieldpath.Path, inPatch bool) bool {
+		if line < len(f.lines) && strings.TrimSpace(f.lines[line]) != "" && !listed[line] {
+			listed[line] = f.oldPath(line, path, inPatch)
+		}
+		return listed[line]
+	}
+	f.patches(check)
+	parentOf := map[string]string{"forProvider": "spec", "initProvider": "spec", "atProvider": "status"}
+	for i, line := range f.lines {
+		for _, match := range pathText.FindAllStringSubmatch(line, -1) {
+			check(i, extended(fieldpath.Of(parentOf[match[1]]), match[0]), f.source.readOnly == aPatch)
+		}
+	}
+}
+
+func extended(path fieldpath.Path, text string) fieldpath.Path {
+	for _, name := range word.FindAllString(text, -1) {
+		if index, err := strconv.Atoi(name); err == nil || name == "*" {
+			path = path.Item(index)
+		} else {
+			path = path.Child(name)
+		}
+	}
+	return path
+}
+
+type pathCheck func(line int, path fieldpath.Path, inPatch bool) (isOld bool)
+
+// patches checks what kustomize patches set: in a file of their own, or in a field named patch.
+func (f *search) patches(check pathCheck) {
+	if f.source.readOnly == aPatch {
+		walkPatch(f.source.text, 0, check)
+	}
+	for _, d := range f.source.documents {
+		fieldpath.Path{}.Walk(d.Value, func(path fieldpath.Path, value *jsontree.Node) bool {
+			if path[len(path)-1].Name == "patch" || path[0].Name == "patchesStrategicMerge" && len(path) == 2 {
+				if text, err := rewrite.Decode("", []byte(value.Text())); err == nil {
+					walkPatch(text, d.Line(path)-1+min(strings.Count(text.Content, "\n"), 1), check)
+				}
+			}
+			return true
+		})
+	}
+}
+
+func walkPatch(text *rewrite.Text, firstLine int, check pathCheck) {
+	documents, _ := text.Documents() // one that does not parse is still searched line by line
+	for _, d := range documents {
+		walk := func(value, target fieldpath.Path) {
+			value.Walk(value.In(d.Value), func(path fieldpath.Path, _ *jsontree.Node) bool {
+				return !check(firstLine+d.Line(path)-1, target.With(path[len(value):]...), true)
+			})
+		}
+		if d.Value.Kind() == jsontree.Object {
+			walk(nil, nil)
+		}
+		for i, operation := range d.Value.Items() {
+			at := fieldpath.Path{}.Item(i)
+			target := extended(nil, strings.ReplaceAll(operation.Get("path").Text(), "/-", "/0"))
+			if !check(firstLine+d.Line(at.Child("path"))-1, target, true) {
+				walk(at.Child("value"), target)
+			}
+		}
+	}
+}
+
+// oldPath reports a path that some kind in use has lost. It is a finding where that kind must be meant.
+func (f *search) oldPath(line int, path fieldpath.Path, inPatch bool) bool {
+	suspects := slices.DeleteFunc(slices.Clone(f.inUse), func(k *kind) bool { return !k.hadOnlyBefore(path) })
+	if len(suspects) == 0 {
+		return false
+	}
+	isNamed := func(k *kind) bool { return f.words.Has(k.ShortName) }
+	k := suspects[max(slices.IndexFunc(suspects, isNamed), 0)]
+	what := fmt.Sprintf("names %s, which %s of %s lacks", path, k.target, k.Name())
+	fitsAnother := slices.ContainsFunc(f.inUse, func(other *kind) bool {
+		return (isNamed(other) || !isNamed(k)) && other.schemaAt(other.target, path) != nil
+	})
+	if !fitsAnother && (isNamed(k) || inPatch) {
+		f.list(f.place(line, k, path), what, "change it by hand")
+	} else {
+		possible := finding.PossibleMention.At(f.place(line, k, path), what, "change it by hand if that kind is meant")
+		f.source.found = append(f.source.found, possible.AsWarning())
+	}
+	return true
+}
+
+func (k *kind) hadOnlyBefore(path fieldpath.Path) bool {
+	return k.schemaAt(k.target, path) == nil &&
+		slices.ContainsFunc(k.versions, func(v string) bool { return k.isBehind(v) && k.schemaAt(v, path) != nil })
 }

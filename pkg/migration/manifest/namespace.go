@@ -1,11 +1,13 @@
 package manifest
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/convgen/convgen/internal/command/migrate/namespaced"
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -16,20 +18,19 @@ func (r *run) moveToNamespace(sources []*source) error {
 	var values []*jsontree.Node
 	for _, s := range sources {
 		for _, o := range s.objects {
-			if !o.untouchable {
+			if !o.readOnly {
 				objects, values = append(objects, o), append(values, o.value)
 			}
 		}
 	}
-	options := namespaced.Options{Catalog: r.kinds.catalog, Namespace: r.Namespace, AllowLoss: r.AllowLoss, PatchedBy: patchTargetsOf(sources).fileFor}
+	options := namespaced.Options{
+		Catalog: r.catalog, Namespace: r.Namespace, AllowLoss: r.AllowLoss,
+		PatchedBy: patchTargetsOf(sources).fileFor,
+	}
 	if len(r.Objects) > 0 {
-		options.Live = []*jsontree.Node{}
+		options.Live = append([]*jsontree.Node{}, valuesOf(r.live, nil)...)
 	}
-	for _, d := range r.live.all {
-		live, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
-		options.Live = append(options.Live, live)
-	}
-	phase := namespaced.AddTwins
+	phase := namespaced.AddNew
 	if r.RemoveOld {
 		phase = namespaced.RemoveOld
 	}
@@ -41,59 +42,52 @@ func (r *run) moveToNamespace(sources []*source) error {
 }
 
 func (r *run) record(o *object, outcome namespaced.Outcome) error {
-	k, version, err := r.kinds.of(o.value)
+	t := resource.TypeOf(o.value)
+	k, err := r.kinds.Find(t.Name())
 	if k == nil {
-		if key := keyOf(o.value); r.kinds.byGroup[key.group] != nil && forProvider.In(o.value) != nil {
+		if r.kindsByGroup[t.Group] != nil && forProvider.In(o.value) != nil {
 			o.find(finding.UnknownKind, fieldpath.Of("kind"),
-				"--crds lacks %s.%s, so this is neither moved nor checked; give that CRD too", key.kind, key.group)
+				"--crds lacks %s, so this is neither moved nor checked; give that CRD too", t.Name())
 		}
 		return err
 	}
-	if !k.clusterScoped {
-		if problem := policycheck.Unsupported(o.value); problem != "" {
-			o.find(finding.UnsupportedPolicies, policiesPath, "%s", problem)
-		}
-		if policycheck.LateInitializesInitProvider(o.value) {
-			o.lateInitialized++
-		}
+	if !k.ClusterScoped {
+		o.checkPolicies(nil, o.value)
 	}
 	o.handled = []fieldpath.Path{nil}
 	for _, f := range slices.Concat(outcome.Findings, outcome.Warnings) {
 		path, _ := fieldpath.Parse(f.Path) // nil stands for the whole object
 		o.add(path, f)
 	}
-	if outcome.Twin != nil && policycheck.LateInitializesInitProvider(outcome.Twin) {
+	if outcome.New != nil && policycheck.LateInitializesInitProvider(outcome.New) {
 		o.lateInitialized++
 	}
-	if o.changes = outcome.Remove || outcome.Old != nil || outcome.Twin != nil; outcome.Remove {
+	o.changes = outcome.Remove || outcome.Old != nil || outcome.New != nil
+	if !outcome.Remove {
+		o.successors = []successor{{value: cmp.Or(outcome.Old, o.value)}}
+	}
+	if outcome.New == nil {
 		return nil
 	}
-	old := successor{value: o.value}
-	if outcome.Old != nil {
-		old.value = outcome.Old
-	}
-	if o.successors = []successor{old}; outcome.Twin == nil {
-		return nil
-	}
-	// The twin's schema is that of one of the kind's versions, so its values are where an upgrade takes them.
-	twin := successor{value: outcome.Twin}
-	if slices.Contains(k.versions, version) && k.isBehind(version) {
-		if u, err := newUpgrade(k, version, o.value); err == nil {
-			twin.origins = slices.DeleteFunc(u.origins(), func(o origin) bool { return o.to.In(twin.value) == nil })
+	// The new kind has the schema of one of the old one's versions, so its values are where an upgrade takes them.
+	added := successor{value: outcome.New}
+	if slices.Contains(k.versions, t.Version) && k.isBehind(t.Version) {
+		if u, err := newUpgrade(k, t.Version, o.value); err == nil {
+			added.origins = slices.DeleteFunc(u.origins(), func(o origin) bool { return o.to.In(added.value) == nil })
 		}
 	}
-	o.successors = append(o.successors, twin)
+	o.successors = append(o.successors, added)
 	return nil
 }
 
-// holdBack undoes a move if any file has a fault. What that file holds may patch or refer to any object.
-func holdBack(sources []*source, files []File) {
-	if !slices.ContainsFunc(sources, (*source).isBroken) {
+// undoOnError undoes a move if any file has an error. What that file holds may patch or refer to any object.
+func undoOnError(sources []*source) {
+	if !slices.ContainsFunc(sources, func(s *source) bool { return s.err != nil }) {
 		return
 	}
-	for i, s := range sources {
-		files[i].After = files[i].Before
-		files[i].found = slices.DeleteFunc(files[i].found, func(f finding.Finding) bool { return !f.IsError() })
+	for _, s := range sources {
+		s.After = s.Before
+		s.found = slices.DeleteFunc(s.found, func(f finding.Finding) bool { return !f.IsError() })
 		for _, o := range s.objects {
 			o.changes = false
 		}

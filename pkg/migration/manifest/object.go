@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/convgen/convgen/internal/file/rewrite"
@@ -16,15 +17,14 @@ type object struct {
 	document *rewrite.Document
 	at       fieldpath.Path
 	value    *jsontree.Node
-	// untouchable says that it is a patch or a template, which is only searched for mentions.
-	untouchable bool
+	// readOnly says that it is a patch or a template, which is only searched for mentions.
+	readOnly bool
 
 	// successors take its place if it changes: one, or in a move to a namespace two or none.
 	changes    bool
 	successors []successor
 	// handled are the paths whose text needs no search for mentions.
 	handled []fieldpath.Path
-	kinds   []*kind
 	// These count the managed resources in it, for the summary.
 	unchecked, lateInitialized, newer int
 	// withoutCRD has the group of each one whose kind is not known.
@@ -37,7 +37,13 @@ type successor struct {
 	origins []origin
 }
 
+// origin is a path in the old version and in the target.
 type origin struct{ from, to fieldpath.Path }
+
+// isEnforced reports whether a value has gone from initProvider to forProvider.
+func (o origin) isEnforced() bool {
+	return o.from.StartsWith(initProvider) && o.to.StartsWith(forProvider)
+}
 
 // add records a finding at a path of the object.
 func (o *object) add(path fieldpath.Path, f finding.Finding) {
@@ -64,43 +70,41 @@ func (o *object) warn(code finding.Code, path fieldpath.Path, format string, arg
 var oneLine = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\x1b", `\x1b`).Replace
 
 // rewrite gives a file its new text.
-func (r *run) rewrite(s *source) (File, error) {
+func (r *run) rewrite(s *source) error {
 	objects := map[*rewrite.Document][]*object{}
 	for _, o := range s.objects {
 		objects[o.document] = append(objects[o.document], o)
 	}
 	texts := map[*rewrite.Document][]string{}
 	for _, d := range s.documents {
-		text, changes, err := rewriteDocument(d, objects[d])
+		if !slices.ContainsFunc(objects[d], func(o *object) bool { return o.changes }) {
+			continue
+		}
+		text, err := rewriteDocument(d, objects[d])
 		switch {
-		case err != nil && r.Namespace != "": // other twins may refer to this one
-			return File{}, fmt.Errorf("%s:%d: cannot edit this document: %w; write it in plain block style", s.Path, d.Line(nil), err)
-		case err != nil:
+		case err == nil:
+			texts[d] = text
+		case r.Namespace != "": // other new objects may refer to this one
+			return fmt.Errorf("%s:%d: cannot edit this document: %w; write it in plain block style",
+				s.Path, d.Line(nil), err)
+		default:
 			s.found = append(s.found, finding.NotEditable.Atf(finding.Place{File: s.Path, Line: d.Line(nil)},
 				"cannot edit this document: %v; write it in plain block style, or use convgen convert", err))
 			for _, o := range objects[d] {
 				o.changes = false
 			}
-		case changes:
-			texts[d] = text
 		}
 	}
 	if len(texts) > 0 {
-		s.oldText, s.newText = s.text.Content, s.text.Replace(s.documents, texts)
-		if s.After, s.fault = s.text.Encode(s.newText); s.fault != nil {
-			s.After = s.Before
-		}
+		s.After, s.err = s.text.Encode(s.text.Replace(s.documents, texts))
 	}
-	return s.File, nil
+	if s.err != nil {
+		s.After = s.Before
+	}
+	return nil
 }
 
-func rewriteDocument(d *rewrite.Document, objects []*object) (texts []string, changes bool, err error) {
-	for _, o := range objects {
-		changes = changes || o.changes
-	}
-	if !changes {
-		return nil, false, nil
-	}
+func rewriteDocument(d *rewrite.Document, objects []*object) (texts []string, err error) {
 	for _, next := range successorsOf(d.Value, &objects) {
 		origins := rewrite.Origins{}
 		for _, o := range next.origins {
@@ -108,11 +112,11 @@ func rewriteDocument(d *rewrite.Document, objects []*object) (texts []string, ch
 		}
 		text, err := d.Rewrite(next.value, origins)
 		if err != nil {
-			return nil, false, err
+			return nil, err
 		}
 		texts = append(texts, text)
 	}
-	return texts, true, nil
+	return texts, nil
 }
 
 // successorsOf returns what takes a value's place. It takes the value's objects off the front of a list.
@@ -120,25 +124,24 @@ func successorsOf(value *jsontree.Node, objects *[]*object) []successor {
 	items, at := rewrite.ListItems(value, nil)
 	if items == nil {
 		o := (*objects)[0]
-		if *objects = (*objects)[1:]; o.changes {
+		*objects = (*objects)[1:]
+		if o.changes {
 			return o.successors
 		}
 		return []successor{{value: value}}
 	}
 	list := successor{value: jsontree.NewArray()}
-	count := 0
 	for i, item := range items.Items() {
 		successors := successorsOf(item, objects)
 		for _, next := range successors {
-			from, to := at.Item(i), at.Item(count)
-			if count != i || len(successors) > 1 || len(list.origins) > 0 {
+			from, to := at.Item(i), at.Item(list.value.Len())
+			if list.value.Len() != i || len(successors) > 1 || len(list.origins) > 0 {
 				list.origins = append(list.origins, origin{from, to})
 			}
 			for _, o := range next.origins {
 				list.origins = append(list.origins, origin{from.With(o.from...), to.With(o.to...)})
 			}
 			list.value.Push(next.value)
-			count++
 		}
 	}
 	if items != value {

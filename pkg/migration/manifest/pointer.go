@@ -51,7 +51,8 @@ func newUse(holderAt fieldpath.Path, holder *jsontree.Node, field, standard stri
 			path[i].Name = segment.Field
 		}
 	}
-	return []*use{{at: holderAt.Child(field), whole: holderAt.Child(field), holder: holder, text: text, old: path, current: path}}
+	at := holderAt.Child(field)
+	return []*use{{at: at, whole: at, holder: holder, text: text, old: path, current: path}}
 }
 
 // pointer is a use as a nested resource sees it, without the first segments.
@@ -74,22 +75,22 @@ func (p pointer) path() fieldpath.Path { return p.current[p.depth:] }
 // change. It reports whether one now writes to forProvider instead of initProvider.
 func (e *editor) followPointers(u *upgrade, pointers []pointer) (enforces bool) {
 	var patches []patch
-	sound := true
+	ok := true
 	for _, p := range pointers {
 		next, problem := u.follow(p.path(), p.writes)
 		if problem != "" {
 			e.refuse(finding.PatchChanges, p.at, "%s: %s", p.text, problem)
-			sound = false
+			ok = false
 			continue
 		}
 		if p.writes && u.takesEffect(p.path(), next) {
 			e.warn(finding.FieldTakesEffect, p.at, "%s: "+takesEffect, p.text, u.from, u.target)
 		}
-		patches = append(patches, patch{p.use, p.path(), next})
+		patches = append(patches, patch{p.use, origin{p.path(), next}})
 		p.current = p.current[:p.depth].With(next...)
 	}
-	if sound && u.from != u.target {
-		e.rehearse(u, patches)
+	if ok && u.from != u.target {
+		e.dryRunPatches(u, patches)
 	}
 	return slices.ContainsFunc(patches, func(p patch) bool { return p.writes && p.isEnforced() })
 }
@@ -104,7 +105,7 @@ func (u *upgrade) follow(path fieldpath.Path, writes bool) (next fieldpath.Path,
 	if u.from != u.target && (len(path) == 0 || writes && !isContent(path) && path[0].Name != "metadata") {
 		return nil, "this can decide the resource's version" + byHand
 	}
-	for _, hop := range u.hops(u.from) {
+	for _, hop := range u.Hops(u.from, u.target) {
 		trip := route.New(hop).Up(path)
 		before, after := u.schemaAt(hop.From, path), u.schemaAt(hop.To, trip.To)
 		switch {
@@ -113,7 +114,8 @@ func (u *upgrade) follow(path fieldpath.Path, writes bool) (next fieldpath.Path,
 		case before != nil && after == nil:
 			return nil, hop.To + " has no such field; remove it"
 		case before != nil && !after.Covers(before) || trip.Rewritten:
-			return nil, "its value has another shape or spelling in " + hop.To + "; patch single fields that stay the same, or migrate this resource by hand"
+			return nil, "its value has another shape or spelling in " + hop.To +
+				"; patch single fields that stay the same, or migrate this resource by hand"
 		}
 		path = trip.To
 	}
@@ -128,8 +130,8 @@ func (e *editor) handle(uses []*use) {
 	}
 }
 
-// settle writes the paths that have changed. All users of a patch set must agree.
-func (e *editor) settle(uses []*use) {
+// writePaths writes the paths that have changed. All users of a patch set must agree.
+func (e *editor) writePaths(uses []*use) {
 	first := map[string]*use{}
 	for _, u := range uses {
 		at := u.at.String()

@@ -40,8 +40,7 @@ type File struct {
 
 	found
 	// copyPaths are where its copies go: several, if links lead to it.
-	copyPaths        []string
-	oldText, newText string
+	copyPaths []string
 }
 
 // found is what Findings and Warnings are made from.
@@ -53,7 +52,7 @@ type Note struct {
 	Line int
 	// Object is a kind and a name, and Path a field in it. Either can be empty.
 	Object, Path string
-	// Message says what is wrong, and how to mend it.
+	// Message says what is wrong, and how to fix it.
 	Message string
 }
 
@@ -76,18 +75,21 @@ func (f *File) fillNotes() {
 	}
 }
 
-func (r *run) result(sources []*source, files []File) *Result {
-	result := &Result{Files: files, hasLive: len(r.Objects) > 0}
+func (r *run) result(sources []*source) *Result {
+	result := &Result{Files: make([]File, len(sources)), hasLive: len(r.Objects) > 0}
 	for i, s := range sources {
-		slices.SortStableFunc(files[i].found, func(a, b finding.Finding) int { return cmp.Compare(a.Line, b.Line) })
-		files[i].fillNotes()
-		if s.isBroken() {
-			result.Faults = append(result.Faults, s.fault)
+		slices.SortStableFunc(s.found, func(a, b finding.Finding) int { return cmp.Compare(a.Line, b.Line) })
+		s.fillNotes()
+		result.Files[i] = s.File
+		if s.err != nil {
+			result.Faults = append(result.Faults, s.err)
 			continue
 		}
 		for _, o := range s.objects {
-			result.newer, result.withoutCRD = result.newer+o.newer, append(result.withoutCRD, o.withoutCRD...)
-			if result.lateInitialized += o.lateInitialized; o.changes {
+			result.newer += o.newer
+			result.lateInitialized += o.lateInitialized
+			result.withoutCRD = append(result.withoutCRD, o.withoutCRD...)
+			if o.changes {
 				result.Changed++
 				result.unchecked += o.unchecked
 			}
@@ -99,20 +101,17 @@ func (r *run) result(sources []*source, files []File) *Result {
 // Changes reports whether the migration changes the file.
 func (f *File) Changes() bool { return !bytes.Equal(f.Before, f.After) }
 
-// Diff returns the change as a unified diff, or "". That of a UTF-16 file is in UTF-8.
+// Diff returns the change as a unified diff, or "".
 func (f *File) Diff() string {
 	if !f.Changes() {
 		return ""
 	}
-	before, after := f.oldText, f.newText
-	if mark := "\ufeff"; bytes.HasPrefix(f.Before, []byte(mark)) {
-		before, after = mark+before, mark+after
-	}
-	path := f.Path
+	before, after, path := string(f.Before), string(f.After), f.Path
 	if info, err := os.Lstat(path); err == nil && info.Mode()&os.ModeSymlink != 0 {
-		path, _ = filepath.EvalSymlinks(path) // it was read, and patch does not follow links
+		path = fileset.Target(path) // patch does not follow links
 	}
-	if path = filepath.ToSlash(path); strings.Contains(path, " ") {
+	path = filepath.ToSlash(path)
+	if strings.Contains(path, " ") {
 		path += "\t" // else patch ends the name at the space
 	}
 	from, to := "a/"+path, "b/"+path
@@ -147,10 +146,10 @@ func (f *File) renumber() {
 	}
 	type shift struct{ fromLine, by int }
 	var shifts []shift
-	line, counted, by := 1, 0, 0
-	for _, edit := range udiff.Lines(f.oldText, f.newText) {
-		line, counted = line+strings.Count(f.oldText[counted:edit.End], "\n"), edit.End
-		by += strings.Count(edit.New, "\n") - strings.Count(f.oldText[edit.Start:edit.End], "\n")
+	before, line, counted, by := string(f.Before), 1, 0, 0
+	for _, edit := range udiff.Lines(before, string(f.After)) {
+		line, counted = line+strings.Count(before[counted:edit.End], "\n"), edit.End
+		by += strings.Count(edit.New, "\n") - strings.Count(before[edit.Start:edit.End], "\n")
 		shifts = append(shifts, shift{line, by})
 	}
 	for i, each := range f.found {
@@ -171,13 +170,15 @@ func (r *Result) WriteCopies(folder string) error {
 	}
 	for _, f := range r.Files {
 		for _, path := range f.copyPaths {
-			switch path = filepath.Join(folder, path); {
+			path = filepath.Join(folder, path)
+			switch {
 			case f.After == nil: // it could not be read
 				continue
 			case inputs[identity(path)]:
 				return fmt.Errorf("%s is one of the files to migrate; name a folder outside them, or use --write", path)
 			case originals[path] != "" && originals[path] != f.Path:
-				return fmt.Errorf("both %s and %s would be copied to %s; migrate the folder that holds them", originals[path], f.Path, path)
+				return fmt.Errorf("both %s and %s would be copied to %s; migrate the folder that holds them",
+					originals[path], f.Path, path)
 			}
 			files[path], originals[path] = f.After, f.Path
 		}
@@ -209,29 +210,33 @@ func (r *Result) Findings() (count int) {
 func (r *Result) Summary() string {
 	changed, warnings := 0, 0
 	for _, f := range r.Files {
-		if warnings += len(f.Warnings); f.Changes() {
+		warnings += len(f.Warnings)
+		if f.Changes() {
 			changed++
 		}
 	}
-	lines := []string{fmt.Sprintf("%s changed in %d of %s; %s, %s", plural.Count(r.Changed, "object"), changed,
-		plural.Count(len(r.Files), "file"), plural.Count(r.Findings(), "finding"), plural.Count(warnings, "warning"))}
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s changed in %d of %s; %s, %s\n", plural.Count(r.Changed, "object"), changed,
+		plural.Count(len(r.Files), "file"), plural.Count(r.Findings(), "finding"), plural.Count(warnings, "warning"))
 	if len(r.withoutCRD) > 0 {
 		groups := slices.Compact(slices.Sorted(slices.Values(r.withoutCRD)))
-		lines = append(lines, oneLine(fmt.Sprintf("skipped: %s without a CRD in --crds, of %s", plural.Count(len(r.withoutCRD), "managed resource"), strings.Join(groups, ", "))))
+		fmt.Fprintf(&out, "skipped: %s without a CRD in --crds, of %s\n",
+			plural.Count(len(r.withoutCRD), "managed resource"), oneLine(strings.Join(groups, ", ")))
 	}
 	if r.newer > 0 {
-		lines = append(lines, fmt.Sprintf("skipped: %s of a version after the target; migrate only goes forward", plural.Count(r.newer, "resource")))
+		fmt.Fprintf(&out, "skipped: %s of a version after the target; migrate only goes forward\n",
+			plural.Count(r.newer, "resource"))
 	}
 	if r.unchecked > 0 {
 		why := "give the live objects with --objects"
 		if r.hasLive {
 			why = "--objects lacks them"
 		}
-		lines = append(lines, fmt.Sprintf("unchecked: whether the initProvider values of %s, which forProvider will enforce, match the cloud; %s, or for composed ones run storage check",
-			plural.Count(r.unchecked, "resource"), why))
+		fmt.Fprintf(&out, "unchecked: whether the initProvider values of %s, which forProvider will enforce, match "+
+			"the cloud; %s, or for composed ones run storage check\n", plural.Count(r.unchecked, "resource"), why)
 	}
 	if line := policycheck.LateInitializeSummary(r.lateInitialized); line != "" {
-		lines = append(lines, line)
+		fmt.Fprintln(&out, line)
 	}
-	return strings.Join(lines, "\n") + "\n"
+	return out.String()
 }

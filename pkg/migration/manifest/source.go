@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/file/fileset"
 	"github.com/convgen/convgen/internal/file/rewrite"
 	"github.com/convgen/convgen/internal/support/parallel"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -23,12 +24,11 @@ type source struct {
 	text      *rewrite.Text
 	documents []*rewrite.Document
 	objects   []*object
-	// untouchable says what the file is, if it is only searched for mentions.
-	untouchable string
-	fault       error
+	kinds     []*kind
+	// readOnly says what the file is, if it is only searched for mentions.
+	readOnly string
+	err      error
 }
-
-func (s *source) isBroken() bool { return s.fault != nil }
 
 // otherLanguages are the extensions of files that make manifests.
 var otherLanguages = map[string]string{
@@ -42,7 +42,8 @@ const (
 )
 
 func isSourceName(name string) bool {
-	return document.IsManifestName(name) || otherLanguages[filepath.Ext(name)] != "" || slices.Contains(kustomizationNames, filepath.Base(name))
+	return document.IsManifestName(name) || otherLanguages[filepath.Ext(name)] != "" ||
+		slices.Contains(kustomizationNames, filepath.Base(name))
 }
 
 // readSources leaves out an export of live objects that only happens to lie in a folder to migrate.
@@ -52,7 +53,7 @@ func readSources(paths, exports []string, stdin io.Reader) ([]*source, error) {
 	for _, root := range paths {
 		if root == stdinPath {
 			s := &source{File: File{Path: "stdin"}}
-			s.Before, s.fault = document.ReadAll(s.Path, stdin)
+			s.Before, s.err = document.ReadAll(s.Path, stdin)
 			sources = append(sources, s)
 			continue
 		}
@@ -61,7 +62,8 @@ func readSources(paths, exports []string, stdin io.Reader) ([]*source, error) {
 			return nil, err
 		}
 		for _, export := range exports {
-			if export = identity(export); isWithin(export, identity(root)) && export != identity(root) {
+			export = identity(export)
+			if isWithin(export, identity(root)) && export != identity(root) {
 				files = slices.DeleteFunc(files, func(path string) bool { return isWithin(identity(path), export) })
 			}
 		}
@@ -77,10 +79,11 @@ func readSources(paths, exports []string, stdin io.Reader) ([]*source, error) {
 	patches := kustomizePatches(sources)
 	return parallel.Map(sources, func(s *source) (*source, error) {
 		if s.copyPaths != nil {
-			s.Before, s.fault = document.ReadFile(s.Path)
+			s.Before, s.err = document.ReadFile(s.Path)
 		}
-		if s.After = s.Before; s.fault == nil {
-			s.fault = s.parse(patches)
+		s.After = s.Before
+		if s.err == nil {
+			s.err = s.parse(patches)
 		}
 		return s, nil
 	})
@@ -88,9 +91,7 @@ func readSources(paths, exports []string, stdin io.Reader) ([]*source, error) {
 
 // identity is the same for all paths to a file.
 func identity(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
+	path = fileset.Target(path)
 	if absolute, err := filepath.Abs(path); err == nil {
 		return absolute
 	}
@@ -114,24 +115,26 @@ func copyPath(root, path string, isOnlyRoot bool) string {
 }
 
 func (s *source) parse(patches map[string]bool) (err error) {
-	if s.text, err = rewrite.Decode(s.Path, s.Before); err != nil {
+	s.text, err = rewrite.Decode(s.Path, s.Before)
+	if err != nil {
 		return err
 	}
 	content := s.text.Content
 	hasActions := strings.Contains(content, "{{") || strings.Contains(content, "{%")
-	switch s.untouchable = otherLanguages[filepath.Ext(s.Path)]; {
-	case s.untouchable != "":
+	s.readOnly = otherLanguages[filepath.Ext(s.Path)]
+	switch {
+	case s.readOnly != "":
 	case patches[identity(s.Path)]:
-		s.untouchable = aPatch
+		s.readOnly = aPatch
 	case hasActions && isInChart(s.Path), yttDirective.MatchString(content):
-		s.untouchable = aTemplate
+		s.readOnly = aTemplate
 	default:
 		s.documents, err = s.text.Documents()
 	}
 	switch {
 	case err == nil:
 	case hasActions && hasBareAction.MatchString(content):
-		s.untouchable = aTemplate
+		s.readOnly = aTemplate
 	case filepath.Ext(s.Path) == ".json" && !strings.Contains(content, "apiVersion"): // editors' settings have comments
 	default:
 		return err
@@ -157,11 +160,11 @@ func (s *source) addObjects(d *rewrite.Document, at fieldpath.Path, value *jsont
 		return
 	}
 	text := value.String()
-	untouchable := !isComposition(value) && (strings.Contains(text, `"$patch":`) || helmAction.MatchString(text))
+	readOnly := !isComposition(value) && (strings.Contains(text, `"$patch":`) || helmAction.MatchString(text))
 	if value.Get("sops").Get("mac") != nil { // it covers each value's path
-		s.untouchable, untouchable = "an encrypted file", true
+		s.readOnly, readOnly = "an encrypted file", true
 	}
-	s.objects = append(s.objects, &object{source: s, document: d, at: at, value: value, untouchable: untouchable})
+	s.objects = append(s.objects, &object{source: s, document: d, at: at, value: value, readOnly: readOnly})
 }
 
 // isInChart reports whether Helm would render a file.

@@ -13,6 +13,7 @@ import (
 	"github.com/convgen/convgen/internal/model/route"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/internal/tree/shape"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
@@ -21,9 +22,9 @@ type upgrade struct {
 	*kind
 	from             string
 	original, result *jsontree.Node
-	// travellers are the values that arrived, each block before its content.
-	travellers []*traveller
-	problems   []problem
+	// values are the values that arrived, each block before its content.
+	values   []*tracked
+	problems []problem
 	// keepsID says that a rule could not shorten the external name.
 	keepsID bool
 	idHops  []idHop
@@ -35,9 +36,9 @@ type idHop struct {
 	before, after *jsontree.Node
 }
 
-type traveller struct {
-	from, to fieldpath.Path
-	value    *jsontree.Node
+type tracked struct {
+	origin
+	value *jsontree.Node
 	// displaces says that it replaced an empty value.
 	displaces bool
 }
@@ -50,26 +51,26 @@ type problem struct {
 
 func newUpgrade(k *kind, from string, object *jsontree.Node) (*upgrade, error) {
 	u := &upgrade{kind: k, from: from, original: object, result: object.Clone()}
-	hops := k.hops(from)
+	hops := k.Hops(from, k.target)
 	if len(hops) > 0 {
 		fieldpath.Path{}.Walk(object, func(path fieldpath.Path, value *jsontree.Node) bool {
-			if !isContent(path) || isPolicyField(path) {
+			if !isContent(path) || path.StartsWith(singlePath) || path.StartsWith(policiesPath) {
 				return false
 			}
-			u.travellers = append(u.travellers, &traveller{from: path, to: path, value: value})
+			u.values = append(u.values, &tracked{origin: origin{path, path}, value: value})
 			return true
 		})
 	}
 	for _, hop := range hops {
-		next, err := k.convert(u.result, hop.To)
+		next, err := k.Convert(u.result, hop.To)
 		if err != nil {
 			return nil, err
 		}
-		u.travel(hop, next)
+		u.track(hop, next)
 		u.followExternalName(hop, next)
 		u.result = next
 	}
-	u.checkFit()
+	u.validate()
 	u.replacePolicy()
 	u.removeEmptiedBlocks()
 	stripAnnotations(u.result, object)
@@ -94,11 +95,12 @@ func (u *upgrade) lose(path fieldpath.Path, reason, hint string) {
 	u.problems = append(u.problems, problem{finding.ValueLost.At(finding.Place{}, reason, hint), path})
 }
 
-// travel takes each value through a hop. One that is nowhere in the next version is a loss.
-func (u *upgrade) travel(hop conversion.Hop, next *jsontree.Node) {
-	taken, possible := route.Recorded(hop, next.Get("metadata").Get("annotations").Get(record.Key).Text()), route.New(hop)
+// track takes each value through a hop. One that is nowhere in the next version is a loss.
+func (u *upgrade) track(hop conversion.Hop, next *jsontree.Node) {
+	taken := route.Recorded(hop, next.Get("metadata").Get("annotations").Get(record.Key).Text())
+	possible := route.New(hop)
 	var gone fieldpath.Path
-	u.travellers = slices.DeleteFunc(u.travellers, func(t *traveller) bool {
+	u.values = slices.DeleteFunc(u.values, func(t *tracked) bool {
 		if gone != nil && t.from.StartsWith(gone) {
 			return true
 		}
@@ -108,7 +110,8 @@ func (u *upgrade) travel(hop conversion.Hop, next *jsontree.Node) {
 		}
 		reason := u.whyGone(hop, t, trip, next)
 		if reason != "" && !trip.IsDefault(t.value) {
-			if gone = t.from; t.from[0].Name == "status" {
+			gone = t.from
+			if t.from[0].Name == "status" {
 				u.warn(finding.StatusDropped, t.from, "%s, so it is dropped", reason)
 			} else if u.schemaAt(hop.To, trip.To) == nil {
 				u.lose(t.from, reason, "if it was renamed, give a move rule in --config")
@@ -126,17 +129,19 @@ func (u *upgrade) travel(hop conversion.Hop, next *jsontree.Node) {
 }
 
 // whyGone says why the next version lacks a value, or returns "".
-func (u *upgrade) whyGone(hop conversion.Hop, t *traveller, trip step.Trip, next *jsontree.Node) string {
+func (u *upgrade) whyGone(hop conversion.Hop, t *tracked, trip step.Trip, next *jsontree.Node) string {
 	value, arrived := cmp.Or(t.to.In(u.result), t.value), trip.To.In(next)
+	had, want := u.schemaAt(hop.From, t.to), u.schemaAt(hop.To, trip.To)
+	hasDefault := want != nil && want.Props != nil && want.Props.Default != nil
 	switch {
-	case value.Kind() == jsontree.Null && arrived == nil && defaultsANull(u.schemaAt(hop.From, t.to), u.schemaAt(hop.To, trip.To)):
+	case value.Kind() == jsontree.Null && arrived == nil && had.IsNullable() && hasDefault:
 		return fmt.Sprintf("%s cannot hold null here, and would use its default", hop.To)
 	case value.Kind() == jsontree.Null || value.Kind() == jsontree.Array && value.Len() == 0:
 		return ""
 	case trip.Surplus:
 		return fmt.Sprintf("%s holds only the first item of this list", hop.To)
 	case trip.Lost && (arrived == nil || observed.IsSetting(t.to, value) &&
-		observed.Compare(u.schemaAt(hop.To, trip.To), value, arrived).Verdict() != observed.Same):
+		observed.Compare(want, value, arrived).Verdict() != observed.Same):
 		winner := trip.To.String() + " holds"
 		if trip.To.StartsWith(forProvider) {
 			winner = "forProvider sets"
@@ -146,19 +151,14 @@ func (u *upgrade) whyGone(hop conversion.Hop, t *traveller, trip step.Trip, next
 		return ""
 	case value.Len() > 0 && u.anyArrives(hop, t):
 		return "" // its values are judged one by one
-	case u.schemaAt(hop.To, trip.To) == nil:
+	case want == nil:
 		return fmt.Sprintf("%s has no such field", hop.To)
 	}
-	return fmt.Sprintf("%s cannot hold this value, since it needs the type %s", hop.To, u.schemaAt(hop.To, trip.To).Describe())
-}
-
-// defaultsANull reports whether a field in which null was a value now takes a default for it.
-func defaultsANull(older, newer *schema.Node) bool {
-	return older != nil && older.Props.Nullable && newer != nil && newer.Props.Default != nil
+	return fmt.Sprintf("%s cannot hold this value, since it needs the type %s", hop.To, want.Describe())
 }
 
 // anyArrives reports whether the next version has a field for anything in a block.
-func (u *upgrade) anyArrives(hop conversion.Hop, block *traveller) (found bool) {
+func (u *upgrade) anyArrives(hop conversion.Hop, block *tracked) (found bool) {
 	possible := route.New(hop)
 	block.to.Walk(block.to.In(u.result), func(path fieldpath.Path, _ *jsontree.Node) bool {
 		found = found || u.schemaAt(hop.To, possible.Up(path).To) != nil
@@ -167,7 +167,7 @@ func (u *upgrade) anyArrives(hop conversion.Hop, block *traveller) (found bool) 
 	return found
 }
 
-// followExternalName makes travellers of the values that an ID gives.
+// followExternalName makes tracked values of the values that an ID gives.
 func (u *upgrade) followExternalName(hop conversion.Hop, next *jsontree.Node) {
 	name := externalNamePath.In(next)
 	if name == nil || route.New(hop).Up(externalNamePath).IDTemplate == "" {
@@ -176,8 +176,9 @@ func (u *upgrade) followExternalName(hop conversion.Hop, next *jsontree.Node) {
 	u.keepsID = jsontree.Equal(name, externalNamePath.In(u.result))
 	u.idHops = append(u.idHops, idHop{hop, u.result, next.Clone()})
 	forProvider.Walk(forProvider.In(next), func(path fieldpath.Path, value *jsontree.Node) bool {
-		if value.Kind() < jsontree.Array && !slices.ContainsFunc(u.travellers, func(t *traveller) bool { return slices.Equal(t.to, path) }) {
-			u.travellers = append(u.travellers, &traveller{from: externalNamePath, to: path, value: value})
+		isHere := func(t *tracked) bool { return slices.Equal(t.to, path) }
+		if value.Kind() < jsontree.Array && !slices.ContainsFunc(u.values, isHere) {
+			u.values = append(u.values, &tracked{origin: origin{externalNamePath, path}, value: value})
 		}
 		return true
 	})
@@ -186,11 +187,11 @@ func (u *upgrade) followExternalName(hop conversion.Hop, next *jsontree.Node) {
 // origins say which values have another place or name.
 func (u *upgrade) origins() (origins []origin) {
 	stays := map[string]bool{}
-	for _, t := range u.travellers {
+	for _, t := range u.values {
 		stays[t.to.String()] = stays[t.to.String()] || !t.moves()
 	}
 	taken := map[string]bool{}
-	for _, t := range u.travellers {
+	for _, t := range u.values {
 		from, to := t.from, t.to
 		if isItem := from[len(from)-1].IsItem(); !isItem && to[len(to)-1].IsItem() {
 			to = to[:len(to)-1] // it is a list now
@@ -208,20 +209,15 @@ func (u *upgrade) origins() (origins []origin) {
 	return origins
 }
 
-func (t *traveller) moves() bool {
+func (t *tracked) moves() bool {
 	return isContent(t.from) && !slices.Equal(t.from.Names(), t.to.Names())
-}
-
-// isEnforced reports whether a value has gone from initProvider to forProvider.
-func (t *traveller) isEnforced() bool {
-	return t.from.StartsWith(initProvider) && t.to.StartsWith(forProvider)
 }
 
 // removeEmptiedBlocks takes out of initProvider what the move left empty.
 // forProvider has each such block now, so upjet merges the same without it.
 func (u *upgrade) removeEmptiedBlocks() {
 	filled := map[string]bool{}
-	for _, t := range u.travellers {
+	for _, t := range u.values {
 		filled[t.to.String()] = filled[t.to.String()] || t.value.Len() > 0
 	}
 	var isEmptied func(path fieldpath.Path, block *jsontree.Node) bool
@@ -247,9 +243,47 @@ func (u *upgrade) removeEmptiedBlocks() {
 	if isEmptied(initProvider, initProvider.In(u.result)) {
 		u.result.Get("spec").Set("initProvider", nil)
 	}
-	for _, t := range u.travellers {
+	for _, t := range u.values {
 		if t.to.StartsWith(initProvider) && t.to.In(u.result) == nil {
 			t.to = observed.In(forProvider, t.to)
 		}
 	}
 }
+
+const takesEffect = "%s lacks this field and %s has it, so it takes effect from now on"
+
+// validate reports what did not fit the old version, and so stayed in place. That
+// may be a placeholder, whose value would then have the old version's form.
+func (u *upgrade) validate() {
+	var odd fieldpath.Path
+	for _, t := range u.values {
+		value, had, want := t.to.In(u.result), u.schemaAt(u.from, t.from), u.schemaAt(u.target, t.to)
+		if value == nil || odd != nil && t.from.StartsWith(odd) || !isContent(t.from) {
+			continue
+		}
+		switch fits := want != nil && outermost(want).Admits(value); {
+		case fits && u.takesEffect(t.from, t.to):
+			u.warn(finding.FieldTakesEffect, t.from, takesEffect, u.from, u.target)
+		case fits, want.Covers(had) && had != nil: // nothing has changed for it
+			continue
+		case had != nil && !outermost(had).Admits(t.value):
+			u.refuse(finding.InvalidValue, t.from, "it changes in %s, but is not the %s that %s needs, so it cannot "+
+				"be converted; write such a value, or migrate this by hand", u.target, had.Describe(), u.from)
+		case want == nil:
+			u.warn(finding.UnknownField, t.from,
+				"%s has no such field, so it stays as it is; check its name and its place", u.target)
+		default:
+			u.warn(finding.InvalidValue, t.from, "%s needs the type %s; check this value", u.target, want.Describe())
+		}
+		odd = t.from
+	}
+}
+
+// takesEffect reports whether the API server has pruned a field of the spec so far, and will no longer.
+func (u *upgrade) takesEffect(from, to fieldpath.Path) bool {
+	last := len(from) - 1
+	return last > 0 && from[0].Name == "spec" && u.schemaAt(u.from, from[:last]).IsObject() && !from[last].IsItem() &&
+		u.schemaAt(u.from, from) == nil && u.schemaAt(u.target, to) != nil
+}
+
+func outermost(n *schema.Node) *shape.Shape { return &shape.Shape{Type: n.Type} }

@@ -1,6 +1,7 @@
 package namespaced
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
@@ -16,29 +18,22 @@ import (
 // convert returns a copy of an object at another version, and the paths of the
 // settings that only convgen's annotation still has.
 func (k *kind) convert(object *jsontree.Node, to string) (converted *jsontree.Node, lost []string, err error) {
-	_, from, _ := strings.Cut(object.Get("apiVersion").Text(), "/")
 	versions := k.Versions()
-	at, end := slices.Index(versions, from), slices.Index(versions, to)
+	at, end := slices.Index(versions, resource.TypeOf(object).Version), slices.Index(versions, to)
 	if at < 0 || end < 0 {
-		return nil, nil, fmt.Errorf("the CRD of %s has only %s; use the CRDs of the installed release", k.Name(), strings.Join(versions, ", "))
+		return nil, nil, fmt.Errorf("the CRD of %s has only %s; use the CRDs of the installed release",
+			k.Name(), strings.Join(versions, ", "))
 	}
 	converted = object.Clone()
-	for at != end {
-		next := at + 1
-		if end < at {
-			next = at - 1
-		}
-		text, err := k.converter.Convert(converted.Append(nil), versions[next])
+	for step := cmp.Compare(end, at); at != end; at += step {
+		converted, err = k.Convert(converted, versions[at+step])
 		if errors.Is(err, conversion.ErrMissingHook) {
 			err = fmt.Errorf("%w; read the object through the cluster as %s, and use that", err, to)
 		}
 		if err != nil {
 			return nil, nil, err
 		}
-		if converted, err = jsontree.Parse(string(text)); err != nil {
-			return nil, nil, err
-		}
-		lost, at = append(lost, savedOnHop(converted, versions[at], versions[next])...), next
+		lost = append(lost, savedOnHop(converted, versions[at], versions[at+step])...)
 	}
 	return converted, lost, nil
 }
@@ -49,7 +44,8 @@ func savedOnHop(converted *jsontree.Node, from, to string) (paths []string) {
 	records.Consume(to, from, &left)
 	for _, entry := range left.Remaining() {
 		if slices.Contains([]record.Mark{record.Saved, record.Lost, record.Was, record.Surplus}, entry.Mark) &&
-			entry.Value != "[]" && fieldpath.Within(entry.Path, "spec") && !strings.HasPrefix(entry.Path, "spec.managementPolic") {
+			entry.Value != "[]" && fieldpath.Within(entry.Path, "spec") &&
+			!strings.HasPrefix(entry.Path, "spec.managementPolic") {
 			paths = append(paths, entry.Path)
 		}
 	}
@@ -57,7 +53,7 @@ func savedOnHop(converted *jsontree.Node, from, to string) (paths []string) {
 }
 
 // at returns a resource at a version. It returns nil for none, and after a finding.
-func (m *move) at(r *resource, version string) *jsontree.Node {
+func (m *move) at(r *managed, version string) *jsontree.Node {
 	if r == nil {
 		return nil
 	}
@@ -66,6 +62,14 @@ func (m *move) at(r *resource, version string) *jsontree.Node {
 		m.find(finding.NotConvertible, "apiVersion", "%s cannot be read as %s: %s", r, version, err)
 	}
 	return converted
+}
+
+// paired returns a resource at the version that has the fields of the other scope's kind.
+func (m *move) paired(r *managed) *jsontree.Node {
+	if r != nil && r.kind.Namespaced {
+		return m.at(r, m.old.kind.newVersion)
+	}
+	return m.at(r, m.old.kind.pairedVersion)
 }
 
 // contradictions lists the settings that two specs both have, with different values.

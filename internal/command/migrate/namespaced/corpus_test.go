@@ -31,18 +31,18 @@ func TestRealExamples(t *testing.T) {
 		testkit.Must(t, err)
 		files, err := document.Files(filepath.Join(root, "examples"))
 		testkit.Must(t, err)
-		var twins, refused, removed int
+		var added, refused, removed int
 		for i, file := range files {
 			if !*allExamples && i%(1+len(files)/300) != 0 {
 				continue
 			}
 			objects := exampleObjects(file)
 			options := Options{Catalog: catalog, Namespace: "upbound-system", Live: asLive(objects)}
-			outcomes := run(t, AddTwins, objects, options)
+			outcomes := run(t, AddNew, objects, options)
 			for _, o := range outcomes {
-				if o.Twin != nil {
-					twins++
-					checkAgainstCRD(t, catalog, file, o.Twin)
+				if o.New != nil {
+					added++
+					checkAgainstCRD(t, catalog, file, o.New)
 				}
 				refused += min(1, len(o.Findings))
 				for _, finding := range o.Findings {
@@ -51,13 +51,13 @@ func TestRealExamples(t *testing.T) {
 			}
 			after := applied(objects, outcomes)
 			options.Live = asLive(after)
-			if again := applied(after, run(t, AddTwins, after, options)); fmt.Sprint(again) != fmt.Sprint(after) {
+			if again := applied(after, run(t, AddNew, after, options)); fmt.Sprint(again) != fmt.Sprint(after) {
 				t.Errorf("%s: a second run changed it", file)
 			}
 			removed += len(after) - len(applied(after, run(t, RemoveOld, after, options)))
 		}
-		t.Logf("%d twins, %d objects refused, %d old objects removed", twins, refused, removed)
-		if twins <= refused || removed <= twins/2 || removed > twins {
+		t.Logf("%d twins, %d objects refused, %d old objects removed", added, refused, removed)
+		if added <= refused || removed <= added/2 || removed > added {
 			t.Error("most objects should move")
 		}
 	})
@@ -87,9 +87,9 @@ func asLive(objects nodes) (live nodes) {
 	return live
 }
 
-func checkAgainstCRD(t *testing.T, catalog *migration.Catalog, file string, twin *jsontree.Node) {
-	group, version, _ := strings.Cut(twin.Get("apiVersion").Text(), "/")
-	kind, err := catalog.Kind(twin.Get("kind").Text() + "." + group)
+func checkAgainstCRD(t *testing.T, catalog *migration.Catalog, file string, next *jsontree.Node) {
+	group, version, _ := strings.Cut(next.Get("apiVersion").Text(), "/")
+	kind, err := catalog.Kind(next.Get("kind").Text() + "." + group)
 	testkit.Must(t, err)
 	definition, err := kind.Definition()
 	testkit.Must(t, err)
@@ -98,7 +98,7 @@ func checkAgainstCRD(t *testing.T, catalog *migration.Catalog, file string, twin
 	schema, err := structural.NewStructural(&props)
 	testkit.Must(t, err)
 	var decoded map[string]any
-	testkit.Must(t, json.Unmarshal(twin.Append(nil), &decoded))
+	testkit.Must(t, json.Unmarshal(next.Append(nil), &decoded))
 	if pruned := pruning.PruneWithOptions(decoded, schema, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}); len(pruned) > 0 {
 		t.Errorf("%s: %s loses %v", file, kind.Name(), pruned)
 	}

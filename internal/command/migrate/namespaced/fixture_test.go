@@ -14,16 +14,16 @@ import (
 )
 
 const (
-	oldGroup  = "db.demo.convgen.dev"
-	twinGroup = "db.demo.m.convgen.dev"
+	oldGroup = "db.demo.convgen.dev"
+	newGroup = "db.demo.m.convgen.dev"
 
 	referenceFields = `netId: str, netIdRef: REF, netIdSelector: SELECTOR, peers: [str], peersRefs: [REF], peersSelector: SELECTOR, anyRef: REF`
 	oldSettings     = `managementPolicies: [str], deletionPolicy: str, providerConfigRef: {name: str}, publishConnectionDetailsTo: {name: str}, writeConnectionSecretToRef: {name: str, namespace: str}`
-	twinSettings    = `managementPolicies: [str], providerConfigRef: {name: str, kind: str}, writeConnectionSecretToRef: {name: str}`
+	newSettings     = `managementPolicies: [str], providerConfigRef: {name: str, kind: str}, writeConnectionSecretToRef: {name: str}`
 )
 
-// demoCatalog has a DB whose newest version pairs with the twin's v1beta1, a Net, an Odd
-// with policies of its own, and a Lone without a twin.
+// demoCatalog has a DB whose newest version pairs with the namespaced v1beta1, a Net, an Odd
+// with policies of its own, and a Lone without a namespaced kind.
 func demoCatalog(t *testing.T) *migration.Catalog {
 	dir := t.TempDir()
 	write := func(kind, group string, versions ...string) {
@@ -33,7 +33,7 @@ func demoCatalog(t *testing.T) *migration.Catalog {
 		var definition apiextensionsv1.CustomResourceDefinition
 		testkit.Must(t, json.Unmarshal([]byte(testkit.CRD(t, kind, versions...)), &definition))
 		definition.Name, definition.Spec.Group = definition.Spec.Names.Plural+"."+group, group
-		if group == twinGroup {
+		if group == newGroup {
 			definition.Spec.Scope = apiextensionsv1.NamespaceScoped
 		}
 		for _, version := range definition.Spec.Versions {
@@ -51,11 +51,11 @@ func demoCatalog(t *testing.T) *migration.Catalog {
 	write("DB", oldGroup,
 		`{for: {`+shared+`, gone: str, disk: [{size: num}], keySecretRef: [{name: str, namespace: str, key: str}]}, init: {zone: str, region: str}, at: {zone: str}, `+oldSettings+`}`,
 		`{for: {`+shared+`, disk: {size: num}, keySecretRef: [{name: str, namespace: str, key: str}]}, init: {region: str}, at: {zone: str}, `+oldSettings+`}`)
-	write("DB", twinGroup, `{for: {`+shared+`, disk: {size: num}, keySecretRef: [{name: str, key: str}]}, init: {region: str}, at: {zone: str}, `+twinSettings+`}`)
+	write("DB", newGroup, `{for: {`+shared+`, disk: {size: num}, keySecretRef: [{name: str, key: str}]}, init: {region: str}, at: {zone: str}, `+newSettings+`}`)
 	write("Net", oldGroup, `{for: {`+referenceFields+`}, `+oldSettings+`}`)
-	write("Net", twinGroup, `{for: {`+referenceFields+`}, `+twinSettings+`}`)
+	write("Net", newGroup, `{for: {`+referenceFields+`}, `+newSettings+`}`)
 	write("Odd", oldGroup, `{for: {zone: str}, managementPolicy: "Default|Observe"}`)
-	write("Odd", twinGroup, `{for: {zone: str}, `+twinSettings+`}`)
+	write("Odd", newGroup, `{for: {zone: str}, `+newSettings+`}`)
 	write("Lone", oldGroup, `{for: {`+referenceFields+`}, `+oldSettings+`}`)
 	catalog, err := migration.Open(migration.Sources{CRDs: []string{dir}})
 	testkit.Must(t, err)
@@ -66,8 +66,8 @@ func demoCatalog(t *testing.T) *migration.Catalog {
 func object(t *testing.T, name string, patches ...string) *jsontree.Node {
 	kind, name, _ := strings.Cut(name, " ")
 	group := oldGroup
-	if namespace, local, isTwin := strings.Cut(name, "/"); isTwin {
-		name, group, patches = local, twinGroup, append([]string{"metadata: {namespace: " + namespace + "}"}, patches...)
+	if namespace, local, isNamespaced := strings.Cut(name, "/"); isNamespaced {
+		name, group, patches = local, newGroup, append([]string{"metadata: {namespace: " + namespace + "}"}, patches...)
 	}
 	whole := testkit.Decode(t, fmt.Sprintf("{apiVersion: %s/v1beta1, kind: %s, metadata: {name: %s, annotations: {crossplane.io/external-name: id-%[3]s}}, spec: {forProvider: {}}}", group, kind, name))
 	for _, patch := range patches {
@@ -93,7 +93,7 @@ func run(t *testing.T, phase func(nodes, Options) ([]Outcome, error), objects no
 		t.Error("the input has changed")
 	}
 	for _, o := range outcomes {
-		if len(o.Findings) > 0 && (o.Old != nil || o.Twin != nil || o.Remove) {
+		if len(o.Findings) > 0 && (o.Old != nil || o.New != nil || o.Remove) {
 			t.Errorf("changed in spite of %v", o.Findings)
 		}
 	}
@@ -107,8 +107,8 @@ func applied(objects nodes, outcomes []Outcome) (after nodes) {
 		} else if !o.Remove {
 			after = append(after, objects[i])
 		}
-		if o.Twin != nil {
-			after = append(after, o.Twin)
+		if o.New != nil {
+			after = append(after, o.New)
 		}
 	}
 	return after

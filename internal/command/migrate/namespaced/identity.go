@@ -2,7 +2,6 @@ package namespaced
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/convgen/convgen/internal/model/fullid"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
-	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/externalname"
 	"github.com/convgen/convgen/pkg/policy"
 )
@@ -26,17 +24,10 @@ func configName(object *jsontree.Node) string {
 
 func atProvider(object *jsontree.Node) *jsontree.Node { return object.Get("status").Get("atProvider") }
 
-func (k *kind) hops() []conversion.Hop {
-	if k.Plan == nil {
-		return nil
-	}
-	return k.Plan.Hops
-}
-
 // identifying lists the fields of forProvider that tell which cloud resource is meant, without list indexes.
-func (k *kind) identifying() [][]string {
+func (k *kind) identifying() (fields []fieldpath.Path) {
 	paths := []string{"region"}
-	for _, stamped := range []*kind{k, k.twin} {
+	for _, stamped := range []*kind{k, k.newKind} {
 		rules, _ := jsontree.Parse(cmp.Or(stamped.Annotation(config.StampKey), "{}")) // generate writes JSON
 		for _, entry := range rules.Get("kinds").Items() {
 			for _, path := range entry.Get("immutable").Get("add").Items() {
@@ -44,17 +35,16 @@ func (k *kind) identifying() [][]string {
 			}
 		}
 	}
-	for _, hop := range k.hops() {
+	for _, hop := range k.Hops(k.Versions()[0], k.Newest()) {
 		if template := fullid.Template(hop); template != nil {
 			for _, v := range template.Variables() {
 				paths = append(paths, v.Field())
 			}
 		}
 	}
-	var fields [][]string
 	for _, path := range paths {
 		if path != "" {
-			fields = append(fields, strings.Split(strings.ReplaceAll(path, "[*]", ""), "."))
+			fields = append(fields, fieldpath.Of(strings.Split(strings.ReplaceAll(path, "[*]", ""), ".")...))
 		}
 	}
 	return fields
@@ -66,11 +56,10 @@ func (k *kind) copyIdentity(to, from *jsontree.Node) (paths []string) {
 	// The CRD need not know the template of an import, so any value in the ID counts.
 	id := strings.ToLower(annotation(from, importedIDKey))
 	fieldpath.Path{}.Walk(forProvider(from), func(path fieldpath.Path, value *jsontree.Node) bool {
-		text := cmp.Or(value.Text(), value.Canonical())
-		if len(path) > 0 && value.Kind() < jsontree.Array && strings.Contains(id, strings.ToLower(text)) {
-			fields = append(fields, namesOf(path))
+		if value.Kind() < jsontree.Array && strings.Contains(id, strings.ToLower(textOf(value))) {
+			fields = append(fields, path.Names())
 		}
-		return id != "" && (len(path) == 0 || !isPointer(path[len(path)-1].Name))
+		return id != "" && !isReferenceName(path[len(path)-1].Name)
 	})
 	parameters := cmp.Or(forProvider(to), jsontree.NewObject())
 	for _, names := range fields {
@@ -82,29 +71,22 @@ func (k *kind) copyIdentity(to, from *jsontree.Node) (paths []string) {
 	return paths
 }
 
-func namesOf(path fieldpath.Path) (names []string) {
-	for _, segment := range path {
-		if !segment.IsItem() {
-			names = append(names, segment.Name)
-		}
-	}
-	return names
-}
-
-func isPointer(name string) bool {
+func isReferenceName(name string) bool {
 	return strings.HasSuffix(name, "Ref") || strings.HasSuffix(name, "Refs") || strings.HasSuffix(name, "Selector")
 }
 
-// copyField leaves a field that a reference fills in. It takes a missing block whole, since that may require its other fields.
-func copyField(path string, names []string, to, from *jsontree.Node) (paths []string) {
+// copyField leaves a field that a reference fills in. It takes a missing block
+// whole, since that may require its other fields.
+func copyField(path string, names fieldpath.Path, to, from *jsontree.Node) (paths []string) {
 	for i, item := range from.Items() {
 		paths = append(paths, copyField(indexed(path, i), names, to.Item(i), item)...)
 	}
 	if len(names) == 0 || to.Kind() != jsontree.Object || !hasField(from, names) {
 		return paths
 	}
-	name := names[0]
-	if path = fieldpath.Join(path, name); to.Get(name) != nil {
+	name := names[0].Name
+	path = fieldpath.Join(path, name)
+	if to.Get(name) != nil {
 		return copyField(path, names[1:], to.Get(name), from.Get(name))
 	}
 	if from.Get(name) == nil || cmp.Or(to.Get(name+"Ref"), to.Get(name+"Refs"), to.Get(name+"Selector")) != nil {
@@ -114,7 +96,7 @@ func copyField(path string, names []string, to, from *jsontree.Node) (paths []st
 	return []string{path}
 }
 
-func hasField(value *jsontree.Node, names []string) bool {
+func hasField(value *jsontree.Node, names fieldpath.Path) bool {
 	if len(names) == 0 || value == nil {
 		return value != nil
 	}
@@ -123,25 +105,25 @@ func hasField(value *jsontree.Node, names []string) bool {
 			return true
 		}
 	}
-	return hasField(value.Get(names[0]), names[1:])
+	return hasField(value.Get(names[0].Name), names[1:])
 }
 
-// keepIdentity makes the twin find the cloud resource that the live object has.
-func (m *move) keepIdentity(source, twin, live *jsontree.Node) {
+// keepIdentity makes the new object find the cloud resource that the live object has.
+func (m *move) keepIdentity(source, next, live *jsontree.Node) {
 	k := m.old.kind
-	for _, path := range k.copyIdentity(twin, live) {
+	for _, path := range k.copyIdentity(next, live) {
 		m.warn(finding.CopiedFromLive, path,
 			"only the live object has this, and it identifies the cloud resource, so the twin gets it too")
 	}
 	id := cmp.Or(annotation(live, importedIDKey), annotation(source, importedIDKey))
 	versions := k.Versions()
-	for i, hop := range k.hops() {
+	for i, hop := range k.Hops(versions[0], k.pairedVersion) {
 		template := fullid.Template(hop)
-		if template == nil || i >= slices.Index(versions, k.pairedVersion) {
+		if template == nil {
 			continue
 		}
 		if i >= slices.Index(versions, m.old.version) {
-			before, _, _ := k.convert(source, versions[i]) // both are on the twin's way
+			before, _, _ := k.convert(source, versions[i]) // both are on the new object's way
 			after, _, _ := k.convert(source, hop.To)
 			problem, warning := fullid.Review(hop, before, after, live)
 			if problem != "" {
@@ -151,7 +133,7 @@ func (m *move) keepIdentity(source, twin, live *jsontree.Node) {
 			}
 		}
 		// Only the old object's status may show that a name which looks like an ID is none.
-		name, observed := externalName(twin), atProvider(live).Get("id").Text()
+		name, observed := externalName(next), atProvider(live).Get("id").Text()
 		if _, err := template.Parse(name, nil); err == nil && id == "" {
 			if _, err := template.Parse(observed, externalname.Values{externalname.Name: name}); err == nil {
 				id = observed
@@ -159,17 +141,17 @@ func (m *move) keepIdentity(source, twin, live *jsontree.Node) {
 		}
 	}
 	if id != "" {
-		block(block(twin, "metadata"), "annotations").Set(importedIDKey, jsontree.NewString(id))
+		annotate(next, importedIDKey, id)
 	}
 }
 
-// missLive reports that --objects lacks the object, which an overlay may have renamed.
-func (m *move) missLive() {
-	w, name := m.world, externalName(m.old.Node)
-	if m.live != nil || w.Live == nil || name == "" {
+// reportMissingLive reports that --objects lacks the object, which an overlay may have renamed.
+func (m *move) reportMissingLive() {
+	name := externalName(m.old.Node)
+	if m.live != nil || m.Live == nil || name == "" {
 		return
 	}
-	if others := w.live[key{kind: m.old.kind, externalName: name}]; others != nil {
+	if others := m.cluster[key{kind: m.old.kind, externalName: name}]; others != nil {
 		m.find(finding.AmbiguousObject, "metadata.name", "--objects lacks this, "+
 			"but has %s with the same external name; if an overlay renames it, migrate the overlay's output", others[0])
 	} else {
@@ -178,89 +160,60 @@ func (m *move) missLive() {
 	}
 }
 
-// matchSettings holds a twin in the files to what the old object does, before that steps back.
+// matchSettings holds a new object in the files to what the old object does, before that becomes observe-only.
 func (m *move) matchSettings(source *jsontree.Node) {
 	k := m.old.kind
-	live, twin := m.at(m.live, k.pairedVersion), m.at(m.givenTwin, k.twinVersion)
+	live, next := m.paired(m.live), m.paired(m.givenNew)
 	if m.refused() || onlyObserves(source) {
 		return
 	}
 	m.adoptLiveSettings(block(source, "spec"), live.Get("spec"))
 	deletion := policy.Deletion(cmp.Or(source.Get("spec").Get("deletionPolicy").Text(), string(policy.DeletionDelete)))
-	if policycheck.Of(twin).Deletes(policy.DeletionDelete) && !policycheck.Of(source).Deletes(deletion) {
+	if policycheck.Of(next).Deletes(policy.DeletionDelete) && !policycheck.Of(source).Deletes(deletion) {
 		m.find(finding.CounterpartDiffers, policycheck.Path, "its twin %s may delete the cloud resource, "+
-			"and this may not; give the twin policies without Delete", m.givenTwin)
+			"and this may not; give the twin policies without Delete", m.givenNew)
 	}
-	ours := m.at(&resource{source, k, m.old.version, "", m.old.name}, k.pairedVersion)
+	ours := m.paired(m.old.with(source))
 	if ours == nil {
 		return
 	}
-	m.matchValues(ours, twin, "its twin "+m.givenTwin.String())
-	for _, path := range slices.Concat(k.copyIdentity(twin, ours), k.copyIdentity(twin, live)) {
+	m.matchValues(ours, next, "its twin "+m.givenNew.String())
+	for _, path := range slices.Concat(k.copyIdentity(next, ours), k.copyIdentity(next, live)) {
 		m.find(finding.CounterpartDiffers, path,
-			"its twin %s lacks this, which identifies the cloud resource; set it there", m.givenTwin)
+			"its twin %s lacks this, which identifies the cloud resource; set it there", m.givenNew)
 	}
 }
 
-func (m *move) matchValues(ours, twin *jsontree.Node, subject string) {
-	if configName(ours) != configName(twin) {
+func (m *move) matchValues(ours, next *jsontree.Node, subject string) {
+	if configName(ours) != configName(next) {
 		m.find(finding.CounterpartDiffers, "spec.providerConfigRef", "this uses %q, and %s uses %q, "+
-			"which may be another account; make the two agree", configName(ours), subject, configName(twin))
+			"which may be another account; make the two agree", configName(ours), subject, configName(next))
 	}
-	for _, path := range contradictions("spec.forProvider", forProvider(ours), forProvider(twin)) {
+	for _, path := range contradictions("spec.forProvider", forProvider(ours), forProvider(next)) {
 		m.find(finding.CounterpartDiffers, path, "%s has another value, so it may stand for another cloud resource, "+
 			"or change this one; make the two agree", subject)
 	}
 }
 
-// matchLiveTwin requires that the twin took the cloud resource over, and did not make its own.
-func (m *move) matchLiveTwin() {
+// matchLiveNew requires that the new object took the cloud resource over, and did not make its own.
+func (m *move) matchLiveNew() {
 	const remedy = "see which cloud resource it has, and give it this object's"
-	for name := range metadata(m.liveTwin.Node, "annotations").Members() {
+	for name := range metadata(m.liveNew.Node, "annotations").Members() {
 		if strings.HasPrefix(name, createPrefix) {
 			m.find(finding.CounterpartDiffers, "metadata.name",
-				"its twin %s has %s, so it has tried to create a cloud resource; %s", m.liveTwin, name, remedy)
+				"its twin %s has %s, so it has tried to create a cloud resource; %s", m.liveNew, name, remedy)
 			break
 		}
 	}
 	for _, name := range []string{"id", "arn"} {
-		if ours, theirs := atProvider(m.live.Node).Get(name).Text(), atProvider(m.liveTwin.Node).Get(name).Text(); ours != "" && theirs != "" && ours != theirs {
+		ours, theirs := atProvider(m.live.Node).Get(name).Text(), atProvider(m.liveNew.Node).Get(name).Text()
+		if ours != "" && theirs != "" && ours != theirs {
 			m.find(finding.CounterpartDiffers, "status.atProvider."+name,
-				"the live object has %q, and its twin %s has %q; %s", ours, m.liveTwin, theirs, remedy)
+				"the live object has %q, and its twin %s has %q; %s", ours, m.liveNew, theirs, remedy)
 		}
 	}
-	if ours, twin := m.at(m.live, m.old.kind.pairedVersion), m.at(m.liveTwin, m.old.kind.twinVersion); ours != nil && twin != nil {
-		m.matchValues(ours, twin, "its live twin "+m.liveTwin.String())
-	}
-}
-
-// checkResolved refuses a reference that was resolved once, and would give the twin another value.
-func (m *move) checkResolved(r reference, k *kind) {
-	if len(r.held) == 0 {
-		return
-	}
-	if live := m.world.live.named(k, r.name); live != nil {
-		target := live[0]
-		gives := slices.Contains(r.held, externalName(target.Node))
-		for _, values := range []*jsontree.Node{atProvider(target.Node), forProvider(target.Node)} {
-			fieldpath.Path{}.Walk(values, func(_ fieldpath.Path, value *jsontree.Node) bool {
-				gives = gives || value.Kind() < jsontree.Array && slices.Contains(r.held, cmp.Or(value.Text(), value.Canonical()))
-				return !gives
-			})
-		}
-		if !gives {
-			m.find(finding.ReferenceChanges, r.path, "the live object holds %s, which %s does not have, so the twin "+
-				"would get another value; write the value in place of the reference", strings.Join(r.held, ", "),
-				target)
-		}
-		return
-	}
-	for _, target := range m.world.given.named(k, r.name) {
-		if !slices.Contains(r.held, externalName(target.Node)) {
-			problem := fmt.Sprintf("the live object holds %s; whether %s gives the twin the same is unchecked, "+
-				"since --objects lacks it", strings.Join(r.held, ", "), target)
-			unchecked := finding.LiveUnchecked.At(finding.Place{Path: r.path}, problem, "")
-			m.Warnings = append(m.Warnings, unchecked.AsWarning())
-		}
+	ours, next := m.paired(m.live), m.paired(m.liveNew)
+	if ours != nil && next != nil {
+		m.matchValues(ours, next, "its live twin "+m.liveNew.String())
 	}
 }

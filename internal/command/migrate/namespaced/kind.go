@@ -6,37 +6,28 @@ import (
 	"slices"
 	"strings"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
-	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/crd/schema"
-	"github.com/convgen/convgen/pkg/conversion"
+	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
 // kind is a kind of managed resource.
 type kind struct {
-	*migration.Kind
-	group, short string
-	namespaced   bool
-	schemas      map[string]*schema.Node
-	served       []string
-	converter    *conversion.Converter
-
-	// twin is the namespaced kind of a cluster-scoped one, or nil. Its twinVersion
+	*resource.API
+	// newKind is the namespaced kind of a cluster-scoped one, or nil. Its newVersion
 	// has the fields of this kind's pairedVersion.
-	twin                       *kind
-	pairedVersion, twinVersion string
+	newKind                   *kind
+	pairedVersion, newVersion string
 }
 
 // kinds reads a catalog's kinds on first use.
 type kinds struct {
 	catalog *migration.Catalog
-	// twinNames and oldNames pair the kinds by name, and groups has those of each short name.
-	twinNames map[string][]string
-	oldNames  map[string]string
-	groups    map[string][]string
-	read      map[string]*kind
+	// newNames and oldNames pair the kinds by name, and groups has those of each short name.
+	newNames map[string][]string
+	oldNames map[string]string
+	groups   map[string][]string
+	read     map[string]*kind
 }
 
 func newKinds(catalog *migration.Catalog) *kinds {
@@ -49,7 +40,7 @@ func newKinds(catalog *migration.Catalog) *kinds {
 		for i, label := range labels {
 			if label == "m" {
 				old := strings.Join(slices.Concat(labels[:i], labels[i+1:]), ".")
-				all.twinNames[old], all.oldNames[name] = append(all.twinNames[old], name), old
+				all.newNames[old], all.oldNames[name] = append(all.newNames[old], name), old
 			}
 		}
 	}
@@ -65,17 +56,18 @@ func (all *kinds) find(name string) (*kind, error) {
 	if err != nil {
 		return nil, err
 	}
-	if all.read[name] = k; k != nil && k.namespaced && all.oldNames[name] != "" {
+	all.read[name] = k
+	if k != nil && k.Namespaced && all.oldNames[name] != "" {
 		// References name the cluster-scoped kind, even when all of its objects have moved.
 		_, err := all.find(all.oldNames[name])
 		return k, err
 	}
-	if k == nil || k.namespaced || len(all.twinNames[name]) != 1 {
+	if k == nil || k.Namespaced || len(all.newNames[name]) != 1 {
 		return k, nil
 	}
-	twin, err := all.find(all.twinNames[name][0])
-	if twin != nil && twin.namespaced && len(twin.served) > 0 {
-		k.pairWith(twin)
+	next, err := all.find(all.newNames[name][0])
+	if next != nil && next.Namespaced && len(next.Served) > 0 {
+		k.pairWith(next)
 	}
 	return k, err
 }
@@ -89,44 +81,32 @@ func (all *kinds) load(name string) (*kind, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := &kind{
-		Kind: planned, group: definition.Spec.Group, short: definition.Spec.Names.Kind,
-		namespaced: definition.Spec.Scope == apiextensionsv1.NamespaceScoped, schemas: map[string]*schema.Node{},
+	api, err := resource.New(planned).API()
+	if err != nil {
+		file, line := planned.Source()
+		return nil, fmt.Errorf("%s:%d: %w", file, line, err)
 	}
-	managed := slices.Contains(definition.Spec.Names.Categories, "managed")
-	for _, versionName := range planned.Versions() {
-		version := crd.Version(definition, versionName)
-		if k.schemas[versionName], err = schema.FromVersion(version); err != nil {
-			file, line := planned.Source()
-			return nil, fmt.Errorf("%s:%d: %w", file, line, err)
-		}
-		managed = managed || k.schemas[versionName].Field("spec").Field("forProvider") != nil
-		if version.Served {
-			k.served = append(k.served, versionName)
-		}
+	hasForProvider := func(v string) bool { return api.Schemas[v].Field("spec").Field("forProvider") != nil }
+	if slices.Contains(definition.Spec.Names.Categories, "managed") ||
+		slices.ContainsFunc(api.Versions(), hasForProvider) {
+		return &kind{API: api}, nil
 	}
-	if !managed {
-		return nil, nil
-	}
-	if planned.Plan != nil {
-		k.converter = conversion.New(planned.Plan)
-	}
-	return k, nil
+	return nil, nil
 }
 
 // pairWith picks the two versions whose parameters differ least, and of those the newest.
-func (k *kind) pairWith(twin *kind) {
-	k.twin = twin
+func (k *kind) pairWith(next *kind) {
+	k.newKind = next
 	least := math.MaxInt
-	for _, twinVersion := range twin.served {
+	for _, newVersion := range next.Served {
 		for _, version := range k.Versions() {
-			ours, theirs := k.schemas[version].Field("spec"), twin.schemas[twinVersion].Field("spec")
+			ours, theirs := k.Schemas[version].Field("spec"), next.Schemas[newVersion].Field("spec")
 			count := 0
 			for _, name := range parameterBlocks {
 				count += differences(name, ours.Field(name), theirs.Field(name))
 			}
 			if count <= least {
-				least, k.pairedVersion, k.twinVersion = count, version, twinVersion
+				least, k.pairedVersion, k.newVersion = count, version, newVersion
 			}
 		}
 	}
@@ -135,7 +115,7 @@ func (k *kind) pairWith(twin *kind) {
 var parameterBlocks = []string{"forProvider", "initProvider"}
 
 // differences counts the fields that one side lacks or has with another type.
-// References differ between any two twins, so it does not look inside them.
+// References differ between the scopes, so it does not look inside them.
 func differences(name string, a, b *schema.Node) (count int) {
 	switch {
 	case a == nil && b == nil:

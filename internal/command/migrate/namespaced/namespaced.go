@@ -2,9 +2,10 @@
 // namespaced kinds of Crossplane v2.
 //
 // The move has two phases, since GitOps deletes the object of a document that is
-// gone. [AddTwins] makes each old object observe-only, and gives it a twin with
-// the same external name. Once the cluster shows that, [RemoveOld] lets the old
-// one go. Whatever could delete or duplicate a cloud resource is a finding.
+// gone. [AddNew] makes each old object observe-only, and adds a new, namespaced
+// one with the same external name, which messages call its twin. Once the cluster shows
+// that, [RemoveOld] lets the old one go. Whatever could delete or duplicate a cloud
+// resource is a finding.
 package namespaced
 
 import (
@@ -26,7 +27,7 @@ type Options struct {
 	Live []*jsontree.Node
 	// PatchedBy returns the file of a patch that may change an object, or "". It may be nil.
 	PatchedBy func(*jsontree.Node) string
-	// AllowLoss makes it a warning that a twin has no place for a value.
+	// AllowLoss makes it a warning that a new object has no place for a value.
 	AllowLoss bool
 }
 
@@ -34,8 +35,8 @@ type Options struct {
 type Outcome struct {
 	// Old replaces the object, at the same version. It is nil if nothing changes.
 	Old *jsontree.Node
-	// Twin is an object to add, or nil.
-	Twin *jsontree.Node
+	// New is an object to add, or nil.
+	New *jsontree.Node
 	// Remove says that the object's document can go.
 	Remove bool
 
@@ -43,35 +44,38 @@ type Outcome struct {
 	Findings, Warnings finding.List
 }
 
-// AddTwins is the first phase. It takes all the objects in the user's files, of
+// AddNew is the first phase. It takes all the objects in the user's files, of
 // any kinds, changes none of them, and returns an outcome for each.
-func AddTwins(objects []*jsontree.Node, options Options) ([]Outcome, error) {
-	return decide(objects, options, (*move).addTwin, (*world).requireTargets)
+func AddNew(objects []*jsontree.Node, options Options) ([]Outcome, error) {
+	return decide(objects, options, (*move).addNew, (*inventory).requireTargets)
 }
 
-// RemoveOld is the second phase. It takes and returns what AddTwins does.
+// RemoveOld is the second phase. It takes and returns what AddNew does.
 func RemoveOld(objects []*jsontree.Node, options Options) ([]Outcome, error) {
-	return decide(objects, options, (*move).removeOld, (*world).keepTargets)
+	return decide(objects, options, (*move).removeOld, (*inventory).keepTargets)
 }
 
 // decide judges each object alone, and then the references between them.
-func decide(objects []*jsontree.Node, options Options, alone func(*move), together func(*world)) ([]Outcome, error) {
+func decide(objects []*jsontree.Node, options Options, each func(*move), all func(*inventory)) ([]Outcome, error) {
 	if len(validation.IsDNS1123Label(options.Namespace)) > 0 {
-		return nil, fmt.Errorf("%q is no name for a namespace; use up to 63 lower-case letters, digits and inner hyphens", options.Namespace)
+		return nil, fmt.Errorf("%q is no name for a namespace; "+
+			"use up to 63 lower-case letters, digits and inner hyphens", options.Namespace)
 	}
-	w, err := newWorld(objects, options)
+	inv, err := newInventory(objects, options)
 	if err != nil {
 		return nil, err
 	}
-	for _, m := range w.moves {
-		if m.identify() {
-			alone(m)
+	for _, m := range inv.moves {
+		m.identify()
+		if !m.refused() {
+			each(m)
 		}
 	}
-	together(w)
+	all(inv)
 	outcomes := make([]Outcome, len(objects))
-	for _, m := range w.moves {
-		if outcomes[m.index] = m.Outcome; m.refused() {
+	for _, m := range inv.moves {
+		outcomes[m.index] = m.Outcome
+		if m.refused() {
 			outcomes[m.index] = Outcome{Findings: m.Findings}
 		}
 	}
@@ -81,12 +85,12 @@ func decide(objects []*jsontree.Node, options Options, alone func(*move), togeth
 // move is the work on one cluster-scoped managed resource in the files.
 type move struct {
 	Outcome
-	world *world
+	*inventory
 	index int
-	old   *resource
-	// live is the cluster's copy of old. It and the twins are nil where there is none.
-	live                *resource
-	givenTwin, liveTwin *resource
+	old   *managed
+	// live is the cluster's copy of old. It and the new objects are nil where there is none.
+	live              *managed
+	givenNew, liveNew *managed
 }
 
 func (m *move) refused() bool { return len(m.Findings) > 0 }
@@ -99,26 +103,26 @@ func (m *move) warn(code finding.Code, path, format string, args ...any) {
 	m.Warnings = append(m.Warnings, code.Atf(finding.Place{Path: path}, format, args...).AsWarning())
 }
 
-// lose reports a value that the twin has no place for.
+// lose reports a value that the new object has no place for.
 func (m *move) lose(path, reason string) {
-	if m.world.AllowLoss {
+	if m.AllowLoss {
 		m.warn(finding.ValueLost, path, "%s, so the twin lacks this value", reason)
 	} else {
 		m.find(finding.ValueLost, path, "%s; remove the value, or drop it with --allow-loss", reason)
 	}
 }
 
-// identify finds the object's counterparts, and reports whether that left no doubt.
-func (m *move) identify() bool {
-	w, old, patch := m.world, m.old, ""
-	if w.PatchedBy != nil {
-		patch = w.PatchedBy(old.Node)
+// identify finds the object's counterparts, or refuses it if there is a doubt.
+func (m *move) identify() {
+	old, patch := m.old, ""
+	if m.PatchedBy != nil {
+		patch = m.PatchedBy(old.Node)
 	}
 	switch {
 	case patch != "":
 		m.find(finding.PatchedObject, "metadata.name", "a patch in %s may change this, and would not reach its twin; "+
 			"write what it sets here and narrow or remove it, or migrate the output of kustomize build", patch)
-	case old.kind.twin == nil:
+	case old.kind.newKind == nil:
 		m.find(finding.UnknownKind, "kind", "the CRDs have no namespaced kind for %s; "+
 			"give --crds a release that has one, or leave this file out", old.kind.Name())
 	case old.schema() == nil:
@@ -127,18 +131,17 @@ func (m *move) identify() bool {
 	case old.name == "":
 		m.find(finding.AmbiguousObject, "metadata.name", "without a name, each apply makes another object, "+
 			"and another cloud resource; write the live object's name here, in place of generateName")
-	case len(w.given.named(old.kind, old.name)) > 1:
+	case len(m.files.named(old.kind, old.name)) > 1:
 		m.find(finding.AmbiguousObject, "metadata.name", "several documents define %s, and one external name cannot "+
 			"be right for all; migrate the files of one cluster at a time, without patches", old)
 	default:
-		m.live = m.only(w.live.named(old.kind, old.name), "--objects")
-		m.givenTwin = m.only(w.given.inNamespace(old.kind.twin, old.name, w.Namespace), "the files")
-		m.liveTwin = m.only(w.live.inNamespace(old.kind.twin, old.name, w.Namespace), "--objects")
+		m.live = m.only(m.cluster.named(old.kind, old.name), "--objects")
+		m.givenNew = m.only(m.files.inNamespace(old.kind.newKind, old.name, m.Namespace), "the files")
+		m.liveNew = m.only(m.cluster.inNamespace(old.kind.newKind, old.name, m.Namespace), "--objects")
 	}
-	return !m.refused()
 }
 
-func (m *move) only(copies []*resource, where string) *resource {
+func (m *move) only(copies []*managed, where string) *managed {
 	if len(copies) == 0 {
 		return nil
 	}

@@ -40,9 +40,9 @@ spec:
 status: {atProvider: {zone: a}}`
 	files := nodes{object(t, "DB a", manifest), object(t, "ConfigMap c")}
 	options := Options{Catalog: demoCatalog(t), Namespace: "team", Live: nodes{object(t, "DB a", "{apiVersion: "+oldGroup+"/v1beta2, status: {atProvider: {zone: a}}}")}}
-	outcomes := run(t, AddTwins, files, options)
+	outcomes := run(t, AddNew, files, options)
 	same(t, outcomes[0].Old, object(t, "DB a", manifest, observing, "spec: {writeConnectionSecretToRef: null}"))
-	same(t, outcomes[0].Twin, object(t, "DB team/a", labelled, `
+	same(t, outcomes[0].New, object(t, "DB team/a", labelled, `
 metadata: {annotations: {note: kept}}
 spec:
   managementPolicies: [Observe, Create, Update, LateInitialize]
@@ -55,7 +55,7 @@ spec:
 	files = applied(files, outcomes)
 	for _, live := range []nodes{options.Live, nil} {
 		options.Live = live
-		if again := run(t, AddTwins, files, options); fmt.Sprint(again) != fmt.Sprint(make([]Outcome, 3)) {
+		if again := run(t, AddNew, files, options); fmt.Sprint(again) != fmt.Sprint(make([]Outcome, 3)) {
 			t.Errorf("a second run gave %v", again)
 		}
 	}
@@ -69,7 +69,7 @@ spec:
 	}
 }
 
-func TestTwins(t *testing.T) {
+func TestNewObjects(t *testing.T) {
 	o := func(name string, patches ...string) nodes { return nodes{object(t, name, patches...)} }
 	const peers = "spec: {forProvider: {peersSelector: {matchLabels: {app: x}}}}"
 	pinned := func(a, b string) string {
@@ -79,34 +79,34 @@ func TestTwins(t *testing.T) {
 	catalog := demoCatalog(t)
 	for name, c := range map[string]struct {
 		files, live nodes
-		twin        []string
+		next        []string
 		warning     string
 		oldStays    bool
 	}{
-		"only the live object has a region":   {files: o("DB a"), live: o("DB a", "spec: {forProvider: {region: eu, zone: z}}"), twin: []string{"spec: {forProvider: {region: eu}}"}, warning: "identifies"},
-		"an import's fields":                  {files: o("DB a"), live: o("DB a", imported, "spec: {forProvider: {zone: z1}}"), twin: []string{imported, "spec: {forProvider: {zone: z1}}"}},
+		"only the live object has a region":   {files: o("DB a"), live: o("DB a", "spec: {forProvider: {region: eu, zone: z}}"), next: []string{"spec: {forProvider: {region: eu}}"}, warning: "identifies"},
+		"an import's fields":                  {files: o("DB a"), live: o("DB a", imported, "spec: {forProvider: {zone: z1}}"), next: []string{imported, "spec: {forProvider: {zone: z1}}"}},
 		"the live object is missing":          {files: o("DB a"), live: o("DB b"), warning: "--objects lacks this"},
-		"a Secret written elsewhere":          {files: o("DB a", "spec: {writeConnectionSecretToRef: {name: s, namespace: ops}}"), twin: []string{"spec: {writeConnectionSecretToRef: {name: s}}"}, warning: "in team instead of ops"},
-		"a single choice is pinned":           {files: append(o("DB a", selecting), nets...), live: o("DB a", refersTo("n2")), twin: []string{selecting, refersTo("n2")}},
-		"a Ref gives the same again":          {files: append(o("DB a", refersTo("n1")), nets...), live: append(o("DB a", "spec: {forProvider: {netId: x}}"), o("Net n1", "status: {atProvider: {arn: x}}")...), twin: []string{refersTo("n1")}},
+		"a Secret written elsewhere":          {files: o("DB a", "spec: {writeConnectionSecretToRef: {name: s, namespace: ops}}"), next: []string{"spec: {writeConnectionSecretToRef: {name: s}}"}, warning: "in team instead of ops"},
+		"a single choice is pinned":           {files: append(o("DB a", selecting), nets...), live: o("DB a", refersTo("n2")), next: []string{selecting, refersTo("n2")}},
+		"a Ref gives the same again":          {files: append(o("DB a", refersTo("n1")), nets...), live: append(o("DB a", "spec: {forProvider: {netId: x}}"), o("Net n1", "status: {atProvider: {arn: x}}")...), next: []string{refersTo("n1")}},
 		"the default policies stay unspoken":  {files: o("DB a")},
-		"observe-only stays so":               {files: o("DB a", observing), twin: []string{observing}, oldStays: true},
-		"the old policy field":                {files: o("DB a", "spec: {managementPolicy: ObserveOnly}"), twin: []string{observing}},
-		"Delete beats Orphan":                 {files: o("DB a", "spec: {deletionPolicy: Orphan, managementPolicies: [Observe, Delete]}"), twin: []string{"spec: {managementPolicies: [Observe, Delete]}"}, warning: "Orphan has no effect"},
-		"only the live object is orphaned":    {files: o("DB a"), live: o("DB a", "spec: {deletionPolicy: Orphan}"), twin: []string{"spec: {managementPolicies: [Observe, Create, Update, LateInitialize]}"}, warning: "follows the live object"},
-		"only the live object has an account": {files: o("DB a"), live: o("DB a", "spec: {providerConfigRef: {name: prod}}"), twin: []string{"spec: {providerConfigRef: {name: prod, kind: ClusterProviderConfig}}"}},
+		"observe-only stays so":               {files: o("DB a", observing), next: []string{observing}, oldStays: true},
+		"the old policy field":                {files: o("DB a", "spec: {managementPolicy: ObserveOnly}"), next: []string{observing}},
+		"Delete beats Orphan":                 {files: o("DB a", "spec: {deletionPolicy: Orphan, managementPolicies: [Observe, Delete]}"), next: []string{"spec: {managementPolicies: [Observe, Delete]}"}, warning: "Orphan has no effect"},
+		"only the live object is orphaned":    {files: o("DB a"), live: o("DB a", "spec: {deletionPolicy: Orphan}"), next: []string{"spec: {managementPolicies: [Observe, Create, Update, LateInitialize]}"}, warning: "follows the live object"},
+		"only the live object has an account": {files: o("DB a"), live: o("DB a", "spec: {providerConfigRef: {name: prod}}"), next: []string{"spec: {providerConfigRef: {name: prod, kind: ClusterProviderConfig}}"}},
 		"live defaults add nothing":           {files: o("DB a"), live: o("DB a", "spec: {providerConfigRef: {name: default}, deletionPolicy: Delete, managementPolicies: ['*']}")},
-		"a moved value is unchecked":          {files: o("DB a", "spec: {initProvider: {zone: a, region: eu}}"), twin: []string{"spec: {forProvider: {zone: a}, initProvider: {region: eu}}"}, warning: "unchecked"},
-		"a target that moves along":           {files: append(o("DB a", selecting), o("Net n1", labelled)...), twin: []string{selecting}},
-		"a target that has moved":             {files: o("DB a", refersTo("n1")), live: o("Net team/n1"), twin: []string{refersTo("n1")}},
-		"a Ref silences its selector":         {files: append(o("DB a", selecting, refersTo("n1")), nets...), twin: []string{selecting, refersTo("n1")}},
-		"a list's choice is pinned":           {files: append(o("DB a", peers), nets...), twin: []string{peers, pinned("n1", "n2")}},
-		"in the live object's order":          {files: append(o("DB a", peers), nets...), live: o("DB a", pinned("n2", "n1")), twin: []string{peers, pinned("n2", "n1")}},
-		"the same name in another region":     {files: o("DB a", "spec: {forProvider: {region: eu}}"), live: o("DB other/a", "spec: {forProvider: {region: us}}"), twin: []string{"spec: {forProvider: {region: eu}}"}},
+		"a moved value is unchecked":          {files: o("DB a", "spec: {initProvider: {zone: a, region: eu}}"), next: []string{"spec: {forProvider: {zone: a}, initProvider: {region: eu}}"}, warning: "unchecked"},
+		"a target that moves along":           {files: append(o("DB a", selecting), o("Net n1", labelled)...), next: []string{selecting}},
+		"a target that has moved":             {files: o("DB a", refersTo("n1")), live: o("Net team/n1"), next: []string{refersTo("n1")}},
+		"a Ref silences its selector":         {files: append(o("DB a", selecting, refersTo("n1")), nets...), next: []string{selecting, refersTo("n1")}},
+		"a list's choice is pinned":           {files: append(o("DB a", peers), nets...), next: []string{peers, pinned("n1", "n2")}},
+		"in the live object's order":          {files: append(o("DB a", peers), nets...), live: o("DB a", pinned("n2", "n1")), next: []string{peers, pinned("n2", "n1")}},
+		"the same name in another region":     {files: o("DB a", "spec: {forProvider: {region: eu}}"), live: o("DB other/a", "spec: {forProvider: {region: us}}"), next: []string{"spec: {forProvider: {region: eu}}"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := run(t, AddTwins, c.files, Options{Catalog: catalog, Namespace: "team", Live: c.live})[0]
-			same(t, got.Twin, object(t, "DB team/a", c.twin...))
+			got := run(t, AddNew, c.files, Options{Catalog: catalog, Namespace: "team", Live: c.live})[0]
+			same(t, got.New, object(t, "DB team/a", c.next...))
 			testkit.Contains(t, inWords(got.Warnings), c.warning)
 			if (got.Old == nil) != c.oldStays || got.Old != nil && got.Old.Get("spec").Get("managementPolicies").String() != `["Observe"]` {
 				t.Errorf("the old object became %s, with %v", got.Old, got.Findings)
@@ -115,16 +115,16 @@ func TestTwins(t *testing.T) {
 	}
 }
 
-func TestATwinWrittenByHandIsKept(t *testing.T) {
+func TestANewObjectWrittenByHandIsKept(t *testing.T) {
 	for _, old := range []string{"{}", "spec: {managementPolicy: ObserveOnly}"} {
-		got := run(t, AddTwins, nodes{object(t, "DB a", old), object(t, "DB team/a")}, Options{Catalog: demoCatalog(t), Namespace: "team"})[0]
+		got := run(t, AddNew, nodes{object(t, "DB a", old), object(t, "DB team/a")}, Options{Catalog: demoCatalog(t), Namespace: "team"})[0]
 		same(t, got.Old, object(t, "DB a", observing))
-		same(t, got.Twin, nil)
+		same(t, got.New, nil)
 	}
 }
 
 func TestAPolicyOutsideTheEnumIsNotWritten(t *testing.T) {
-	got := run(t, AddTwins, nodes{object(t, "Odd a")}, Options{Catalog: demoCatalog(t), Namespace: "team"})[0]
+	got := run(t, AddNew, nodes{object(t, "Odd a")}, Options{Catalog: demoCatalog(t), Namespace: "team"})[0]
 	testkit.Contains(t, inWords(got.Findings), "has no value ObserveOnly")
 }
 
@@ -141,8 +141,8 @@ func TestObjectsOfAnyShapeAreSurvived(t *testing.T) {
 			for _, c := range [][2]nodes{{odd[:1], nil}, {sound[:1], odd[:1]}, {odd, sound}, {sound, odd}} {
 				options := Options{Catalog: catalog, Namespace: "team", Live: c[1]}
 				run(t, RemoveOld, c[0], options)
-				if twin := run(t, AddTwins, c[0], options)[0].Twin; twin != nil {
-					checkAgainstCRD(t, catalog, patch, twin)
+				if next := run(t, AddNew, c[0], options)[0].New; next != nil {
+					checkAgainstCRD(t, catalog, patch, next)
 				}
 			}
 		}
@@ -151,14 +151,14 @@ func TestObjectsOfAnyShapeAreSurvived(t *testing.T) {
 
 func TestLossCanBeAllowed(t *testing.T) {
 	files := nodes{object(t, "DB a", "spec: {forProvider: {gone: x}, publishConnectionDetailsTo: {name: p}}")}
-	got := run(t, AddTwins, files, Options{Catalog: demoCatalog(t), Namespace: "team", AllowLoss: true})[0]
-	same(t, got.Twin, object(t, "DB team/a"))
+	got := run(t, AddNew, files, Options{Catalog: demoCatalog(t), Namespace: "team", AllowLoss: true})[0]
+	same(t, got.New, object(t, "DB team/a"))
 	testkit.Contains(t, inWords(got.Warnings), "spec.forProvider.gone", "spec.publishConnectionDetailsTo")
 }
 
 func TestNamespaceIsChecked(t *testing.T) {
 	for _, namespace := range []string{"", "Team", "a.b"} {
-		if _, err := AddTwins(nil, Options{Namespace: namespace}); err == nil {
+		if _, err := AddNew(nil, Options{Namespace: namespace}); err == nil {
 			t.Errorf("%q was accepted", namespace)
 		}
 	}
@@ -190,7 +190,7 @@ func checkRefusals(t *testing.T, phase func(nodes, Options) ([]Outcome, error), 
 func TestFirstPhaseRefuses(t *testing.T) {
 	db := func(patches ...string) nodes { return nodes{object(t, "DB a", patches...)} }
 	o := func(name string, patches ...string) nodes { return nodes{object(t, name, patches...)} }
-	checkRefusals(t, AddTwins, []refusal{
+	checkRefusals(t, AddNew, []refusal{
 		{"no namespaced kind", o("Lone a"), nil},
 		{`has no version "v9"`, db("apiVersion: " + oldGroup + "/v9"), nil},
 		{"cannot be read as v1beta1", db(), db("apiVersion: " + oldGroup + "/v9")},
@@ -245,8 +245,8 @@ func TestFirstPhaseRefuses(t *testing.T) {
 }
 
 func TestSecondPhaseRefuses(t *testing.T) {
-	pair := func(name string, old, twin string) nodes {
-		return nodes{object(t, "Net "+name, observing, old), object(t, "Net team/"+name, isSynced, twin)}
+	pair := func(name string, old, next string) nodes {
+		return nodes{object(t, "Net "+name, observing, old), object(t, "Net team/"+name, isSynced, next)}
 	}
 	done := func() nodes { return pair("a", "{}", "{}") }
 	const managing = "spec: {managementPolicies: null}"

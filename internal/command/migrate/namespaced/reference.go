@@ -13,7 +13,8 @@ import (
 )
 
 func isReference(name string, field *schema.Node) bool {
-	return (strings.HasSuffix(name, "Ref") || strings.HasSuffix(name, "Refs")) && field.Item().Field("name") != nil && field.Item().Field("policy") != nil
+	return (strings.HasSuffix(name, "Ref") || strings.HasSuffix(name, "Refs")) &&
+		field.Item().Field("name") != nil && field.Item().Field("policy") != nil
 }
 
 func isSelector(name string, field *schema.Node) bool {
@@ -33,14 +34,15 @@ type reference struct {
 	sibling string
 	single  bool
 	picked  []string
-	// held are the values that a Ref gave the live object, if the twin would resolve it anew.
+	// held are the values that a Ref gave the live object, if the new object would resolve it anew.
 	held []string
 }
 
 // referencesOf lists an object's references. live is the same object at the same version, or nil.
 func referencesOf(object, live *jsontree.Node, root *schema.Node) (found []reference) {
 	for _, name := range parameterBlocks {
-		found = appendReferences(found, "spec."+name, object.Get("spec").Get(name), live.Get("spec").Get(name), root.Field("spec").Field(name))
+		path := fieldpath.Of("spec", name)
+		found = appendReferences(found, path.String(), path.In(object), path.In(live), root.Field("spec").Field(name))
 	}
 	return found
 }
@@ -57,19 +59,29 @@ func appendReferences(found []reference, path string, value, live *jsontree.Node
 		case field == nil || member.Kind() == jsontree.Null:
 		case isReference(name, field):
 			for _, target := range namesIn(member) {
-				found = append(found, reference{path: path, description: field.Props.Description, name: target, held: heldBy(name, value, live)})
+				found = append(found, reference{
+					path: path, description: field.Props.Description, name: target, held: heldBy(name, value, live),
+				})
 			}
 		case isSelector(name, field):
 			// A selector only fills in its Ref, unless it is told to resolve always.
 			sibling := referenceBeside(name, fields)
-			if namesIn(value.Get(sibling)) == nil || member.Get("policy").Get("resolve").Text() == "Always" {
-				found = append(found, reference{path, field.Props.Description, "", member, value, sibling, !fields.Field(sibling).IsList(), namesIn(live.Get(sibling)), heldBy(sibling, value, live)})
+			if namesIn(value.Get(sibling)) == nil || resolvesAlways(member) {
+				found = append(found, reference{
+					path: path, description: field.Props.Description, selector: member, block: value, sibling: sibling,
+					single: !fields.Field(sibling).IsList(), picked: namesIn(live.Get(sibling)),
+					held: heldBy(sibling, value, live),
+				})
 			}
 		default:
 			found = appendReferences(found, path, member, live.Get(name), field)
 		}
 	}
 	return found
+}
+
+func resolvesAlways(selector *jsontree.Node) bool {
+	return selector.Get("policy").Get("resolve").Text() == "Always"
 }
 
 func referenceBeside(selector string, fields *schema.Node) string {
@@ -99,7 +111,8 @@ func namesIn(references *jsontree.Node) (names []string) {
 	return names
 }
 
-var describedTarget = regexp.MustCompile(`(?:Reference to an?|References to|Selector for an?(?:\s+list\s+of)?)\s+(\w+)(?:\s+in\s+(\w+))?\s+to\s+populate`)
+var describedTarget = regexp.MustCompile(`(?:Reference to an?|References to|Selector for an?(?:\s+list\s+of)?)` +
+	`\s+(\w+)(?:\s+in\s+(\w+))?\s+to\s+populate`)
 
 // targetKinds returns the cluster-scoped kinds that a reference may mean, among those
 // of the run's objects. Where upjet's description does not name one, that is all of them.
@@ -108,12 +121,12 @@ func (all *kinds) targetKinds(from *kind, description string) (targets []*kind) 
 	if match := describedTarget.FindStringSubmatch(description); match == nil {
 		names = slices.Sorted(maps.Keys(all.read))
 	} else {
-		for _, group := range nearestGroups(all.groups[match[1]], from.group, match[2]) {
+		for _, group := range nearestGroups(all.groups[match[1]], from.Group, match[2]) {
 			names = append(names, match[1]+"."+group)
 		}
 	}
 	for _, name := range names {
-		if k := all.read[name]; k != nil && !k.namespaced {
+		if k := all.read[name]; k != nil && !k.Namespaced {
 			targets = append(targets, k)
 		}
 	}
@@ -134,26 +147,33 @@ func nearestGroups(groups []string, from, goPackage string) []string {
 	return groups
 }
 
-// matches returns the resources of a kind that the reference names or selects.
-func (x index) matches(k *kind, r reference) []*resource {
-	if r.selector == nil {
-		return x.named(k, r.name)
+// matches returns the resources of a kind, in the files and the cluster, that the reference names or selects.
+func (inv *inventory) matches(k *kind, r reference) []*managed {
+	if labels := r.selector.Get("matchLabels"); r.selector != nil {
+		return slices.Concat(inv.files.labelled(k, labels), inv.cluster.labelled(k, labels))
 	}
-	return x.labelled(k, r.selector.Get("matchLabels"))
+	return slices.Concat(inv.files.named(k, r.name), inv.cluster.named(k, r.name))
 }
 
 func heldBy(ref string, block, live *jsontree.Node) (held []string) {
 	stem := strings.TrimSuffix(strings.TrimSuffix(ref, "s"), "Ref")
 	for _, name := range []string{stem, stem + "s"} {
-		if block.Get(name) != nil || live.Get(name) == nil {
-			continue
+		if block.Get(name) == nil && live.Get(name) != nil {
+			held = append(held, textsIn(jsontree.NewArray(live.Get(name)))...)
 		}
-		fieldpath.Path{}.Walk(jsontree.NewArray(live.Get(name)), func(_ fieldpath.Path, value *jsontree.Node) bool {
-			if value.Kind() < jsontree.Array {
-				held = append(held, cmp.Or(value.Text(), value.Canonical()))
-			}
-			return true
-		})
 	}
 	return held
+}
+
+func textOf(scalar *jsontree.Node) string { return cmp.Or(scalar.Text(), scalar.Canonical()) }
+
+// textsIn returns the scalars inside a value, at any depth.
+func textsIn(value *jsontree.Node) (texts []string) {
+	fieldpath.Path{}.Walk(value, func(_ fieldpath.Path, inner *jsontree.Node) bool {
+		if inner.Kind() < jsontree.Array {
+			texts = append(texts, textOf(inner))
+		}
+		return true
+	})
+	return texts
 }

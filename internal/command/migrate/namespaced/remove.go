@@ -15,9 +15,9 @@ import (
 func (m *move) removeOld() {
 	const firstPhase = "run migrate --namespaced without --remove-old, and apply that first"
 	switch {
-	case m.givenTwin == nil:
+	case m.givenNew == nil:
 		m.find(finding.NotTakenOver, "metadata.name",
-			"these files have no twin of this in %s; %s", m.world.Namespace, firstPhase)
+			"these files have no twin of this in %s; %s", m.Namespace, firstPhase)
 	case !onlyObserves(m.old.Node):
 		m.find(finding.NotTakenOver, policycheck.Path, "this is not observe-only; %s", firstPhase)
 	case m.live == nil:
@@ -26,9 +26,9 @@ func (m *move) removeOld() {
 	case !onlyObserves(m.live.Node):
 		m.find(finding.NotTakenOver, policycheck.Path, "the live object is not observe-only yet, "+
 			"so deleting it could delete the cloud resource; apply this document, and export the objects again")
-	case m.liveTwin == nil:
+	case m.liveNew == nil:
 		m.find(finding.NotTakenOver, "metadata.name",
-			"--objects lacks its twin %s; apply that, and export the objects again", m.givenTwin)
+			"--objects lacks its twin %s; apply that, and export the objects again", m.givenNew)
 	default:
 		m.checkHandOver()
 	}
@@ -42,20 +42,20 @@ func (m *move) checkHandOver() {
 		m.find(finding.NoExternalName, externalNamePath,
 			"neither this nor the live object has an external name to compare with its twin's; write the annotation")
 	}
-	m.matchTwin(m.givenTwin, source)
-	m.matchTwin(m.liveTwin, source)
-	m.matchLiveTwin()
+	m.matchExternalName(m.givenNew, source)
+	m.matchExternalName(m.liveNew, source)
+	m.matchLiveNew()
 	m.warnOfUnseenSecrets()
-	if metadata(m.liveTwin.Node, "deletionTimestamp") != nil {
+	if metadata(m.liveNew.Node, "deletionTimestamp") != nil {
 		m.find(finding.NotTakenOver, "metadata.name",
-			"its twin %s is being deleted; see what became of the cloud resource first", m.liveTwin)
+			"its twin %s is being deleted; see what became of the cloud resource first", m.liveNew)
 	}
-	if synced(m.liveTwin.Node) != "True" {
+	if synced(m.liveNew.Node) != "True" {
 		m.find(finding.NotTakenOver, "metadata.name", "its twin %s is not Synced, so it has not taken over; "+
-			"see its conditions, and export the objects again", m.liveTwin)
+			"see its conditions, and export the objects again", m.liveNew)
 	}
 	if uid := metadata(m.live.Node, "uid").Text(); uid != "" {
-		for _, secret := range m.world.secretsOf[uid] {
+		for _, secret := range m.secretsOf[uid] {
 			m.find(finding.SecretOwned, "metadata.name", "Kubernetes would delete a Secret that this owns, "+
 				"and the cloud may not give its contents again; %s", releaseAdvice(secret))
 		}
@@ -74,14 +74,15 @@ func synced(object *jsontree.Node) string {
 // warnOfUnseenSecrets names the Secrets that the old object may own, for all that --objects shows.
 func (m *move) warnOfUnseenSecrets() {
 	var seen []string
-	for _, r := range []*resource{m.old, m.live, m.givenTwin} {
+	for _, r := range []*managed{m.old, m.live, m.givenNew} {
 		fieldpath.Of("spec").Walk(r.Get("spec"), func(path fieldpath.Path, value *jsontree.Node) bool {
-			names, name := namesOf(path), value.Get("name").Text()
-			if field := names[len(names)-1]; name == "" || field != connectionSecret && !strings.HasSuffix(field, "SecretRef") {
+			names, name := path.Names(), value.Get("name").Text()
+			field := names[len(names)-1].Name
+			if name == "" || field != connectionSecret && !strings.HasSuffix(field, "SecretRef") {
 				return true
 			}
-			secret := cmp.Or(value.Get("namespace").Text(), m.world.Namespace) + "/" + name
-			if !m.world.secrets[secret] && !slices.Contains(seen, secret) {
+			secret := cmp.Or(value.Get("namespace").Text(), m.Namespace) + "/" + name
+			if !m.secrets[secret] && !slices.Contains(seen, secret) {
 				seen = append(seen, secret)
 				m.warn(finding.SecretOwned, "metadata.name", "--objects lacks the Secret %s, which Kubernetes deletes "+
 					"if this owns it; export its metadata too, or %s", secret, releaseAdvice(secret))

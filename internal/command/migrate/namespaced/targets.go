@@ -1,8 +1,11 @@
 package namespaced
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -15,36 +18,42 @@ type link struct {
 	finding.Finding
 }
 
-// spread refuses the moves that depend on refused ones, and so on.
-func (w *world) spread(dependents map[*move][]link) {
-	queue := slices.DeleteFunc(slices.Clone(w.moves), func(m *move) bool { return !m.refused() })
+func (m *move) findOnce(f finding.Finding) {
+	if !slices.Contains(m.Findings, f) {
+		m.Findings = append(m.Findings, f)
+	}
+}
+
+// refuseDependents refuses the moves that depend on refused ones, and so on.
+func (inv *inventory) refuseDependents(dependents map[*move][]link) {
+	queue := slices.DeleteFunc(slices.Clone(inv.moves), func(m *move) bool { return !m.refused() })
 	for ; len(queue) > 0; queue = queue[1:] {
 		for _, l := range dependents[queue[0]] {
 			if !l.move.refused() {
 				queue = append(queue, l.move)
 			}
-			if l.move != queue[0] && !slices.Contains(l.move.Findings, l.Finding) {
-				l.move.Findings = append(l.move.Findings, l.Finding)
+			if l.move != queue[0] {
+				l.move.findOnce(l.Finding)
 			}
 		}
 	}
 }
 
-// requireTargets refuses the twins whose references would find nothing, or something else.
-func (w *world) requireTargets() {
+// requireTargets refuses the new objects whose references would find nothing, or something else.
+func (inv *inventory) requireTargets() {
 	dependents := map[*move][]link{}
-	for _, m := range w.moves {
-		if m.Twin == nil {
+	for _, m := range inv.moves {
+		if m.New == nil {
 			continue
 		}
 		k := m.old.kind
-		for _, r := range referencesOf(m.Twin, m.at(m.live, k.pairedVersion), k.schemas[k.pairedVersion]) {
+		for _, r := range referencesOf(m.New, m.paired(m.live), k.Schemas[k.pairedVersion]) {
 			m.requireTarget(r, dependents)
 		}
 	}
-	w.spread(dependents)
-	for _, m := range w.moves {
-		if m.Twin != nil && !m.refused() {
+	inv.refuseDependents(dependents)
+	for _, m := range inv.moves {
+		if m.New != nil && !m.refused() {
 			m.remindOfProviderConfig()
 		}
 	}
@@ -57,23 +66,21 @@ func (m *move) requireTarget(r reference, dependents map[*move][]link) {
 			"matchControllerRef selects nothing for an object without an owner; remove it, or name the object")
 		return
 	}
-	w := m.world
 	var names []string
-	for _, k := range w.kinds.targetKinds(m.old.kind, r.description) {
-		m.checkResolved(r, k)
-		for _, name := range r.picked {
-			m.checkResolved(reference{path: r.path, name: name, held: r.held}, k)
+	for _, k := range m.kinds.targetKinds(m.old.kind, r.description) {
+		for _, name := range append([]string{r.name}, r.picked...) {
+			m.checkResolved(r, k, name)
 		}
 		var moved []string
-		for _, target := range slices.Concat(w.given.matches(k.twin, r), w.live.matches(k.twin, r)) {
-			if target.isIn(w.Namespace) {
+		for _, target := range m.matches(k.newKind, r) {
+			if target.isIn(m.Namespace) {
 				moved = append(moved, target.name)
 			}
 		}
-		for _, target := range slices.Concat(w.given.matches(k, r), w.live.matches(k, r)) {
+		for _, target := range m.matches(k, r) {
 			behind := finding.ReferenceLeftBehind.Atf(finding.Place{Path: r.path},
 				"this refers to %s, which is left behind; %s", target, remedy)
-			if other := w.moveFor(target); other != nil {
+			if other := m.moveFor(target); other != nil {
 				dependents[other] = append(dependents[other], link{m, behind})
 			} else if !slices.Contains(moved, target.name) {
 				m.Findings = append(m.Findings, behind)
@@ -83,16 +90,18 @@ func (m *move) requireTarget(r reference, dependents map[*move][]link) {
 		names = append(names, moved...)
 	}
 	slices.Sort(names)
-	switch names = slices.Compact(names); {
+	names = slices.Compact(names)
+	switch {
 	case names == nil && r.selector == nil:
 		m.find(finding.ReferenceLeftBehind, r.path,
 			"this refers to %q, which is not in these files and so is left behind; %s", r.name, remedy)
 	case names == nil:
 		m.find(finding.ReferenceLeftBehind, r.path,
 			"what this selects is not in these files, and so is left behind; %s", remedy)
-	case r.single && r.sibling != "" && len(names) > 1 && len(r.picked) == 1 && slices.Contains(names, r.picked[0]) && r.selector.Get("policy").Get("resolve").Text() != "Always":
+	case r.single && r.sibling != "" && len(names) > 1 && len(r.picked) == 1 && slices.Contains(names, r.picked[0]) &&
+		!resolvesAlways(r.selector):
 		r.pin(r.picked)
-	case r.picked != nil && !slices.Equal(names, slices.Compact(slices.Sorted(slices.Values(r.picked)))):
+	case r.picked != nil && !sets.New(names...).Equal(sets.New(r.picked...)):
 		m.find(finding.ReferenceChanges, r.path, "the live object chose %s, and the twin would choose anew from %s; "+
 			"name that choice in the Ref beside this", strings.Join(r.picked, ", "), strings.Join(names, ", "))
 	case len(names) == 1 || r.selector == nil:
@@ -106,7 +115,32 @@ func (m *move) requireTarget(r reference, dependents map[*move][]link) {
 	}
 }
 
-// pin writes a selector's choice down. Twins appear one by one, and the selector
+// checkResolved refuses a reference that was resolved once, and would give the new object another value.
+func (m *move) checkResolved(r reference, k *kind, name string) {
+	if len(r.held) == 0 {
+		return
+	}
+	held := strings.Join(r.held, ", ")
+	if live := m.cluster.named(k, name); live != nil {
+		target := live[0].Node
+		has := slices.Concat([]string{externalName(target)}, textsIn(atProvider(target)), textsIn(forProvider(target)))
+		if !sets.New(has...).HasAny(r.held...) {
+			m.find(finding.ReferenceChanges, r.path, "the live object holds %s, which %s does not have, so the twin "+
+				"would get another value; write the value in place of the reference", held, live[0])
+		}
+		return
+	}
+	for _, target := range m.files.named(k, name) {
+		if !slices.Contains(r.held, externalName(target.Node)) {
+			problem := fmt.Sprintf("the live object holds %s; whether %s gives the twin the same is unchecked, "+
+				"since --objects lacks it", held, target)
+			unchecked := finding.LiveUnchecked.At(finding.Place{Path: r.path}, problem, "")
+			m.Warnings = append(m.Warnings, unchecked.AsWarning())
+		}
+	}
+}
+
+// pin writes a selector's choice down. New objects appear one by one, and the selector
 // would settle for those that it saw first.
 func (r reference) pin(names []string) {
 	list := jsontree.NewArray()
@@ -122,55 +156,55 @@ func (r reference) pin(names []string) {
 }
 
 // keepTargets keeps the old objects that a cluster-scoped one which stays refers to.
-func (w *world) keepTargets() {
+func (inv *inventory) keepTargets() {
 	dependents := map[*move][]link{}
-	referrers := slices.DeleteFunc(slices.Clone(w.liveOld), func(r *resource) bool { return w.moveFor(r) != nil })
-	for _, m := range w.moves {
+	referrers := slices.DeleteFunc(slices.Clone(inv.liveOld), func(r *managed) bool { return inv.moveFor(r) != nil })
+	for _, m := range inv.moves {
 		referrers = append(referrers, m.old)
 	}
 	for _, referrer := range referrers {
-		for _, target := range w.targetsOf(referrer) {
+		for _, target := range inv.targetsOf(referrer) {
 			needed := finding.StillReferenced.Atf(finding.Place{Path: "metadata.name"}, "%s stays cluster-scoped and "+
 				"refers to this; move that too, or write the value in place of its reference", referrer)
-			if from := w.moveFor(referrer); from != nil {
+			if from := inv.moveFor(referrer); from != nil {
 				dependents[from] = append(dependents[from], link{target, needed})
-			} else if !slices.Contains(target.Findings, needed) {
-				target.Findings = append(target.Findings, needed)
+			} else {
+				target.findOnce(needed)
 			}
 		}
 	}
-	for _, referrer := range w.unknown {
-		w.keepPossibleTargets(referrer)
+	for _, referrer := range inv.unknown {
+		inv.keepPossibleTargets(referrer)
 	}
-	w.spread(dependents)
+	inv.refuseDependents(dependents)
 }
 
 // keepPossibleTargets goes by names alone, since no schema says which kind a reference means.
-func (w *world) keepPossibleTargets(referrer *jsontree.Node) {
+func (inv *inventory) keepPossibleTargets(referrer *jsontree.Node) {
 	needed := finding.StillReferenced.Atf(finding.Place{Path: "metadata.name"}, "%s %s may refer to this, "+
 		"and --crds lacks its kind; give that CRD too", referrer.Get("kind").Text(), metadata(referrer, "name").Text())
 	var names []string
 	for _, name := range parameterBlocks {
 		fieldpath.Of(name).Walk(referrer.Get("spec").Get(name), func(path fieldpath.Path, value *jsontree.Node) bool {
-			if field := path[len(path)-1].Name; isPointer(field) && value.Get("namespace") == nil {
+			if field := path[len(path)-1].Name; isReferenceName(field) && value.Get("namespace") == nil {
 				names = append(names, namesIn(value)...)
 			}
 			return true
 		})
 	}
-	for _, m := range w.moves {
-		if m.Remove && slices.Contains(names, m.old.name) && !slices.Contains(m.Findings, needed) {
-			m.Findings = append(m.Findings, needed)
+	for _, m := range inv.moves {
+		if m.Remove && slices.Contains(names, m.old.name) {
+			m.findOnce(needed)
 		}
 	}
 }
 
 // targetsOf returns the objects that would be removed, and that a resource refers to.
-func (w *world) targetsOf(referrer *resource) (targets []*move) {
+func (inv *inventory) targetsOf(referrer *managed) (targets []*move) {
 	for _, r := range referencesOf(referrer.Node, nil, referrer.schema()) {
-		for _, k := range w.kinds.targetKinds(referrer.kind, r.description) {
-			for _, target := range slices.Concat(w.given.matches(k, r), w.live.matches(k, r)) {
-				if m := w.moveFor(target); m != nil && m.Remove {
+		for _, k := range inv.kinds.targetKinds(referrer.kind, r.description) {
+			for _, target := range inv.matches(k, r) {
+				if m := inv.moveFor(target); m != nil && m.Remove {
 					targets = append(targets, m)
 				}
 			}

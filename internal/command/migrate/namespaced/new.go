@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/crossplane/immutability"
 	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
 	"github.com/convgen/convgen/internal/format/record"
@@ -18,10 +19,10 @@ const (
 	defaultProviderConfig = "default"
 )
 
-func (m *move) makeTwin(source *jsontree.Node) {
-	k, live := m.old.kind, m.at(m.live, m.old.kind.pairedVersion)
+func (m *move) makeNew(source *jsontree.Node) {
+	k, live := m.old.kind, m.paired(m.live)
 	m.adoptLiveSettings(block(source, "spec"), live.Get("spec"))
-	twin, lost, err := k.convert(source, k.pairedVersion)
+	next, lost, err := k.convert(source, k.pairedVersion)
 	if err != nil {
 		m.find(finding.NotConvertible, "apiVersion",
 			"the namespaced kind has the fields of %s, and this does not convert to it: %s", k.pairedVersion, err)
@@ -30,12 +31,12 @@ func (m *move) makeTwin(source *jsontree.Node) {
 	for _, path := range lost {
 		m.lose(path, "the namespaced kind has the fields of "+k.pairedVersion+", which cannot hold this")
 	}
-	m.compareWithLive(source, twin, live)
-	m.keepIdentity(source, twin, live)
+	m.compareWithLive(source, next, live)
+	m.keepIdentity(source, next, live)
 
-	twin.Set("apiVersion", jsontree.NewString(k.twin.group+"/"+k.twinVersion))
-	twin.Set("metadata", m.twinMetadata(twin))
-	spec, fields := block(twin, "spec"), k.twin.schemas[k.twinVersion].Field("spec")
+	next.Set("apiVersion", jsontree.NewString(k.newKind.Group+"/"+k.newVersion))
+	next.Set("metadata", m.newMetadata(next))
+	spec, fields := block(next, "spec"), k.newKind.Schemas[k.newVersion].Field("spec")
 	if policycheck.HasValue(source.Get("spec").Get("initProvider")) && !policycheck.HasValue(spec.Get("initProvider")) {
 		spec.Set("initProvider", nil)
 	}
@@ -45,38 +46,38 @@ func (m *move) makeTwin(source *jsontree.Node) {
 		config.Set("policy", nil)
 		config.Set("kind", jsontree.NewString(clusterProviderConfig))
 	}
-	if m.fit("spec", "spec", spec, fields); m.refused() {
-		return
+	m.prune("spec", "spec", spec, fields)
+	if !m.refused() {
+		m.New = next
+		m.checkDuplicates()
 	}
-	m.Twin = twin
-	m.checkRivals()
 }
 
 // adoptLiveSettings covers what an overlay, a webhook or a hand has set on the old
-// object only. The twin would not get it, and might delete, or act in another account.
+// object only. The new object would not get it, and might delete, or act in another account.
 func (m *move) adoptLiveSettings(spec, live *jsontree.Node) {
-	defaults := map[string]string{"managementPolicies": `["*"]`, "deletionPolicy": `"Delete"`, "providerConfigRef": `"default"`}
-	for _, name := range []string{"managementPolicies", "deletionPolicy", "providerConfigRef"} {
+	defaults := []string{`["*"]`, `"Delete"`, `"default"`}
+	for i, name := range []string{"managementPolicies", "deletionPolicy", "providerConfigRef"} {
 		ours, theirs := spec.Get(name), live.Get(name)
 		if single := spec.Get("managementPolicy"); single != nil && name == "managementPolicies" {
 			set, _ := policy.Single(single.Text()).Set()
-			ours = listOf(set)
+			ours = PolicyList(set)
 		}
-		essence := func(value *jsontree.Node) *jsontree.Node { return cmp.Or(value.Get("name"), value) }
+		nameOrValue := func(value *jsontree.Node) *jsontree.Node { return cmp.Or(value.Get("name"), value) }
 		switch {
 		case theirs == nil:
-		case ours == nil && essence(theirs).Canonical() != defaults[name]:
+		case ours == nil && nameOrValue(theirs).Canonical() != defaults[i]:
 			spec.Set(name, theirs.Clone())
 			m.warn(finding.CopiedFromLive, "spec."+name,
 				"the twin follows the live object, which has %s", theirs.Canonical())
-		case ours != nil && !slices.Equal(scalars(essence(ours)), scalars(essence(theirs))):
+		case ours != nil && !slices.Equal(scalars(nameOrValue(ours)), scalars(nameOrValue(theirs))):
 			m.find(finding.DiffersFromLive, "spec."+name,
 				"the live object has %s; make the two agree first", theirs.Canonical())
 		}
 	}
 }
 
-// compareWithLive finds the parameters that would make the twin change the cloud resource, or miss it.
+// compareWithLive finds the parameters that would make the new object change the cloud resource, or miss it.
 func (m *move) compareWithLive(source, converted, live *jsontree.Node) {
 	const path = "spec.forProvider"
 	differing := contradictions(path, forProvider(converted), forProvider(live))
@@ -97,8 +98,8 @@ func (m *move) compareWithLive(source, converted, live *jsontree.Node) {
 		return
 	}
 	change := observed.Change{
-		Schema: k.schemas[k.pairedVersion], Before: before, After: observed.SpecOf(converted),
-		// The twin is a new object, so the live spec only says what references resolve to.
+		Schema: k.Schemas[k.pairedVersion], Before: before, After: observed.SpecOf(converted),
+		// The new object is a new object, so the live spec only says what references resolve to.
 		Live: observed.Spec{InitProvider: observed.SpecOf(live).Merged()}, AtProvider: observed.AtProvider.In(live),
 	}
 	for _, d := range change.Differences() {
@@ -115,23 +116,23 @@ func (m *move) compareWithLive(source, converted, live *jsontree.Node) {
 
 // oldAnnotations are prefixes of those that record the old object's own history.
 var oldAnnotations = []string{
-	record.Key, record.UpjetKey, createPrefix,
+	record.UpjetKey, createPrefix,
 	"kubectl.kubernetes.io/last-applied-configuration", "argocd.argoproj.io/tracking-id",
 }
 
 func isHistory(key string) bool {
-	return strings.HasPrefix(key, "convgen.dev/") && key != "convgen.dev/replace-on-changes" && key != importedIDKey ||
+	return strings.HasPrefix(key, "convgen.dev/") && key != immutability.AnnotationKey && key != importedIDKey ||
 		slices.ContainsFunc(oldAnnotations, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 }
 
-func (m *move) twinMetadata(converted *jsontree.Node) *jsontree.Node {
+func (m *move) newMetadata(converted *jsontree.Node) *jsontree.Node {
 	kept := jsontree.NewObject()
 	for name, value := range converted.Get("metadata").Members() {
 		if name == "name" || name == "labels" || name == "annotations" {
 			kept.Set(name, value)
 		}
 		if name == "name" {
-			kept.Set("namespace", jsontree.NewString(m.world.Namespace))
+			kept.Set("namespace", jsontree.NewString(m.Namespace))
 		}
 	}
 	for key := range kept.Get("annotations").Members() {
@@ -164,7 +165,7 @@ func (m *move) setPolicies(source, spec *jsontree.Node) {
 		m.find(finding.UnclearPolicy, policycheck.Path, "the namespaced kind has no deletionPolicy, "+
 			"and no policies say both Replace and Orphan; remove one of the two")
 	case spec.Get("managementPolicies") != nil || !merged.Equal(policy.Set{policy.All}):
-		spec.Set("managementPolicies", listOf(merged))
+		spec.Set("managementPolicies", PolicyList(merged))
 	}
 	if deletion == policy.DeletionOrphan && set.Deletes(deletion) {
 		m.warn(finding.OrphanIgnored, "spec.deletionPolicy", "Orphan has no effect, since managementPolicies names "+
@@ -174,15 +175,14 @@ func (m *move) setPolicies(source, spec *jsontree.Node) {
 
 // remindOfProviderConfig warns once for each config that the run has not seen.
 func (m *move) remindOfProviderConfig() {
-	name := cmp.Or(m.Twin.Get("spec").Get("providerConfigRef").Get("name").Text(), defaultProviderConfig)
-	group := m.old.kind.twin.group
-	for _, candidate := range m.world.kinds.groups[clusterProviderConfig] {
+	name, group := configName(m.New), m.old.kind.newKind.Group
+	for _, candidate := range m.kinds.groups[clusterProviderConfig] {
 		if strings.HasSuffix("."+group, "."+candidate) {
 			group = candidate
 		}
 	}
-	if config := (providerConfig{group, name}); !m.world.configs[config] {
-		m.world.configs[config] = true
+	if config := (providerConfig{group, name}); !m.configs[config] {
+		m.configs[config] = true
 		m.warn(finding.ProviderConfigNeeded, "spec.providerConfigRef", "twins use the ClusterProviderConfig %q; "+
 			"before applying, create it for the same account as the ProviderConfig of that name", name)
 	}

@@ -5,30 +5,38 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
-const externalNameKey = "crossplane.io/external-name"
+const externalNameKey = record.ExternalNameKey
 
-// resource is a managed resource, from the files or from the cluster.
-type resource struct {
+// managed is a managed resource, from the files or from the cluster.
+type managed struct {
 	*jsontree.Node
 	kind                     *kind
 	version, namespace, name string
 }
 
-func (r *resource) String() string {
-	if r.kind.namespaced && r.namespace != "" {
-		return r.kind.short + " " + r.namespace + "/" + r.name
+func (r *managed) String() string {
+	if r.kind.Namespaced && r.namespace != "" {
+		return r.kind.ShortName + " " + r.namespace + "/" + r.name
 	}
-	return r.kind.short + " " + r.name
+	return r.kind.ShortName + " " + r.name
+}
+
+// with returns the resource with other content.
+func (r managed) with(object *jsontree.Node) *managed {
+	r.Node = object
+	return &r
 }
 
 // schema is nil if the CRD lacks the resource's version.
-func (r *resource) schema() *schema.Node { return r.kind.schemas[r.version] }
+func (r *managed) schema() *schema.Node { return r.kind.Schemas[r.version] }
 
 // isIn takes a manifest without a namespace to be applied to this one.
-func (r *resource) isIn(namespace string) bool { return r.namespace == namespace || r.namespace == "" }
+func (r *managed) isIn(namespace string) bool { return r.namespace == namespace || r.namespace == "" }
 
 func metadata(object *jsontree.Node, field string) *jsontree.Node {
 	return object.Get("metadata").Get(field)
@@ -36,6 +44,10 @@ func metadata(object *jsontree.Node, field string) *jsontree.Node {
 
 func annotation(object *jsontree.Node, key string) string {
 	return metadata(object, "annotations").Get(key).Text()
+}
+
+func annotate(object *jsontree.Node, key, value string) {
+	block(block(object, "metadata"), "annotations").Set(key, jsontree.NewString(value))
 }
 
 func externalName(object *jsontree.Node) string { return annotation(object, externalNameKey) }
@@ -55,9 +67,9 @@ type key struct {
 	label, labelValue  string
 }
 
-type index map[key][]*resource
+type index map[key][]*managed
 
-func (x index) add(r *resource) {
+func (x index) add(r *managed) {
 	keys := []key{{kind: r.kind}}
 	if r.name != "" {
 		keys = append(keys, key{kind: r.kind, name: r.name})
@@ -73,25 +85,25 @@ func (x index) add(r *resource) {
 	}
 }
 
-func (x index) named(k *kind, name string) []*resource {
+func (x index) named(k *kind, name string) []*managed {
 	if name == "" {
 		return nil
 	}
 	return x[key{kind: k, name: name}]
 }
 
-func (x index) inNamespace(k *kind, name, namespace string) []*resource {
-	return slices.DeleteFunc(slices.Clone(x.named(k, name)), func(r *resource) bool { return !r.isIn(namespace) })
+func (x index) inNamespace(k *kind, name, namespace string) []*managed {
+	return slices.DeleteFunc(slices.Clone(x.named(k, name)), func(r *managed) bool { return !r.isIn(namespace) })
 }
 
-func (x index) labelled(k *kind, labels *jsontree.Node) []*resource {
+func (x index) labelled(k *kind, labels *jsontree.Node) []*managed {
 	fewest := x[key{kind: k}]
 	for label, value := range labels.Members() {
 		if found := x[key{kind: k, label: label, labelValue: value.Text()}]; len(found) < len(fewest) {
 			fewest = found
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(fewest), func(r *resource) bool {
+	return slices.DeleteFunc(slices.Clone(fewest), func(r *managed) bool {
 		for label, value := range labels.Members() {
 			if !jsontree.Equal(metadata(r.Node, "labels").Get(label), value) {
 				return true
@@ -101,15 +113,15 @@ func (x index) labelled(k *kind, labels *jsontree.Node) []*resource {
 	})
 }
 
-// world is everything that a run knows.
-type world struct {
+// inventory is everything that a run knows.
+type inventory struct {
 	Options
-	kinds       *kinds
-	given, live index
-	moves       []*move
-	moveOf      map[key]*move
+	kinds          *kinds
+	files, cluster index
+	moves          []*move
+	moveOf         map[key]*move
 	// liveOld are the cluster's cluster-scoped managed resources.
-	liveOld []*resource
+	liveOld []*managed
 	// secretsOf has the cluster's Secrets by their owners' UIDs.
 	secretsOf map[string][]string
 	// secrets are all that the cluster is known to have.
@@ -122,59 +134,60 @@ type world struct {
 
 type providerConfig struct{ group, name string }
 
-func newWorld(objects []*jsontree.Node, options Options) (*world, error) {
-	w := &world{
-		Options: options, kinds: newKinds(options.Catalog), given: index{}, live: index{},
-		moveOf: map[key]*move{}, secrets: map[string]bool{}, secretsOf: map[string][]string{}, configs: map[providerConfig]bool{},
+func newInventory(objects []*jsontree.Node, options Options) (*inventory, error) {
+	inv := &inventory{
+		Options: options, kinds: newKinds(options.Catalog), files: index{}, cluster: index{},
+		moveOf: map[key]*move{}, secrets: map[string]bool{}, secretsOf: map[string][]string{},
+		configs: map[providerConfig]bool{},
 	}
 	for i, object := range objects {
-		r, err := w.read(object, w.given)
+		r, err := inv.read(object, inv.files)
 		if err != nil {
 			return nil, err
 		}
-		if r != nil && !r.kind.namespaced {
-			m := &move{world: w, index: i, old: r}
-			w.moves, w.moveOf[key{kind: r.kind, name: r.name}] = append(w.moves, m), m
+		if r != nil && !r.kind.Namespaced {
+			m := &move{inventory: inv, index: i, old: r}
+			inv.moves, inv.moveOf[key{kind: r.kind, name: r.name}] = append(inv.moves, m), m
 		}
 	}
 	for _, object := range options.Live {
-		r, err := w.read(object, w.live)
+		r, err := inv.read(object, inv.cluster)
 		if err != nil {
 			return nil, err
 		}
-		if r != nil && !r.kind.namespaced {
-			w.liveOld = append(w.liveOld, r)
+		if r != nil && !r.kind.Namespaced {
+			inv.liveOld = append(inv.liveOld, r)
 		}
 		if object.Get("kind").Text() == "Secret" {
 			secret := metadata(object, "namespace").Text() + "/" + metadata(object, "name").Text()
-			w.secrets[secret] = true
+			inv.secrets[secret] = true
 			for _, owner := range metadata(object, "ownerReferences").Items() {
 				uid := owner.Get("uid").Text()
-				w.secretsOf[uid] = append(w.secretsOf[uid], secret)
+				inv.secretsOf[uid] = append(inv.secretsOf[uid], secret)
 			}
 		}
 	}
-	return w, nil
+	return inv, nil
 }
 
 // read returns nil for an object that is no managed resource.
-func (w *world) read(object *jsontree.Node, into index) (*resource, error) {
-	group, version, _ := strings.Cut(object.Get("apiVersion").Text(), "/")
-	kindName, name := object.Get("kind").Text(), metadata(object, "name").Text()
-	if kindName == clusterProviderConfig {
-		w.configs[providerConfig{group, name}] = true
+func (inv *inventory) read(object *jsontree.Node, into index) (*managed, error) {
+	t := resource.TypeOf(object)
+	namespace, name := metadata(object, "namespace").Text(), metadata(object, "name").Text()
+	if t.Kind == clusterProviderConfig {
+		inv.configs[providerConfig{t.Group, name}] = true
 	}
-	k, err := w.kinds.find(kindName + "." + group)
+	k, err := inv.kinds.find(t.Name())
 	if k == nil || err != nil {
-		if forProvider(object) != nil && metadata(object, "namespace").Text() == "" && !strings.Contains(group, ".m.") {
-			w.unknown = append(w.unknown, object)
+		if forProvider(object) != nil && namespace == "" && !strings.Contains(t.Group, ".m.") {
+			inv.unknown = append(inv.unknown, object)
 		}
 		return nil, err
 	}
-	r := &resource{object, k, version, metadata(object, "namespace").Text(), name}
+	r := &managed{object, k, t.Version, namespace, name}
 	into.add(r)
 	return r, nil
 }
 
 // moveFor returns the move of a cluster-scoped resource, or nil if the files lack it.
-func (w *world) moveFor(r *resource) *move { return w.moveOf[key{kind: r.kind, name: r.name}] }
+func (inv *inventory) moveFor(r *managed) *move { return inv.moveOf[key{kind: r.kind, name: r.name}] }

@@ -14,28 +14,24 @@ import (
 	"github.com/convgen/convgen/internal/tree/shape"
 )
 
-// patch is a path into a resource, in the old version and in the target.
+// patch is a use whose path starts at the resource.
 type patch struct {
 	*use
-	before, after fieldpath.Path
+	origin
 }
 
-func (p patch) isEnforced() bool {
-	return p.before.StartsWith(initProvider) && p.after.StartsWith(forProvider)
-}
-
-// rehearsal applies patches to the old base and to the new one. Paths that are
+// dryRun applies patches to the old base and to the new one. Paths that are
 // each right can still clash, once initProvider and forProvider share a field.
-type rehearsal struct {
+type dryRun struct {
 	*upgrade
 	reads []patch
 	// keys are those of all maps in the base, so that a map that merges can overlap with any.
 	keys []string
 }
 
-func (e *editor) rehearse(u *upgrade, patches []patch) {
-	r := rehearsal{upgrade: u}
-	for _, t := range u.travellers {
+func (e *editor) dryRunPatches(u *upgrade, patches []patch) {
+	r := dryRun{upgrade: u}
+	for _, t := range u.values {
 		if last := len(t.from) - 1; u.schemaAt(u.from, t.from[:last]).IsMap() {
 			r.keys = append(r.keys, t.from[last].Name)
 		}
@@ -43,7 +39,7 @@ func (e *editor) rehearse(u *upgrade, patches []patch) {
 	var writes []patch
 	for _, p := range patches {
 		switch {
-		case p.before[0].Name != "spec":
+		case p.from[0].Name != "spec":
 		case p.writes && u.keepsID:
 			e.refuse(finding.PatchChanges, p.at, "%s: with this patch, "+
 				"the external name may be a full ID that %s needs shortened"+byHand, p.text, u.target)
@@ -55,24 +51,27 @@ func (e *editor) rehearse(u *upgrade, patches []patch) {
 			r.reads = append(r.reads, p)
 		}
 	}
-	blamed := map[*use]bool{}
+	reported := map[*use]bool{}
 	for _, applied := range scenarios(writes) {
-		if slices.ContainsFunc(applied, func(p patch) bool { return blamed[p.use] }) {
+		if slices.ContainsFunc(applied, func(p patch) bool { return reported[p.use] }) {
 			continue
 		}
-		if culprit, problem := r.try(applied); problem != "" && !blamed[culprit.use] {
-			blamed[culprit.use] = true
-			e.refuse(finding.PatchClash, culprit.at,
-				"%s: %s; set that field in one place only, or migrate this resource by hand", culprit.text, problem)
+		cause, problem := r.try(applied)
+		if problem != "" && !reported[cause.use] {
+			reported[cause.use] = true
+			e.refuse(finding.PatchClash, cause.at,
+				"%s: %s; set that field in one place only, or migrate this resource by hand", cause.text, problem)
 		}
 	}
 }
 
 func (e *editor) warnOfEmptyValues(u *upgrade, p patch, earlier []patch) {
-	inBase := slices.ContainsFunc(u.travellers, func(t *traveller) bool {
-		return t.isEnforced() && t.value.Kind() != jsontree.Object && len(t.to) == len(p.after) && t.to.StartsWith(p.after)
+	inBase := slices.ContainsFunc(u.values, func(t *tracked) bool {
+		return t.isEnforced() && t.value.Kind() != jsontree.Object && len(t.to) == len(p.to) && t.to.StartsWith(p.to)
 	})
-	patched := slices.ContainsFunc(earlier, func(other patch) bool { return other.isEnforced() && slices.Equal(other.after, p.after) })
+	patched := slices.ContainsFunc(earlier, func(q patch) bool {
+		return q.isEnforced() && slices.Equal(q.to, p.to)
+	})
 	if !p.isEnforced() && (inBase || patched) {
 		e.warn(finding.EmptyValue, p.at,
 			"%s: an empty value from this patch lost to initProvider's, and will now replace it", p.text)
@@ -88,8 +87,9 @@ func scenarios(writes []patch) [][]patch {
 	}
 	for i, first := range writes {
 		for _, second := range writes[i+1:] {
-			field := min(len(forProvider)+1, len(first.after), len(second.after), len(first.before), len(second.before))
-			if slices.Equal(first.after[:field], second.after[:field]) && !slices.Equal(first.before[:field], second.before[:field]) {
+			field := min(len(forProvider)+1, len(first.to), len(second.to), len(first.from), len(second.from))
+			if slices.Equal(first.to[:field], second.to[:field]) &&
+				!slices.Equal(first.from[:field], second.from[:field]) {
 				all = append(all, []patch{first, second})
 			}
 		}
@@ -97,39 +97,40 @@ func scenarios(writes []patch) [][]patch {
 	return append(all, writes)
 }
 
-// try says how the two results differ, and which path to mend.
-func (r rehearsal) try(applied []patch) (culprit patch, problem string) {
+// try says how the two results differ, and which path to fix.
+func (r dryRun) try(applied []patch) (cause patch, problem string) {
 	before, after := r.original, r.result
 	for i, p := range applied {
 		sample := probe{mark: i + 1, keys: []string{"shared", fmt.Sprint("own", i)}, flag: !p.isEnforced()}
 		if p.merge != nil {
 			sample.keys = append(sample.keys, r.keys...)
 		}
-		value := sample.of(r.schemaAt(r.from, p.before))
-		patched, err := apply(before, p.before, value, p.merge)
-		if err != nil {
-			if _, err = apply(after, p.after, value, p.merge); err == nil && p.isEnforced() && slices.Contains(p.after, wildcard) {
-				return p, "it matches nothing now, but would in " + r.target
-			}
-			continue // it never worked
-		}
-		before, culprit = patched, p
-		if after, err = apply(after, p.after, value, p.merge); err != nil {
+		value := sample.of(r.schemaAt(r.from, p.from))
+		patchedBefore, errBefore := p.apply(before, p.from, value)
+		patchedAfter, errAfter := p.apply(after, p.to, value)
+		switch {
+		case errBefore != nil && errAfter == nil && p.isEnforced() && slices.Contains(p.to, wildcard):
+			return p, "it matches nothing now, but would in " + r.target
+		case errBefore != nil: // it never worked
+		case errAfter != nil:
 			return p, "it would fail in " + r.target
+		default:
+			before, after, cause = patchedBefore, patchedAfter, p
 		}
 	}
-	if culprit.use != nil {
+	if cause.use != nil {
 		want, err := newUpgrade(r.kind, r.from, before)
 		if err != nil {
-			return culprit, err.Error()
+			return cause, err.Error()
 		}
 		if path := firstDifference(want.result, after); path != nil {
-			return culprit, fmt.Sprintf("with this patch, %s would not be what the old resource converts to", path)
+			return cause, fmt.Sprintf("with this patch, %s would not be what the old resource converts to", path)
 		}
 	}
 	for _, p := range r.reads {
-		if old := p.before.In(before); old != nil && !jsontree.Equal(old, p.after.In(after)) && r.schemaAt(r.from, p.before) != nil {
-			return p, fmt.Sprintf("it would read another value from %s", p.after)
+		old := p.from.In(before)
+		if old != nil && !jsontree.Equal(old, p.to.In(after)) && r.schemaAt(r.from, p.from) != nil {
+			return p, fmt.Sprintf("it would read another value from %s", p.to)
 		}
 	}
 	return patch{}, ""
@@ -171,11 +172,12 @@ func (p probe) of(n *schema.Node) *jsontree.Node {
 var wildcard = fieldpath.Segment{Kind: fieldpath.AnyIndex}
 
 // apply patches as Crossplane does, where a wildcard stands for the values that exist.
-func apply(object *jsontree.Node, path fieldpath.Path, value *jsontree.Node, merge *crossplanepath.MergeOptions) (*jsontree.Node, error) {
+func (p patch) apply(object *jsontree.Node, path fieldpath.Path, value *jsontree.Node) (*jsontree.Node, error) {
 	paved, targets := crossplanepath.Pave(nil), []string{crossplaneText(path)}
 	err := paved.UnmarshalJSON(object.Append(nil))
 	if err == nil && slices.Contains(path, wildcard) {
-		if targets, err = paved.ExpandWildcards(targets[0]); len(targets) == 0 {
+		targets, err = paved.ExpandWildcards(targets[0])
+		if len(targets) == 0 {
 			return nil, fmt.Errorf("%s matches nothing", path)
 		}
 	}
@@ -185,7 +187,7 @@ func apply(object *jsontree.Node, path fieldpath.Path, value *jsontree.Node, mer
 			err = json.Unmarshal(value.Append(nil), &decoded)
 		}
 		if err == nil {
-			err = paved.MergeValue(target, decoded, merge)
+			err = paved.MergeValue(target, decoded, p.merge)
 		}
 	}
 	if err != nil {
@@ -206,7 +208,8 @@ func firstDifference(a, b *jsontree.Node) (found fieldpath.Path) {
 			other := path.In(pair[1])
 			switch {
 			case found != nil, value.Kind() == jsontree.Null:
-			case value.Kind() < jsontree.Array && !jsontree.Equal(value, other), other.Kind() != value.Kind() && !path.StartsWith(initProvider) && value.Len() == 0:
+			case value.Kind() < jsontree.Array && !jsontree.Equal(value, other),
+				other.Kind() != value.Kind() && !path.StartsWith(initProvider) && value.Len() == 0:
 				found = path
 			}
 			return found == nil

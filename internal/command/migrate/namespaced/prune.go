@@ -18,44 +18,45 @@ func isSecretReference(name string, field *schema.Node) bool {
 	return strings.HasSuffix(name, "Ref") && field.Item().Field("name") != nil && field.Item().Field("policy") == nil
 }
 
-// fit takes out of a value what the twin's schema has no place for, and reports
-// that. It returns false if there is no place for the value itself.
-func (m *move) fit(path, name string, value *jsontree.Node, field *schema.Node) bool {
-	twinKind := m.old.kind.twin.Name()
+// prune takes out of a value what the new kind's schema has no place for, and reports that.
+func (m *move) prune(path, name string, value *jsontree.Node, field *schema.Node) {
+	newKind := m.old.kind.newKind.Name()
 	switch {
 	case field == nil && path == "spec.publishConnectionDetailsTo":
 		m.lose(path, "namespaced kinds write connection details only to the Secret that "+connectionSecret+" names")
-		return false
 	case field == nil:
-		m.lose(path, twinKind+" has no such field")
-		return false
+		m.lose(path, newKind+" has no such field")
 	case !(&shape.Shape{Type: field.Type}).Admits(value):
-		m.find(finding.InvalidValue, path, "%s takes %s here; write one", twinKind, field.Describe())
-	case !inEnum(value, field.Props.Enum):
+		m.find(finding.InvalidValue, path, "%s takes %s here; write one", newKind, field.Describe())
+	case !allows(field, value):
 		m.find(finding.InvalidValue, path,
-			"%s does not allow %s here; write a value that it does", twinKind, value.Canonical())
+			"%s does not allow %s here; write a value that it does", newKind, value.Canonical())
 	case field.IsList():
 		for i, item := range value.Items() {
-			m.fit(indexed(path, i), name, item, field.Items)
+			m.prune(indexed(path, i), name, item, field.Items)
 		}
 	case field.IsObject():
 		if isSecretReference(name, field) && field.Field("namespace") == nil {
 			m.localize(path, value)
 		}
-		m.fitMembers(path, value, field)
+		m.pruneMembers(path, value, field)
 	}
-	return true
 }
 
-func (m *move) fitMembers(path string, object *jsontree.Node, fields *schema.Node) {
+func (m *move) pruneMembers(path string, object *jsontree.Node, fields *schema.Node) {
 	for name, member := range object.Members() {
-		if member.Kind() == jsontree.Null || !m.fit(fieldpath.Join(path, name), name, member, fields.Member(name)) {
+		field := fields.Member(name)
+		if member.Kind() != jsontree.Null {
+			m.prune(fieldpath.Join(path, name), name, member, field)
+		}
+		if member.Kind() == jsontree.Null || field == nil {
 			object.Set(name, nil)
 		}
 	}
 	for _, name := range fields.Props.Required {
 		if field := fields.Field(name); object.Get(name) == nil && field != nil && field.Props.Default == nil {
-			m.find(finding.InvalidValue, fieldpath.Join(path, name), "%s requires this; set it", m.old.kind.twin.Name())
+			m.find(finding.InvalidValue, fieldpath.Join(path, name), "%s requires this; set it",
+				m.old.kind.newKind.Name())
 		}
 	}
 }
@@ -64,20 +65,21 @@ func (m *move) fitMembers(path string, object *jsontree.Node, fields *schema.Nod
 // that misses its password's Secret may generate a new password.
 func (m *move) localize(path string, reference *jsontree.Node) {
 	switch namespace := reference.Get("namespace"); {
-	case namespace == nil || namespace.Text() == m.world.Namespace:
+	case namespace == nil || namespace.Text() == m.Namespace:
 	case path == "spec."+connectionSecret:
 		m.warn(finding.SecretNamespace, path+".namespace",
 			"the twin writes the Secret %q in %s instead of %s; point its readers there before removing the old object",
-			reference.Get("name").Text(), m.world.Namespace, namespace.Text())
+			reference.Get("name").Text(), m.Namespace, namespace.Text())
 	default:
 		m.find(finding.SecretNamespace, path+".namespace", "a namespaced object can use only Secrets in its own "+
 			"namespace; have the Secret %q in %s instead of %s, and say so here",
-			reference.Get("name").Text(), m.world.Namespace, namespace.Text())
+			reference.Get("name").Text(), m.Namespace, namespace.Text())
 	}
 	reference.Set("namespace", nil)
 }
 
-func inEnum(value *jsontree.Node, enum []apiextensionsv1.JSON) bool {
+func allows(field *schema.Node, value *jsontree.Node) bool {
+	enum := field.Props.Enum
 	return len(enum) == 0 || slices.ContainsFunc(enum, func(allowed apiextensionsv1.JSON) bool {
 		parsed, err := jsontree.Parse(string(allowed.Raw))
 		return err == nil && jsontree.Equal(parsed, value)
