@@ -3,8 +3,6 @@ package roundtrip
 import (
 	"slices"
 
-	kjson "sigs.k8s.io/json"
-
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/shape"
@@ -30,11 +28,13 @@ type bias struct {
 	policyValues []policy.Single
 }
 
-func newBias(versions []*schema.Node, plan *conversion.Plan) *bias {
+func newBias(versions []*version, plan *conversion.Plan) *bias {
 	b := &bias{nulls: knowsNullable(plan)}
 	for i, newer := range versions[1:] {
-		b.findChanges(nil, versions[i], newer)
-		b.changesPolicies = b.changesPolicies || versions[i].Field("spec").Field(singleField).IsScalar() && newer.Field("spec").Field(setField).IsList()
+		old, next := versions[i].schema, newer.schema
+		b.findChanges(nil, old, next)
+		b.changesPolicies = b.changesPolicies ||
+			old.Field("spec").Field(singleField).IsScalar() && next.Field("spec").Field(setField).IsList()
 	}
 	for _, hop := range plan.Hops {
 		for _, step := range hop.Steps {
@@ -60,9 +60,7 @@ func (b *bias) findChanges(path []string, old, next *schema.Node) {
 		return
 	}
 	old, next = old.Element(), next.Element()
-	names := slices.Concat(old.Names(), next.Names())
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	for _, name := range sortedKeys(old.Fields, next.Fields) {
 		b.findChanges(append(slices.Clip(path), name), old.Field(name), next.Field(name))
 	}
 }
@@ -86,7 +84,7 @@ func (b *bias) addStep(step conversion.Step) {
 		for _, row := range step.Map.Values {
 			for _, text := range [][]byte{row.Old, row.New} {
 				var value any
-				if kjson.UnmarshalCaseSensitivePreserveInts(text, &value) == nil {
+				if err := unmarshal(text, &value); err == nil {
 					b.tabled = append(b.tabled, value)
 				}
 			}

@@ -15,9 +15,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	kjson "sigs.k8s.io/json"
 
-	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
@@ -32,8 +30,11 @@ type Checker struct {
 }
 
 // NewChecker prepares the checks of a CRD, whose plan the converter must have.
-func NewChecker(definition *apiextensionsv1.CustomResourceDefinition, converter *conversion.Converter, options ...conversion.Option) (*Checker, error) {
-	c := &Checker{group: definition.Spec.Group, kind: definition.Spec.Names.Kind, converter: converter, options: options}
+func NewChecker(
+	definition *apiextensionsv1.CustomResourceDefinition, converter *conversion.Converter, options ...conversion.Option,
+) (*Checker, error) {
+	c := &Checker{converter: converter, options: options}
+	c.group, c.kind = definition.Spec.Group, definition.Spec.Names.Kind
 	plan, err := converter.Plan(c.group, c.kind)
 	if err != nil {
 		return nil, err
@@ -52,11 +53,10 @@ func NewChecker(definition *apiextensionsv1.CustomResourceDefinition, converter 
 		return slices.IndexFunc(plan.Versions, func(planned conversion.Version) bool { return planned.Name == v.name })
 	}
 	slices.SortStableFunc(c.versions, func(a, b *version) int { return place(a) - place(b) })
-	schemas := []*schema.Node{c.versions[0].schema}
 	for i, newer := range c.versions[1:] {
-		c.oracles, schemas = append(c.oracles, newOracle(c.versions[i], newer, plan)), append(schemas, newer.schema)
+		c.oracles = append(c.oracles, newOracle(c.versions[i], newer, plan))
 	}
-	c.bias = newBias(schemas, plan)
+	c.bias = newBias(c.versions, plan)
 	return c, nil
 }
 
@@ -89,16 +89,18 @@ func (c *Checker) Object(text []byte, seed uint64) (*Violation, error) {
 	if at < 0 || given["kind"] != c.kind {
 		return nil, fmt.Errorf("%v of %v is no version of %s.%s", given["kind"], given["apiVersion"], c.kind, c.group)
 	}
-	if err := kjson.UnmarshalCaseSensitivePreserveInts(encode(given["metadata"]), new(metav1.ObjectMeta)); err != nil {
+	if err := unmarshal(encode(given["metadata"]), new(metav1.ObjectMeta)); err != nil {
 		return nil, fmt.Errorf("no API server would store its metadata: %w", err)
 	}
-	fitting := c.versions[at].fitting(given)
+	fitting := clone(given)
+	c.versions[at].prune(fitting)
 	for to := range c.versions {
 		if to == at {
 			continue
 		}
-		for _, t := range []trial{{given, to, false, odd}, {fitting, to, false, fresh}, {fitting, to, true, fresh}} {
-			if violation := c.judge(t); violation != nil {
+		trials := []trial{{given, to, false, malformed}, {fitting, to, false, fresh}, {fitting, to, true, fresh}}
+		for _, t := range trials {
+			if _, violation := c.judge(t); violation != nil {
 				return violation, nil
 			}
 		}
@@ -111,26 +113,21 @@ func (c *Checker) walk(g *generator, current object) *Violation {
 	forAPIServer, state := g.chance(0.5), fresh
 	for range 3 {
 		t := trial{current, c.otherVersion(g, current), forAPIServer, state}
-		result, violation := c.try(t)
+		result, violation := c.judge(t)
 		if violation != nil {
-			return c.shrink(t, violation)
+			return violation
 		}
-		if current = result; g.chance(0.8) {
+		current = result
+		if g.chance(0.8) {
 			current, state = g.edited(current, c.versions[t.to].schema), edited
 		}
 	}
 	to := c.otherVersion(g, current)
-	if violation := c.judge(trial{g.forged(current), to, forAPIServer, forged}); violation != nil {
-		return violation
+	_, violation := c.judge(trial{g.forged(current), to, forAPIServer, forged})
+	if violation == nil {
+		_, violation = c.judge(trial{g.mistyped(current), to, forAPIServer, malformed})
 	}
-	return c.judge(trial{g.mistyped(current), to, forAPIServer, odd})
-}
-
-func (c *Checker) judge(t trial) *Violation {
-	if _, violation := c.try(t); violation != nil {
-		return c.shrink(t, violation)
-	}
-	return nil
+	return violation
 }
 
 func (c *Checker) generator(seed uint64, run int) *generator {

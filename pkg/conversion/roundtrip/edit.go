@@ -1,6 +1,7 @@
 package roundtrip
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/convgen/convgen/internal/crd/schema"
@@ -20,9 +21,7 @@ func (g *generator) edited(o object, n *schema.Node) object {
 		}
 	}
 	g.editBlock(o, n, g.focus, pick(g, 0.05, 0.15, 0.3))
-	for name, value := range envelope {
-		o[name] = value
-	}
+	maps.Copy(o, envelope)
 	g.steer(o, n, 0.25)
 	return o
 }
@@ -44,12 +43,9 @@ func (g *generator) editBlock(block object, n *schema.Node, f focus, rate float6
 		}
 	}
 	if g.chance(2 * rate) {
-		added := g.block(n, f)
-		for _, name := range sortedKeys(added) {
-			if _, taken := block[name]; !taken {
-				block[name] = added[name]
-			}
-		}
+		larger := g.block(n, f)
+		maps.Copy(larger, block) // what is there stays
+		maps.Copy(block, larger)
 	}
 }
 
@@ -92,24 +88,24 @@ func (g *generator) mistyped(o object) object {
 	o = clone(o)
 	for _, name := range sortedKeys(o) {
 		if !isEnvelope(name) {
-			o[name] = g.spoil(o[name], 0.1)
+			o[name] = g.corrupt(o[name], 0.1)
 		}
 	}
 	return o
 }
 
-func (g *generator) spoil(value any, rate float64) any {
+func (g *generator) corrupt(value any, rate float64) any {
 	switch value := value.(type) {
 	case object:
 		for _, name := range sortedKeys(value) {
-			value[name] = g.spoil(value[name], rate)
+			value[name] = g.corrupt(value[name], rate)
 		}
 		if g.chance(rate / 2) {
 			value["unknown"] = g.anything(1)
 		}
 	case []any:
 		for i := range value {
-			value[i] = g.spoil(value[i], rate)
+			value[i] = g.corrupt(value[i], rate)
 		}
 	}
 	if g.chance(rate) {
@@ -121,9 +117,7 @@ func (g *generator) spoil(value any, rate float64) any {
 // forged returns an object whose annotation has the right paths, and any values.
 func (g *generator) forged(o object) object {
 	o = clone(o)
-	annotations := objectAt(o, "metadata", "annotations")
-	text, _ := annotations[record.Key].(string)
-	preserved, err := decode([]byte(text))
+	preserved, err := decode([]byte(annotationOf(o, record.Key)))
 	if err != nil {
 		return o
 	}
@@ -131,10 +125,10 @@ func (g *generator) forged(o object) object {
 		for _, mark := range sortedKeys(objectAt(preserved, pair)) {
 			entries := objectAt(preserved, pair, mark)
 			for _, path := range sortedKeys(entries) {
-				entries[path] = g.spoil(entries[path], 0.3)
+				entries[path] = g.corrupt(entries[path], 0.3)
 			}
 		}
 	}
-	annotations[record.Key] = string(encode(preserved))
+	objectAt(o, "metadata", "annotations")[record.Key] = string(encode(preserved))
 	return o
 }

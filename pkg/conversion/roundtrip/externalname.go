@@ -10,15 +10,11 @@ import (
 	"github.com/convgen/convgen/pkg/externalname"
 )
 
-func externalNameOf(o object) string {
-	name, _ := member(o, "metadata", "annotations", record.ExternalNameKey).(string)
-	return name
-}
-
 // parameterOf returns the text of a field as upjet merges it, or "".
 func parameterOf(o object, field string) string {
 	value := member(o, "spec", "forProvider", field)
-	if initial := member(o, "spec", "initProvider", field); sealIfSet(value) == "" && initial != nil && initial != "" {
+	initial := member(o, "spec", "initProvider", field)
+	if sealIfSet(value) == "" && initial != nil && initial != "" {
 		value = initial
 	}
 	if text, isText := value.(string); isText || value == nil {
@@ -31,7 +27,8 @@ func parameterOf(o object, field string) string {
 func (g *generator) name(o object, n *schema.Node, template *externalname.Template) {
 	values := externalname.Values{}
 	for _, v := range template.Variables() {
-		if values[v] = parameterOf(o, v.Field()); values[v] == "" || g.chance(0.1) {
+		values[v] = parameterOf(o, v.Field())
+		if values[v] == "" || g.chance(0.1) {
 			values[v] = pick(g, "a", "a", "b", "7", "007", "0", "true", "É", "a/b", "a:b", "a-b")
 		}
 	}
@@ -39,10 +36,12 @@ func (g *generator) name(o object, n *schema.Node, template *externalname.Templa
 	if g.chance(0.3) {
 		id = respelled(id, values)
 	}
-	if observed := n.Field("status").Field("atProvider").Field("id"); observed != nil && hasType(id, observed.Type) && g.chance(0.4) {
+	observed := n.Field("status").Field("atProvider").Field("id")
+	if observed != nil && hasType(id, observed.Type) && g.chance(0.4) {
 		grown(o, "status", "atProvider")["id"] = id
 	}
-	grown(o, "metadata", "annotations")[record.ExternalNameKey] = pick(g, id, id, id, values[externalname.Name], values[externalname.Name], pick(g, texts...))
+	name := values[externalname.Name]
+	grown(o, "metadata", "annotations")[record.ExternalNameKey] = pick(g, id, id, id, name, name, pick(g, texts...))
 }
 
 // respelled returns an ID with what is none of its values in upper case.
@@ -65,9 +64,9 @@ func grown(block object, names ...string) object {
 	return block
 }
 
-// nameFaults is law 2 for the external name: both versions name the same resource.
-func (o *oracle) nameFaults(older, newer object) []string {
-	id, name := externalNameOf(older), externalNameOf(newer)
+// checkName is law 2 for the external name: both versions name the same resource.
+func (o *oracle) checkName(older, newer object) []string {
+	id, name := annotationOf(older, record.ExternalNameKey), annotationOf(newer, record.ExternalNameKey)
 	if o.hooked || id == name {
 		return nil
 	}
@@ -83,10 +82,12 @@ func (o *oracle) nameFaults(older, newer object) []string {
 			return nil
 		}
 	}
-	return []string{fmt.Sprintf("%s: %q is not the ID of %q with the newer version's parameters", record.ExternalNamePath, id, name)}
+	return []string{fmt.Sprintf("%s: %q is not the ID of %q with the newer version's parameters",
+		record.ExternalNamePath, id, name)}
 }
 
 // isFilled reports whether an ID may supply a parameter.
 func (o *oracle) isFilled(field string) bool {
-	return o.template != nil && slices.ContainsFunc(o.template.Variables(), func(v externalname.Variable) bool { return v.Field() == field })
+	fills := func(v externalname.Variable) bool { return v.Field() == field }
+	return o.template != nil && slices.ContainsFunc(o.template.Variables(), fills)
 }

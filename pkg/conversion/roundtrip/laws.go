@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/convgen/convgen/pkg/conversion"
 )
@@ -13,10 +14,10 @@ import (
 type state int
 
 const (
-	fresh  state = iota
-	edited       // since the conversion that wrote its annotation
-	forged       // its annotation is a user's: laws 3, 5 and 6
-	odd          // it need not fit its version: laws 5 and 6
+	fresh     state = iota
+	edited          // since the conversion that wrote its annotation
+	forged          // its annotation is a user's: laws 3, 5 and 6
+	malformed       // it need not fit its version: laws 5 and 6
 )
 
 // trial is one conversion to judge.
@@ -27,42 +28,38 @@ type trial struct {
 	state        state
 }
 
-// try returns the converted object, or the first law that is broken.
-func (c *Checker) try(t trial) (object, *Violation) {
-	law, details, result := c.firstBroken(t)
+// violation returns nil if there are no details.
+func (c *Checker) violation(t trial, law Law, details ...string) *Violation {
 	if details == nil {
-		return result, nil
+		return nil
 	}
-	return nil, c.violation(t, law, details)
+	return &Violation{law, string(encode(t.object)), c.versions[t.to].name, t.forAPIServer, details}
 }
 
-func (c *Checker) violation(t trial, law Law, details []string) *Violation {
-	return &Violation{Law: law, Object: string(encode(t.object)), To: c.versions[t.to].name, ForAPIServer: t.forAPIServer, Details: details}
-}
-
-func (c *Checker) firstBroken(t trial) (Law, []string, object) {
+// try returns the converted object, and the first law that is broken.
+func (c *Checker) try(t trial) (object, *Violation) {
 	from, input := c.versionOf(t.object), encode(t.object)
 	untouched := bytes.Clone(input)
 	output, result, err := c.convert(input, t.to, t.forAPIServer)
 	if err != nil {
-		return AlwaysConverts, []string{err.Error()}, nil
+		return nil, c.violation(t, AlwaysConverts, err.Error())
 	}
 	first := bytes.Clone(output)
 	clear(output) // if that shows in the input or the next result, memory is shared
-	if second, err := c.converter.Convert(input, c.versions[t.to].name, c.optionsFor(t.forAPIServer)...); err != nil || !bytes.Equal(first, second) {
-		return Pure, []string{fmt.Sprintf("a second conversion gave %s (%v), and the first %s", second, err, first)}, nil
+	second, err := c.converter.Convert(input, c.versions[t.to].name, c.optionsFor(t.forAPIServer)...)
+	if err != nil || !bytes.Equal(first, second) {
+		detail := fmt.Sprintf("a second conversion gave %s (%v), and the first %s", second, err, first)
+		return nil, c.violation(t, Pure, detail)
 	}
 	if !bytes.Equal(input, untouched) {
-		return Pure, []string{"the input was changed"}, nil
+		return nil, c.violation(t, Pure, "the input was changed")
 	}
-	if t.state == odd {
-		return 0, nil, result
+	if t.state == malformed {
+		return result, nil
 	}
-	if faults := slices.Concat(c.versions[t.to].misfits(result), c.envelopeFaults(t, result)); faults != nil {
-		return TargetStructure, faults, nil
-	}
-	if t.state == forged {
-		return 0, nil, result
+	problems := slices.Concat(c.versions[t.to].prune(result), c.checkEnvelope(t, result))
+	if problems != nil || t.state == forged {
+		return result, c.violation(t, TargetStructure, problems...)
 	}
 	keepsValues := RoundTrip
 	if t.state == edited {
@@ -71,23 +68,23 @@ func (c *Checker) firstBroken(t trial) (Law, []string, object) {
 	// The result has nothing to prune, so encoding it again is all that the API server would do.
 	_, back, err := c.convert(encode(result), from, t.forAPIServer)
 	if err != nil {
-		return AlwaysConverts, []string{"on the way back: " + err.Error()}, nil
+		return nil, c.violation(t, AlwaysConverts, "on the way back: "+err.Error())
 	}
-	if faults := differences(nil, withoutRecord(t.object), withoutRecord(back)); faults != nil {
-		return keepsValues, faults, nil
-	}
-	if from-t.to != 1 && t.to-from != 1 {
-		return 0, nil, result
+	problems = differences(nil, withoutRecord(t.object), withoutRecord(back))
+	if problems != nil || from-t.to != 1 && t.to-from != 1 {
+		return result, c.violation(t, keepsValues, problems...)
 	}
 	older, newer := t.object, result
 	if t.to < from {
 		older, newer = newer, older
 	}
 	oracle := c.oracles[min(from, t.to)]
-	if faults := slices.Concat(oracle.mergeFaults(older, newer), oracle.nameFaults(older, newer), oracle.policyFaults(t.object, result, from < t.to)); faults != nil {
-		return SameResource, faults, nil
+	problems = slices.Concat(oracle.checkMerge(older, newer), oracle.checkName(older, newer),
+		oracle.checkPolicies(t.object, result, from < t.to))
+	if problems != nil {
+		return nil, c.violation(t, SameResource, problems...)
 	}
-	return keepsValues, oracle.commonFaults(older, newer), result
+	return result, c.violation(t, keepsValues, oracle.checkCommon(older, newer)...)
 }
 
 func (c *Checker) optionsFor(apiServer bool) []conversion.Option {
@@ -103,25 +100,76 @@ func (c *Checker) convert(input []byte, to int, forAPIServer bool) (output []byt
 			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
-	if output, err = c.converter.Convert(input, c.versions[to].name, c.optionsFor(forAPIServer)...); err == nil {
+	output, err = c.converter.Convert(input, c.versions[to].name, c.optionsFor(forAPIServer)...)
+	if err == nil {
 		result, err = decode(output)
 	}
 	return output, result, err
 }
 
-// envelopeFaults lists what the API server would refuse in a webhook's answer.
-func (c *Checker) envelopeFaults(t trial, result object) (faults []string) {
+// checkEnvelope lists what the API server would refuse in a webhook's answer.
+func (c *Checker) checkEnvelope(t trial, result object) (problems []string) {
 	if c.versionOf(result) != t.to || result["kind"] != c.kind {
-		faults = append(faults, fmt.Sprintf("the result is %v of %v", result["kind"], result["apiVersion"]))
+		problems = append(problems, fmt.Sprintf("the result is %v of %v", result["kind"], result["apiVersion"]))
 	}
 	before, after := objectAt(t.object, "metadata"), objectAt(result, "metadata")
 	if t.forAPIServer && after == nil {
-		faults = append(faults, "metadata: it is missing")
+		problems = append(problems, "metadata: it is missing")
 	}
 	for _, name := range slices.Concat(sortedKeys(before), sortedKeys(after)) {
 		if name != "annotations" && !reflect.DeepEqual(before[name], after[name]) {
-			faults = append(faults, "metadata."+name+": it was changed")
+			problems = append(problems, "metadata."+name+": it was changed")
 		}
 	}
-	return faults
+	return problems
+}
+
+// Law is one of the six laws of package conversion.
+type Law int
+
+// The laws.
+const (
+	RoundTrip Law = iota + 1
+	SameResource
+	TargetStructure
+	EditsWin
+	AlwaysConverts
+	Pure
+)
+
+var lawNames = [...]string{
+	"round trip", "same cloud resource", "the target's structure", "edits win", "stored data always converts", "pure",
+}
+
+func (l Law) String() string {
+	if l < RoundTrip || l > Pure {
+		return fmt.Sprintf("law %d", int(l))
+	}
+	return fmt.Sprintf("law %d (%s)", int(l), lawNames[l-1])
+}
+
+// Violation is a conversion that breaks a law.
+type Violation struct {
+	Law Law
+	// Object is the JSON of the smallest object found that shows it.
+	Object string
+	// To is the version that the object was converted to.
+	To string
+	// ForAPIServer says that the server-side apply rules were on.
+	ForAPIServer bool
+	// Details name the differing paths, or give the error.
+	Details []string
+}
+
+func (v *Violation) String() string {
+	const mostDetails = 10
+	caller, details := "", v.Details
+	if v.ForAPIServer {
+		caller = " for the API server"
+	}
+	if len(details) > mostDetails {
+		details = append(details[:mostDetails:mostDetails], fmt.Sprintf("and %d more", len(details)-mostDetails))
+	}
+	return fmt.Sprintf("%s is broken converting to %s%s\n  object: %s\n  %s",
+		v.Law, v.To, caller, v.Object, strings.Join(details, "\n  "))
 }

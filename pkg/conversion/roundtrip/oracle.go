@@ -32,8 +32,8 @@ type oracle struct {
 }
 
 var (
-	forProvider  = fieldpath.Path{{Name: "spec"}, {Name: "forProvider"}}
-	initProvider = fieldpath.Path{{Name: "spec"}, {Name: "initProvider"}}
+	forProvider  = fieldpath.Of("spec", "forProvider")
+	initProvider = fieldpath.Of("spec", "initProvider")
 )
 
 func newOracle(old, next *version, plan *conversion.Plan) *oracle {
@@ -46,7 +46,9 @@ func newOracle(old, next *version, plan *conversion.Plan) *oracle {
 		})
 	}
 	before, after := o.old.Field("spec"), o.next.Field("spec")
-	if o.changesPolicies = before.Field(singleField) != nil && after.Field(singleField) == nil && after.Field(setField) != nil; o.changesPolicies {
+	o.changesPolicies = before.Field(singleField) != nil && after.Field(singleField) == nil &&
+		after.Field(setField) != nil
+	if o.changesPolicies {
 		o.ruled["spec."+setField] = true
 	}
 	for _, hop := range plan.Hops {
@@ -124,36 +126,38 @@ func (s sides) comparable() bool {
 	}
 	if s.old.Item().IsObject() && s.next.Item().IsObject() && len(s.old.Item().Fields) > 0 {
 		inner := s.each((*schema.Node).Item)
-		return len(inner.next.Fields) > 0 && inner.old.Others == inner.next.Others && (inner.oldInit == nil || inner.oldInit.IsObject()) && (inner.newInit == nil || inner.newInit.IsObject())
+		return len(inner.next.Fields) > 0 && inner.old.Others == inner.next.Others &&
+			(inner.oldInit == nil || inner.oldInit.IsObject()) && (inner.newInit == nil || inner.newInit.IsObject())
 	}
 	return s.identical()
 }
 
 func (s sides) identical() bool {
-	same := func(n *schema.Node) bool { return s.old.Covers(n) && n.Covers(s.old) }
-	return s.old != nil && s.next != nil && same(s.next) && (s.oldInit == nil && s.newInit == nil || s.oldInit != nil && same(s.oldInit) && (s.newInit == nil || same(s.newInit)))
+	same := func(n *schema.Node) bool { return n != nil && s.old.Covers(n) && n.Covers(s.old) }
+	return s.old != nil && same(s.next) &&
+		(s.oldInit == nil && s.newInit == nil || same(s.oldInit) && (s.newInit == nil || same(s.newInit)))
 }
 
-// mergeFaults is law 2: upjet merges the same parameters from either version.
-func (o *oracle) mergeFaults(older, newer object) (faults []string) {
+// checkMerge is law 2: upjet merges the same parameters from either version.
+func (o *oracle) checkMerge(older, newer object) []string {
 	s := sides{o.old.At(forProvider), o.next.At(forProvider), o.old.At(initProvider), o.next.At(initProvider)}
 	if o.hooked || !s.old.IsObject() || !s.next.IsObject() {
 		return nil
 	}
 	before, after := o.merged(older, s.old, s.oldInit), o.merged(newer, s.next, s.newInit)
-	if before != nil && after != nil {
-		o.compareBlock(forProvider, s, before, after, true, &faults)
+	if before == nil || after == nil {
+		return nil
 	}
-	return faults
+	return o.compareBlock(forProvider, s, before, after, true)
 }
 
-// commonFaults lists the values outside those two blocks that both versions
+// checkCommon lists the values outside those two blocks that both versions
 // have a field for, and show differently.
-func (o *oracle) commonFaults(older, newer object) (faults []string) {
-	if !o.hooked {
-		o.compareBlock(nil, sides{old: o.old, next: o.next}, older, newer, false, &faults)
+func (o *oracle) checkCommon(older, newer object) []string {
+	if o.hooked {
+		return nil
 	}
-	return faults
+	return o.compareBlock(nil, sides{old: o.old, next: o.next}, older, newer, false)
 }
 
 // merged returns nil where upjet has no answer: mergo fails or panics on
@@ -162,7 +166,8 @@ func (o *oracle) merged(whole object, forSchema, initSchema *schema.Node) (resul
 	parameters, _ := o.sealed(objectAt(whole, "spec", "forProvider"), forSchema).(object)
 	initParameters, _ := o.sealed(objectAt(whole, "spec", "initProvider"), initSchema).(object)
 	defer func() { _ = recover() }()
-	if mergo.Merge(&parameters, initParameters, mergo.WithSliceDeepCopy, func(c *mergo.Config) { c.Overwrite = false }) != nil {
+	keepSet := func(c *mergo.Config) { c.Overwrite = false }
+	if err := mergo.Merge(&parameters, initParameters, mergo.WithSliceDeepCopy, keepSet); err != nil {
 		return nil
 	}
 	dropNulls(parameters)
@@ -173,7 +178,8 @@ func (o *oracle) merged(whole object, forSchema, initSchema *schema.Node) (resul
 func (o *oracle) sealed(value any, n *schema.Node) any {
 	switch value := value.(type) {
 	case []any:
-		if n.Item() != nil && n.Item().Type == shape.Any && slices.ContainsFunc(value, func(item any) bool { return objectAt(item) == nil }) {
+		isNoBlock := func(item any) bool { return objectAt(item) == nil }
+		if n.Item() != nil && n.Item().Type == shape.Any && slices.ContainsFunc(value, isNoBlock) {
 			return sealIfSet(value) // it is no list of blocks, so it wins whole
 		}
 		list := make([]any, len(value))
@@ -187,7 +193,8 @@ func (o *oracle) sealed(value any, n *schema.Node) any {
 			if inner == nil && n.Member(name).IsNullable() {
 				continue // Terraform takes a null parameter as unset
 			}
-			if block[name] = o.sealed(inner, n.Member(name)); schema.IsSecretReference(name) && n.Field(name) != nil {
+			block[name] = o.sealed(inner, n.Member(name))
+			if schema.IsSecretReference(name) && n.Field(name) != nil {
 				block[name] = sealIfSet(inner)
 			}
 		}
@@ -221,24 +228,26 @@ func sealIfSet(value any) string {
 	return string(encode(value))
 }
 
-func (o *oracle) compareBlock(path fieldpath.Path, s sides, before, after object, merged bool, faults *[]string) {
-	for _, name := range sortedKeys(union(before, after)) {
+func (o *oracle) compareBlock(path fieldpath.Path, s sides, before, after object, merged bool) (problems []string) {
+	for _, name := range sortedKeys(before, after) {
 		inner, field := path.Child(name), s.field(name)
 		switch {
 		case o.isRuled(inner, merged) || len(path) == 0 && s.old.Field(name) == nil:
-		case !merged && (slices.Equal(inner, forProvider) || slices.Equal(inner, initProvider)) && o.old.At(forProvider) != nil:
+		case !merged && (slices.Equal(inner, forProvider) || slices.Equal(inner, initProvider)) &&
+			o.old.At(forProvider) != nil:
 		case merged && len(path) == len(forProvider) && empty.Decoded(before[name]) && o.isFilled(name):
 		case merged && o.isSealed(s, name):
 			if o.sealsAlike(path, s, name) {
-				*faults = append(*faults, differences(inner, before[name], after[name])...)
+				problems = append(problems, differences(inner, before[name], after[name])...)
 			}
 		case field.comparable():
-			o.compare(inner, field, before[name], after[name], merged, faults)
+			problems = append(problems, o.compare(inner, field, before[name], after[name], merged)...)
 		}
 	}
+	return problems
 }
 
-func (o *oracle) compare(path fieldpath.Path, s sides, before, after any, merged bool, faults *[]string) {
+func (o *oracle) compare(path fieldpath.Path, s sides, before, after any, merged bool) (problems []string) {
 	if s.old.IsList() && !s.next.IsList() {
 		before, after = withoutKeys(firstItem(before), s.old), withoutKeys(after, s.old)
 	} else if s.next.IsList() && !s.old.IsList() {
@@ -249,17 +258,16 @@ func (o *oracle) compare(path fieldpath.Path, s sides, before, after any, merged
 	oldList, oldIsList := before.([]any)
 	newList, newIsList := after.([]any)
 	switch inner := s.each((*schema.Node).Item); {
-	case inner.old.Type == shape.Any:
-		*faults = append(*faults, differences(path, before, after)...)
+	case inner.old.Type == shape.Any: // free-form content is compared whole
 	case oldIsBlock && newIsBlock || !merged && len(path) == 1 && inner.old.IsObject() && !oldIsList && !newIsList:
-		o.compareBlock(path, inner, oldBlock, newBlock, merged, faults)
+		return o.compareBlock(path, inner, oldBlock, newBlock, merged)
 	case oldIsList && newIsList && len(oldList) == len(newList):
 		for i := range oldList {
-			o.compare(path.With(fieldpath.Segment{Kind: fieldpath.Index, Index: i}), inner, oldList[i], newList[i], merged, faults)
+			problems = append(problems, o.compare(path.Item(i), inner, oldList[i], newList[i], merged)...)
 		}
-	default:
-		*faults = append(*faults, differences(path, before, after)...)
+		return problems
 	}
+	return differences(path, before, after)
 }
 
 func (o *oracle) isRuled(path fieldpath.Path, merged bool) bool {
@@ -280,9 +288,8 @@ func (o *oracle) unitOf(block *schema.Node, name string) schema.Unit {
 }
 
 func (o *oracle) isSealed(s sides, name string) bool {
-	return schema.IsSecretReference(name) || slices.ContainsFunc([]*schema.Node{s.old, s.next, s.oldInit, s.newInit}, func(block *schema.Node) bool {
-		return len(o.unitOf(block, name).References) > 0
-	})
+	refers := func(block *schema.Node) bool { return len(o.unitOf(block, name).References) > 0 }
+	return schema.IsSecretReference(name) || refers(s.old) || refers(s.next) || refers(s.oldInit) || refers(s.newInit)
 }
 
 // sealsAlike reports whether each block has the whole of a unit, or none of it.
@@ -290,7 +297,8 @@ func (o *oracle) sealsAlike(path fieldpath.Path, s sides, name string) bool {
 	members := o.unitOf(s.old, name).Members()
 	for _, block := range []*schema.Node{s.next, s.oldInit, s.newInit} {
 		other := o.unitOf(block, name).Members()
-		has := slices.ContainsFunc(slices.Concat(members, other), func(member string) bool { return block.Field(member) != nil })
+		isDeclared := func(member string) bool { return block.Field(member) != nil }
+		has := slices.ContainsFunc(slices.Concat(members, other), isDeclared)
 		lacks := slices.ContainsFunc(members, func(member string) bool { return block.Field(member) == nil })
 		if has && (lacks || !slices.Equal(members, other)) {
 			return false
@@ -319,14 +327,4 @@ func firstItem(value any) any {
 		return list[0]
 	}
 	return nil
-}
-
-func union(a, b object) map[string]bool {
-	names := make(map[string]bool, len(a)+len(b))
-	for _, block := range []object{a, b} {
-		for name := range block {
-			names[name] = true
-		}
-	}
-	return names
 }

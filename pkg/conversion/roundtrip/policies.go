@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	kjson "sigs.k8s.io/json"
-
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/pkg/policy"
@@ -20,7 +18,8 @@ var policySets = policy.ReconcilerSets()
 // setPolicies makes the sets that matter, which random lists seldom are.
 func (g *generator) setPolicies(o object, n *schema.Node) {
 	set := []any{}
-	for _, action := range pick(g, pick(g, policySets...), policy.Set{policy.All}, policySets[len(policySets)-1-g.IntN(8)]) {
+	chosen := pick(g, pick(g, policySets...), policy.Set{policy.All}, policySets[len(policySets)-1-g.IntN(8)])
+	for _, action := range chosen {
 		set = append(set, string(action))
 	}
 	choices := object{
@@ -38,9 +37,9 @@ func (g *generator) setPolicies(o object, n *schema.Node) {
 	}
 }
 
-// policyFaults lists what the result allows a provider and the source does not.
+// checkPolicies lists what the result allows a provider and the source does not.
 // A saved set may allow more than the older version's value can say.
-func (o *oracle) policyFaults(source, result object, up bool) (faults []string) {
+func (o *oracle) checkPolicies(source, result object, up bool) (problems []string) {
 	if !o.changesPolicies || o.hooked || objectAt(source, "spec") == nil || objectAt(result, "spec") == nil {
 		return nil
 	}
@@ -49,8 +48,8 @@ func (o *oracle) policyFaults(source, result object, up bool) (faults []string) 
 		from, to = to, from
 	}
 	before, after := o.allowed(source, from), o.allowed(result, to)
-	faults = enumFaults(source, result, to)
-	preserved, _ := member(source, "metadata", "annotations", record.Key).(string)
+	problems = checkEnum(source, result, to)
+	preserved := annotationOf(source, record.Key)
 	if up && strings.Contains(preserved, singleField) {
 		after = o.shownOf(after, before)
 	}
@@ -59,28 +58,31 @@ func (o *oracle) policyFaults(source, result object, up bool) (faults []string) 
 	}
 	for _, action := range actions {
 		if action != policy.Observe && after.Allows(action) && !before.Allows(action) {
-			faults = append(faults, fmt.Sprintf("spec.%s: the result allows %s, and the source does not", setField, action))
+			problems = append(problems,
+				fmt.Sprintf("spec.%s: the result allows %s, and the source does not", setField, action))
 		}
 	}
-	return faults
+	return problems
 }
 
-// enumFaults finds a managementPolicy that the result's version does not allow.
-func enumFaults(source, result object, n *schema.Node) []string {
+// checkEnum finds a managementPolicy that the result's version does not allow.
+func checkEnum(source, result object, n *schema.Node) []string {
 	field, value := n.Field("spec").Field(singleField), member(result, "spec", singleField)
-	preserved, _ := member(source, "metadata", "annotations", record.Key).(string)
-	if field == nil || len(field.Props.Enum) == 0 || value == nil || strings.Contains(preserved, string(encode(value))) {
+	text, preserved := encode(value), annotationOf(source, record.Key)
+	if field == nil || len(field.Props.Enum) == 0 || value == nil || strings.Contains(preserved, string(text)) {
 		return nil // a saved value comes back as it was
 	}
 	for _, entry := range field.Props.Enum {
-		if bytes.Equal(entry.Raw, encode(value)) {
+		if bytes.Equal(entry.Raw, text) {
 			return nil
 		}
 	}
-	return []string{fmt.Sprintf("spec.%s: its enum lacks %s", singleField, encode(value))}
+	return []string{fmt.Sprintf("spec.%s: its enum lacks %s", singleField, text)}
 }
 
-var actions = []policy.Action{policy.Observe, policy.Create, policy.Update, policy.Delete, policy.LateInitialize, policy.Replace}
+var actions = policy.Set{
+	policy.Observe, policy.Create, policy.Update, policy.Delete, policy.LateInitialize, policy.Replace,
+}
 
 // shownOf returns what the older version's value shows of a saved set.
 func (o *oracle) shownOf(saved, before policy.Set) policy.Set {
@@ -111,7 +113,8 @@ func (o *oracle) allowed(whole object, n *schema.Node) (result policy.Set) {
 	set := specField(whole, n, setField, policy.Set{policy.All})
 	deletes := set.Deletes(specField(whole, n, deletionField, policy.DeletionDelete))
 	for _, action := range actions {
-		if set.Support() != policy.Unsupported && set.Allows(action) && (action != policy.Delete || deletes) && (limit.Allows(action) || limit.Allows(policy.All)) {
+		if set.Support() != policy.Unsupported && set.Allows(action) && (action != policy.Delete || deletes) &&
+			(limit.Allows(action) || limit.Allows(policy.All)) {
 			result = append(result, action)
 		}
 	}
@@ -124,7 +127,7 @@ func specField[T any](o object, n *schema.Node, name string, otherwise T) T {
 		text = field.Props.Default.Raw
 	}
 	var value *T
-	if kjson.UnmarshalCaseSensitivePreserveInts(text, &value) != nil || value == nil {
+	if err := unmarshal(text, &value); err != nil || value == nil {
 		return otherwise
 	}
 	return *value

@@ -4,8 +4,6 @@ import (
 	"math"
 	"math/rand/v2"
 
-	kjson "sigs.k8s.io/json"
-
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/tree/shape"
 )
@@ -115,7 +113,8 @@ func (g *generator) block(n *schema.Node, f focus) object {
 	}
 	others := min(0.5, 2.5/float64(len(n.Fields)))
 	for _, name := range n.Names() {
-		if inner := f[name]; inner != nil && g.chance(focusChance(inner)) || inner == nil && g.budget > 0 && g.chance(others) {
+		inner := f[name]
+		if inner != nil && g.chance(focusChance(inner)) || inner == nil && g.budget > 0 && g.chance(others) {
 			block[name] = g.member(n.Fields[name], inner)
 		}
 	}
@@ -138,9 +137,11 @@ func focusChance(inner focus) float64 {
 }
 
 var (
-	keys    = []string{"a", "b", "c", "example.org/b.c", `"q"[0]`, "*", ""}
-	texts   = []string{"", "", "a", "a", "b", "c", "0", "7", "007", "-1.50", "1e3", "true", "false", "9007199254740993", "a\"\\\n<é😀>\u2028"}
-	numbers = []any{int64(0), int64(0), int64(1), int64(1), int64(7), int64(-3), int64(math.MaxInt32), int64(1<<53 + 1), 1.5, 1e21, -2.5e-9}
+	keys  = []string{"a", "b", "c", "example.org/b.c", `"q"[0]`, "*", ""}
+	texts = []string{"", "", "a", "a", "b", "c", "0", "7", "007", "-1.50", "1e3", "true", "false",
+		"9007199254740993", "a\"\\\n<é😀>\u2028"}
+	numbers = []any{int64(0), int64(0), int64(1), int64(1), int64(7), int64(-3),
+		int64(math.MaxInt32), int64(1<<53 + 1), 1.5, 1e21, -2.5e-9}
 )
 
 func (g *generator) scalar(n *schema.Node) any {
@@ -149,9 +150,9 @@ func (g *generator) scalar(n *schema.Node) any {
 	case len(g.bias.tabled) > 0 && g.chance(0.5):
 		value = pick(g, g.bias.tabled...)
 	case len(n.Props.Enum) > 0:
-		_ = kjson.UnmarshalCaseSensitivePreserveInts(pick(g, n.Props.Enum...).Raw, &value) // nil has no type, so another is picked
+		_ = unmarshal(pick(g, n.Props.Enum...).Raw, &value) // nil has no type, so another is picked
 	case n.Props.Default != nil && g.chance(0.6):
-		_ = kjson.UnmarshalCaseSensitivePreserveInts(n.Props.Default.Raw, &value)
+		_ = unmarshal(n.Props.Default.Raw, &value)
 	}
 	for !hasType(value, n.Type) {
 		switch {

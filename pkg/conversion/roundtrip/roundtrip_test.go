@@ -33,7 +33,7 @@ func TestNamesAndPoliciesKeepTheLaws(t *testing.T) {
 	roundtrip.Suite{CRDs: crds, Converter: project.Converter(), Runs: 2000}.Test(t)
 }
 
-// Each plan here round-trips, so only law 2 can find its fault.
+// Each plan here round-trips, so only law 2 can find its mistake.
 func TestAnotherResourceAndAWiderPolicyAreFound(t *testing.T) {
 	for want, sabotage := range map[string]func([]conversion.Step) []conversion.Step{
 		"the result allows": func(steps []conversion.Step) []conversion.Step {

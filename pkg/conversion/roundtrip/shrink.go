@@ -2,18 +2,22 @@ package roundtrip
 
 import "slices"
 
-// shrink removes from an object whatever the violation does not need.
-func (c *Checker) shrink(t trial, smallest *Violation) *Violation {
+// judge is try, with a violation's object shrunk to what it needs to break that law.
+func (c *Checker) judge(t trial) (object, *Violation) {
+	result, violation := c.try(t)
+	if violation == nil {
+		return result, nil
+	}
 	t.object = clone(t.object)
 	minimize(t.object, func() bool {
-		_, violation := c.try(t)
-		if violation == nil || violation.Law != smallest.Law {
+		_, smaller := c.try(t)
+		if smaller == nil || smaller.Law != violation.Law {
 			return false
 		}
-		smallest = violation
+		violation = smaller
 		return true
 	})
-	return smallest
+	return nil, violation
 }
 
 // minimize removes one member or item after another, and puts back each
@@ -30,7 +34,8 @@ func minimizeBlock(block object, isRoot bool, fails func() bool) (shrunk bool) {
 			continue
 		}
 		value := block[name]
-		if delete(block, name); fails() {
+		delete(block, name)
+		if fails() {
 			shrunk = true
 			continue
 		}
@@ -47,7 +52,8 @@ func minimizeValue(value any, set func(any), fails func() bool) (shrunk bool) {
 	list, _ := value.([]any)
 	for i := len(list) - 1; i >= 0; i-- {
 		shorter := slices.Delete(slices.Clone(list), i, i+1)
-		if set(shorter); fails() {
+		set(shorter)
+		if fails() {
 			list, shrunk = shorter, true
 			continue
 		}

@@ -2,6 +2,7 @@ package roundtrip
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -39,12 +40,7 @@ func (s Suite) Test(t *testing.T) {
 		}
 	}
 	for _, c := range crds {
-		t.Run(c.KindName(), func(t *testing.T) {
-			t.Parallel()
-			checker, err := s.checker(c)
-			if err != nil {
-				t.Fatal(err)
-			}
+		s.subtest(t, c, func(t *testing.T, checker *Checker) {
 			if checker.isStale() {
 				t.Errorf("the plan was made for other schemas than those at %s; %s", c.Position, regenerate)
 			}
@@ -60,15 +56,11 @@ func (s Suite) Test(t *testing.T) {
 func (s Suite) TestFunctions(t *testing.T, functions []typed.Function) {
 	t.Helper()
 	for _, c := range s.prepare(t) {
-		if !slices.ContainsFunc(functions, func(f typed.Function) bool { return f.From.Group == c.Group && f.From.Kind == c.Kind }) {
+		ofKind := func(f typed.Function) bool { return f.From.Group == c.Group && f.From.Kind == c.Kind }
+		if !slices.ContainsFunc(functions, ofKind) {
 			continue
 		}
-		t.Run(c.KindName(), func(t *testing.T) {
-			t.Parallel()
-			checker, err := s.checker(c)
-			if err != nil {
-				t.Fatal(err)
-			}
+		s.subtest(t, c, func(t *testing.T, checker *Checker) {
 			total := 0
 			for run := range s.Runs {
 				compared, violation := checker.randomTyped(functions, s.Seed, run)
@@ -80,6 +72,17 @@ func (s Suite) TestFunctions(t *testing.T, functions []typed.Function) {
 			}
 		})
 	}
+}
+
+func (s Suite) subtest(t *testing.T, c *crd.CRD, test func(*testing.T, *Checker)) {
+	t.Run(c.KindName(), func(t *testing.T) {
+		t.Parallel()
+		checker, err := s.checker(c)
+		if err != nil {
+			t.Fatal(err)
+		}
+		test(t, checker)
+	})
 }
 
 // Fuzz lets Go's fuzzer choose the kind and the seed, or write the object itself.
@@ -118,10 +121,8 @@ func (s Suite) Fuzz(f *testing.F) {
 func (s *Suite) prepare(t testing.TB) []*crd.CRD {
 	t.Helper()
 	const defaultRuns = 100
-	if s.Runs == 0 {
-		s.Runs = defaultRuns
-	}
-	s.Runs, s.Seed = int(fromEnvironment(t, "CONVGEN_RUNS", uint64(s.Runs))), fromEnvironment(t, "CONVGEN_SEED", s.Seed)
+	s.Runs = int(fromEnvironment(t, "CONVGEN_RUNS", uint64(cmp.Or(s.Runs, defaultRuns))))
+	s.Seed = fromEnvironment(t, "CONVGEN_SEED", s.Seed)
 	if err := s.Converter.CheckHooks(s.Options...); err != nil {
 		t.Fatalf("%v\nIn generated tests, set OptionsForTests from the init function of a test file of your own.", err)
 	}
@@ -132,11 +133,11 @@ func (s *Suite) prepare(t testing.TB) []*crd.CRD {
 	return slices.DeleteFunc(crds, func(c *crd.CRD) bool { return len(c.Versions) < 2 })
 }
 
-func fromEnvironment(t testing.TB, name string, standard uint64) uint64 {
+func fromEnvironment(t testing.TB, name string, fallback uint64) uint64 {
 	t.Helper()
 	text := os.Getenv(name)
 	if text == "" {
-		return standard
+		return fallback
 	}
 	value, err := strconv.ParseUint(text, 10, 63)
 	if err != nil {
@@ -159,13 +160,14 @@ func (s Suite) checker(c *crd.CRD) (*Checker, error) {
 func (s Suite) failOn(t *testing.T, violation *Violation, run int) {
 	t.Helper()
 	if violation != nil {
-		t.Fatalf("%s\nrepeat with: CONVGEN_SEED=%d CONVGEN_RUNS=%d go test -run '%s'", violation, s.Seed, run+1, t.Name())
+		t.Fatalf("%s\nrepeat with: CONVGEN_SEED=%d CONVGEN_RUNS=%d go test -run '%s'",
+			violation, s.Seed, run+1, t.Name())
 	}
 }
 
 func (c *Checker) isStale() bool {
 	plan, err := c.converter.Plan(c.group, c.kind)
-	return err != nil || !slices.EqualFunc(plan.Versions, c.versions, func(planned conversion.Version, v *version) bool {
+	isCurrent := func(planned conversion.Version, v *version) bool {
 		types, err := decode(planned.Types)
 		wanted := v.schema.Shape()
 		if !c.bias.nulls {
@@ -173,7 +175,8 @@ func (c *Checker) isStale() bool {
 		}
 		current, _ := decode(wanted.JSON())
 		return err == nil && planned.Name == v.name && bytes.Equal(encode(types), encode(current))
-	})
+	}
+	return err != nil || !slices.EqualFunc(plan.Versions, c.versions, isCurrent)
 }
 
 // forgetNullable makes types as the first release's plans have them.

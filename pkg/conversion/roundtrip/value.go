@@ -20,8 +20,11 @@ import (
 // object is JSON as the API server holds it, with int64 and float64 numbers.
 type object = map[string]any
 
+var unmarshal, clone = kjson.UnmarshalCaseSensitivePreserveInts, runtime.DeepCopyJSON
+
 func decode(text []byte) (o object, err error) {
-	if err = kjson.UnmarshalCaseSensitivePreserveInts(text, &o); err == nil && o == nil {
+	err = unmarshal(text, &o)
+	if err == nil && o == nil {
 		err = errors.New("expected an object, found null")
 	}
 	asStored(o)
@@ -67,13 +70,13 @@ func encode(value any) []byte {
 	return text
 }
 
-func clone[T any](value T) T {
-	copied, _ := runtime.DeepCopyJSONValue(value).(T)
-	return copied
-}
-
-func sortedKeys[K ~string, V any](m map[K]V) []K {
-	return slices.Sorted(maps.Keys(m))
+// sortedKeys lists the keys that any of the maps has.
+func sortedKeys[K ~string, V any](all ...map[K]V) (keys []K) {
+	for _, m := range all {
+		keys = slices.AppendSeq(keys, maps.Keys(m))
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
 // member follows names through objects. It returns nil where one is missing.
@@ -88,6 +91,12 @@ func member(value any, names ...string) any {
 func objectAt(value any, names ...string) object {
 	o, _ := member(value, names...).(object)
 	return o
+}
+
+// annotationOf returns "" where there is none.
+func annotationOf(o object, key string) string {
+	text, _ := member(o, "metadata", "annotations", key).(string)
+	return text
 }
 
 // withoutRecord returns an object as law 1 compares it.
@@ -136,7 +145,7 @@ func (r *pathReporter) Report(result cmp.Result) {
 		case cmp.MapIndex:
 			path = path.Child(step.Key().String())
 		case cmp.SliceIndex:
-			path = path.With(fieldpath.Segment{Kind: fieldpath.Index, Index: max(step.SplitKeys())})
+			path = path.Item(max(step.SplitKeys()))
 		}
 	}
 	want, got := r.steps.Last().Values()

@@ -23,61 +23,57 @@ type version struct {
 	structural *structural.Structural
 }
 
-func newVersion(source *apiextensionsv1.CustomResourceDefinitionVersion) (v *version, err error) {
+func newVersion(source *apiextensionsv1.CustomResourceDefinitionVersion) (*version, error) {
 	if source.Schema == nil || source.Schema.OpenAPIV3Schema == nil {
 		return nil, fmt.Errorf("version %s has no schema", source.Name)
 	}
-	v = &version{name: source.Name}
-	if v.schema, err = schema.FromVersion(source); err != nil {
+	root, err := schema.FromVersion(source)
+	if err != nil {
 		return nil, err
 	}
 	var internal apiextensions.JSONSchemaProps
-	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(source.Schema.OpenAPIV3Schema, &internal, nil); err != nil {
+	err = apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(root.Props, &internal, nil)
+	if err != nil {
 		return nil, err
 	}
-	if v.structural, err = structural.NewStructural(&internal); err != nil {
+	pruner, err := structural.NewStructural(&internal)
+	if err != nil {
 		return nil, fmt.Errorf("version %s: %w", source.Name, err)
 	}
-	return v, nil
+	return &version{source.Name, root, pruner}, nil
 }
 
-// misfits lists the fields that the API server would prune, and those of the
-// wrong type. It removes them from the object.
-func (v *version) misfits(o object) (faults []string) {
-	for _, path := range pruning.PruneWithOptions(o, v.structural, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}) {
-		faults = append(faults, path+": "+v.name+" would prune it")
+// prune removes and lists the fields that the API server would prune, and those of the wrong type.
+func (v *version) prune(o object) (problems []string) {
+	options := structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
+	for _, path := range pruning.PruneWithOptions(o, v.structural, true, options) {
+		problems = append(problems, path+": "+v.name+" would prune it")
 	}
-	checkTypes(o, v.schema, make(fieldpath.Path, 0, 16), &faults)
-	return faults
-}
-
-// fitting returns the part of an object that fits.
-func (v *version) fitting(o object) object {
-	o = clone(o)
-	v.misfits(o)
-	return o
+	checkTypes(o, v.schema, make(fieldpath.Path, 0, 16), &problems)
+	return problems
 }
 
 // checkTypes reports whether a value can stay. Null fits only nullable fields and free-form content.
-func checkTypes(value any, n *schema.Node, path fieldpath.Path, faults *[]string) bool {
+func checkTypes(value any, n *schema.Node, path fieldpath.Path, problems *[]string) bool {
 	if n == nil || n.Type == shape.Any || value == nil && n.IsNullable() {
 		return true
 	}
 	if !hasType(value, n.Type) {
-		*faults = append(*faults, fmt.Sprintf("%s: %.80s is no %s", path, encode(value), n.Describe()))
+		*problems = append(*problems, fmt.Sprintf("%s: %.80s is no %s", path, encode(value), n.Describe()))
 		return false
 	}
 	fits := true
 	switch value := value.(type) {
 	case object:
 		for _, name := range sortedKeys(value) {
-			if !checkTypes(value[name], n.Member(name), append(path, fieldpath.Segment{Name: name}), faults) {
+			stays := checkTypes(value[name], n.Member(name), append(path, fieldpath.Segment{Name: name}), problems)
+			if !stays {
 				delete(value, name)
 			}
 		}
 	case []any:
 		for i, item := range value {
-			fits = checkTypes(item, n.Items, append(path, fieldpath.Segment{Kind: fieldpath.Index, Index: i}), faults) && fits
+			fits = checkTypes(item, n.Items, path.Item(i), problems) && fits
 		}
 	}
 	return fits
@@ -94,7 +90,8 @@ func hasType(value any, want shape.Type) bool {
 	case float64:
 		return want == shape.Number
 	case int64:
-		return want == shape.Number || want == shape.Int || (want == shape.Int32 || want == shape.IntOrString) && value >= math.MinInt32 && value <= math.MaxInt32
+		return want == shape.Number || want == shape.Int ||
+			(want == shape.Int32 || want == shape.IntOrString) && value >= math.MinInt32 && value <= math.MaxInt32
 	case string:
 		return hasFormat(value, want)
 	}
