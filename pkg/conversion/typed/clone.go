@@ -2,7 +2,8 @@ package typed
 
 // Scalar is what can be copied by assignment.
 type Scalar interface {
-	~string | ~bool | ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64
+	~string | ~bool | ~int | ~int8 | ~int16 | ~int32 | ~int64 |
+		~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64
 }
 
 // Clone copies an optional scalar.
@@ -10,8 +11,7 @@ func Clone[T Scalar](value *T) *T {
 	if value == nil {
 		return nil
 	}
-	clone := *value
-	return &clone
+	return new(*value)
 }
 
 // CloneList copies a list of optional scalars.

@@ -18,7 +18,9 @@ type Object[T any] interface {
 }
 
 // ByEngine converts through JSON. After an error the result is the zero value.
-func ByEngine[S, R any, Source Object[S], Result Object[R]](converter *conversion.Converter, route Route, source Source, result Result, options []conversion.Option) error {
+func ByEngine[S, R any, Source Object[S], Result Object[R]](
+	converter *conversion.Converter, route Route, source Source, result Result, options []conversion.Option,
+) error {
 	var zero R
 	*result = zero
 	root, err := gojson.Encode(source)
@@ -34,7 +36,8 @@ func ByEngine[S, R any, Source Object[S], Result Object[R]](converter *conversio
 	}
 	if err := kjson.UnmarshalCaseSensitivePreserveInts(converted, result); err != nil {
 		*result = zero
-		return fmt.Errorf("the Go type of %s cannot hold %s.%s %q: %w", route.To, route.Kind, route.Group, source.GetObjectMeta().GetName(), err)
+		return fmt.Errorf("the Go type of %s cannot hold %s.%s %q: %w",
+			route.To, route.Kind, route.Group, source.GetObjectMeta().GetName(), err)
 	}
 	// JSON rounds times to seconds, so the metadata is copied.
 	from, isMeta := source.GetObjectMeta().(*metav1.ObjectMeta)

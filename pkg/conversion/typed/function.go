@@ -28,7 +28,8 @@ func NewFunction[S, R any](group, kind, from, to string, convert func(*S, *R, ..
 			typedSource, _ := source.(*S)
 			typedResult, _ := result.(*R)
 			if typedSource == nil || typedResult == nil {
-				return fmt.Errorf("this function converts %T to %T, not %T to %T", typedSource, typedResult, source, result)
+				return fmt.Errorf("this function converts %T to %T, not %T to %T",
+					typedSource, typedResult, source, result)
 			}
 			return convert(typedSource, typedResult, options...)
 		},

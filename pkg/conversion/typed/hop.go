@@ -43,9 +43,9 @@ func Begin(route Route, source *metav1.ObjectMeta, options []conversion.Option) 
 		HasUID:           source.UID != "",
 		HasManagedFields: len(source.ManagedFields) > 0,
 	}
-	h.alwaysRecords, h.needsEngine = apply.AlwaysRecords(), apply.Mirrors() || source.Annotations[record.UpjetKey] != ""
+	h.alwaysRecords = apply.AlwaysRecords()
 	// Only the plan knows whether another record is that of two former neighbours.
-	h.needsEngine = h.needsEngine || h.preserved.Len() > 0
+	h.needsEngine = apply.Mirrors() || source.Annotations[record.UpjetKey] != "" || h.preserved.Len() > 0
 	return h
 }
 

@@ -127,9 +127,12 @@ func take[T any](h *Hop, mark record.Mark, path string, field *T) {
 	if h.incoming.Len() == 0 {
 		return
 	}
-	if text := h.incoming.Take(mark, []byte(path)); text != "" {
-		if misfits, err := kjson.UnmarshalStrict([]byte(text), field); err != nil || len(misfits) > 0 || strings.Contains(text, "null") {
-			h.UseEngine() // which keeps the part that fits
-		}
+	text := h.incoming.Take(mark, []byte(path))
+	if text == "" {
+		return
+	}
+	strictErrs, err := kjson.UnmarshalStrict([]byte(text), field)
+	if err != nil || len(strictErrs) > 0 || strings.Contains(text, "null") {
+		h.UseEngine() // which keeps the part that fits
 	}
 }

@@ -28,7 +28,10 @@ type admission struct {
 }
 
 func newAdmission(limit int64) *admission {
-	return &admission{limit: limit, smallLimit: limit / 256, small: semaphore.NewWeighted(limit / 8), large: semaphore.NewWeighted(limit), unsized: semaphore.NewWeighted(limit / 8)}
+	return &admission{
+		limit: limit, smallLimit: limit / 256, large: semaphore.NewWeighted(limit),
+		small: semaphore.NewWeighted(limit / 8), unsized: semaphore.NewWeighted(limit / 8),
+	}
 }
 
 type refusal struct {
@@ -37,7 +40,8 @@ type refusal struct {
 }
 
 func (a *admission) tooLarge() *refusal {
-	return &refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("the review is larger than %d MiB; list in pages", a.limit>>20)}
+	reason := fmt.Sprintf("the review is larger than %d MiB; list in pages", a.limit>>20)
+	return &refusal{http.StatusRequestEntityTooLarge, reason}
 }
 
 // read returns a request's body once there is room for it. The caller must
@@ -47,8 +51,9 @@ func (a *admission) read(w http.ResponseWriter, r *http.Request) (body string, r
 		return "", func() {}, a.tooLarge()
 	}
 	// A slow client must not keep its room. Not every ResponseWriter has deadlines.
-	deadline := time.Now().Add(requestTime)
-	_, _ = http.NewResponseController(w).SetReadDeadline(deadline), http.NewResponseController(w).SetWriteDeadline(deadline.Add(requestTime))
+	deadline, controller := time.Now().Add(requestTime), http.NewResponseController(w)
+	_ = controller.SetReadDeadline(deadline)
+	_ = controller.SetWriteDeadline(deadline.Add(requestTime))
 	ctx, cancel := context.WithDeadline(r.Context(), deadline)
 	defer cancel()
 
@@ -58,7 +63,8 @@ func (a *admission) read(w http.ResponseWriter, r *http.Request) (body string, r
 		return text.String(), release, refused
 	}
 	// Without a length, it counts as small until it proves otherwise.
-	if release, refused = a.readInLane(ctx, &text, r.Body, a.smallLimit, false); refused != nil || int64(text.Len()) <= a.smallLimit {
+	release, refused = a.readInLane(ctx, &text, r.Body, a.smallLimit, false)
+	if refused != nil || int64(text.Len()) <= a.smallLimit {
 		return text.String(), release, refused
 	}
 	defer release()
@@ -70,21 +76,24 @@ func (a *admission) read(w http.ResponseWriter, r *http.Request) (body string, r
 }
 
 // readInLane reads until the text has one byte more than size, or the body ends.
-func (a *admission) readInLane(ctx context.Context, text *strings.Builder, body io.Reader, size int64, exact bool) (release func(), refused *refusal) {
+func (a *admission) readInLane(
+	ctx context.Context, text *strings.Builder, body io.Reader, size int64, exact bool,
+) (release func(), refused *refusal) {
 	lane := a.large
 	if size <= a.smallLimit && exact {
 		lane = a.small
 	} else if size <= a.smallLimit {
 		lane = a.unsized
 	}
-	if lane.Acquire(ctx, size) != nil {
+	if err := lane.Acquire(ctx, size); err != nil {
 		return func() {}, &refusal{http.StatusServiceUnavailable, "too many large reviews are under way; try again"}
 	}
 	if exact {
 		text.Grow(int(size))
 	}
 	const copySize = 32 << 10
-	if _, err := io.CopyBuffer(text, io.LimitReader(body, size+1-int64(text.Len())), make([]byte, min(size+1, copySize))); err != nil {
+	rest := io.LimitReader(body, size+1-int64(text.Len()))
+	if _, err := io.CopyBuffer(text, rest, make([]byte, min(size+1, copySize))); err != nil {
 		refused = &refusal{http.StatusBadRequest, "cannot read the request: " + err.Error()}
 	}
 	return func() { lane.Release(size) }, refused

@@ -23,8 +23,7 @@ const (
 // large review needs no memory for its answer.
 func (h *handler) answer(w http.ResponseWriter, r *http.Request, request review, space *workspace) (result string) {
 	w.Header().Set("Content-Type", "application/json")
-	out := space.out[:0]
-	out = append(out, `{"apiVersion":"`+reviewVersion+`","kind":"ConversionReview","response":{"uid":`...)
+	out := append(space.out[:0], `{"apiVersion":"`+reviewVersion+`","kind":"ConversionReview","response":{"uid":`...)
 	out = append(jsontree.AppendQuoted(out, request.uid), `,"convertedObjects":[`...)
 	start, separator, ending := len(out), "", `],"result":{"status":"Success"}}}`
 	counts, result := tally{converter: h.converter, to: request.version}, succeeded
@@ -41,14 +40,16 @@ func (h *handler) answer(w http.ResponseWriter, r *http.Request, request review,
 			break
 		}
 		counts.add(id)
-		if out, separator = converted, ","; len(out) >= flushSize {
+		out, separator = converted, ","
+		if len(out) >= flushSize {
 			if _, err := w.Write(out); err != nil {
 				return abandoned
 			}
 			out, start = out[:0], 0
 		}
 	}
-	if out = append(out, ending...); cap(out) <= objectLimit/4 {
+	out = append(out, ending...)
+	if cap(out) <= objectLimit/4 {
 		space.out = out
 	}
 	if _, err := w.Write(out); err != nil {
@@ -57,7 +58,7 @@ func (h *handler) answer(w http.ResponseWriter, r *http.Request, request review,
 	return result
 }
 
-func (h *handler) convert(out []byte, object *jsontree.Node, id identity, request review) (converted []byte, err error) {
+func (h *handler) convert(out []byte, object *jsontree.Node, id identity, request review) (_ []byte, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = newPanicError(cause, describe(object, id))
@@ -91,19 +92,20 @@ func newPanicError(cause any, object string) error {
 	e := &panicError{}
 	callers := make([]uintptr, 32)
 	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers)])
-	for more := true; more; {
-		var frame runtime.Frame
-		if frame, more = frames.Next(); !strings.HasPrefix(frame.Function, "runtime.") {
+	for frame, _ := frames.Next(); frame.PC != 0; frame, _ = frames.Next() {
+		if !strings.HasPrefix(frame.Function, "runtime.") {
 			e.stack = append(e.stack, fmt.Sprintf("%s (%s:%d)", frame.Function, frame.File, frame.Line))
 		}
 	}
-	e.message = fmt.Sprintf("cannot convert %s: a panic (%T) in %s", object, cause, strings.Join(e.stack[:min(1, len(e.stack))], ""))
+	origin := strings.Join(e.stack[:min(1, len(e.stack))], "")
+	e.message = fmt.Sprintf("cannot convert %s: a panic (%T) in %s", object, cause, origin)
 	return e
 }
 
 // logFailure leaves the error to the answer: a hook's may quote a value.
 func logFailure(r *http.Request, object *jsontree.Node, id identity, to string, err error) {
-	log := crlog.FromContext(r.Context(), "object", describe(object, id), "from", fmt.Sprintf("%.100s", id.version), "to", fmt.Sprintf("%.100s", to))
+	log := crlog.FromContext(r.Context(), "object", describe(object, id),
+		"from", fmt.Sprintf("%.100s", id.version), "to", fmt.Sprintf("%.100s", to))
 	if panicked, ok := errors.AsType[*panicError](err); ok {
 		log = log.WithValues("panic", panicked.stack)
 	}

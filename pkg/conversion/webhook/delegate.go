@@ -22,7 +22,8 @@ func delegate(others http.Handler, w http.ResponseWriter, r *http.Request, body 
 		request, _ := jsontree.Parse(body) // it was parsed once already
 		sources := request.Get("request").Get("objects")
 		for i, object := range answer.Get("response").Get("convertedObjects").Items() {
-			if !removeNulls(sources.Item(i)) {
+			hadNulls := removeNulls(sources.Item(i))
+			if !hadNulls {
 				removeNulls(object)
 			}
 		}

@@ -37,11 +37,14 @@ func NewHandler(converter *conversion.Converter, options ...conversion.Option) (
 	return newHandler(converter, nil, options)
 }
 
-func newHandler(converter *conversion.Converter, others http.Handler, options []conversion.Option) (http.Handler, error) {
+func newHandler(
+	converter *conversion.Converter, others http.Handler, options []conversion.Option,
+) (http.Handler, error) {
 	if err := converter.CheckHooks(options...); err != nil {
 		return nil, err
 	}
-	h := &handler{converter: converter, options: conversion.NewOptions(options...), admission: newAdmission(bodyLimit), others: others}
+	h := &handler{converter: converter, admission: newAdmission(bodyLimit), others: others}
+	h.options = conversion.NewOptions(options...)
 	h.options.APIServer = true
 	return h, registerMetrics()
 }
@@ -98,8 +101,10 @@ func parseReview(parser *jsontree.Parser, body string) (review, error) {
 		return review{}, err
 	}
 	request := root.Find("request")
-	if root.Find("apiVersion").Text() != reviewVersion || root.Find("kind").Text() != "ConversionReview" || request.Kind() != jsontree.Object {
-		return review{}, errors.New("expected a request in a ConversionReview of " + reviewVersion + "; set the CRD's conversionReviewVersions to [v1]")
+	if root.Find("apiVersion").Text() != reviewVersion || root.Find("kind").Text() != "ConversionReview" ||
+		request.Kind() != jsontree.Object {
+		return review{}, errors.New("expected a request in a ConversionReview of " + reviewVersion +
+			"; set the CRD's conversionReviewVersions to [v1]")
 	}
 	parsed := review{uid: request.Find("uid").Text(), objects: request.Find("objects")}
 	parsed.group, parsed.version, _ = strings.Cut(request.Find("desiredAPIVersion").Text(), "/")

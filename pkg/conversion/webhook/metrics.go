@@ -27,7 +27,8 @@ var (
 	}, []string{"kind", "from", "to", "result"})
 
 	reviewSeconds = prometheus.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "convgen_review_duration_seconds", Help: "Time taken by ConversionReview requests.", Buckets: prometheus.ExponentialBuckets(0.0001, 4, 10),
+		Name: "convgen_review_duration_seconds", Help: "Time taken by ConversionReview requests.",
+		Buckets: prometheus.ExponentialBuckets(0.0001, 4, 10),
 	}, []string{"result"})
 
 	registerMetrics = sync.OnceValue(func() error {

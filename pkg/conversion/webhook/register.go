@@ -27,14 +27,16 @@ type Manager interface {
 // then leave the path alone. The manager is ready only once the server is up,
 // and every replica serves, leader or not.
 func Register(manager Manager, converter *conversion.Converter, options ...conversion.Option) error {
-	handler, err := newHandler(converter, crconversion.NewWebhookHandler(manager.GetScheme(), manager.GetConverterRegistry()), options)
+	others := crconversion.NewWebhookHandler(manager.GetScheme(), manager.GetConverterRegistry())
+	handler, err := newHandler(converter, others, options)
 	if err != nil {
 		return err
 	}
 	server := manager.GetWebhookServer()
 	if mux := server.WebhookMux(); mux != nil {
 		if _, pattern := mux.Handler(&http.Request{URL: &url.URL{Path: Path}}); pattern == Path {
-			return fmt.Errorf("%s is served already; register convgen's conversions once, before the controllers and their webhooks are set up", Path)
+			return fmt.Errorf("%s is served already; register convgen's conversions once, "+
+				"before the controllers and their webhooks are set up", Path)
 		}
 	}
 	server.Register(Path, handler)

@@ -44,7 +44,8 @@ func FindCertsDir(given string) (string, error) {
 	dir := cmp.Or(given, os.Getenv("TLS_SERVER_CERTS_DIR"), os.Getenv("WEBHOOK_TLS_CERT_DIR"), "/tls/server")
 	for _, name := range []string{"tls.crt", "tls.key"} {
 		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
-			return "", fmt.Errorf("no serving certificate: %w; put tls.crt and tls.key there, or name their folder with --certs-dir, TLS_SERVER_CERTS_DIR or WEBHOOK_TLS_CERT_DIR", err)
+			return "", fmt.Errorf("no serving certificate: %w; put tls.crt and tls.key there, "+
+				"or name their folder with --certs-dir, TLS_SERVER_CERTS_DIR or WEBHOOK_TLS_CERT_DIR", err)
 		}
 	}
 	return dir, nil
@@ -74,10 +75,12 @@ func (s *Server) Run(ctx context.Context) error {
 	defer stop()
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return certs.Start(ctx) })
+	secure := &tls.Config{GetCertificate: certs.GetCertificate, MinVersion: tls.VersionTLS12}
+	gathered := promhttp.HandlerFor(metrics.Registry, promhttp.HandlerOpts{})
 	// Health comes last, so that the server is ready only once it can convert.
 	for _, e := range []endpoint{
-		{"webhook", s.Listen, routes{Path: handler}, &tls.Config{GetCertificate: certs.GetCertificate, MinVersion: tls.VersionTLS12}},
-		{"metrics", s.MetricsListen, routes{"/metrics": promhttp.HandlerFor(metrics.Registry, promhttp.HandlerOpts{})}, nil},
+		{"webhook", s.Listen, routes{Path: handler}, secure},
+		{"metrics", s.MetricsListen, routes{"/metrics": gathered}, nil},
 		{"health", s.HealthListen, routes{"/healthz": http.HandlerFunc(answerOK), "/readyz": readiness(certs)}, nil},
 	} {
 		if err := e.start(ctx, group, log); err != nil {
@@ -95,9 +98,11 @@ func answerOK(w http.ResponseWriter, _ *http.Request) {
 // readiness fails while the API server would refuse the certificate.
 func readiness(certs *certwatcher.CertWatcher) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		current, err := certs.GetCertificate(nil)
-		if now := time.Now(); err != nil || current.Leaf != nil && (now.Before(current.Leaf.NotBefore) || now.After(current.Leaf.NotAfter)) {
-			http.Error(w, "the serving certificate has expired, or is not valid yet; renew tls.crt", http.StatusServiceUnavailable)
+		cert, err := certs.GetCertificate(nil)
+		now := time.Now()
+		if err != nil || cert.Leaf != nil && (now.Before(cert.Leaf.NotBefore) || now.After(cert.Leaf.NotAfter)) {
+			http.Error(w, "the serving certificate has expired, or is not valid yet; renew tls.crt",
+				http.StatusServiceUnavailable)
 			return
 		}
 		answerOK(w, r)
