@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
 )
@@ -13,7 +12,7 @@ import (
 // program is a plan that is ready to run.
 type program struct {
 	kind     string // Kind.group
-	versions []version
+	versions []string
 	hops     []*hop
 }
 
@@ -53,24 +52,22 @@ func compile(plan *Plan) (*program, error) {
 		return nil, fmt.Errorf("the plan has %d hops for %d versions", len(plan.Hops), len(plan.Versions))
 	}
 	compiled := &program{kind: plan.Name()}
+	var versions []version
 	for _, v := range plan.Versions {
 		types, err := shape.Parse(v.Types)
 		if err != nil {
 			return nil, fmt.Errorf("the plan's version %s: %w", v.Name, err)
 		}
-		compiled.versions = append(compiled.versions, version{v.Name, jsontree.NewString(plan.Group + "/" + v.Name), types})
+		versions = append(versions, version{v.Name, jsontree.NewString(plan.Group + "/" + v.Name), types})
+		compiled.versions = append(compiled.versions, v.Name)
 	}
 	for i, h := range plan.Hops {
-		next, err := compileHop(h, [2]version(compiled.versions[i:]))
+		next, err := compileHop(h, [2]version(versions[i:]))
 		if err != nil {
 			return nil, fmt.Errorf("the plan from %s to %s: %w", h.From, h.To, err)
 		}
-		for _, v := range slices.Backward(plan.Versions[:i+1]) {
-			next.ahead[older] = append(next.ahead[older], v.Name)
-		}
-		for _, v := range plan.Versions[i+1:] {
-			next.ahead[newer] = append(next.ahead[newer], v.Name)
-		}
+		next.ahead = [2][]string{slices.Clone(compiled.versions[:i+1]), compiled.versions[i+1:]}
+		slices.Reverse(next.ahead[older])
 		compiled.hops = append(compiled.hops, next)
 	}
 	return compiled, nil
@@ -113,14 +110,3 @@ func compileHop(h Hop, versions [2]version) (*hop, error) {
 }
 
 var errNoSuchPath = errors.New("the plan's types lack this path")
-
-func parsePaths(texts ...string) ([]fieldpath.Path, error) {
-	paths := make([]fieldpath.Path, len(texts))
-	for i, text := range texts {
-		var err error
-		if paths[i], err = fieldpath.Parse(text); err != nil {
-			return nil, err
-		}
-	}
-	return paths, nil
-}

@@ -99,7 +99,8 @@ func (c *Converter) Plan(group, kind string) (*Plan, error) {
 func (c *Converter) CheckHooks(options ...Option) error {
 	supplied := NewOptions(options...).Hooks
 	var missing []error
-	for _, key := range slices.SortedFunc(maps.Keys(c.kinds), func(a, b groupKind) int { return strings.Compare(a.String(), b.String()) }) {
+	byName := func(a, b groupKind) int { return strings.Compare(a.String(), b.String()) }
+	for _, key := range slices.SortedFunc(maps.Keys(c.kinds), byName) {
 		for _, name := range c.kinds[key].hooks {
 			if _, err := findHook(supplied, key.String(), name); err != nil {
 				missing = append(missing, fmt.Errorf("%s: %w", key, err))
@@ -116,9 +117,9 @@ func (c *Converter) Convert(object []byte, version string, options ...Option) ([
 
 // Append is Convert for callers with many objects: it adds the result to out.
 func (c *Converter) Append(out []byte, object, version string, options Options) ([]byte, error) {
-	w := workspaces.Get().(*workspace)
-	defer w.release()
-	root, err := w.parser.Parse(object)
+	parser := jsontree.Borrow()
+	defer parser.Return()
+	root, err := parser.Parse(object)
 	if err != nil {
 		return out, err
 	}
@@ -127,13 +128,13 @@ func (c *Converter) Append(out []byte, object, version string, options Options) 
 	if group == "" || key.kind == "" {
 		return out, errors.New("this is no Kubernetes object: it needs an apiVersion and a kind")
 	}
-	if err := c.convert(w, root, key, from, version, options); err != nil {
+	if err := c.convert(root, key, from, version, options); err != nil {
 		return out, fmt.Errorf("cannot convert %s from %s to %s: %w", describe(root, key), from, version, err)
 	}
 	return root.Append(out), nil
 }
 
-func (c *Converter) convert(w *workspace, root *jsontree.Node, key groupKind, from, to string, options Options) error {
+func (c *Converter) convert(root *jsontree.Node, key groupKind, from, to string, options Options) error {
 	entry := c.kinds[key]
 	if entry == nil {
 		return ErrUnknownKind
@@ -142,7 +143,7 @@ func (c *Converter) convert(w *workspace, root *jsontree.Node, key groupKind, fr
 	if err != nil {
 		return err
 	}
-	return program.run(&w.pass, root, from, to, options)
+	return program.run(root, from, to, options)
 }
 
 func (k groupKind) String() string {
@@ -160,16 +161,3 @@ func describe(root *jsontree.Node, key groupKind) string {
 	}
 	return fmt.Sprintf("%s %q", key, name)
 }
-
-// workspace is the memory that one conversion hands on to the next.
-type workspace struct {
-	parser jsontree.Parser
-	pass   pass
-}
-
-func (w *workspace) release() {
-	w.parser.Release()
-	workspaces.Put(w)
-}
-
-var workspaces = sync.Pool{New: func() any { return new(workspace) }}

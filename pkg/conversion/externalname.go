@@ -2,12 +2,16 @@ package conversion
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/convgen/convgen/internal/crossplane/empty"
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/format/step"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/internal/tree/shape"
 	"github.com/convgen/convgen/pkg/externalname"
 )
 
@@ -49,7 +53,7 @@ func (e *externalName) run(p *pass, root *jsontree.Node) {
 		return
 	}
 	p.path = append(p.path[:0], record.ExternalNamePath...)
-	was, fields := p.saved(record.Was).Text(), e.readFields(root)
+	was, fields := p.take(record.Was).Text(), e.readFields(root)
 	convert := e.down
 	if p.target == newer {
 		convert = e.up
@@ -71,7 +75,8 @@ func (e *externalName) up(p *pass, root *jsontree.Node, fields idFields, id, was
 	}
 	name, fills := e.shorten(id, was, fields)
 	e.fill(p, root, fills)
-	// The saved ID also tells the initializer that the name is no ID. That must not be said of a name that a user gave.
+	// The saved ID also tells the initializer that the name is no ID.
+	// That must not be said of a name that a user gave.
 	return name, name != was || e.lengthen(name, "", e.readFields(root)) != id
 }
 
@@ -86,11 +91,12 @@ func (e *externalName) down(p *pass, root *jsontree.Node, fields idFields, name,
 		return name, true
 	}
 	unedited, without := e.uneditedFills(p, root)
-	if again, fills := e.shorten(id, name, without); again == name && maps.EqualFunc(fills, unedited, jsontree.Equal) {
+	again, fills := e.shorten(id, name, without)
+	if again == name && maps.EqualFunc(fills, unedited, jsontree.Equal) {
 		e.unfill(p, root, unedited)
 		fields = without
 	}
-	again, _ := e.shorten(id, "", fields)
+	again, _ = e.shorten(id, "", fields)
 	return id, id != was || again != name
 }
 
@@ -142,4 +148,184 @@ func withName(parameters externalname.Values, name string) externalname.Values {
 	values := maps.Clone(parameters)
 	values[externalname.Name] = name
 	return values
+}
+
+const forProviderPath = "spec.forProvider"
+
+// parameterBlocks are in the order in which they count.
+var parameterBlocks = [2]string{"forProvider", "initProvider"}
+
+type idParameter struct {
+	IDParameter
+	field string
+	types *shape.Shape
+	// stashed says, for each block, that the older version has no place for the value.
+	stashed [2]bool
+}
+
+func (e *ExternalName) compile(h *hopCompiler) error {
+	template, err := externalname.Compile(e.Template)
+	if err != nil {
+		return err
+	}
+	compiled, fields := &externalName{template: template}, h.types[newer].Member("spec").Member("forProvider")
+	for _, given := range e.Parameters {
+		name := given.Variable.Field()
+		parameter := idParameter{IDParameter: given, field: name, types: fields.Member(name)}
+		if parameter.types == nil {
+			return fmt.Errorf("%s: %w", given.Variable, errNoSuchPath)
+		}
+		for i, block := range parameterBlocks {
+			path := fieldpath.Join("spec."+block, name)
+			parameter.stashed[i] = slices.ContainsFunc(h.steps, func(s Step) bool {
+				return s.Stash != nil && s.Stash.New && fieldpath.Within(path, s.Stash.Path)
+			})
+		}
+		compiled.parameters = append(compiled.parameters, parameter)
+	}
+	h.last = append(h.last, compiled)
+	return nil
+}
+
+// idFields is what an object says of its ID besides the annotation.
+type idFields struct {
+	values externalname.Values
+	// restored are the values that the older version cannot show.
+	restored map[externalname.Variable]bool
+	// inDoubt is set for a reference that is not resolved yet, and for an odd value.
+	inDoubt    bool
+	observedID string
+}
+
+// readFields takes the values as upjet merges them, as if forProvider lacked the ignored fields.
+func (e *externalName) readFields(root *jsontree.Node, ignored ...string) idFields {
+	spec := root.Get("spec")
+	fields := idFields{
+		values: externalname.Values{}, restored: map[externalname.Variable]bool{},
+		inDoubt:    !isObjectOrAbsent(spec) || !isObjectOrAbsent(spec.Get("forProvider")),
+		observedID: root.Get("status").Get("atProvider").Get("id").Text(),
+	}
+	for _, parameter := range e.parameters {
+		v, refers := parameter.Variable, false
+		for i, name := range parameterBlocks {
+			block := spec.Get(name)
+			value := block.Get(parameter.field)
+			if i == 0 && slices.Contains(ignored, parameter.field) {
+				value = nil
+			}
+			fields.inDoubt = fields.inDoubt || value.Kind() == jsontree.Object || value.Kind() == jsontree.Array
+			refers = refers || slices.ContainsFunc(parameter.References, func(name string) bool {
+				return block.Get(name).Kind() == jsontree.Object || block.Get(name).Len() > 0
+			})
+			if text := idText(value); text != "" {
+				fields.values[v], fields.restored[v] = text, parameter.stashed[i]
+			}
+			if refers || fields.values[v] != "" && !empty.JSON(value) {
+				break
+			}
+		}
+		fields.inDoubt = fields.inDoubt || refers && fields.values[v] == ""
+	}
+	return fields
+}
+
+func isObjectOrAbsent(value *jsontree.Node) bool {
+	return value == nil || value.Kind() == jsontree.Object
+}
+
+// idText spells a scalar as an ID does.
+func idText(value *jsontree.Node) string {
+	if digits, isNumber := value.Stored(); isNumber {
+		return digits
+	}
+	if value.Kind() == jsontree.Bool {
+		return value.String()
+	}
+	return value.Text()
+}
+
+// fillsFor returns the values that the fields lack, by field. It reports false if one cannot be had exactly.
+func (e *externalName) fillsFor(values externalname.Values, fields idFields) (map[string]*jsontree.Node, bool) {
+	fills := map[string]*jsontree.Node{}
+	for _, parameter := range e.parameters {
+		text := values[parameter.Variable]
+		if text == fields.values[parameter.Variable] {
+			continue
+		}
+		value := parameter.types.Cast(jsontree.NewString(text))
+		if idText(value) != text || !e.template.KeepsCase(parameter.Variable) ||
+			empty.JSON(value) && fields.values[parameter.Variable] != "" {
+			return nil, false
+		}
+		fills[parameter.field] = value
+	}
+	return fills, true
+}
+
+func (e *externalName) fill(p *pass, root *jsontree.Node, fills map[string]*jsontree.Node) {
+	if len(fills) == 0 {
+		return
+	}
+	block := root
+	p.path = p.path[:0]
+	for _, name := range []string{"spec", "forProvider"} {
+		p.enter(name)
+		if block.Get(name) == nil {
+			block.Set(name, jsontree.NewObject())
+			p.note(record.Filled)
+		}
+		block = block.Get(name)
+	}
+	for _, field := range slices.Sorted(maps.Keys(fills)) {
+		outer := p.enter(field)
+		if before := block.Member(field); before.Kind() == jsontree.String && before.Text() == "" {
+			p.note(record.Blank)
+		} else if p.targetTypes.Member("spec").Member("forProvider").Member(field).KeepsNull(before) {
+			p.save(record.Blank, before)
+		}
+		p.save(record.Filled, fills[field])
+		block.Set(field, fills[field])
+		p.leave(outer)
+	}
+}
+
+// uneditedFills returns the filled values that are still there, and the fields without them.
+func (e *externalName) uneditedFills(p *pass, root *jsontree.Node) (map[string]*jsontree.Node, idFields) {
+	unedited := map[string]*jsontree.Node{}
+	p.path = append(p.path[:0], forProviderPath...)
+	for _, parameter := range e.parameters {
+		outer := p.enter(parameter.field)
+		value := root.Get("spec").Get("forProvider").Get(parameter.field)
+		if value != nil && jsontree.Equal(p.take(record.Filled), value) {
+			unedited[parameter.field] = value
+		}
+		p.leave(outer)
+	}
+	return unedited, e.readFields(root, slices.Collect(maps.Keys(unedited))...)
+}
+
+func (e *externalName) unfill(p *pass, root *jsontree.Node, fills map[string]*jsontree.Node) {
+	spec := root.Get("spec")
+	for _, parameter := range e.parameters {
+		if fills[parameter.field] == nil {
+			continue
+		}
+		var before *jsontree.Node
+		p.path = fieldpath.AppendField(append(p.path[:0], forProviderPath...), parameter.field)
+		blank := p.take(record.Blank)
+		if parameter.types.KeepsNull(blank) {
+			before = blank
+		} else if blank != nil {
+			before = parameter.types.Trim(jsontree.NewString(""))
+		}
+		spec.Get("forProvider").Set(parameter.field, before)
+	}
+	p.path = append(p.path[:0], forProviderPath...)
+	if len(fills) > 0 && p.takeNote(record.Filled) {
+		dropIfEmpty(spec, "forProvider")
+		p.path = append(p.path[:0], "spec"...)
+		if p.takeNote(record.Filled) {
+			dropIfEmpty(root, "spec")
+		}
+	}
 }

@@ -18,10 +18,11 @@ var ErrMissingHook = errors.New("it needs a hook that only the provider has")
 // Hook is a provider's own code for what no other step can do.
 type Hook struct {
 	kind, name string
-	// directions, by the side that they read, return the result's Go value as
-	// JSON, before and after the provider's function.
-	directions [2]func(source, result []byte) (before, after []byte, err error)
+	directions [2]hookFunc // by the side that they read
 }
+
+// A hookFunc returns the result's Go value as JSON, before and after the provider's function.
+type hookFunc func(source, result []byte) (before, after []byte, err error)
 
 // NewHook returns the hook for a kind's (Kind.group) rule of that name. Old and
 // New are the Go types of the rule's two versions.
@@ -31,11 +32,13 @@ type Hook struct {
 // difference. In metadata it may change annotations other than convgen's.
 // Objects can be partial, and the laws bind a hook like any other step: an
 // error from it breaks LIST for the whole kind.
-func NewHook[Old, New any](kind, name string, up func(source *Old, result *New) error, down func(source *New, result *Old) error) Hook {
-	return Hook{kind: kind, name: name, directions: [2]func(source, result []byte) ([]byte, []byte, error){onJSON(up), onJSON(down)}}
+func NewHook[Old, New any](
+	kind, name string, up func(source *Old, result *New) error, down func(source *New, result *Old) error,
+) Hook {
+	return Hook{kind: kind, name: name, directions: [2]hookFunc{onJSON(up), onJSON(down)}}
 }
 
-func onJSON[Source, Result any](function func(*Source, *Result) error) func(source, result []byte) ([]byte, []byte, error) {
+func onJSON[Source, Result any](function func(*Source, *Result) error) hookFunc {
 	return func(sourceJSON, resultJSON []byte) (before, after []byte, err error) {
 		if function == nil {
 			return resultJSON, resultJSON, nil
@@ -45,7 +48,8 @@ func onJSON[Source, Result any](function func(*Source, *Result) error) func(sour
 		// Stored data must convert, so a value of the wrong type reads as unset.
 		_ = kjson.UnmarshalCaseSensitivePreserveInts(sourceJSON, &source)
 		_ = kjson.UnmarshalCaseSensitivePreserveInts(resultJSON, &result)
-		if before, err = json.Marshal(&result); err != nil {
+		before, err = json.Marshal(&result)
+		if err != nil {
 			return nil, nil, err
 		}
 		if err := function(&source, &result); err != nil {
@@ -73,7 +77,8 @@ func findHook(hooks []Hook, kind, name string) (Hook, error) {
 			return hook, nil
 		}
 	}
-	return Hook{}, fmt.Errorf("%w: pass conversion.WithHooks(conversion.NewHook(%q, %q, up, down))", ErrMissingHook, kind, name)
+	return Hook{}, fmt.Errorf("%w: pass conversion.WithHooks(conversion.NewHook(%q, %q, up, down))",
+		ErrMissingHook, kind, name)
 }
 
 func (h *hop) runHooks(p *pass, source []byte, root *jsontree.Node, kind string, hooks []Hook) error {
@@ -139,7 +144,8 @@ func applyChanges(value, before, after *jsontree.Node) *jsontree.Node {
 			}
 		}
 		return value
-	case value.Kind() == jsontree.Array && after.Kind() == jsontree.Array && value.Len() == before.Len() && after.Len() == before.Len():
+	case value.Kind() == jsontree.Array && after.Kind() == jsontree.Array &&
+		value.Len() == before.Len() && after.Len() == before.Len():
 		for i, item := range value.Items() {
 			value.SetItem(i, applyChanges(item, before.Item(i), after.Item(i)))
 		}

@@ -110,7 +110,7 @@ func soleItem(value *jsontree.Node) *jsontree.Node {
 func (f *itemFinder) positionsIn(list *jsontree.Node, path []byte) []int {
 	positions, known := f.positions[string(path)]
 	if !known {
-		identity, _ := jsontree.Parse(f.record.Take(record.Items, path))
+		identity := f.record.Peek(record.Items, path)
 		if keys := identity.Get("keys"); keys.Len() <= mostKeys {
 			positions = matchItems(strings.Fields(identity.Get("ids").Text()), digests(list, keys), keys.Len() == 0)
 		}

@@ -16,11 +16,11 @@ type metadata struct {
 
 func readMetadata(root *jsontree.Node) metadata {
 	meta := root.Get("metadata")
-	annotations := meta.Get("annotations")
+	annotations, hasUID := meta.Get("annotations"), meta.Get("uid").Text() != ""
 	return metadata{
 		preserved: record.Parse(annotations.Get(record.Key).Text()),
 		upjet:     annotations.Get(record.UpjetKey).Text(),
-		apply:     record.Apply{HasUID: meta.Get("uid").Text() != "", HasManagedFields: meta.Get("managedFields") != nil},
+		apply:     record.Apply{HasUID: hasUID, HasManagedFields: meta.Get("managedFields") != nil},
 	}
 }
 

@@ -3,9 +3,11 @@ package conversion
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/convgen/convgen/internal/crossplane/empty"
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
@@ -51,9 +53,9 @@ type MovedField struct {
 }
 
 type move struct {
-	in          fieldpath.Path
-	root        *moved
-	hasNullable bool
+	in                 fieldpath.Path
+	root               *moved
+	hasNullable, plain bool
 }
 
 // moved is a MovedField with its types. Its source is where the older version
@@ -62,8 +64,7 @@ type moved struct {
 	from, to                 string
 	sourceType, destType     *shape.Shape
 	reference, whole, single bool
-	plain                    bool
-	unit, rivals             []*moved // unit starts with the field itself
+	unit, destOnly           []*moved // unit starts with the field itself
 	fields                   []*moved
 	items, values            *moved
 	keys                     []string
@@ -74,19 +75,16 @@ func (m *Move) compile(h *hopCompiler) error {
 	if err != nil {
 		return err
 	}
-	c, block := moveCompiler{plain: m.Plain}, h.types[older].At(in)
+	c, block := moveCompiler{}, h.types[older].At(in)
 	root := c.member(&m.MovedField, block, block)
 	if c.missing != nil {
 		return fmt.Errorf("the move of %q in %s: %w", c.missing.From, m.In, errNoSuchPath)
 	}
-	h.before, h.merges = append(h.before, &move{in, root, block.HasNullable()}), true
+	h.before, h.merges = append(h.before, &move{in, root, block.HasNullable(), m.Plain}), true
 	return nil
 }
 
-type moveCompiler struct {
-	plain   bool
-	missing *MovedField
-}
+type moveCompiler struct{ missing *MovedField }
 
 func (c *moveCompiler) member(f *MovedField, source, dest *shape.Shape) *moved {
 	m := c.value(f, source.Member(f.From), dest.Member(cmp.Or(f.To, f.From)))
@@ -94,14 +92,14 @@ func (c *moveCompiler) member(f *MovedField, source, dest *shape.Shape) *moved {
 		m.unit = append(m.unit, c.member(&f.With[i], source, dest))
 	}
 	for i := range f.Rivals {
-		m.rivals = append(m.rivals, c.member(&f.Rivals[i], dest, dest))
+		m.destOnly = append(m.destOnly, c.member(&f.Rivals[i], dest, dest))
 	}
 	return m
 }
 
 func (c *moveCompiler) value(f *MovedField, source, dest *shape.Shape) *moved {
-	m := &moved{from: f.From, to: cmp.Or(f.To, f.From), sourceType: source, destType: dest, reference: f.Reference, whole: f.Whole, single: f.Single, keys: f.Keys}
-	m.unit, m.plain = []*moved{m}, c.plain
+	m := &moved{from: f.From, to: cmp.Or(f.To, f.From), sourceType: source, destType: dest}
+	m.reference, m.whole, m.single, m.keys, m.unit = f.Reference, f.Whole, f.Single, f.Keys, []*moved{m}
 	if source == nil || dest == nil {
 		c.missing = f
 		return m
@@ -119,17 +117,18 @@ func (c *moveCompiler) value(f *MovedField, source, dest *shape.Shape) *moved {
 }
 
 func (m *move) run(p *pass, root *jsontree.Node) {
+	p.plain = m.plain
 	p.each(root, m.in, func(object *jsontree.Node) {
 		at := site{source: object, dest: object}
 		if p.target == newer {
 			if m.hasNullable {
-				m.root.takeNulls(p, object, false)
+				m.root.carryNulls(p, object, false)
 			}
 			m.root.up(p, at)
 		} else if p.mirror || p.incoming.Len() > 0 {
 			m.root.down(p, at)
 			if m.hasNullable {
-				m.root.returnNulls(p, object, false)
+				m.root.carryNulls(p, object, false)
 			}
 		}
 	})
@@ -160,14 +159,15 @@ func (m *moved) valueUp(p *pass, at site) bool {
 		if value != nil && !member.sourceType.Admits(value) {
 			return false
 		}
-		if present = present || value != nil; value == nil && member.sourceType.Type != shape.Any {
+		present = present || value != nil
+		if value == nil && member.sourceType.Type != shape.Any {
 			at.source.Set(member.from, nil) // a null, which the newer version has no field for
 		}
 	}
 	if !present {
 		return false
 	}
-	loses := at.overruled || isSet(m.unit, at.dest) || isSet(m.rivals, at.dest)
+	loses := m.loses(p, at)
 	for _, member := range m.unit {
 		value := at.source.Get(member.from)
 		at.source.Set(member.from, nil)
@@ -220,7 +220,7 @@ func (o *outcome) add(other outcome) {
 // valueDown returns a unit that moved, or restores one that lost if it would lose again.
 func (m *moved) valueDown(p *pass, at site) (result outcome) {
 	outer := p.enter(m.from)
-	returns := (p.noted(record.Moved) || p.mirror) && !at.overruled && !isSet(m.rivals, at.dest)
+	returns := (p.takeNote(record.Moved) || p.mirror) && !at.overruled && !p.isSet(m.destOnly, at.dest)
 	p.leave(outer)
 	present := false
 	for _, member := range m.unit {
@@ -232,7 +232,7 @@ func (m *moved) valueDown(p *pass, at site) (result outcome) {
 		returns = returns && (value == nil || member.sourceType.Holds(value))
 	}
 	returns = returns && present
-	losesAgain := !returns && !at.deleted && (at.overruled || isSet(m.unit, at.dest) || isSet(m.rivals, at.dest))
+	losesAgain := !returns && !at.deleted && m.loses(p, at)
 	for _, member := range m.unit {
 		outer := p.enter(member.from)
 		switch {
@@ -241,7 +241,8 @@ func (m *moved) valueDown(p *pass, at site) (result outcome) {
 		case returns:
 			at.source.Set(member.from, member.giveBack(p, at.dest))
 		case losesAgain:
-			if lost := member.lost(p); lost != nil && m.against(lost, at.dest.Get(m.to)) == m {
+			lost := member.sourceType.Trim(p.take(record.Lost))
+			if lost.Kind() > jsontree.Null && m.against(p, lost, at.dest.Get(m.to)) == m {
 				at.source.Set(member.from, lost)
 				result.gave = true
 			}
@@ -252,34 +253,82 @@ func (m *moved) valueDown(p *pass, at site) (result outcome) {
 	return result
 }
 
-func (m *moved) lost(p *pass) *jsontree.Node {
-	if lost := p.saved(record.Lost); lost.Kind() != jsontree.Null {
-		return m.sourceType.Trim(lost)
-	}
-	return nil
-}
-
 // displaced returns the empty value that the destination had, if it can be one.
 func (m *moved) displaced(p *pass) *jsontree.Node {
-	value := p.saved(record.Displaced)
+	value := p.take(record.Displaced)
 	if value.Kind() == jsontree.Null && m.destType.Type == shape.Any {
 		return value
 	}
-	if value = m.destType.Trim(value); m.inForce(value) {
+	value = m.destType.Trim(value)
+	if m.inForce(p, value) {
 		return nil
 	}
 	return value
 }
 
-func isSet(unit []*moved, dest *jsontree.Node) bool {
-	for _, member := range unit {
-		if member.inForce(dest.Get(member.to)) {
-			return true
-		}
-	}
-	return false
+func (m *moved) loses(p *pass, at site) bool {
+	return at.overruled || p.isSet(m.unit, at.dest) || p.isSet(m.destOnly, at.dest)
 }
 
-func (m *moved) inForce(value *jsontree.Node) bool {
-	return m.plain && value.Kind() > jsontree.Null || !empty.JSON(value) || m.reference && value.Kind() == jsontree.Object
+func (p *pass) isSet(unit []*moved, dest *jsontree.Node) bool {
+	return slices.ContainsFunc(unit, func(member *moved) bool { return member.inForce(p, dest.Get(member.to)) })
+}
+
+func (m *moved) inForce(p *pass, value *jsontree.Node) bool {
+	return p.plain && value.Kind() > jsontree.Null || !empty.JSON(value) ||
+		m.reference && value.Kind() == jsontree.Object
+}
+
+func (m *Move) effect(t *step.Trip) {
+	path, in := t.To, t.Parse(m.In)
+	if len(path) <= len(in) || !path.StartsWith(in) {
+		return
+	}
+	// The record marks a unit that moved at its first member.
+	source, dest, unit := slices.Clone(path), slices.Clone(path), slices.Clone(path)
+	block, leaves := &MovedField{Fields: []MovedField{m.MovedField}}, false
+	for i := len(in); i < len(path) && block != nil; i++ {
+		head, member := block.find(path[i], t.Down)
+		switch {
+		case member != nil:
+			source[i].Name, dest[i].Name, unit[i].Name = member.From, cmp.Or(member.To, member.From), head.From
+			block = member
+		case i == len(in):
+			return
+		default:
+			block = cmp.Or(block.Items, block.Values)
+		}
+		isValue := block != nil && block.Fields == nil && block.Items == nil && block.Values == nil
+		leaves = leaves || isValue || block != nil && block.Whole
+	}
+	if t.Marks != nil {
+		leaves = t.Marked(record.Moved, unit, len(in))
+	}
+	switch {
+	case !t.Down && t.Marked(record.Lost, source, len(in)):
+		t.To, t.Lost = dest, true
+	case !leaves && (!t.Blocks || block == nil):
+	case t.Down:
+		t.To = source
+	default:
+		t.To, t.Displaces = dest, t.Displaces || t.Marked(record.Displaced, source, len(source)-1)
+	}
+}
+
+// find returns a block's member, and the first of its unit.
+func (f *MovedField) find(segment fieldpath.Segment, down bool) (head, member *MovedField) {
+	named := func(m MovedField) bool {
+		return segment.Kind == fieldpath.Field &&
+			(!down && m.From == segment.Name || down && cmp.Or(m.To, m.From) == segment.Name)
+	}
+	for i := range f.Fields {
+		head = &f.Fields[i]
+		if named(*head) {
+			return head, head
+		}
+		if at := slices.IndexFunc(head.With, named); at >= 0 {
+			return head, &head.With[at]
+		}
+	}
+	return nil, nil
 }

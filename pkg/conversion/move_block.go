@@ -13,26 +13,27 @@ func (m *moved) isValue() bool {
 }
 
 // against returns the field as it acts on these values.
-func (m *moved) against(source, dest *jsontree.Node) *moved {
-	if m.plain && source.Kind() == jsontree.Array {
+func (m *moved) against(p *pass, source, dest *jsontree.Node) *moved {
+	if p.plain && source.Kind() == jsontree.Array {
 		return m
 	}
 	return m.freeForm(source, dest)
 }
 
 // isWhole reports whether the field wins or loses as one value.
-func (m *moved) isWhole(at site) bool {
-	return m.isValue() || m.whole && at.overruled || m.plain && m.items != nil
+func (m *moved) isWhole(p *pass, at site) bool {
+	return m.isValue() || m.whole && at.overruled || p.plain && m.items != nil
 }
 
 // freeForm returns the block that a value without a schema acts as when both
 // sides have content of one kind: upjet merges those, too. Else it returns m.
 func (m *moved) freeForm(source, dest *jsontree.Node) *moved {
 	free := cmp.Or(m.sourceType.Items, m.sourceType)
-	if free.Type != shape.Any || !m.isValue() || len(m.unit)+len(m.rivals) > 1 || dest.Len() == 0 || source.Kind() != dest.Kind() {
+	if free.Type != shape.Any || !m.isValue() || len(m.unit)+len(m.destOnly) > 1 ||
+		dest.Len() == 0 || source.Kind() != dest.Kind() {
 		return m
 	}
-	values := &moved{sourceType: free, destType: free, plain: m.plain}
+	values := &moved{sourceType: free, destType: free}
 	block := moved{from: m.from, to: m.to, sourceType: free, destType: free, whole: true, values: values}
 	if dest.Kind() == jsontree.Object && m.sourceType == free {
 		return &block
@@ -45,11 +46,13 @@ func (m *moved) freeForm(source, dest *jsontree.Node) *moved {
 
 // up moves a field of the site. It reports whether anything reached the destination.
 func (m *moved) up(p *pass, at site) (arrived bool) {
-	if m.plain && m.cameDownAsManaged(p) {
-		m = m.asManaged()
+	if p.plain && m.takeManagedNote(p) {
+		p.plain = false
+		defer func() { p.plain = true }()
 	}
 	source, dest := at.source.Get(m.from), at.dest.Get(m.to)
-	if m = m.against(source, dest); m.isWhole(at) {
+	m = m.against(p, source, dest)
+	if m.isWhole(p, at) {
 		return m.valueUp(p, at)
 	}
 	if source == nil {
@@ -64,7 +67,7 @@ func (m *moved) up(p *pass, at site) (arrived bool) {
 	if before := at.dest.Member(m.to); dest != nil && m.destType.KeepsNull(before) {
 		p.save(record.Displaced, before)
 	}
-	if source == nil && !m.whole && m.sourceType.IsNullable() && p.noted(record.Displaced) {
+	if source == nil && !m.whole && m.sourceType.IsNullable() && p.takeNote(record.Displaced) {
 		source = jsontree.NewNull()
 	}
 	p.leave(outer)
@@ -77,18 +80,20 @@ func (m *moved) up(p *pass, at site) (arrived bool) {
 
 // down undoes up for a field of the site.
 func (m *moved) down(p *pass, at site) (result outcome) {
-	if m.plain && m.displacedEmpty(p) {
+	if p.plain && m.displacedEmpty(p) {
 		return m.downAsManaged(p, at)
 	}
 	source, dest := at.source.Get(m.from), at.dest.Get(m.to)
-	if m.isWhole(at) {
-		if result = m.valueDown(p, at); result.gave || at.overruled || source != nil {
+	if m.isWhole(p, at) {
+		result = m.valueDown(p, at)
+		if result.gave || at.overruled || source != nil {
 			return result
 		}
-		if m.plain && dest.Kind() == jsontree.Array {
+		if p.plain && dest.Kind() == jsontree.Array {
 			return m.downAsManaged(p, at) // plans without Plain have recorded its items one by one
 		}
-		if m = m.freeForm(dest, dest); m.isValue() {
+		m = m.freeForm(dest, dest)
+		if m.isValue() {
 			return result
 		}
 	}
@@ -104,7 +109,7 @@ func (m *moved) down(p *pass, at site) (result outcome) {
 	if before := at.source.Member(m.from); source != nil && m.sourceType.KeepsNull(before) {
 		p.save(record.Displaced, before)
 	}
-	if dest == nil && m.destType.IsNullable() && p.saved(record.Displaced).Kind() == jsontree.Null {
+	if dest == nil && m.destType.IsNullable() && p.take(record.Displaced).Kind() == jsontree.Null {
 		dest = jsontree.NewNull()
 	}
 	p.leave(outer)
@@ -156,12 +161,11 @@ func (m *moved) blockUp(p *pass, source, dest *jsontree.Node, overruled bool) (_
 	entries := p.outgoing.Len()
 	arrived = m.membersUp(p, site{source: source, dest: dest, overruled: overruled})
 	bare := p.outgoing.Len() == entries
-	if made {
-		if arrived = arrived || m.whole || p.noted(record.Hollow); arrived {
-			p.note(record.Made)
-		} else {
-			dest = nil
-		}
+	arrived = arrived || made && (m.whole || p.takeNote(record.Pruned))
+	if made && arrived {
+		p.note(record.Made)
+	} else if made {
+		dest = nil
 	}
 	switch {
 	case m.whole && onlyNulls(source):
@@ -169,8 +173,9 @@ func (m *moved) blockUp(p *pass, source, dest *jsontree.Node, overruled bool) (_
 			p.saveRemains(source, bare)
 		}
 		source = nil
-	case p.noted(record.Remade) && source.Len() == 0 && (dest != nil || overruled):
-		if p.note(record.Unmade); bare {
+	case p.takeNote(record.Remade) && source.Len() == 0 && (dest != nil || overruled):
+		p.note(record.Unmade)
+		if bare {
 			p.save(record.Bare, source)
 		}
 		source = nil
@@ -182,8 +187,9 @@ func (m *moved) blockDown(p *pass, source, dest *jsontree.Node, at site) (_, _ *
 	if source != nil && source.Kind() != jsontree.Object || dest != nil && dest.Kind() != jsontree.Object {
 		return source, dest, result
 	}
-	unmade := p.noted(record.Unmade)
-	inner := site{source: source, dest: dest, overruled: at.overruled, deleted: at.deleted || source == nil && !m.whole && !unmade}
+	unmade := p.takeNote(record.Unmade)
+	inner := site{source: source, dest: dest, overruled: at.overruled}
+	inner.deleted = at.deleted || source == nil && !m.whole && !unmade
 	bare := false
 	if source == nil {
 		var remains *jsontree.Node
@@ -197,17 +203,57 @@ func (m *moved) blockDown(p *pass, source, dest *jsontree.Node, at site) (_, _ *
 			p.note(record.Remade)
 		}
 	}
-	if p.noted(record.Made) && source != nil && dest != nil && dest.Len() == 0 {
-		m.noteHollow(p, &result)
+	if p.takeNote(record.Made) && source != nil && dest != nil && dest.Len() == 0 {
+		m.notePruned(p, &result)
 		dest = nil
 	}
 	return source, dest, result
 }
 
-// noteHollow makes sure that the way up makes a removed block again.
-func (m *moved) noteHollow(p *pass, result *outcome) {
+// notePruned makes sure that the way up makes a removed block again.
+func (m *moved) notePruned(p *pass, result *outcome) {
 	if !result.took && !m.whole {
-		p.note(record.Hollow)
+		p.note(record.Pruned)
 	}
 	result.took = true
+}
+
+// saveRemains records what is left of a block that leaves whole. A bare one
+// had no value to stand for it.
+func (p *pass) saveRemains(block *jsontree.Node, bare bool) {
+	if bare {
+		p.save(record.Bare, block)
+	} else {
+		p.save(record.Emptied, block)
+	}
+}
+
+// remains returns what saveRemains recorded, and whether the block comes back even if empty.
+func (m *moved) remains(p *pass, at site) (block *jsontree.Node, bare bool) {
+	block = p.take(record.Bare)
+	if block != nil {
+		return block, !at.deleted || m.whole && at.dest.Get(m.to).Len() == 0
+	}
+	return p.take(record.Emptied), m.whole && p.mirror
+}
+
+// nullsOf starts a block from its remains. Nulls count only in free-form content.
+func (m *moved) nullsOf(remains *jsontree.Node) *jsontree.Node {
+	block := jsontree.NewObject()
+	for name, value := range remains.Members() {
+		member := m.sourceType.Member(name)
+		if value.Kind() == jsontree.Null && member != nil && member.Type == shape.Any {
+			block.Set(name, value)
+		}
+	}
+	return block
+}
+
+func onlyNulls(object *jsontree.Node) bool {
+	for _, value := range object.Members() {
+		if value.Kind() != jsontree.Null {
+			return false
+		}
+	}
+	return true
 }

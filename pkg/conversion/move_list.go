@@ -1,6 +1,8 @@
 package conversion
 
 import (
+	"slices"
+
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -26,18 +28,19 @@ func (m *moved) listUp(p *pass, source, dest *jsontree.Node, overruled bool) (_,
 			p.save(record.Lost, item)
 			source.SetItem(i, jsontree.NewObject())
 		} else {
-			arrived = m.items.membersUp(p, site{source: item, dest: counterpart, overruled: counterpart == nil}) || arrived
+			inner := site{source: item, dest: counterpart, overruled: counterpart == nil}
+			arrived = m.items.membersUp(p, inner) || arrived
 		}
 		p.leave(outer)
 	}
 	bare, endsBare := p.outgoing.Len() == entries, p.outgoing.Len() == beforeLast
-	if made {
-		if arrived = arrived || m.whole || p.noted(record.Hollow) && source.Len() > 0; arrived {
-			if p.note(record.Made); dest != nil {
-				p.save(record.Displaced, dest)
-			}
-			dest = merged
+	arrived = arrived || made && (m.whole || p.takeNote(record.Pruned) && source.Len() > 0)
+	if made && arrived {
+		p.note(record.Made)
+		if dest != nil {
+			p.save(record.Displaced, dest)
 		}
+		dest = merged
 	}
 	if m.whole && allItems(source, onlyNulls) {
 		p.saveRemains(source, bare)
@@ -51,12 +54,12 @@ func (m *moved) listUp(p *pass, source, dest *jsontree.Node, overruled bool) (_,
 
 // shorten takes off the items that the way back added, if they are empty again.
 func (m *moved) shorten(p *pass, source, dest *jsontree.Node, endsBare bool) *jsontree.Node {
-	before, remade := p.saved(record.Remade).Int(32)
+	before, remade := p.take(record.Remade).Int(32)
 	if !remade {
 		return source
 	}
 	length := source.Len()
-	for length > max(int(before), 0) && m.isFiller(source.Item(length-1), dest.Item(length-1)) {
+	for length > max(int(before), 0) && m.isPlaceholder(source.Item(length-1), dest.Item(length-1)) {
 		length--
 	}
 	gone := before < 0 && length == 0
@@ -67,10 +70,12 @@ func (m *moved) shorten(p *pass, source, dest *jsontree.Node, endsBare bool) *js
 	for range source.Len() {
 		blanks.Push(jsontree.NewObject())
 	}
-	if p.save(record.Unmade, blanks); endsBare {
+	p.save(record.Unmade, blanks)
+	if endsBare {
 		p.save(record.Bare, blanks)
 	}
-	if source.Truncate(length); gone {
+	source.Truncate(length)
+	if gone {
 		return nil
 	}
 	return source
@@ -80,13 +85,14 @@ func (m *moved) listDown(p *pass, source, dest *jsontree.Node, at site) (_, _ *j
 	if source != nil && (m.whole || !allObjects(source)) || dest != nil && !allObjects(dest) {
 		return source, dest, result
 	}
-	made := p.noted(record.Made)
+	made := p.takeNote(record.Made)
 	remains, bare := m.remains(p, at)
 	// The first alive items were not deleted, and needed ones must come back.
-	alive, needed := max(source.Len(), p.saved(record.Unmade).Len()), source.Len()
+	alive, needed := max(source.Len(), p.take(record.Unmade).Len()), source.Len()
 	switch {
 	case m.whole:
-		if needed = remains.Len(); p.mirror || made && needed > dest.Len() || dest.Len() == 0 {
+		needed = remains.Len()
+		if p.mirror || made && needed > dest.Len() || dest.Len() == 0 {
 			needed = dest.Len()
 		}
 		alive = needed
@@ -97,20 +103,23 @@ func (m *moved) listDown(p *pass, source, dest *jsontree.Node, at site) (_, _ *j
 	}
 	items := make([]*jsontree.Node, max(alive, needed, dest.Len()))
 	for i := range items {
-		inner := site{source: source.Item(i), dest: dest.Item(i), overruled: at.overruled || i >= dest.Len() && dest.Len() > 0, deleted: at.deleted || i >= alive}
+		inner := site{source: source.Item(i), dest: dest.Item(i), deleted: at.deleted || i >= alive}
+		inner.overruled = at.overruled || i >= dest.Len() && dest.Len() > 0
 		switch {
 		case m.whole:
 			inner.source = m.items.nullsOf(remains.Item(i))
 		case inner.source == nil:
 			inner.source = m.keysOf(inner.dest, true)
 		}
-		var done outcome
-		if items[i], done = m.itemDown(p, i, inner); done.gave {
+		item, done := m.itemDown(p, i, inner)
+		items[i] = item
+		if done.gave {
 			needed = max(needed, i+1)
 		}
 		result.add(done)
 	}
-	if result.gave = result.gave || bare; result.gave {
+	result.gave = result.gave || bare
+	if result.gave {
 		if !m.whole && source == nil {
 			p.save(record.Remade, jsontree.NewInt(-1))
 		} else if !m.whole && needed > source.Len() {
@@ -132,7 +141,8 @@ func (m *moved) itemDown(p *pass, index int, at site) (*jsontree.Node, outcome) 
 	case at.dest != nil || !m.whole:
 		return at.source, m.items.membersDown(p, at)
 	}
-	if lost := m.items.sourceType.Trim(p.saved(record.Lost)); lost.Kind() == jsontree.Object && !at.deleted {
+	lost := m.items.sourceType.Trim(p.take(record.Lost))
+	if lost.Kind() == jsontree.Object && !at.deleted {
 		return lost, outcome{gave: true}
 	}
 	return at.source, outcome{}
@@ -142,10 +152,10 @@ func (m *moved) itemDown(p *pass, index int, at site) (*jsontree.Node, outcome) 
 func (m *moved) unmakeList(p *pass, source, dest *jsontree.Node, result *outcome) *jsontree.Node {
 	empty := source != nil && source.Len() == dest.Len() && (m.whole || dest.Len() > 0)
 	for i, item := range dest.Items() {
-		empty = empty && m.isFiller(item, source.Item(i))
+		empty = empty && m.isPlaceholder(item, source.Item(i))
 	}
 	if empty {
-		m.noteHollow(p, result)
+		m.notePruned(p, result)
 		return m.displaced(p)
 	}
 	// The list stays, so its items need the keys that went back.
@@ -157,4 +167,47 @@ func (m *moved) unmakeList(p *pass, source, dest *jsontree.Node, result *outcome
 		}
 	}
 	return dest
+}
+
+// keysOf returns an item with only the list's keys, perhaps without those that move.
+func (m *moved) keysOf(item *jsontree.Node, skipMoving bool) *jsontree.Node {
+	placeholder := jsontree.NewObject()
+	for _, key := range m.keys {
+		if !skipMoving || !m.items.moves(key) {
+			placeholder.Set(key, item.Get(key).Clone())
+		}
+	}
+	return placeholder
+}
+
+// isPlaceholder reports whether an item is just what keysOf makes from its counterpart.
+func (m *moved) isPlaceholder(item, counterpart *jsontree.Node) bool {
+	return item.Len() <= len(m.keys) && jsontree.Equal(item, m.keysOf(counterpart, true))
+}
+
+func (m *moved) moves(name string) bool {
+	return slices.ContainsFunc(m.fields, func(field *moved) bool {
+		return slices.ContainsFunc(field.unit, func(member *moved) bool { return member.from == name })
+	})
+}
+
+// asList takes a block that has the newer shape already as a list of one.
+func (m *moved) asList(value *jsontree.Node) *jsontree.Node {
+	if m.single && value.Kind() == jsontree.Object {
+		return jsontree.NewArray(value)
+	}
+	return value
+}
+
+func allObjects(list *jsontree.Node) bool {
+	return allItems(list, func(item *jsontree.Node) bool { return item.Kind() == jsontree.Object })
+}
+
+func allItems(list *jsontree.Node, test func(*jsontree.Node) bool) bool {
+	for _, item := range list.Items() {
+		if !test(item) {
+			return false
+		}
+	}
+	return list.Kind() == jsontree.Array
 }

@@ -14,13 +14,14 @@ import (
 func (m *moved) displacedEmpty(p *pass) bool {
 	return slices.ContainsFunc(m.unit, func(member *moved) bool {
 		defer p.leave(p.enter(member.from))
-		value, _ := jsontree.Parse(p.incoming.Peek(record.Displaced, p.path)) // nil, if there is none
-		return value.Kind() > jsontree.Null
+		return p.incoming.Peek(record.Displaced, p.path).Kind() > jsontree.Null
 	})
 }
 
 func (m *moved) downAsManaged(p *pass, at site) outcome {
-	result := m.asManaged().down(p, at)
+	p.plain = false
+	result := m.down(p, at)
+	p.plain = true
 	if result.gave {
 		defer p.leave(p.enter(m.from))
 		p.note(record.Moved)
@@ -28,27 +29,7 @@ func (m *moved) downAsManaged(p *pass, at site) outcome {
 	return result
 }
 
-func (m *moved) cameDownAsManaged(p *pass) bool {
+func (m *moved) takeManagedNote(p *pass) bool {
 	defer p.leave(p.enter(m.from))
-	return p.noted(record.Moved)
-}
-
-// asManaged returns a copy of the field in which nothing is plain.
-func (m *moved) asManaged() *moved {
-	if m == nil {
-		return nil
-	}
-	each := func(fields []*moved) (copies []*moved) {
-		for _, field := range fields {
-			copies = append(copies, field.asManaged())
-		}
-		return copies
-	}
-	field := *m
-	field.plain, field.items, field.values = false, m.items.asManaged(), m.values.asManaged()
-	field.fields, field.rivals = each(m.fields), each(m.rivals)
-	if len(m.unit) > 0 {
-		field.unit = append([]*moved{&field}, each(m.unit[1:])...)
-	}
-	return &field
+	return p.takeNote(record.Moved)
 }

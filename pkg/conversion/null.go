@@ -1,6 +1,7 @@
 package conversion
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -74,7 +75,7 @@ func (f *field) convertMember(p *pass, value *jsontree.Node) *jsontree.Node {
 	if f.stash != nil {
 		return f.stash.convert(p, value)
 	}
-	saved := f.savedNull(p) // taken even if an edit wins, or it would come back as a stray
+	saved := f.savedNull(p) // taken even if an edit wins, or it would come back as unclaimed
 	switch {
 	case source.KeepsNull(value) && target.IsNullable():
 		return value
@@ -84,26 +85,20 @@ func (f *field) convertMember(p *pass, value *jsontree.Node) *jsontree.Node {
 	case value.Kind() > jsontree.Null:
 		return f.convert(p, value)
 	}
-	if result := f.convert(p, nil); result != nil {
-		return result
-	}
-	if saved != nil {
-		return saved
-	}
-	return value
+	return cmp.Or(f.convert(p, nil), saved, value)
 }
 
-// savedNull returns what convertMember saved. Any other saved value stays in the record, as a stray.
+// savedNull returns what convertMember saved. Any other saved value stays in the record, unclaimed.
 func (f *field) savedNull(p *pass) *jsontree.Node {
 	target := f.outer[p.target]
 	if !target.IsNullable() && (f.unwrap == nil || !f.unwrap.list.Items.Nullable) {
 		return nil
 	}
-	saved, _ := jsontree.Parse(p.incoming.Peek(record.Saved, p.path)) // nil, if there is none
+	saved := p.incoming.Peek(record.Saved, p.path)
 	if !target.KeepsNull(saved) && !f.unwrap.startsWithNull(p.target, saved) {
 		return nil
 	}
-	return target.Trim(p.saved(record.Saved))
+	return target.Trim(p.take(record.Saved))
 }
 
 // startsWithNull is true for a list whose first item is null, which could not be told from a null list.

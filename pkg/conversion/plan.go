@@ -70,7 +70,8 @@ func parsePlan(text string) (*Plan, error) {
 		return nil, fmt.Errorf("cannot read the plan: %w; run convgen generate again", err)
 	}
 	if plan.Format != PlanFormat {
-		return nil, fmt.Errorf("the plan has format %d, and this release reads %d; link the convgen release that generated it", plan.Format, PlanFormat)
+		return nil, fmt.Errorf("the plan has format %d, and this release reads %d; "+
+			"link the convgen release that generated it", plan.Format, PlanFormat)
 	}
 	if len(plan.Versions) == 0 {
 		return nil, errors.New("the plan has no versions; run convgen generate again")

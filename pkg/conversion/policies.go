@@ -36,7 +36,8 @@ func (s *Policies) compile(h *hopCompiler) error {
 	compiled := &policies{Policies: *s}
 	for at, v := range h.versions {
 		spec := v.types.Member("spec")
-		compiled.types[at] = &shape.Shape{Type: shape.Object, Fields: map[string]*shape.Shape{setField: spec.Member(setField)}}
+		fields := map[string]*shape.Shape{setField: spec.Member(setField)}
+		compiled.types[at] = &shape.Shape{Type: shape.Object, Fields: fields}
 		compiled.hasDeletion[at] = spec.Member(deletionField) != nil
 	}
 	compiled.types[older].Fields[singleField] = h.versions[older].types.Member("spec").Member(singleField)
@@ -67,17 +68,18 @@ func (s *policies) run(p *pass, root *jsontree.Node, sourceIsOrphan bool) {
 	orphan[p.source], orphan[p.target] = sourceIsOrphan, isOrphan(root)
 	p.path = append(p.path[:0], "spec."+singleField...)
 
-	result := s.types[p.target].Trim(p.saved(record.Was))
+	result := s.types[p.target].Trim(p.take(record.Was))
 	stillStands := result != nil && jsontree.Equal(s.thatWrote(fields).translate(result, p.target, orphan), fields)
 	// A set that names Delete overrides Orphan, so it must not come back if Orphan was set since.
-	if stillStands && sourceIsOrphan && !p.noted(record.Orphan) {
+	if stillStands && sourceIsOrphan && !p.takeNote(record.Orphan) {
 		stillStands = !s.setOf(result, p.target).Deletes(s.deletionIn(p.target, orphan))
 	}
 	if !stillStands {
 		result = s.translate(fields, p.source, orphan)
 	}
 	if !jsontree.Equal(s.translate(result, p.target, orphan), fields) {
-		if p.save(record.Was, fields); orphan[p.target] {
+		p.save(record.Was, fields)
+		if orphan[p.target] {
 			p.note(record.Orphan)
 		}
 	}

@@ -1,6 +1,7 @@
 package conversion
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -58,22 +59,24 @@ func (r *Rename) effect(t *step.Trip) {
 
 // compileRename also gives the types of one side the field's other name.
 func compileRename(r *Rename, known side, types **shape.Shape) (*rename, error) {
-	paths, err := parsePaths(r.In, r.From, r.To)
-	if err != nil {
+	in, inErr := fieldpath.Parse(r.In)
+	from, fromErr := fieldpath.Parse(r.From)
+	to, toErr := fieldpath.Parse(r.To)
+	if err := cmp.Or(inErr, fromErr, toErr); err != nil {
 		return nil, err
 	}
-	compiled := &rename{in: paths[0], paths: [2]fieldpath.Path(paths[1:])}
+	compiled := &rename{in: in, paths: [2]fieldpath.Path{from, to}}
 	for _, path := range compiled.paths {
 		if len(path) == 0 || path[0].Kind != fieldpath.Field || path[len(path)-1].Kind != fieldpath.Field {
 			return nil, fmt.Errorf("the rename in %s from %q to %q does not join two fields", r.In, r.From, r.To)
 		}
 	}
-	value := (*types).At(compiled.in.With(compiled.paths[known]...))
+	value := (*types).At(in.With(compiled.paths[known]...))
 	if value == nil {
 		return nil, fmt.Errorf("%s.%s: %w", r.In, compiled.paths[known], errNoSuchPath)
 	}
-	*types = (*types).With(compiled.in.With(compiled.paths[1-known]...), value)
-	compiled.block, compiled.carriesNull = (*types).At(compiled.in), allowsNull(value)
+	*types = (*types).With(in.With(compiled.paths[1-known]...), value)
+	compiled.block, compiled.carriesNull = (*types).At(in), allowsNull(value)
 	return compiled, nil
 }
 
@@ -92,7 +95,8 @@ func (r *rename) run(p *pass, root *jsontree.Node) {
 			targets[len(to)-1].Set(to[len(to)-1].Name, nil)
 		}
 		// What an annotation has restored is older than the object's own value.
-		if len(targets) > len(to) && slices.ContainsFunc(targets, func(n *jsontree.Node) bool { return p.restored[n] }) {
+		isRestored := func(n *jsontree.Node) bool { return p.restored[n] }
+		if len(targets) > len(to) && slices.ContainsFunc(targets, isRestored) {
 			targets = targets[:len(to)]
 		}
 		value := sources[len(sources)-1]
@@ -101,7 +105,7 @@ func (r *rename) run(p *pass, root *jsontree.Node) {
 		}
 		outer := len(p.path)
 		p.path = from.Append(p.path)
-		kept, _ := p.saved(record.Kept).Int(32)
+		kept, _ := p.take(record.Kept).Int(32)
 		p.leave(outer)
 		r.remove(sources, from, int(kept))
 

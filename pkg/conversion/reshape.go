@@ -78,8 +78,8 @@ func (f *field) child(segment fieldpath.Segment) *field {
 	if child != nil {
 		return child
 	}
-	child = &field{name: segment.Name, types: [2]*shape.Shape{f.types[older].Child(segment), f.types[newer].Child(segment)}}
-	child.outer = child.types
+	types := [2]*shape.Shape{f.types[older].Child(segment), f.types[newer].Child(segment)}
+	child = &field{name: segment.Name, types: types, outer: types}
 	switch segment.Kind {
 	case fieldpath.Field:
 		f.members = append(f.members, child)
@@ -108,24 +108,23 @@ func (f *field) find(segment fieldpath.Segment) *field {
 }
 
 func (f *field) run(p *pass, root *jsontree.Node) {
-	if p.incoming.Len() > 0 {
-		p.followItems(root)
-	}
+	p.followItems(root)
 	if p.upjet != "" {
 		p.adoptUpjetFields(f)
 	}
 	f.convertInside(p, root)
-	if p.incoming.Len() > 0 {
-		p.findStrays(root)
-	}
+	p.findUnclaimed(root)
 }
 
 // convert returns a field's value in the target version. Nil is absent.
 func (f *field) convert(p *pass, value *jsontree.Node) *jsontree.Node {
-	if f.unwrap != nil {
-		return f.unwrap.convert(p, f, value)
+	switch {
+	case f.unwrap == nil:
+		return f.convertItem(p, value)
+	case p.source == f.unwrap.listSide:
+		return f.unwrap.toItem(p, f, value)
 	}
-	return f.convertItem(p, value)
+	return f.unwrap.toList(p, f, value)
 }
 
 // convertItem is convert without the unwrap.
@@ -161,7 +160,8 @@ func (f *field) convertMembers(p *pass, object *jsontree.Node) {
 			continue
 		}
 		outer := p.enter(member.name)
-		if result := member.convertMember(p, value); result != value {
+		result := member.convertMember(p, value)
+		if result != value {
 			object.Set(member.name, result)
 		}
 		p.leave(outer)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -21,9 +22,11 @@ type pass struct {
 	path []byte
 	// mirror puts each value that may have moved at both of its paths.
 	mirror bool
+	// plain says that the running move does not merge as upjet does; see [Move].
+	plain bool
 	// upjet is upjet's own annotation, if it is to be read.
-	upjet  string
-	strays []stray
+	upjet     string
+	unclaimed []unclaimed
 	// restored are the values that stashes have restored, in a hop with renames.
 	restored map[*jsontree.Node]bool
 	// passing says that incoming has entries for a version beyond the target.
@@ -32,18 +35,21 @@ type pass struct {
 	arriving bool
 }
 
-func (pr *program) run(p *pass, root *jsontree.Node, from, to string, options Options) error {
-	at, err := pr.position(from)
-	if err != nil {
-		return err
+// idlePasses hand the memory of one conversion on to the next.
+var idlePasses = sync.Pool{New: func() any { return new(pass) }}
+
+func (pr *program) run(root *jsontree.Node, from, to string, options Options) error {
+	for _, name := range [2]string{from, to} {
+		if !slices.Contains(pr.versions, name) {
+			return fmt.Errorf("it has no version %q; use one of %s", name, strings.Join(pr.versions, ", "))
+		}
 	}
-	end, err := pr.position(to)
-	if err != nil {
-		return err
-	}
+	at, end := slices.Index(pr.versions, from), slices.Index(pr.versions, to)
 	if at == end {
 		return nil
 	}
+	p := idlePasses.Get().(*pass)
+	defer idlePasses.Put(p)
 	meta := readMetadata(root)
 	for at != end {
 		var h *hop
@@ -61,17 +67,6 @@ func (pr *program) run(p *pass, root *jsontree.Node, from, to string, options Op
 	return meta.write(root, options.APIServer)
 }
 
-func (pr *program) position(name string) (int, error) {
-	if at := slices.IndexFunc(pr.versions, func(v version) bool { return v.name == name }); at >= 0 {
-		return at, nil
-	}
-	names := make([]string, len(pr.versions))
-	for i, v := range pr.versions {
-		names[i] = v.name
-	}
-	return 0, fmt.Errorf("it has no version %q; use one of %s", name, strings.Join(names, ", "))
-}
-
 func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, options Options) error {
 	from, to := h.versions[p.source], h.versions[p.target]
 	var hookSource []byte
@@ -84,12 +79,14 @@ func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, opt
 	owner := h.adoptRecords(p, &meta.preserved, recorded)
 	recorded, p.arriving = recorded || owner != "", owner == to.name
 	p.passing = owner != "" && !p.arriving
-	if p.restored = nil; h.renames && (recorded || meta.upjet != "") {
+	p.restored = nil
+	if h.renames && (recorded || meta.upjet != "") {
 		p.restored = map[*jsontree.Node]bool{}
 	}
 	apply := meta.apply
-	apply.APIServer, apply.Merges, apply.Down, apply.Recorded = options.APIServer, h.merges, p.target == older, recorded
-	p.targetTypes, p.strays, p.upjet, p.mirror = to.types, nil, "", apply.Mirrors()
+	apply.APIServer, apply.Merges = options.APIServer, h.merges
+	apply.Down, apply.Recorded = p.target == older, recorded
+	p.targetTypes, p.unclaimed, p.upjet, p.mirror = to.types, nil, "", apply.Mirrors()
 	if !recorded {
 		p.upjet = meta.upjet
 	}
@@ -103,7 +100,7 @@ func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, opt
 		p.path = p.path[:0]
 		h.stages[i].run(p, root)
 	}
-	p.restoreStrays()
+	p.restoreUnclaimed()
 	if hasPolicies {
 		h.policies.run(p, root, sourceIsOrphan)
 	}
@@ -144,14 +141,14 @@ func (p *pass) note(mark record.Mark) {
 	p.outgoing.Put(mark, string(p.path), record.True)
 }
 
-// noted reports whether the opposite hop marked the current path.
-func (p *pass) noted(mark record.Mark) bool {
+// takeNote reports, once, whether the opposite hop marked the current path.
+func (p *pass) takeNote(mark record.Mark) bool {
 	return p.incoming.Take(mark, p.path) != ""
 }
 
-// saved returns what the opposite hop recorded at the current path, or nil.
+// take returns, once, what the opposite hop recorded at the current path, or nil.
 // Users can write it, so it must be checked before it goes into the object.
-func (p *pass) saved(mark record.Mark) *jsontree.Node {
+func (p *pass) take(mark record.Mark) *jsontree.Node {
 	text := p.incoming.Take(mark, p.path)
 	if text == "" {
 		return nil
@@ -164,12 +161,12 @@ func (p *pass) saved(mark record.Mark) *jsontree.Node {
 // saved it, a value that does not fit whole stays in the record instead.
 func (p *pass) restore(mark record.Mark, types *shape.Shape) *jsontree.Node {
 	if p.passing {
-		value, _ := jsontree.Parse(p.incoming.Peek(mark, p.path)) // nil, if there is none
+		value := p.incoming.Peek(mark, p.path)
 		if value == nil || !types.Holds(value) || types.Trim(value) == nil {
 			return nil
 		}
 	}
-	return types.Trim(p.saved(mark))
+	return types.Trim(p.take(mark))
 }
 
 // each calls visit with every object at a path that may have wildcards.

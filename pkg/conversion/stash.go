@@ -27,11 +27,11 @@ func (*Stash) effect(*step.Trip) {}
 func (s *Stash) attach(f *field) error {
 	f.stash = new(stash)
 	for version, has := range [2]bool{s.Old, s.New} {
-		if !has {
-			continue
-		}
-		if f.stash[version] = f.types[version]; f.types[version] == nil {
+		if has && f.types[version] == nil {
 			return errNoSuchPath
+		}
+		if has {
+			f.stash[version] = f.types[version]
 		}
 	}
 	return nil

@@ -29,7 +29,7 @@ func (h *hopCompiler) translate(path string, scalar translator) error {
 }
 
 func (t *translation) convert(p *pass, value *jsontree.Node) *jsontree.Node {
-	was, gave := p.restore(record.Was, t.types[p.target]), p.saved(record.Gave).Text()
+	was, gave := p.restore(record.Was, t.types[p.target]), p.take(record.Gave).Text()
 	if was.Kind() == jsontree.Null {
 		was = nil // a field's own null is never saved here
 	}
@@ -51,13 +51,8 @@ func (t *translation) convert(p *pass, value *jsontree.Node) *jsontree.Node {
 }
 
 func (t *translation) comesBack(p *pass, result, was, value *jsontree.Node) bool {
-	return jsontree.Equal(t.apply(asStored(result), was, p.target, t.types), value)
-}
-
-// asStored spells numbers as they will be when the way back reads them.
-func asStored(value *jsontree.Node) *jsontree.Node {
-	stored, _ := jsontree.Parse(value.Content()) // nil, for an absent value
-	return stored
+	stored, _ := jsontree.Parse(result.Content()) // with numbers as the way back reads them; nil, if absent
+	return jsontree.Equal(t.apply(stored, was, p.target, t.types), value)
 }
 
 // apply translates a value, keeping as much of was as still stands for it.

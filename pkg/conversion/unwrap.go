@@ -30,8 +30,8 @@ type unwrap struct {
 }
 
 type listKey struct {
-	name     string
-	standard string // the default, as JSON
+	name        string
+	defaultJSON string
 	// shared is set if the single item has this field too.
 	shared bool
 }
@@ -72,20 +72,13 @@ func (u *Unwrap) attach(f *field) error {
 	}
 	f.unwrap, f.types[listSide] = &unwrap{listSide: listSide, list: list}, list.Items
 	for _, name := range slices.Sorted(maps.Keys(u.Keys)) {
-		standard, err := jsontree.Parse(string(u.Keys[name]))
+		value, err := jsontree.Parse(string(u.Keys[name]))
 		if err != nil {
 			return err
 		}
-		f.unwrap.keys = append(f.unwrap.keys, listKey{name, standard.Content(), f.types[itemSide].Member(name) != nil})
+		f.unwrap.keys = append(f.unwrap.keys, listKey{name, value.Content(), f.types[itemSide].Member(name) != nil})
 	}
 	return nil
-}
-
-func (u *unwrap) convert(p *pass, f *field, value *jsontree.Node) *jsontree.Node {
-	if p.source == u.listSide {
-		return u.toItem(p, f, value)
-	}
-	return u.toList(p, f, value)
 }
 
 func (u *unwrap) toItem(p *pass, f *field, list *jsontree.Node) *jsontree.Node {
@@ -114,14 +107,15 @@ func (u *unwrap) toItem(p *pass, f *field, list *jsontree.Node) *jsontree.Node {
 }
 
 func (u *unwrap) toList(p *pass, f *field, item *jsontree.Node) *jsontree.Node {
-	surplus := u.list.Trim(p.saved(record.Surplus))
+	surplus := u.list.Trim(p.take(record.Surplus))
 	if item != nil && !f.types[p.source].Admits(item) {
 		for _, inner := range item.Items() { // a list already
 			f.convertInside(p, inner)
 		}
 		return item
 	}
-	if item = f.convertItem(p, item); item == nil {
+	item = f.convertItem(p, item)
+	if item == nil {
 		if surplus.Len() == 0 {
 			return surplus
 		}
@@ -144,7 +138,7 @@ func (u *unwrap) removeKeys(p *pass, item *jsontree.Node) {
 		filled := !key.shared || p.incoming.Take(record.Keyed, p.path) == record.True
 		if value := item.Get(key.name); value == nil {
 			p.save(record.Keyed, jsontree.NewBool(false))
-		} else if filled && value.Content() == key.standard {
+		} else if filled && value.Content() == key.defaultJSON {
 			item.Set(key.name, nil)
 		}
 		p.leave(outer)
@@ -154,9 +148,10 @@ func (u *unwrap) removeKeys(p *pass, item *jsontree.Node) {
 func (u *unwrap) fillKeys(p *pass, item *jsontree.Node) {
 	for _, key := range u.keys {
 		outer := p.enter(key.name)
-		if wasUnset := p.noted(record.Keyed); !wasUnset && item.Get(key.name) == nil {
-			standard, _ := jsontree.Parse(key.standard) // it was parsed once already
-			item.Set(key.name, standard)
+		wasUnset := p.takeNote(record.Keyed)
+		if !wasUnset && item.Get(key.name) == nil {
+			value, _ := jsontree.Parse(key.defaultJSON) // it was parsed once already
+			item.Set(key.name, value)
 			if key.shared {
 				p.note(record.Keyed)
 			}

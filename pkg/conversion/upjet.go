@@ -38,7 +38,8 @@ func (f *field) stashOn(path fieldpath.Path) (string, fieldpath.Path) {
 		if next == nil {
 			break
 		}
-		if f, spelled = next, segment.Append(spelled); f.stash != nil {
+		f, spelled = next, segment.Append(spelled)
+		if f.stash != nil {
 			return string(spelled), path[i+1:]
 		}
 	}

@@ -112,7 +112,7 @@ func (a *Annotation) FormerExternalNames() (names []string) {
 	for _, s := range a.records {
 		var r Record
 		r.read(s.text)
-		if was, _ := jsontree.Parse(r.Take(Was, []byte(ExternalNamePath))); was.Text() != "" { // nil, if there is none
+		if was := r.Peek(Was, []byte(ExternalNamePath)); was.Text() != "" {
 			names = append(names, was.Text())
 		}
 	}
@@ -129,7 +129,9 @@ func (a *Annotation) plain() string {
 	if len(a.records) == 0 {
 		return ""
 	}
-	slices.SortStableFunc(a.records, func(x, y stored) int { return strings.Compare(x.from+arrow+x.to, y.from+arrow+y.to) })
+	slices.SortStableFunc(a.records, func(x, y stored) int {
+		return strings.Compare(x.from+arrow+x.to, y.from+arrow+y.to)
+	})
 	var buffer [512]byte
 	out := append(buffer[:0], `{"`+formatKey+`":`+format...)
 	for _, s := range a.records {
@@ -137,4 +139,19 @@ func (a *Annotation) plain() string {
 		out = append(append(out, ':'), s.text...)
 	}
 	return string(append(out, '}'))
+}
+
+// Retire removes the records that name a version. It returns their entries, and
+// whether there was any such record, since an empty one counts too.
+func (a *Annotation) Retire(version string) (entries []Entry, found bool) {
+	a.records = slices.DeleteFunc(a.records, func(s stored) bool {
+		if s.from != version && s.to != version {
+			return false
+		}
+		var r Record
+		r.read(s.text)
+		entries, found = append(entries, r.entries...), true
+		return true
+	})
+	return entries, found
 }

@@ -32,18 +32,20 @@ func (a *Annotation) Encode(others int) (string, error) {
 	if text == "" || others+len(text) <= compressAbove {
 		return text, nil
 	}
-	if text = smallest(text); others+len(text) <= totalLimit {
+	text = smallest(text)
+	if others+len(text) <= totalLimit {
 		return text, nil
 	}
 	essential := a.dropStatus()
-	if text = smallest(a.plain()); others+len(text) <= totalLimit {
+	text = smallest(a.plain())
+	if others+len(text) <= totalLimit {
 		return text, nil
 	}
 	if len(essential) == 0 {
 		return "", nil
 	}
-	return "", fmt.Errorf("what the other version cannot hold needs %d bytes in the annotation %s, and %d are free; shorten the other annotations, or %s",
-		len(text), Key, max(totalLimit-others, 0), largestPaths(essential))
+	return "", fmt.Errorf("what the other version cannot hold needs %d bytes in the annotation %s, and %d are free; "+
+		"shorten the other annotations, or %s", len(text), Key, max(totalLimit-others, 0), largestPaths(essential))
 }
 
 // SizeOfOthers returns what Encode needs to know of an object's annotations.
@@ -90,7 +92,8 @@ func smallest(text string) string {
 	writer := gzip.NewWriter(&packed)
 	_, _ = io.WriteString(writer, text) // a buffer does not fail
 	_ = writer.Close()
-	compressed := fmt.Sprintf(`{%q:%s,%q:%q}`, formatKey, format, compressedKey, base64.StdEncoding.EncodeToString(packed.Bytes()))
+	encoded := base64.StdEncoding.EncodeToString(packed.Bytes())
+	compressed := fmt.Sprintf(`{%q:%s,%q:%q}`, formatKey, format, compressedKey, encoded)
 	if len(compressed) < len(text) {
 		return compressed
 	}

@@ -29,7 +29,7 @@ const (
 	Bare      Mark = "bare"      // a block that left with no value in it
 	Remade    Mark = "remade"    // the way back made this block, or lengthened this list
 	Unmade    Mark = "unmade"    // the way up undid that; for a list, its items before
-	Hollow    Mark = "hollow"    // the way back removed this block's empty counterpart
+	Pruned    Mark = "hollow"    // the way back removed this block's empty counterpart
 	Kept      Mark = "kept"      // how many levels of a renamed field's path were there before it
 	Null      Mark = "null"      // true: a field that moves was null; for a map, the keys that were
 
@@ -80,12 +80,12 @@ func (r *Record) Take(mark Mark, path []byte) string {
 	return value
 }
 
-// Peek is like Take, and leaves the entry.
-func (r *Record) Peek(mark Mark, path []byte) string {
+// Peek returns an entry's value and leaves the entry. It returns nil if there is none.
+func (r *Record) Peek(mark Mark, path []byte) (value *jsontree.Node) {
 	if at := r.find(mark, path); at >= 0 {
-		return r.entries[at].Value
+		value, _ = jsontree.Parse(r.entries[at].Value) // nil, once it was taken
 	}
-	return ""
+	return value
 }
 
 func (r *Record) find(mark Mark, path []byte) int {
@@ -141,18 +141,16 @@ func (r *Record) append(out []byte) []byte {
 	})
 	out = append(out, '{')
 	for i, e := range r.entries {
-		if i > 0 && e.Mark == r.entries[i-1].Mark {
+		if i > 0 {
 			out = append(out, ',')
-		} else {
-			if i > 0 {
-				out = append(out, "},"...)
-			}
+		}
+		if i == 0 || e.Mark != r.entries[i-1].Mark {
 			out = append(jsontree.AppendQuoted(out, string(e.Mark)), ":{"...)
 		}
 		out = append(append(jsontree.AppendQuoted(out, e.Path), ':'), e.Value...)
-	}
-	if len(r.entries) > 0 {
-		out = append(out, '}')
+		if i+1 == len(r.entries) || e.Mark != r.entries[i+1].Mark {
+			out = append(out, '}')
+		}
 	}
 	return append(out, '}')
 }

@@ -23,7 +23,7 @@ type Trip struct {
 	// Blocks says that a block goes where the values that leave it do.
 	Blocks bool
 	// Marks are what the engine recorded on one object's way up. Without them every value that can move does.
-	Marks map[record.Mark]map[string]bool
+	Marks *record.Record
 	// Parsed keeps the steps' paths from one trip to the next. It may be nil.
 	Parsed map[string]fieldpath.Path
 
@@ -84,14 +84,14 @@ func (t *Trip) Overlaps(field fieldpath.Path) (overlaps, around bool) {
 
 // IsDefault reports whether a value is the one that the way back fills in.
 func (t *Trip) IsDefault(value *jsontree.Node) bool {
-	standard, _ := jsontree.Parse(string(t.Default)) // nil, if it is no key
-	return jsontree.Equal(standard, value)
+	defaultValue, _ := jsontree.Parse(string(t.Default)) // nil, if it is no key
+	return jsontree.Equal(defaultValue, value)
 }
 
 // Marked reports whether a path has a mark, or a block of it below the given depth.
 func (t *Trip) Marked(mark record.Mark, path fieldpath.Path, depth int) bool {
-	for end := depth + 1; end <= len(path) && len(t.Marks[mark]) > 0; end++ {
-		if t.Marks[mark][path[:end].String()] {
+	for end := depth + 1; end <= len(path) && t.Marks != nil; end++ {
+		if t.Marks.Peek(mark, path[:end].Append(nil)) != nil {
 			return true
 		}
 	}

@@ -15,9 +15,11 @@ import (
 	"github.com/convgen/convgen/pkg/externalname"
 )
 
+var annotation = fieldpath.Of("metadata", "annotations", record.ExternalNameKey)
+
 // Template returns that of a hop's externalName rule, or nil.
 func Template(hop conversion.Hop) *externalname.Template {
-	text := route.New(hop).Up(fieldpath.Of("metadata", "annotations", record.ExternalNameKey)).IDTemplate
+	text := route.New(hop).Up(annotation).IDTemplate
 	if text == "" {
 		return nil
 	}
@@ -27,12 +29,13 @@ func Template(hop conversion.Hop) *externalname.Template {
 
 // Review judges an object's way up a hop, given its live copies. At most one result is set.
 func Review(hop conversion.Hop, before, after *jsontree.Node, live ...*jsontree.Node) (finding, warning string) {
-	template, id, name := Template(hop), nameOf(before), nameOf(after)
+	template, id, name := Template(hop), annotation.In(before).Text(), annotation.In(after).Text()
 	if template == nil || name == "" {
 		return "", ""
 	}
 	if id == name {
-		return "", fmt.Sprintf("it is no full ID that agrees with the spec, so it stays as it is; check that %s can take it as the short name", hop.To)
+		return "", fmt.Sprintf("it is no full ID that agrees with the spec, so it stays as it is; "+
+			"check that %s can take it as the short name", hop.To)
 	}
 	known := externalname.Values{externalname.Name: name}
 	for _, v := range template.Variables() {
@@ -46,8 +49,10 @@ func Review(hop conversion.Hop, before, after *jsontree.Node, live ...*jsontree.
 	}
 	for _, object := range live {
 		observed := object.Get("status").Get("atProvider").Get("id").Text()
-		if _, err := template.Parse(observed, values); errors.Is(err, externalname.ErrContradiction) && !strings.EqualFold(observed, id) {
-			return fmt.Sprintf("this is %q, and the live object's status.atProvider.id is %q; write the ID of the cloud resource that you mean", id, observed), ""
+		_, err := template.Parse(observed, values)
+		if errors.Is(err, externalname.ErrContradiction) && !strings.EqualFold(observed, id) {
+			return fmt.Sprintf("this is %q, and the live object's status.atProvider.id is %q; "+
+				"write the ID of the cloud resource that you mean", id, observed), ""
 		}
 	}
 	var dropped []string
@@ -61,9 +66,6 @@ func Review(hop conversion.Hop, before, after *jsontree.Node, live ...*jsontree.
 	if dropped == nil {
 		return "", ""
 	}
-	return "", fmt.Sprintf("the short name drops %s, which the provider can then no longer check; make sure that the provider config has the same", strings.Join(dropped, " and "))
-}
-
-func nameOf(object *jsontree.Node) string {
-	return object.Get("metadata").Get("annotations").Get(record.ExternalNameKey).Text()
+	return "", fmt.Sprintf("the short name drops %s, which the provider can then no longer check; "+
+		"make sure that the provider config has the same", strings.Join(dropped, " and "))
 }

@@ -11,7 +11,7 @@ import (
 // Route is one hop. It is not safe for concurrent use.
 type Route struct {
 	effects []step.Effect
-	marks   map[record.Mark]map[string]bool
+	marks   *record.Record
 	parsed  map[string]fieldpath.Path
 }
 
@@ -28,16 +28,9 @@ func New(hop conversion.Hop) *Route {
 // Recorded returns the route of one object, from convgen's annotation on its newer version.
 func Recorded(hop conversion.Hop, annotation string) *Route {
 	r := New(hop)
-	r.marks = map[record.Mark]map[string]bool{}
-	var left record.Record
+	r.marks = new(record.Record)
 	parsed := record.Parse(annotation)
-	parsed.Consume(hop.To, hop.From, &left)
-	for _, entry := range left.Remaining() {
-		if r.marks[entry.Mark] == nil {
-			r.marks[entry.Mark] = map[string]bool{}
-		}
-		r.marks[entry.Mark][entry.Path] = true
-	}
+	parsed.Consume(hop.To, hop.From, r.marks)
 	return r
 }
 

@@ -20,7 +20,8 @@ func Encode(object any) (*jsontree.Node, error) {
 		return nil, err
 	}
 	policies := field(field(reflect.ValueOf(object), "Spec"), "ManagementPolicies")
-	if spec := root.Get("spec"); spec.Kind() == jsontree.Object && policies.Kind() == reflect.Slice && !policies.IsNil() && policies.Len() == 0 {
+	paused := policies.Kind() == reflect.Slice && !policies.IsNil() && policies.Len() == 0
+	if spec := root.Get("spec"); paused && spec.Kind() == jsontree.Object {
 		spec.Set("managementPolicies", jsontree.NewArray())
 	}
 	return root, nil
@@ -28,7 +29,8 @@ func Encode(object any) (*jsontree.Node, error) {
 
 // field returns the zero Value where there is no such field.
 func field(value reflect.Value, name string) reflect.Value {
-	if value = reflect.Indirect(value); value.Kind() != reflect.Struct {
+	value = reflect.Indirect(value)
+	if value.Kind() != reflect.Struct {
 		return reflect.Value{}
 	}
 	found, exists := value.Type().FieldByName(name)

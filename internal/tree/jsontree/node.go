@@ -1,6 +1,9 @@
 package jsontree
 
-import "iter"
+import (
+	"iter"
+	"strconv"
+)
 
 // Kind is a JSON type.
 type Kind uint8
@@ -65,10 +68,7 @@ func NewString(text string) *Node {
 
 // NewBool returns true or false.
 func NewBool(value bool) *Node {
-	if value {
-		return &Node{kind: Bool, raw: "true"}
-	}
-	return &Node{kind: Bool, raw: "false"}
+	return &Node{kind: Bool, raw: strconv.FormatBool(value)}
 }
 
 // NewNull returns null.
@@ -209,7 +209,12 @@ func (n *Node) Clone() *Node {
 func (n *Node) find(name string) int {
 	n.open()
 	if len(n.members) <= searchLimit {
-		return search(n.members, name)
+		for i := range n.members {
+			if n.members[i].name == name {
+				return i
+			}
+		}
+		return -1
 	}
 	if n.index == nil {
 		n.index = make(map[string]int, len(n.members))
@@ -219,15 +224,6 @@ func (n *Node) find(name string) int {
 	}
 	if at, ok := n.index[name]; ok {
 		return at
-	}
-	return -1
-}
-
-func search(members []member, name string) int {
-	for i := range members {
-		if members[i].name == name {
-			return i
-		}
 	}
 	return -1
 }

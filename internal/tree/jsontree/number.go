@@ -6,27 +6,25 @@ import (
 )
 
 // numberEnd reads a JSON number and returns the offset where it stopped.
-func numberEnd(text string, at int) (end int, ok bool) {
-	if at < len(text) && text[at] == '-' {
-		at++
+func numberEnd(text string, start int) (end int, ok bool) {
+	if start < len(text) && text[start] == '-' {
+		start++
 	}
-	if at < len(text) && text[at] == '0' {
-		at++
-	} else if at, ok = digitsEnd(text, at); !ok {
-		return at, false
+	end, ok = digitsEnd(text, start)
+	if ok && text[start] == '0' {
+		end = start + 1
 	}
-	if at < len(text) && text[at] == '.' {
-		if at, ok = digitsEnd(text, at+1); !ok {
-			return at, false
-		}
+	if ok && end < len(text) && text[end] == '.' {
+		end, ok = digitsEnd(text, end+1)
 	}
-	if at < len(text) && text[at]|0x20 == 'e' {
-		if at++; at < len(text) && (text[at] == '+' || text[at] == '-') {
-			at++
-		}
-		return digitsEnd(text, at)
+	if !ok || end == len(text) || text[end]|0x20 != 'e' {
+		return end, ok
 	}
-	return at, true
+	end++
+	if end < len(text) && (text[end] == '+' || text[end] == '-') {
+		end++
+	}
+	return digitsEnd(text, end)
 }
 
 func digitsEnd(text string, start int) (end int, ok bool) {

@@ -1,6 +1,9 @@
 package jsontree
 
-import "unicode/utf8"
+import (
+	"iter"
+	"unicode/utf8"
+)
 
 func (n *Node) open() {
 	if n.parser != nil {
@@ -31,7 +34,8 @@ type cursor struct {
 }
 
 func (p *Parser) cursorIn(n *Node) cursor {
-	return cursor{p, skipSpace(p.text, int(n.start)+1), int(n.start) + len(n.raw) - 1, n.extent + 1, n.kind == Object}
+	start := int(n.start)
+	return cursor{p, skipSpace(p.text, start+1), start + len(n.raw) - 1, n.extent + 1, n.kind == Object}
 }
 
 func (c *cursor) more() bool { return c.at < c.last }
@@ -55,7 +59,8 @@ func (c *cursor) value() Node {
 	n, end := Node{start: int32(start), extent: c.child}, 0
 	switch text[start] {
 	case '{', '[':
-		if n.kind, n.parser = Array, c.parser; text[start] == '{' {
+		n.kind, n.parser = Array, c.parser
+		if text[start] == '{' {
 			n.kind = Object
 		}
 		end, c.child = int(c.parser.extents[c.child].end), c.parser.extents[c.child].next
@@ -72,7 +77,8 @@ func (c *cursor) value() Node {
 		n.kind = Number
 		end, _ = numberEnd(text, start)
 	}
-	if n.raw, c.at = text[start:end], skipSpace(text, end); c.more() {
+	n.raw, c.at = text[start:end], skipSpace(text, end)
+	if c.more() {
 		c.at = skipSpace(text, c.at+1)
 	}
 	return n
@@ -120,4 +126,37 @@ func (p *Parser) newMembers(count int) []member {
 	start := len(p.members)
 	p.members = p.members[:start+count]
 	return p.members[start : start : start+count]
+}
+
+// Scan yields the names and values of an object, or with empty names the items
+// of an array, and keeps none of them. It is for containers that may be too
+// large to open. A value is valid until the next, and duplicates are included.
+// The container must not have been opened.
+func (n *Node) Scan() iter.Seq2[string, *Node] {
+	return func(yield func(string, *Node) bool) {
+		if n == nil || n.parser == nil {
+			return
+		}
+		var value Node
+		for c := n.parser.cursorIn(n); c.more(); {
+			name, _ := c.key()
+			value = c.value()
+			if !yield(name, &value) {
+				return
+			}
+		}
+	}
+}
+
+// Find is Get by way of Scan.
+func (n *Node) Find(name string) (found *Node) {
+	if n.Kind() != Object {
+		return nil
+	}
+	for key, value := range n.Scan() {
+		if key == name {
+			found = new(*value)
+		}
+	}
+	return found
 }

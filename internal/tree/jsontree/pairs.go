@@ -20,7 +20,8 @@ func Pairs(text string) iter.Seq2[string, string] {
 		}
 		p := Parser{text: text, checkOnly: true}
 		for text[at] != '}' {
-			if at = skipSpace(text, at+1); text[at] == '}' {
+			at = skipSpace(text, at+1)
+			if text[at] == '}' {
 				return
 			}
 			keyEnd, _ := stringEnd(text, at)

@@ -9,19 +9,14 @@ package jsontree
 import (
 	"fmt"
 	"math"
+	"sync"
 )
 
 // MaxDepth is how deep values may nest. It equals encoding/json's limit.
 const MaxDepth = 10000
 
-// SyntaxError says where a text stops being JSON.
-type SyntaxError struct {
-	Offset int
-	Reason string
-}
-
-func (e *SyntaxError) Error() string {
-	return fmt.Sprintf("invalid JSON at byte %d: %s", e.Offset, e.Reason)
+func syntaxError(offset int, reason string) error {
+	return fmt.Errorf("invalid JSON at byte %d: %s", offset, reason)
 }
 
 // extent lets an object or array be skipped without a second scan.
@@ -38,7 +33,7 @@ type Parser struct {
 	nodes   []Node
 	members []member
 	pending []member
-	fault   *SyntaxError
+	err     error
 
 	mostPending int  // how much of pending was used
 	checkOnly   bool // note no extents
@@ -52,17 +47,17 @@ func Parse(text string) (*Node, error) {
 // Parse validates text and returns its root.
 func (p *Parser) Parse(text string) (*Node, error) {
 	if len(text) > math.MaxInt32 {
-		return nil, &SyntaxError{Offset: math.MaxInt32, Reason: "the text is longer than 2 GiB"}
+		return nil, syntaxError(math.MaxInt32, "the text is longer than 2 GiB")
 	}
-	p.text, p.fault = text, nil
+	p.text, p.err = text, nil
 	p.extents, p.nodes, p.members = p.extents[:0], p.nodes[:0], p.members[:0]
 	start := skipSpace(text, 0)
 	end := p.scanValue(start, 0)
 	if end >= 0 && skipSpace(text, end) < len(text) {
 		p.fail(skipSpace(text, end), "the end of the text")
 	}
-	if p.fault != nil {
-		return nil, p.fault
+	if p.err != nil {
+		return nil, p.err
 	}
 	root := cursor{parser: p, at: start}
 	return p.keep(root.value()), nil
@@ -73,7 +68,7 @@ func (p *Parser) fail(at int, want string) int {
 	if at < len(p.text) {
 		found = fmt.Sprintf("%q", p.text[at:at+1])
 	}
-	p.fault = &SyntaxError{Offset: at, Reason: "expected " + want + ", found " + found}
+	p.err = syntaxError(at, "expected "+want+", found "+found)
 	return -1
 }
 
@@ -105,7 +100,7 @@ func (p *Parser) scanValue(at, depth int) int {
 
 func (p *Parser) scanContainer(at, depth int, closer byte) int {
 	if depth > MaxDepth {
-		p.fault = &SyntaxError{Offset: at, Reason: fmt.Sprintf("values nest more than %d deep", MaxDepth)}
+		p.err = syntaxError(at, fmt.Sprintf("values nest more than %d deep", MaxDepth))
 		return -1
 	}
 	text, self := p.text, len(p.extents)
@@ -115,14 +110,17 @@ func (p *Parser) scanContainer(at, depth int, closer byte) int {
 	at = skipSpace(text, at+1)
 	for more := at >= len(text) || text[at] != closer; more; {
 		if closer == '}' {
-			if at = p.scanKey(at); at < 0 {
+			at = p.scanKey(at)
+			if at < 0 {
 				return -1
 			}
 		}
-		if at = p.scanValue(at, depth); at < 0 {
+		at = p.scanValue(at, depth)
+		if at < 0 {
 			return -1
 		}
-		switch at = skipSpace(text, at); {
+		at = skipSpace(text, at)
+		switch {
 		case at < len(text) && text[at] == ',':
 			at = skipSpace(text, at+1)
 		case at < len(text) && text[at] == closer:
@@ -142,10 +140,12 @@ func (p *Parser) scanKey(at int) int {
 	if at >= len(text) || text[at] != '"' {
 		return p.fail(at, "a quoted key")
 	}
-	if at = p.scanString(at); at < 0 {
+	at = p.scanString(at)
+	if at < 0 {
 		return -1
 	}
-	if at = skipSpace(text, at); at >= len(text) || text[at] != ':' {
+	at = skipSpace(text, at)
+	if at >= len(text) || text[at] != ':' {
 		return p.fail(at, "a colon")
 	}
 	return skipSpace(text, at+1)
@@ -177,7 +177,8 @@ func (p *Parser) scanWord(at int, word string) int {
 }
 
 func skipSpace(text string, at int) int {
-	for at < len(text) && text[at] <= ' ' && (text[at] == ' ' || text[at] == '\n' || text[at] == '\t' || text[at] == '\r') {
+	for at < len(text) && text[at] <= ' ' &&
+		(text[at] == ' ' || text[at] == '\n' || text[at] == '\t' || text[at] == '\r') {
 		at++
 	}
 	return at
@@ -190,7 +191,21 @@ func (p *Parser) Release() {
 	clear(p.nodes)
 	clear(p.members)
 	clear(p.pending[:p.mostPending])
-	if p.text, p.mostPending = "", 0; cap(p.extents) > mostExtents || cap(p.nodes) > mostNodes {
+	p.text, p.mostPending = "", 0
+	if cap(p.extents) > mostExtents || cap(p.nodes) > mostNodes {
 		*p = Parser{}
 	}
+}
+
+var idleParsers = sync.Pool{New: func() any { return new(Parser) }}
+
+// Borrow returns a parser that may have memory from an earlier text.
+func Borrow() *Parser {
+	return idleParsers.Get().(*Parser)
+}
+
+// Return ends a loan. The parser's nodes must not be used afterwards; strings from them may.
+func (p *Parser) Return() {
+	p.Release()
+	idleParsers.Put(p)
 }

@@ -29,16 +29,11 @@ func plainEnd(text string, at int) int {
 
 // escapeSize is the length of the escape that text starts with, or 0.
 func escapeSize(text string) int {
-	if len(text) < 2 {
-		return 0
-	}
-	switch text[1] {
-	case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
+	switch {
+	case len(text) >= 2 && (text[1] == '"' || strings.IndexByte(`\/bfnrt`, text[1]) >= 0):
 		return 2
-	case 'u':
-		if len(text) >= 6 && strings.Trim(text[2:6], "0123456789abcdefABCDEF") == "" {
-			return 6
-		}
+	case len(text) >= 6 && text[1] == 'u' && strings.Trim(text[2:6], "0123456789abcdefABCDEF") == "":
+		return 6
 	}
 	return 0
 }
@@ -46,7 +41,8 @@ func escapeSize(text string) int {
 // stringEnd skips a string that is known to be valid.
 func stringEnd(text string, at int) (end int, escaped bool) {
 	for at++; ; at += 2 {
-		if at = plainEnd(text, at); text[at] == '"' {
+		at = plainEnd(text, at)
+		if text[at] == '"' {
 			return at + 1, escaped
 		}
 		escaped = true

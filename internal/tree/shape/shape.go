@@ -5,12 +5,11 @@
 package shape
 
 import (
-	"encoding/base64"
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -140,101 +139,70 @@ func (s *Shape) Member(name string) *Shape {
 	return s.Others
 }
 
-// Admits reports whether a value has this outermost type. It does not look inside.
-func (s *Shape) Admits(value *jsontree.Node) bool {
-	kind := value.Kind()
-	switch s.Type {
-	case String:
-		return kind == jsontree.String
-	case Time:
-		_, err := time.Parse(time.RFC3339, value.Text())
-		return err == nil
-	case Bytes:
-		_, err := base64.StdEncoding.DecodeString(value.Text())
-		return kind == jsontree.String && err == nil
-	case Number:
-		_, ok := value.Stored()
-		return ok
-	case Int:
-		_, ok := value.Int(64)
-		return ok
-	case Int32:
-		_, ok := value.Int(32)
-		return ok
-	case IntOrString:
-		_, ok := value.Int(32)
-		return ok || kind == jsontree.String
-	case Bool:
-		return kind == jsontree.Bool
-	case List:
-		return kind == jsontree.Array
-	case Object:
-		return kind == jsontree.Object
-	default:
-		return kind != jsontree.Absent
+// Child returns the shape one level down, or nil if there is none.
+func (s *Shape) Child(segment fieldpath.Segment) *Shape {
+	switch {
+	case s == nil || s.Type == Any:
+		return s
+	case segment.Kind == fieldpath.Field:
+		return s.Member(segment.Name)
+	case segment.Kind == fieldpath.AnyKey:
+		return s.Others
 	}
+	return s.Items
 }
 
-// Holds reports whether the whole value fits, with nothing to prune.
-func (s *Shape) Holds(value *jsontree.Node) bool {
-	if value.Kind() == jsontree.Null {
-		return true
+// At returns the shape at a path, or nil if there is none.
+func (s *Shape) At(path fieldpath.Path) *Shape {
+	for _, segment := range path {
+		s = s.Child(segment)
 	}
-	if s == nil || !s.Admits(value) {
-		return false
-	}
-	items := s.Items
-	if s.Type == Any {
-		// The API server cannot read back a number beyond float64.
-		if _, ok := value.Stored(); !ok && value.Kind() == jsontree.Number {
-			return false
-		}
-		items = s
-	}
-	for _, item := range value.Items() {
-		if !items.Holds(item) {
-			return false
-		}
-	}
-	for name, member := range value.Members() {
-		if !s.Member(name).Holds(member) {
-			return false
-		}
-	}
-	return true
+	return s
 }
 
-// Trim removes from a value the members that do not fit, and returns it. It
-// returns nil if the value itself does not fit, or an item of it.
-func (s *Shape) Trim(value *jsontree.Node) *jsontree.Node {
-	if s.KeepsNull(value) {
+// With returns a shape that has value at a path. It leaves s as it is.
+func (s *Shape) With(path fieldpath.Path, value *Shape) *Shape {
+	if len(path) == 0 {
 		return value
 	}
-	if s == nil || value.Kind() == jsontree.Null || !s.Admits(value) || s.Type == Any && !s.Holds(value) {
+	changed := Shape{Type: Object}
+	if s != nil {
+		changed = *s
+	}
+	inner := s.Child(path[0]).With(path[1:], value)
+	switch path[0].Kind {
+	case fieldpath.Field:
+		fields := make(map[string]*Shape, len(changed.Fields)+1)
+		maps.Copy(fields, changed.Fields)
+		fields[path[0].Name], changed.Fields = inner, fields
+	case fieldpath.AnyKey:
+		changed.Others = inner
+	default:
+		changed.Type, changed.Items = List, inner
+	}
+	return &changed
+}
+
+// MapValues returns the shape of a map's values, and nil for anything but a map.
+func (s *Shape) MapValues() *Shape {
+	if len(s.Fields) > 0 {
 		return nil
 	}
-	switch s.Type {
-	case Int, Int32, IntOrString:
-		if digits, ok := value.Stored(); ok {
-			return jsontree.NewNumber(digits) // Go cannot decode 1.0 into an integer
-		}
-	case List:
-		for i, item := range value.Items() {
-			if item.Kind() == jsontree.Null && s.Items.Type == Any {
-				continue
-			}
-			if item = s.Items.Trim(item); item == nil {
-				return nil
-			}
-			value.SetItem(i, item)
-		}
-	case Object:
-		for name, member := range value.Members() {
-			if field := s.Member(name); field == nil || field.Type != Any || member.Kind() != jsontree.Null {
-				value.Set(name, field.Trim(member))
-			}
-		}
-	default:
+	return s.Others
+}
+
+// IsNullable reports whether null is a value here.
+func (s *Shape) IsNullable() bool { return s != nil && s.Nullable }
+
+// HasNullable reports whether anything in the shape is nullable.
+func (s *Shape) HasNullable() bool {
+	if s == nil {
+		return false
 	}
-	return value
+	for _, field := range s.Fields {
+		if field.HasNullable() {
+			return true
+		}
+	}
+	return s.Nullable || s.Items.HasNullable() || s.Others.HasNullable()
 }

@@ -9,25 +9,25 @@ import (
 	"github.com/convgen/convgen/internal/tree/shape"
 )
 
-// stray is a value that an earlier plan saved and no step of this one asks
+// unclaimed is a value that an earlier plan saved and no step of this one asks
 // for, as when a release has added the field to the other version too.
-type stray struct {
+type unclaimed struct {
 	parent   *jsontree.Node
 	name     string
 	value    *jsontree.Node
 	nullable bool
 }
 
-// findStrays runs before the moves go back, so that a block which they make
+// findUnclaimed runs before the moves go back, so that a block which they make
 // again does not revive what was deleted with it.
-func (p *pass) findStrays(root *jsontree.Node) {
+func (p *pass) findUnclaimed(root *jsontree.Node) {
 	for _, entry := range p.incoming.Remaining() {
 		isReshaped := p.arriving && (entry.Mark == record.Was || entry.Mark == record.Surplus)
 		if entry.Mark != record.Saved && !isReshaped {
 			continue
 		}
 		path, err := fieldpath.Parse(entry.Path)
-		if err != nil || !mayStray(path) || path[len(path)-1].Kind != fieldpath.Field {
+		if err != nil || !isRestorable(path) || path[len(path)-1].Kind != fieldpath.Field {
 			continue
 		}
 		parent, value, types := root, root, p.targetTypes
@@ -41,7 +41,8 @@ func (p *pass) findStrays(root *jsontree.Node) {
 			continue
 		}
 		p.path = append(p.path[:0], entry.Path...)
-		switch saved := p.restore(entry.Mark, types); {
+		saved := p.restore(entry.Mark, types)
+		switch {
 		case saved == nil:
 		case entry.Mark == record.Surplus && saved.Len() > 0:
 			if value.Kind() == jsontree.Array && value.Len() == 1 {
@@ -50,7 +51,7 @@ func (p *pass) findStrays(root *jsontree.Node) {
 				}
 			}
 		case entry.Mark != record.Was || isOnlyText(saved):
-			p.strays = append(p.strays, stray{parent, path[len(path)-1].Name, saved, types.Nullable})
+			p.unclaimed = append(p.unclaimed, unclaimed{parent, path[len(path)-1].Name, saved, types.Nullable})
 		}
 	}
 }
@@ -61,19 +62,20 @@ func isOnlyText(value *jsontree.Node) bool {
 	return value.Kind() == jsontree.String && number.Cast(value) == nil && boolean.Cast(value) == nil
 }
 
-// restoreStrays runs last: whatever the steps have put in a field wins.
-func (p *pass) restoreStrays() {
-	for _, s := range p.strays {
+// restoreUnclaimed runs last: whatever the steps have put in a field wins.
+func (p *pass) restoreUnclaimed() {
+	for _, s := range p.unclaimed {
 		if value := s.parent.Member(s.name); value == nil || value.Kind() == jsontree.Null && !s.nullable {
 			s.parent.Set(s.name, s.value)
 		}
 	}
 }
 
-// mayStray keeps a forged record from metadata, and from Crossplane's own
+// isRestorable keeps a forged record from metadata, and from Crossplane's own
 // fields: its policies, credentials and conditions.
-func mayStray(path fieldpath.Path) bool {
-	return len(path) > 1 && (path[0].Name == "spec" || path[0].Name == "status") && !slices.Contains(crossplaneFields, path[1].Name)
+func isRestorable(path fieldpath.Path) bool {
+	return len(path) > 1 && (path[0].Name == "spec" || path[0].Name == "status") &&
+		!slices.Contains(crossplaneFields, path[1].Name)
 }
 
 var crossplaneFields = []string{
