@@ -12,6 +12,7 @@ import (
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/support/nearest"
 	"github.com/convgen/convgen/internal/support/parallel"
 	"github.com/convgen/convgen/internal/support/progress"
@@ -124,8 +125,7 @@ func byKind(documents []document.Document) map[string][]document.Document {
 	grouped := map[string][]document.Document{}
 	for _, d := range document.Objects(documents) {
 		root, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
-		group, _, _ := strings.Cut(root.Get("apiVersion").Text(), "/")
-		name := root.Get("kind").Text() + "." + group
+		name := resource.TypeOf(root).Name()
 		grouped[name] = append(grouped[name], d)
 	}
 	return grouped

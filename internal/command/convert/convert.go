@@ -12,6 +12,7 @@ import (
 
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/migration"
@@ -27,14 +28,14 @@ type Result struct {
 
 type job struct {
 	Result
-	catalog    *migration.Catalog
-	converters map[*migration.Kind]*conversion.Converter
-	version    string
+	kinds   resource.Index[resource.Kind]
+	version string
 }
 
 // Convert reads files, where - is stdin. An empty version is each kind's newest.
 func Convert(catalog *migration.Catalog, files []string, stdin io.Reader, version string, asJSON bool) (Result, error) {
-	j := &job{catalog: catalog, converters: map[*migration.Kind]*conversion.Converter{}, version: version}
+	kinds := resource.NewIndex(catalog, func(k *resource.Kind) (*resource.Kind, error) { return k, nil })
+	j := &job{kinds: kinds, version: version}
 	if version != "" {
 		if err := catalog.CheckVersion(version); err != nil {
 			return Result{}, err
@@ -72,8 +73,8 @@ func (j *job) convert(at document.Position, root *jsontree.Node) (*jsontree.Node
 	if root.Kind() != jsontree.Object {
 		return nil, at.Errorf("this is no Kubernetes object; it needs an apiVersion and a kind")
 	}
-	group, from, _ := strings.Cut(root.Get("apiVersion").Text(), "/")
-	kind, err := j.catalog.Kind(root.Get("kind").Text() + "." + group)
+	given := resource.TypeOf(root)
+	kind, err := j.kinds.Find(given.Name())
 	if err != nil {
 		return nil, err
 	}
@@ -85,22 +86,18 @@ func (j *job) convert(at document.Position, root *jsontree.Node) (*jsontree.Node
 		return root, nil
 	}
 	place.Kind = kind.Name()
-	versions := kind.Versions()
-	to := cmp.Or(j.version, versions[len(versions)-1])
+	from, to := given.Version, cmp.Or(j.version, kind.Newest())
 	if kind.Plan == nil {
-		if from != versions[0] {
+		if from != kind.Newest() {
 			return nil, at.Errorf("%s has no version %q; use %s, or the CRDs of a release that has both",
-				kind.Name(), from, versions[0])
+				kind.Name(), from, kind.Newest())
 		}
 		if to != from {
 			j.warn(finding.UnknownVersion, place, kind.Name()+" has only "+from+", so it passes through")
 		}
 		return root, nil
 	}
-	if j.converters[kind] == nil {
-		j.converters[kind] = conversion.New(kind.Plan)
-	}
-	converted, err := j.converters[kind].Convert(root.Append(nil), to)
+	result, err := kind.Convert(root, to)
 	if errors.Is(err, conversion.ErrMissingHook) {
 		j.Findings = append(j.Findings, finding.NeedsHook.Atf(place,
 			"%s is left alone: it needs the provider's hook %s; read it through the cluster instead",
@@ -110,11 +107,10 @@ func (j *job) convert(at document.Position, root *jsontree.Node) (*jsontree.Node
 	if err != nil {
 		return nil, at.Errorf("%w", err)
 	}
-	result, err := jsontree.Parse(string(converted))
-	if err == nil && kind.Incomplete != nil && !isPolicyTranslated(kind.Plan, root.Get("spec"), result.Get("spec")) {
+	if kind.Incomplete != nil && !isPolicyTranslated(kind.Plan, root.Get("spec"), result.Get("spec")) {
 		return nil, at.Errorf("its policy has no translation: %w", kind.Incomplete)
 	}
-	return result, err
+	return result, nil
 }
 
 func (j *job) warn(code finding.Code, at finding.Place, problem string) {

@@ -45,7 +45,8 @@ func UseWebhook(definition *jsontree.Node) {
 func (e Editor) Edit(change func(definition *jsontree.Node)) (versions string, err error) {
 	content := e.Files[e.At.File]
 	if content == nil {
-		if content, err = document.ReadFile(e.At.File); err != nil {
+		content, err = document.ReadFile(e.At.File)
+		if err != nil {
 			return "", err
 		}
 	}
