@@ -10,20 +10,19 @@ import (
 	"github.com/convgen/convgen/internal/crossplane/immutability"
 	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/model/declared"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/policy"
 )
 
-const (
-	externalNameKey = "crossplane.io/external-name"
-	pausedKey       = "crossplane.io/paused"
-)
+const pausedKey = "crossplane.io/paused"
 
 // comparison works out one object's outcome.
 type comparison struct {
 	Outcome
-	kind *kind
+	kind *declared.Kind
 	// These are in the newest version.
 	older, newer, live *jsontree.Node
 	// These are the manifests' two blocks as upjet merges them.
@@ -43,11 +42,12 @@ type comparison struct {
 
 func (c *comparison) run(older, newer, live *object) error {
 	k := c.kind
-	if err := errors.Join(k.check(older), k.check(newer), k.check(live)); err != nil {
+	if err := errors.Join(older.check(k), newer.check(k), live.check(k)); err != nil {
 		return err
 	}
 	if newer == nil {
-		if c.Action = Delete; !deletes(older.root) {
+		c.Action = Delete
+		if !policycheck.Of(older.root).Deletes(deletionPolicy(older.root)) {
 			c.note("its policies keep the cloud resource")
 		}
 		return nil
@@ -92,7 +92,7 @@ func (c *comparison) setLayers(own immutability.Layer, older, newer, live *objec
 		own = earlier
 	}
 	c.layers = append(slices.Clip(c.kind.Layers), own)
-	if err == nil || onlyLive { // the provider replaces nothing while the annotation has a fault
+	if err == nil || onlyLive { // the provider replaces nothing while the annotation is invalid
 		c.oldLayers = append(slices.Clip(c.kind.Layers), earlier)
 	}
 }
@@ -101,42 +101,23 @@ func (c *comparison) note(format string, args ...any) {
 	c.Notes = appendNew(c.Notes, fmt.Sprintf(format, args...))
 }
 
-func appendNew(texts []string, text string) []string {
-	if slices.Contains(texts, text) {
-		return texts
+func appendNew[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
 	}
-	return append(texts, text)
+	return list
 }
 
 // reasons are the paths that lead to an action for sure, and those that may.
 type reasons struct{ sure, possible []string }
 
-// found records that a path takes a replacement or an update.
-func (c *comparison) found(path string, forces bool) {
-	into := c.reasonsFor(forces)
-	into.sure = appendNew(into.sure, path)
-}
+func (r *reasons) add(path string) { r.sure = appendNew(r.sure, path) }
 
-// suspect records that it may.
-func (c *comparison) suspect(path string, forces bool) {
-	into := c.reasonsFor(forces)
-	into.possible = appendNew(into.possible, path)
-}
+func (r *reasons) suspect(path string) { r.possible = appendNew(r.possible, path) }
 
-func (c *comparison) reasonsFor(forces bool) *reasons {
-	if forces {
-		return &c.replacements
-	}
-	return &c.updates
-}
-
-func (r reasons) paths() []string {
-	paths := slices.Clone(r.sure)
-	for _, path := range r.possible {
-		paths = appendNew(paths, path)
-	}
-	return paths
-}
+func (r *reasons) paths() []string { return appendNew(slices.Clone(r.sure), r.possible...) }
 
 func (c *comparison) conclude() {
 	policies, replacements, updates := policycheck.Of(c.newer), c.replacements.paths(), c.updates.paths()
@@ -157,15 +138,15 @@ func (c *comparison) conclude() {
 // compareExternalName takes an object without the annotation to be named as the
 // live one is, or else by its own name.
 func (c *comparison) compareExternalName() {
-	before, after := annotation(c.older, externalNameKey), annotation(c.newer, externalNameKey)
+	before, after := annotation(c.older, record.ExternalNameKey), annotation(c.newer, record.ExternalNameKey)
 	if before == after {
 		return
 	}
 	own := c.newer.Get("metadata").Get("name").Text()
-	if cmp.Or(annotation(c.live, externalNameKey), before, own) == cmp.Or(after, own) {
+	if cmp.Or(annotation(c.live, record.ExternalNameKey), before, own) == cmp.Or(after, own) {
 		return
 	}
-	c.found(fieldpath.Join("metadata.annotations", externalNameKey), true)
+	c.replacements.add(record.ExternalNamePath)
 	if before == "" && c.live == nil {
 		c.note("the external name is new; pass --objects to see whether the object has it already")
 	} else {
@@ -189,7 +170,7 @@ func (c *comparison) compareSettings() {
 			}
 		}
 		if !same {
-			c.found(fieldpath.Join("spec", name), false)
+			c.updates.add(fieldpath.Join("spec", name))
 		}
 	}
 }
@@ -225,12 +206,12 @@ func annotation(root *jsontree.Node, key string) string {
 func mayReplace(root *jsontree.Node) bool {
 	policies := policycheck.Of(root)
 	return policies.Allows(policy.Replace) && policies.Allows(policy.Create) && policies.Allows(policy.Delete) &&
-		root.Get("spec").Get("deletionPolicy").Text() != string(policy.DeletionOrphan) && annotation(root, pausedKey) != "true"
+		deletionPolicy(root) != policy.DeletionOrphan && annotation(root, pausedKey) != "true"
 }
 
-func deletes(root *jsontree.Node) bool {
+func deletionPolicy(root *jsontree.Node) policy.Deletion {
 	if root.Get("spec").Get("deletionPolicy").Text() == string(policy.DeletionOrphan) {
-		return policycheck.Of(root).Deletes(policy.DeletionOrphan)
+		return policy.DeletionOrphan
 	}
-	return policycheck.Of(root).Deletes(policy.DeletionDelete)
+	return policy.DeletionDelete
 }

@@ -15,13 +15,13 @@ func (c *comparison) changes(path string, leaves ...immutability.Leaf) {
 		return c.layers.Forces(leaf.Path) && !c.kind.IsNormalized(leaf.Path) && !c.kind.IsConditional(leaf.Path)
 	})
 	if isSure {
-		c.found(path, true)
+		c.replacements.add(path)
 		return
 	}
-	c.found(path, false)
+	c.updates.add(path)
 	for _, leaf := range leaves {
 		if c.layers.Forces(leaf.Path) && !c.kind.IsConditional(leaf.Path) {
-			c.suspect(path, true)
+			c.replacements.suspect(path)
 			c.note("Terraform may take both values of %s for the same", leaf.Name())
 		}
 	}
@@ -30,7 +30,11 @@ func (c *comparison) changes(path string, leaves ...immutability.Leaf) {
 
 // mayChange records that it may be.
 func (c *comparison) mayChange(path string, leaves ...immutability.Leaf) {
-	c.suspect(path, len(c.layers.Select(leaves)) > 0)
+	if len(c.layers.Select(leaves)) > 0 {
+		c.replacements.suspect(path)
+	} else {
+		c.updates.suspect(path)
+	}
 	c.suspectConditions(path, leaves...)
 }
 
@@ -40,10 +44,10 @@ func (c *comparison) suspectConditions(path string, leaves ...immutability.Leaf)
 		switch {
 		case c.isExempt(leaf.Path):
 		case c.kind.IsConditional(leaf.Path):
-			c.suspect(path, true)
+			c.replacements.suspect(path)
 			c.note("Terraform replaces the resource for some changes to %s", leaf.Name())
 		case c.kind.Undetermined != "" && !c.layers.Forces(leaf.Path):
-			c.suspect(path, true)
+			c.replacements.suspect(path)
 			c.note("any field may force a replacement: %s", c.kind.Undetermined)
 		}
 	}
@@ -63,27 +67,26 @@ func (c *comparison) isExempt(path fieldpath.Path) bool {
 // compareCounts finds the blocks that gain or lose an item, where that alone may force a replacement.
 func (c *comparison) compareCounts(path fieldpath.Path, older, newer, live *jsontree.Node) {
 	for _, name := range c.kind.Schema.At(observed.ForProvider.With(path...)).Names() {
-		before, after, seen := itemsOf(older.Get(name)), itemsOf(newer.Get(name)), itemsOf(live.Get(name))
+		before, after, seen := asList(older.Get(name)), asList(newer.Get(name)), asList(live.Get(name))
 		block := path.Child(name)
-		if before == nil && after == nil || !c.holdsLeaves(block) {
+		if before.Len()+after.Len() == 0 || !c.holdsLeaves(block) {
 			continue
 		}
-		if len(before) != len(after) && (seen == nil || len(seen) != len(after)) {
+		if before.Len() != after.Len() && (seen.Len() == 0 || seen.Len() != after.Len()) {
 			c.suspectCount(block)
 		}
 		if c.kind.Schema.At(observed.ForProvider.With(block...)).IsList() {
-			block = block.With(fieldpath.Segment{Kind: fieldpath.AnyIndex})
+			block = block.With(everyItem)
 		}
-		for i := range max(len(before), len(after)) {
-			at := func(items []*jsontree.Node) *jsontree.Node { return jsontree.NewArray(items...).Item(i) }
-			c.compareCounts(block, at(before), at(after), at(seen))
+		for i := range max(before.Len(), after.Len()) {
+			c.compareCounts(block, before.Item(i), after.Item(i), seen.Item(i))
 		}
 	}
 }
 
 func (c *comparison) suspectCount(block fieldpath.Path) {
 	if name := (immutability.Leaf{Path: block}).Name(); c.kind.IsCounted(block) && !c.isExempt(block) {
-		c.suspect(name, true)
+		c.replacements.suspect(name)
 		c.note("Terraform may replace the resource when %s gains or loses an item", name)
 	}
 }
@@ -94,13 +97,10 @@ func (c *comparison) holdsLeaves(block fieldpath.Path) bool {
 	})
 }
 
-// itemsOf takes an object as a list of one, as Terraform does.
-func itemsOf(block *jsontree.Node) (items []*jsontree.Node) {
+// asList takes an object as a list of one, as Terraform does.
+func asList(block *jsontree.Node) *jsontree.Node {
 	if block.Kind() == jsontree.Object {
-		return []*jsontree.Node{block}
+		return jsontree.NewArray(block)
 	}
-	for _, item := range block.Items() {
-		items = append(items, item)
-	}
-	return items
+	return block
 }

@@ -26,7 +26,7 @@ func (c *comparison) compareLeaf(leaf immutability.Leaf) {
 		c.compareInitial(leaf, oldMerged, newMerged)
 	case len(gained) == 0 && !before.ChangedTo(after):
 		c.edited[leaf.Name()] = true
-		c.found(leaf.Name(), false)
+		c.updates.add(leaf.Name())
 		c.suspectConditions(leaf.Name(), leaf)
 	default:
 		c.edited[leaf.Name()] = true
@@ -68,7 +68,7 @@ func (c *comparison) compareInitial(leaf immutability.Leaf, before, values immut
 	case len(values.Items) == 0 && c.live != nil: // compareGained sees whether the resource has a value to lose
 		return
 	case len(values.Items) == 0:
-		c.suspect(name, false)
+		c.updates.suspect(name)
 		c.note("%s is no longer ignored, so Terraform may unset it", name)
 	case len(at(leaf, c.merged)) == 0 && c.showsEdit(leaf, before, values):
 		c.note("%s has that value already", name)
@@ -88,7 +88,7 @@ func (c *comparison) compareEdit(leaf immutability.Leaf, before, after immutabil
 	})
 	switch {
 	case !c.canReplace(leaf), isLive && !c.layers.Forces(leaf.Path):
-		c.found(leaf.Name(), false)
+		c.updates.add(leaf.Name())
 	case isLive:
 		c.note("%s has that value already", leaf.Name())
 	case c.live != nil && !isUnreported && verdictOf(differences) == observed.CannotTell:

@@ -15,12 +15,12 @@ func (c *comparison) read(older, newer, live *object) error {
 	var before, written observed.Spec
 	var errs [6]error
 	change := observed.Change{Schema: k.Schema}
-	c.older, errs[0] = k.newest(older)
-	c.newer, errs[1] = k.newest(newer)
-	c.live, errs[2] = k.newest(live)
-	before, errs[3] = k.unmoved(older)
-	written, errs[4] = k.unmoved(newer)
-	change.Live, errs[5] = k.unmoved(live)
+	c.older, errs[0] = older.newest(k)
+	c.newer, errs[1] = newer.newest(k)
+	c.live, errs[2] = live.newest(k)
+	before, errs[3] = older.unmoved(k)
+	written, errs[4] = newer.unmoved(k)
+	change.Live, errs[5] = live.unmoved(k)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ func anyItem(path fieldpath.Path) fieldpath.Path {
 	path = slices.Clone(path)
 	for i := range path {
 		if path[i].IsItem() {
-			path[i] = fieldpath.Segment{Kind: fieldpath.AnyIndex}
+			path[i] = everyItem
 		}
 	}
 	return path

@@ -12,9 +12,9 @@ import (
 	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/model/declared"
+	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
-	"github.com/convgen/convgen/pkg/conversion"
 )
 
 // identity is what stays the same across API versions.
@@ -39,11 +39,11 @@ func readInputs(options Options) (in inputs, err error) {
 		return in, errors.New("stdin can be read only once; give a file for the other")
 	}
 	in.hasLive = len(options.Objects) > 0
-	var faults [3]error
-	in.older, faults[0] = readObjects(options, options.Old)
-	in.newer, faults[1] = readObjects(options, options.New)
-	in.live, faults[2] = readObjects(options, options.Objects...)
-	return in, errors.Join(faults[:]...)
+	var errs [3]error
+	in.older, errs[0] = readObjects(options, options.Old)
+	in.newer, errs[1] = readObjects(options, options.New)
+	in.live, errs[2] = readObjects(options, options.Objects...)
+	return in, errors.Join(errs[:]...)
 }
 
 func readObjects(options Options, paths ...string) (objects, error) {
@@ -51,23 +51,25 @@ func readObjects(options Options, paths ...string) (objects, error) {
 	found := objects{}
 	for _, d := range document.Objects(documents) {
 		root, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
-		group, version, _ := strings.Cut(root.Get("apiVersion").Text(), "/")
-		id := identity{kind: root.Get("kind").Text() + "." + group}
+		given := resource.TypeOf(root)
+		id := identity{kind: given.Name()}
 		if name := root.Get("metadata").Get("name").Text(); name != "" {
 			id.name = path.Join(root.Get("metadata").Get("namespace").Text(), name)
 		}
-		found[id] = append(found[id], &object{d.Position, root, version})
+		found[id] = append(found[id], &object{d.Position, root, given.Version})
 	}
 	return found, err
 }
 
 func (in inputs) identities() []identity {
 	ids := slices.AppendSeq(slices.Collect(maps.Keys(in.older)), maps.Keys(in.newer))
-	slices.SortFunc(ids, func(a, b identity) int { return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.name, b.name)) })
+	slices.SortFunc(ids, func(a, b identity) int {
+		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.name, b.name))
+	})
 	return slices.Compact(ids)
 }
 
-// withoutNamespace files the objects of an identity under their bare name, as the API server does for a cluster-scoped kind.
+// withoutNamespace files objects under their bare name, as the API server does for a cluster-scoped kind.
 func (o objects) withoutNamespace(id identity) {
 	if _, name, found := strings.Cut(id.name, "/"); found && o[id] != nil {
 		bare := identity{id.kind, name}
@@ -76,7 +78,7 @@ func (o objects) withoutNamespace(id identity) {
 	}
 }
 
-// inAnyNamespace returns the identity of the only object of that name, for a manifest that leaves its namespace to a tool.
+// inAnyNamespace finds the only object of that name, for a manifest that leaves its namespace to a tool.
 func (o objects) inAnyNamespace(id identity) identity {
 	var found []identity
 	for other := range o {
@@ -101,29 +103,20 @@ func (o objects) only(id identity) (*object, error) {
 	}
 	for _, other := range o[id][1:] {
 		if !jsontree.Equal(first.root, other.root) {
-			return nil, other.Errorf("%s %s is also defined, differently, at %s; compare rendered manifests, with each object once", id.kind, id.name, first.Position)
+			return nil, other.Errorf("%s %s is also defined, differently, at %s; "+
+				"compare rendered manifests, with each object once", id.kind, id.name, first.Position)
 		}
 	}
 	return first, nil
 }
 
-type kind struct {
-	*declared.Kind
-	Plan          *conversion.Plan
-	name          string
-	versions      []string
-	converter     *conversion.Converter
-	clusterScoped bool
-	// silent says that no source speaks of its immutable fields.
-	silent bool
-}
-
-func (k *kind) check(o *object) error {
+func (o *object) check(k *declared.Kind) error {
 	if o == nil {
 		return nil
 	}
-	if !slices.Contains(k.versions, o.version) {
-		return o.Errorf("%s has no version %q; use one of %s, or the CRDs of a release that has it", k.name, o.version, strings.Join(k.versions, ", "))
+	if !slices.Contains(k.Versions(), o.version) {
+		return o.Errorf("%s has no version %q; use one of %s, or the CRDs of a release that has it",
+			k.Name(), o.version, strings.Join(k.Versions(), ", "))
 	}
 	for _, path := range []fieldpath.Path{fieldpath.Of("spec"), immutability.ForProvider} {
 		if value := path.In(o.root); value.Kind() > jsontree.Null && value.Kind() != jsontree.Object {
@@ -134,30 +127,30 @@ func (k *kind) check(o *object) error {
 }
 
 // newest returns an object as the provider sees it, or nil for none.
-func (k *kind) newest(o *object) (*jsontree.Node, error) {
+func (o *object) newest(k *declared.Kind) (*jsontree.Node, error) {
 	if o == nil {
 		return nil, nil
 	}
-	if o.version == k.Version {
+	if o.version == k.Newest() {
 		return o.root, nil
 	}
-	converted, err := k.converter.Convert(o.root.Append(nil), k.Version)
+	converted, err := k.Convert(o.root, k.Newest())
 	if err != nil {
 		return nil, o.Errorf("%w", err)
 	}
-	return jsontree.Parse(string(converted))
+	return converted, nil
 }
 
 // unmoved returns an object's blocks in the newest version, before any value has left initProvider.
-func (k *kind) unmoved(o *object) (observed.Spec, error) {
+func (o *object) unmoved(k *declared.Kind) (observed.Spec, error) {
 	if o == nil {
 		return observed.Spec{}, nil
 	}
-	if o.version == k.Version {
+	if o.version == k.Newest() {
 		return observed.SpecOf(defaulted(o.root, k.Schema)), nil
 	}
 	return observed.Unmoved(o.root, func(root *jsontree.Node) (*jsontree.Node, error) {
-		converted, err := k.newest(&object{o.Position, root, o.version})
+		converted, err := (&object{o.Position, root, o.version}).newest(k)
 		return defaulted(converted, k.Schema), err
 	})
 }

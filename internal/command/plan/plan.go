@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
 	"github.com/convgen/convgen/internal/model/declared"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/support/nearest"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/pkg/conversion"
@@ -60,16 +59,6 @@ type Forecast struct {
 	Notices finding.List
 }
 
-// Count returns how many outcomes have an action.
-func (f *Forecast) Count(action Action) (count int) {
-	for _, outcome := range f.Outcomes {
-		if outcome.Action == action {
-			count++
-		}
-	}
-	return count
-}
-
 // Replacements has a finding for each path that takes a replacement, or may.
 func (f *Forecast) Replacements() (findings finding.List) {
 	for _, o := range f.Outcomes {
@@ -93,10 +82,7 @@ func (f *Forecast) Replacements() (findings finding.List) {
 
 type job struct {
 	Forecast
-	catalog  *migration.Catalog
 	declared *declared.Fields
-	// kinds holds nil for one without a CRD.
-	kinds map[string]*kind
 }
 
 // Make compares two sets of manifests.
@@ -105,27 +91,35 @@ func Make(options Options) (*Forecast, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &job{kinds: map[string]*kind{}}
-	if j.catalog, err = migration.Open(options.Sources); err != nil {
+	catalog, err := migration.Open(options.Sources)
+	if err != nil {
 		return nil, err
 	}
+	j := &job{}
 	if j.declared, err = declared.Read(options.Immutable, options.Sources.Config); err != nil {
 		return nil, err
 	}
-	var faults []error
+	kinds := resource.NewIndex(catalog, func(k *resource.Kind) (*declared.Kind, error) {
+		return j.declared.Resolve(k.Kind, true)
+	})
+	var errs []error
 	for _, id := range inputs.identities() {
-		k, err := j.kindOf(id.kind)
-		if faults = append(faults, err); k != nil && k.clusterScoped {
+		switch k, err := kinds.Find(id.kind); {
+		case err != nil:
+			errs = appendNew(errs, err) // it comes back for each of the kind's objects
+		case k == nil:
+			j.warnOfUnknown(id.kind, catalog)
+		case k.ClusterScoped:
 			inputs.older.withoutNamespace(id)
 			inputs.newer.withoutNamespace(id)
 		}
 	}
 	for _, id := range inputs.identities() {
-		if k := j.kinds[id.kind]; k != nil {
-			faults = append(faults, j.add(k, id, inputs))
+		if k, _ := kinds.Find(id.kind); k != nil {
+			errs = append(errs, j.add(k, id, inputs))
 		}
 	}
-	if err := errors.Join(errors.Join(faults...), j.declared.UnmatchedByName()); err != nil {
+	if err := errors.Join(append(errs, j.declared.UnmatchedByName())...); err != nil {
 		return nil, err
 	}
 	if len(j.Outcomes) == 0 && !slices.ContainsFunc(j.Notices, finding.Finding.IsError) {
@@ -136,16 +130,14 @@ func Make(options Options) (*Forecast, error) {
 }
 
 func (j *job) warn(code finding.Code, at finding.Place, format string, args ...any) {
-	if warning := code.Atf(at, format, args...).AsWarning(); !slices.Contains(j.Notices, warning) {
-		j.Notices = append(j.Notices, warning)
-	}
+	j.Notices = appendNew(j.Notices, code.Atf(at, format, args...).AsWarning())
 }
 
-func (j *job) add(k *kind, id identity, in inputs) error {
+func (j *job) add(k *declared.Kind, id identity, in inputs) error {
 	older, oldErr := in.older.only(id)
 	newer, newErr := in.newer.only(id)
 	live, liveErr := in.live.only(id)
-	if live == nil && liveErr == nil && !k.clusterScoped && !strings.Contains(id.name, "/") {
+	if live == nil && liveErr == nil && !k.ClusterScoped && !strings.Contains(id.name, "/") {
 		live, liveErr = in.live.only(in.live.inAnyNamespace(id))
 	}
 	if err := errors.Join(oldErr, newErr, liveErr); err != nil {
@@ -160,14 +152,15 @@ func (j *job) add(k *kind, id identity, in inputs) error {
 	switch err := c.run(older, newer, live); {
 	case errors.Is(err, conversion.ErrMissingHook):
 		j.Notices = append(j.Notices, finding.NeedsHook.Atf(at,
-			"%s %s is left out: it needs the provider's hook %s; write both manifests, and read the live objects, "+
-				"in %s",
-			id.kind, id.name, strings.Join(k.Plan.Hooks(), ", "), k.Version))
+			"%s %s is left out: it needs the provider's hook %s; "+
+				"write both manifests, and read the live objects, in %s",
+			id.kind, id.name, strings.Join(k.Plan.Hooks(), ", "), k.Newest()))
 		return nil
 	case err != nil:
 		return err
 	}
-	if c.Action == Update && k.silent {
+	isUndeclared := len(k.Leaves) > 0 && len(k.Layers) == 1 && !j.declared.Names(id.kind)
+	if c.Action == Update && isUndeclared {
 		j.warn(finding.ImmutableUnknown, finding.Place{Kind: id.kind}, "nothing says which fields of %s force a "+
 			"replacement; if any do, pass an --immutable that names it, or stamped CRDs", id.kind)
 	}
@@ -183,36 +176,12 @@ func (j *job) add(k *kind, id identity, in inputs) error {
 	return nil
 }
 
-// kindOf returns a kind's error only the first time.
-func (j *job) kindOf(name string) (*kind, error) {
-	if k, seen := j.kinds[name]; seen {
-		return k, nil
+// warnOfUnknown passes over Kubernetes' own kinds.
+func (j *job) warnOfUnknown(kind string, catalog *migration.Catalog) {
+	_, group, _ := strings.Cut(kind, ".")
+	isWarned := slices.ContainsFunc(j.Notices, func(f finding.Finding) bool { return f.Kind == kind })
+	if !isWarned && strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") {
+		j.warn(finding.UnknownKind, finding.Place{Kind: kind},
+			"no CRD has the kind %s, so its objects are skipped%s", kind, nearest.Hint(kind, catalog.Names()))
 	}
-	j.kinds[name] = nil
-	found, err := j.catalog.Kind(name)
-	if err != nil {
-		return nil, err
-	}
-	if found == nil {
-		if _, group, _ := strings.Cut(name, "."); strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") {
-			j.warn(finding.UnknownKind, finding.Place{Kind: name},
-				"no CRD has the kind %s, so its objects are skipped%s", name, nearest.Hint(name, j.catalog.Names()))
-		}
-		return nil, nil
-	}
-	resolved, err := j.declared.Resolve(found, true)
-	if err != nil {
-		return nil, err
-	}
-	definition, err := found.Definition()
-	if err != nil {
-		return nil, err
-	}
-	k := &kind{Kind: resolved, Plan: found.Plan, name: name, versions: found.Versions(), clusterScoped: definition.Spec.Scope == apiextensionsv1.ClusterScoped}
-	k.silent = len(k.Leaves) > 0 && len(k.Layers) == 1 && !j.declared.Names(name)
-	if k.Plan != nil {
-		k.converter = conversion.New(k.Plan)
-	}
-	j.kinds[name] = k
-	return k, nil
 }

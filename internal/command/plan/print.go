@@ -22,8 +22,9 @@ func (f *Forecast) WriteJSON(w io.Writer) error {
 // WriteText prints the outcomes with their notes, and the totals.
 func (f *Forecast) WriteText(w io.Writer) error {
 	var text strings.Builder
-	uncertain := 0
+	counts, uncertain := map[Action]int{}, 0
 	for _, outcome := range f.Outcomes {
+		counts[outcome.Action]++
 		action := string(outcome.Action)
 		if outcome.Uncertain {
 			action, uncertain = "may "+action, uncertain+1
@@ -38,7 +39,7 @@ func (f *Forecast) WriteText(w io.Writer) error {
 		}
 	}
 	fmt.Fprintf(&text, "%d to create, %d to update, %d to replace, %d to delete, %d unchanged",
-		f.Count(Create), f.Count(Update), f.Count(Replace), f.Count(Delete), f.Count(None))
+		counts[Create], counts[Update], counts[Replace], counts[Delete], counts[None])
 	if uncertain > 0 {
 		fmt.Fprintf(&text, "; %d uncertain", uncertain)
 	}

@@ -45,11 +45,11 @@ func exceeds(some []string, others ...[]string) bool {
 // compareReferences finds the Refs and Selectors that can give a leaf another value.
 // One that gives way to a written value is left to the comparison of values.
 func (c *comparison) compareReferences(leaf immutability.Leaf, gainedValue bool) {
-	oldSpec, newSpec := c.older.Get("spec"), c.newer.Get("spec")
+	older, newer, newSpec := observed.SpecOf(c.older), observed.SpecOf(c.newer), c.newer.Get("spec")
 	for _, path := range leaf.References {
 		field, name := path[len(path)-1].Name, immutability.Leaf{Path: path}.Name()
-		before, initial := targetsIn(oldSpec.Get("forProvider"), leaf, field), targetsIn(oldSpec.Get("initProvider"), leaf, field)
-		after := targetsIn(newSpec.Get("forProvider"), leaf, field)
+		before, initial := targetsIn(older.ForProvider, leaf, field), targetsIn(older.InitProvider, leaf, field)
+		after := targetsIn(newer.ForProvider, leaf, field)
 		if !slices.Equal(before.all, after.all) {
 			c.explained[path[0].Name] = true
 		}
@@ -62,15 +62,16 @@ func (c *comparison) compareReferences(leaf immutability.Leaf, gainedValue bool)
 			c.edited[leaf.Name()] = true
 			c.changes(name, leaf)
 			if after.always == nil {
-				c.note("%s counts only once the resolved value is removed from the live object, or with policy.resolve Always", name)
+				c.note("%s counts only once the resolved value is removed from the live object, "+
+					"or with policy.resolve Always", name)
 			}
 		case exceeds(before.deciding, after.all) && !gainedValue:
 			if isListThatShrinks := after.all != nil || leaf.Enforced(newSpec).Items != nil; isListThatShrinks {
 				c.changes(name, leaf)
 			} else {
-				c.found(name, false)
+				c.updates.add(name)
 			}
-		case exceeds(targetsIn(newSpec.Get("initProvider"), leaf, field).deciding, initial.deciding, before.deciding) &&
+		case exceeds(targetsIn(newer.InitProvider, leaf, field).deciding, initial.deciding, before.deciding) &&
 			after.all == nil && leaf.Enforced(newSpec).Items == nil:
 			c.mayChange(observed.InitProvider.With(path...).String(), leaf)
 			c.note(initProviderNote)

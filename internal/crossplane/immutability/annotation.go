@@ -47,15 +47,16 @@ func findField(text string, leaves []Leaf) (fieldpath.Path, error) {
 	if slices.ContainsFunc(path, func(s fieldpath.Segment) bool { return s.Kind == fieldpath.Index }) {
 		return nil, fmt.Errorf("%q names one item of a list; write [*] for all of them", text)
 	}
-	for _, leaf := range leaves {
-		if slices.ContainsFunc(leaf.Unpaired, func(reference fieldpath.Path) bool { return path.Names().StartsWith(reference.Names()) }) {
-			return nil, fmt.Errorf("%q is a reference whose name does not tell its value; write the field that it populates", text)
-		}
+	isAround := func(reference fieldpath.Path) bool { return path.Names().StartsWith(reference.Names()) }
+	if slices.ContainsFunc(leaves, func(leaf Leaf) bool { return slices.ContainsFunc(leaf.Unpaired, isAround) }) {
+		return nil, fmt.Errorf("%q is a reference whose name does not tell its value; "+
+			"write the field that it populates", text)
 	}
 	named := SetOf(text)
 	known := make([]string, len(leaves))
 	for i, leaf := range leaves {
-		if known[i] = leaf.Path.String(); named.Covers(leaf.Path) {
+		known[i] = leaf.Path.String()
+		if named.Covers(leaf.Path) {
 			return path, nil
 		}
 		if slices.ContainsFunc(leaf.References, named.Covers) {

@@ -107,7 +107,8 @@ func leavesIn(path fieldpath.Path, block *schema.Node, unordered bool) (leaves [
 	}
 	for _, unit := range units {
 		field := block.Field(unit.Value)
-		leaf := Leaf{Path: path.Child(unit.Value), Unpaired: unpaired, Schema: field, Unordered: unordered && !keepsOrder(field)}
+		leaf := Leaf{Path: path.Child(unit.Value), Unpaired: unpaired, Schema: field}
+		leaf.Unordered = unordered && !keepsOrder(field)
 		if !IsLeaf(unit.Value, field) {
 			leaves = append(leaves, leavesIn(leaf.Path, field, leaf.Unordered)...)
 			continue

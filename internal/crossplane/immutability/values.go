@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/crossplane/empty"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -23,7 +25,8 @@ func Read(block *jsontree.Node, path fieldpath.Path) (values Values) {
 	position := 0
 	visit(block, path.Names(), "", func(prefix string, node *jsontree.Node) {
 		before := len(values.Items)
-		if values.Items = appendItems(values.Items, prefix, node); len(values.Items) == before {
+		values.Items = appendItems(values.Items, prefix, node)
+		if len(values.Items) == before {
 			values.Unset = append(values.Unset, position)
 		}
 		position++
@@ -112,11 +115,7 @@ func ResolvesAlways(block *jsontree.Node, path fieldpath.Path) bool {
 
 // Without returns the items that other lacks.
 func (v Values) Without(other Values) []string {
-	has := make(map[string]bool, len(other.Items))
-	for _, item := range other.Items {
-		has[item] = true
-	}
-	return slices.DeleteFunc(slices.Clone(v.Items), func(item string) bool { return has[item] })
+	return slices.DeleteFunc(slices.Clone(v.Items), sets.New(other.Items...).Has)
 }
 
 // ChangedTo reports whether a value gave way to another, or a list or map gained
@@ -129,12 +128,7 @@ func (v Values) ChangedTo(next Values) bool {
 	return lost && within(next.Unset, v.Unset) || gained && within(v.Unset, next.Unset)
 }
 
-func within(some, all []int) bool {
-	return !slices.ContainsFunc(some, func(position int) bool {
-		_, found := slices.BinarySearch(all, position)
-		return !found
-	})
-}
+func within(some, all []int) bool { return sets.New(all...).HasAll(some...) }
 
 // Shows reports whether these observed values have an item, in any spelling that
 // clouds take as the same: another case, other spaces, or a name for its full path.

@@ -154,7 +154,8 @@ func (p place) inUnit(unit schema.Unit) []Difference {
 
 // resolved compares what a reference gave in the live object.
 func (p place) resolved() []Difference {
-	if p.after.ForProvider = cmp.Or(p.live.InitProvider, p.live.ForProvider); p.after.ForProvider == nil {
+	p.after.ForProvider = cmp.Or(p.live.InitProvider, p.live.ForProvider)
+	if p.after.ForProvider == nil {
 		return p.found(Unresolved)
 	}
 	return p.differences()
@@ -253,7 +254,8 @@ func (p place) matchesInAnyOrder() bool {
 	for i := range p.observed.Len() {
 		item := p.item(i)
 		for j, other := range p.observed.Items() {
-			if item.observed = other; !taken[j] && !differs(item.differences()) {
+			item.observed = other
+			if !taken[j] && !differs(item.differences()) {
 				taken[j] = true
 				break
 			}

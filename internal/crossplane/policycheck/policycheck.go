@@ -36,7 +36,7 @@ func Of(object *jsontree.Node) policy.Set {
 	return set
 }
 
-// Unsupported says why no provider accepts the object's policies and how to mend
+// Unsupported says why no provider accepts the object's policies and how to fix
 // them, or returns "". Whether a kind takes Replace at all is up to its CRD's enum.
 func Unsupported(object *jsontree.Node) string {
 	set := Of(object)
@@ -44,17 +44,22 @@ func Unsupported(object *jsontree.Node) string {
 		return ""
 	}
 	list := object.Get("spec").Get("managementPolicies")
-	mend := "write a list"
+	remedy := "write a list"
 	if list.Kind() == jsontree.Array {
-		mend = advice(set)
+		remedy = advice(set)
 	}
-	return fmt.Sprintf("crossplane-runtime does not support the policies %s, so the provider does nothing for this object; %s", list.Canonical(), mend)
+	return fmt.Sprintf("crossplane-runtime does not support the policies %s, "+
+		"so the provider does nothing for this object; %s", list.Canonical(), remedy)
 }
 
 func advice(set policy.Set) string {
-	known := policy.Set{policy.All, policy.Observe, policy.Create, policy.Update, policy.Delete, policy.LateInitialize, policy.Replace}
-	if at := slices.IndexFunc(set, func(action policy.Action) bool { return !slices.Contains(known, action) }); at >= 0 {
-		return fmt.Sprintf("%q is none of %s", set[at], strings.Trim(fmt.Sprint(known), "[]"))
+	known := policy.Set{
+		policy.All, policy.Observe, policy.Create, policy.Update, policy.Delete, policy.LateInitialize, policy.Replace,
+	}
+	for _, action := range set {
+		if !slices.Contains(known, action) {
+			return fmt.Sprintf("%q is none of %s", action, strings.Trim(fmt.Sprint(known), "[]"))
+		}
 	}
 	switch {
 	case slices.Contains(set, policy.All):
@@ -76,23 +81,17 @@ func LateInitializesInitProvider(object *jsontree.Node) bool {
 // HasValue reports whether there is a scalar in a node. Providers write empty
 // blocks into the objects that they update.
 func HasValue(node *jsontree.Node) bool {
-	switch node.Kind() {
-	case jsontree.Object:
-		for _, member := range node.Members() {
-			if HasValue(member) {
-				return true
-			}
+	for _, member := range node.Members() {
+		if HasValue(member) {
+			return true
 		}
-	case jsontree.Array:
-		for _, item := range node.Items() {
-			if HasValue(item) {
-				return true
-			}
-		}
-	case jsontree.Bool, jsontree.Number, jsontree.String:
-		return true
 	}
-	return false
+	for _, item := range node.Items() {
+		if HasValue(item) {
+			return true
+		}
+	}
+	return node.Kind() > jsontree.Null && node.Kind() < jsontree.Array
 }
 
 // LateInitializeSummary is the line for a count of such objects, or "" for none.
@@ -104,5 +103,7 @@ func LateInitializeSummary(count int) string {
 	case 1:
 		subject = "1 object uses"
 	}
-	return subject + " initProvider together with LateInitialize, which can copy those values into forProvider, where they are enforced; to prevent that, list managementPolicies without LateInitialize once an object has its external name"
+	return subject + " initProvider together with LateInitialize, which can copy those values into forProvider, " +
+		"where they are enforced; to prevent that, list managementPolicies without LateInitialize " +
+		"once an object has its external name"
 }

@@ -1,12 +1,19 @@
-// Package apiversion orders the names of API versions.
+// Package apiversion splits an apiVersion, and orders the names of versions.
 package apiversion
 
 import (
 	"cmp"
 	"regexp"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/version"
 )
+
+// Split takes a custom resource's apiVersion apart. A core kind's v1 comes back as its group, which no CRD has.
+func Split(apiVersion string) (group, name string) {
+	group, name, _ = strings.Cut(apiVersion, "/")
+	return group, name
+}
 
 // major has no leading zeros, so the longer of two is the greater.
 var major = regexp.MustCompile(`^v0*(\d+)(?:(?:alpha|beta)\d+)?$`)

@@ -20,7 +20,8 @@ type Fields struct {
 	// Config is all of convgen.yaml.
 	Config *config.Config
 
-	file, corrections []config.Entry
+	// entries are those of the file, and then the config's corrections.
+	file, entries []config.Entry
 
 	mutex sync.Mutex
 	// misses has an entry for each path that was looked up: nil once a kind has it.
@@ -33,25 +34,27 @@ func Load(file, configFile string, kinds []string) (*Fields, error) {
 	if err != nil {
 		return nil, err
 	}
-	var faults []error
-	for _, entry := range f.entries() {
+	var errs []error
+	for _, entry := range f.entries {
 		if !slices.Contains(kinds, entry.Kind.Text) && !slices.ContainsFunc(kinds, entry.Kind.Matches) {
-			faults = append(faults, entry.Kind.At.Errorf("there is no kind %q%s", entry.Kind.Text, nearest.Hint(entry.Kind.Text, kinds)))
+			hint := nearest.Hint(entry.Kind.Text, kinds)
+			errs = append(errs, entry.Kind.At.Errorf("there is no kind %q%s", entry.Kind.Text, hint))
 		}
 	}
-	return f, errors.Join(faults...)
+	return f, errors.Join(errs...)
 }
 
 // Read is Load for a caller that may have only some of the provider's CRDs.
 func Read(file, configFile string) (f *Fields, err error) {
 	f = &Fields{misses: map[config.Path]error{}}
-	if f.Config, err = config.Load(configFile); err == nil && file != "" {
+	f.Config, err = config.Load(configFile)
+	if err == nil && file != "" {
 		f.file, err = config.LoadImmutable(file)
 	}
 	if err != nil {
 		return nil, err
 	}
-	f.corrections = withImmutable(f.Config)
+	f.entries = slices.Concat(f.file, withImmutable(f.Config))
 	return f, nil
 }
 
@@ -59,23 +62,17 @@ func withImmutable(c *config.Config) []config.Entry {
 	return slices.DeleteFunc(slices.Clone(c.Kinds), func(e config.Entry) bool { return e.Immutable == nil })
 }
 
-func (f *Fields) entries() []config.Entry { return slices.Concat(f.file, f.corrections) }
-
 // Empty reports whether neither file names a kind.
-func (f *Fields) Empty() bool { return len(f.file)+len(f.corrections) == 0 }
+func (f *Fields) Empty() bool { return len(f.entries) == 0 }
 
 // Names reports whether either file speaks of a kind.
-func (f *Fields) Names(kind string) bool { return names(f.file, kind) || names(f.corrections, kind) }
-
-func names(entries []config.Entry, kind string) bool {
-	return slices.ContainsFunc(entries, func(e config.Entry) bool { return e.Kind.Matches(kind) })
-}
+func (f *Fields) Names(kind string) bool { return about(f.entries, kind) != nil }
 
 // Of returns what the two files say of a kind whose forProvider has that schema.
 // inLists are the leaves of repeated blocks that a bump may remove.
 func (f *Fields) Of(kind string, parameters *schema.Node) (layer immutability.Layer, inLists immutability.Set) {
 	layer, inLists = immutability.Layer{Add: immutability.Set{}, Exempt: immutability.Set{}}, immutability.Set{}
-	for _, said := range f.about(kind) {
+	for _, said := range about(f.entries, kind) {
 		f.resolve(kind, parameters, said.Add, layer.Add)
 		f.resolve(kind, parameters, said.Exempt, layer.Exempt)
 		f.resolve(kind, parameters, said.InLists, inLists)
@@ -83,13 +80,11 @@ func (f *Fields) Of(kind string, parameters *schema.Node) (layer immutability.La
 	return layer, inLists
 }
 
-// about returns what the file says of a kind, and then what the config does.
-func (f *Fields) about(kind string) (said []*config.Immutable) {
-	for _, entries := range [][]config.Entry{f.file, f.corrections} {
-		for _, entry := range entries {
-			if entry.Kind.Matches(kind) {
-				said = append(said, entry.Immutable)
-			}
+// about returns what the entries say of a kind.
+func about(entries []config.Entry, kind string) (said []*config.Immutable) {
+	for _, entry := range entries {
+		if entry.Kind.Matches(kind) {
+			said = append(said, entry.Immutable)
 		}
 	}
 	return said
@@ -98,9 +93,11 @@ func (f *Fields) about(kind string) (said []*config.Immutable) {
 func (f *Fields) resolve(kind string, parameters *schema.Node, paths []config.Path, into immutability.Set) {
 	for _, given := range paths {
 		path, _ := immutability.Parse(given.Text) // package config has checked it
+		into.Add(path)
 		var miss error
-		if into.Add(path); !hasPath(parameters, path) {
-			miss = given.At.Errorf("%s has no field %s in forProvider%s", kind, given.Text, NearestField(given.Text, parameters))
+		if !hasPath(parameters, path) {
+			hint := NearestField(given.Text, parameters)
+			miss = given.At.Errorf("%s has no field %s in forProvider%s", kind, given.Text, hint)
 		}
 		f.mutex.Lock()
 		if _, seen := f.misses[given]; !seen || miss == nil {
@@ -120,21 +117,22 @@ func NearestField(text string, block *schema.Node) string {
 }
 
 // Unmatched reports the paths that no kind has, once all kinds were asked about.
-func (f *Fields) Unmatched() error { return f.unmatched(f.entries()) }
+func (f *Fields) Unmatched() error { return f.unmatched(f.entries) }
 
 // UnmatchedByName is Unmatched for a caller that has asked about only some kinds.
 // It leaves out patterns, whose paths may be in one of the others.
 func (f *Fields) UnmatchedByName() error {
-	return f.unmatched(slices.DeleteFunc(f.entries(), func(e config.Entry) bool { return strings.ContainsAny(e.Kind.Text, "*?[") }))
+	isPattern := func(e config.Entry) bool { return strings.ContainsAny(e.Kind.Text, "*?[") }
+	return f.unmatched(slices.DeleteFunc(slices.Clone(f.entries), isPattern))
 }
 
 func (f *Fields) unmatched(entries []config.Entry) error {
-	var faults []error
+	var errs []error
 	for _, entry := range entries {
 		said := entry.Immutable
 		for _, path := range slices.Concat(said.Add, said.Exempt, said.InLists, said.Conditional, said.Normalized) {
-			faults = append(faults, f.misses[path])
+			errs = append(errs, f.misses[path])
 		}
 	}
-	return errors.Join(faults...)
+	return errors.Join(errs...)
 }

@@ -1,18 +1,19 @@
 package declared
 
 import (
-	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/crossplane/immutability"
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
 // Kind is the provider's answer for a kind's newest version, which it reconciles.
 type Kind struct {
-	Version string
-	Schema  *schema.Node
+	*resource.API
+	// Schema is that of the newest version.
+	Schema *schema.Node
 	// Leaves are all those of forProvider.
 	Leaves []immutability.Leaf
 	Layers immutability.Layers
@@ -27,13 +28,13 @@ func (f *Fields) Resolve(kind *migration.Kind, useStamp bool) (*Kind, error) {
 	}
 	var at document.Position
 	at.File, at.Line = kind.Source()
-	versions := kind.Versions()
-	k := &Kind{Version: versions[len(versions)-1]}
-	if k.Schema, err = schema.FromVersion(crd.Version(definition, k.Version)); err != nil {
+	api, err := resource.New(kind).API()
+	if err != nil {
 		return nil, at.Errorf("%s: %w", kind.CRDName(), err)
 	}
+	k := &Kind{API: api, Schema: api.Schemas[api.Newest()]}
 	var stamped []*config.Immutable
-	if useStamp && !names(f.file, kind.Name()) {
+	if useStamp && about(f.file, kind.Name()) == nil {
 		if stamped, err = readStamps(at, definition.Annotations); err != nil {
 			return nil, err
 		}
@@ -44,7 +45,7 @@ func (f *Fields) Resolve(kind *migration.Kind, useStamp bool) (*Kind, error) {
 	parameters := k.Schema.At(immutability.ForProvider)
 	layer, _ := f.Of(kind.Name(), parameters)
 	k.Layers, k.Leaves = append(k.Layers, layer), immutability.Leaves(parameters)
-	k.MayReplace = f.mayReplace(kind.Name(), parameters, stamped)
+	k.MayReplace = f.MayReplace(kind.Name(), parameters, stamped...)
 	return k, nil
 }
 

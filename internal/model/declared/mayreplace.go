@@ -35,14 +35,10 @@ func (m MayReplace) IsCounted(block fieldpath.Path) bool { return m.IsConditiona
 // IsNormalized reports whether Terraform may take two values of a leaf for the same.
 func (m MayReplace) IsNormalized(leaf fieldpath.Path) bool { return m.normalized.Covers(leaf) }
 
-// MayReplace returns what the two files say of a kind whose forProvider has that schema.
-func (f *Fields) MayReplace(kind string, parameters *schema.Node) MayReplace {
-	return f.mayReplace(kind, parameters, nil)
-}
-
-func (f *Fields) mayReplace(kind string, parameters *schema.Node, stamped []*config.Immutable) MayReplace {
+// MayReplace returns what any stamps, and then the two files, say of a kind whose forProvider has that schema.
+func (f *Fields) MayReplace(kind string, parameters *schema.Node, stamped ...*config.Immutable) MayReplace {
 	m := MayReplace{conditional: immutability.Set{}, normalized: immutability.Set{}, exempt: immutability.Set{}}
-	for _, said := range slices.Concat(stamped, f.about(kind)) {
+	for _, said := range slices.Concat(stamped, about(f.entries, kind)) {
 		f.resolve(kind, parameters, said.Conditional, m.conditional)
 		f.resolve(kind, parameters, said.Normalized, m.normalized)
 		f.resolve(kind, parameters, said.Exempt, m.exempt)

@@ -1,19 +1,19 @@
 package resource
 
 import (
-	"strings"
 	"sync"
 
+	"github.com/convgen/convgen/internal/format/apiversion"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
-// Type is what an object says that it is. The apiVersion of a core kind, v1, counts as its group: no CRD has that one.
+// Type is what an object says that it is.
 type Type struct{ Group, Version, Kind string }
 
 // TypeOf reads an object's apiVersion and kind.
 func TypeOf(object *jsontree.Node) Type {
-	group, version, _ := strings.Cut(object.Get("apiVersion").Text(), "/")
+	group, version := apiversion.Split(object.Get("apiVersion").Text())
 	return Type{group, version, object.Get("kind").Text()}
 }
 

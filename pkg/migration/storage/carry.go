@@ -20,19 +20,19 @@ type carrier struct {
 
 // newCarrier prepares the way from a version to the one that the object was read in.
 func (k *kind) newCarrier(o *object, from string) (*carrier, error) {
-	versions := k.planned.Versions()
-	start, end := slices.Index(versions, from), slices.Index(versions, o.GroupVersionKind().Version)
+	versions, to := k.planned.Versions(), versionOf(o.GetAPIVersion())
 	source, err := k.convert(o, from)
 	if err != nil {
 		return nil, err
 	}
-	c := &carrier{source: k.view(source), target: k.view(o), up: start < end}
+	c := &carrier{source: k.view(source), target: k.view(o)}
+	c.up = slices.Index(versions, from) < slices.Index(versions, to)
 	// Only a fresh way up says what moves: a stored record may predate edits.
 	current := o
 	if c.up {
 		current = source
 	}
-	for _, hop := range k.planned.Plan.Hops[min(start, end):max(start, end)] {
+	for _, hop := range k.planned.Hops(from, to) {
 		if current, err = k.convert(current, hop.To); err != nil {
 			return nil, err
 		}
@@ -51,9 +51,10 @@ func (c *carrier) counterpart(path fieldpath.Path) *node {
 			follow = r.Up
 		}
 		trip := follow(path)
-		if path = trip.To; trip.Lost || trip.Surplus {
+		if trip.Lost || trip.Surplus {
 			return nil
 		}
+		path = trip.To
 	}
 	return c.target.at(path)
 }

@@ -3,13 +3,11 @@ package storage
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
 	"github.com/convgen/convgen/internal/crd"
@@ -24,19 +22,10 @@ import (
 // Check finds what would break in an upgrade, and with Options.Retire what still
 // names that version. It only reads.
 func Check(ctx context.Context, config *rest.Config, options Options) (Report, error) {
-	c := &cluster{}
-	err := c.connect(ctx, config, options)
-	if err == nil {
-		err = c.check(ctx)
-	}
-	return c.report(ctx), err
+	return run(ctx, config, options, (*cluster).check)
 }
 
-func (c *cluster) check(ctx context.Context) error {
-	kinds, err := c.selectKinds(ctx)
-	if err != nil {
-		return err
-	}
+func (c *cluster) check(ctx context.Context, kinds []*kind) error {
 	for _, k := range kinds {
 		c.checkOrigin(k)
 		c.checkDefinition(k)
@@ -44,7 +33,9 @@ func (c *cluster) check(ctx context.Context) error {
 			return fmt.Errorf("%s: %w", k.name, err)
 		}
 	}
-	c.summarizeAll(policycheck.LateInitializeSummary(c.lateInitializing))
+	if line := policycheck.LateInitializeSummary(c.lateInitializing); line != "" {
+		c.summary = append(c.summary, line)
+	}
 	if c.options.Retire == "" {
 		return nil
 	}
@@ -58,31 +49,33 @@ func runRetire(version string) string { return "run convgen storage migrate --re
 
 func (c *cluster) checkDefinition(k *kind) {
 	const pruned = "the versions differ and the strategy is None, so the API server prunes what differs"
-	if k.planned.Plan != nil && !crd.UsesWebhook(k.installed) && slices.ContainsFunc(k.planned.Plan.Hops, func(h conversion.Hop) bool {
+	needsWebhook := func(h conversion.Hop) bool {
 		return len(h.Steps) > 0 && crd.Version(k.installed, h.From) != nil && crd.Version(k.installed, h.To) != nil
-	}) {
-		c.find(finding.NoWebhook.At(at(k.name, "", "spec.conversion"), pruned,
+	}
+	lacksWebhook := func(change migration.Change) bool { return change.Change == migration.NoWebhook }
+	if k.planned.Plan != nil && !crd.UsesWebhook(k.installed) && slices.ContainsFunc(k.planned.Plan.Hops, needsWebhook) {
+		c.find(finding.NoWebhook.At(k.at("spec.conversion"), pruned,
 			"write no object until a release with a conversion webhook is installed"))
-	} else if slices.ContainsFunc(k.planned.Changes, func(change migration.Change) bool { return change.Change == migration.NoWebhook }) {
-		c.find(finding.NoWebhook.At(at(k.name, "", "spec.conversion"),
+	} else if slices.ContainsFunc(k.planned.Changes, lacksWebhook) {
+		c.find(finding.NoWebhook.At(k.at("spec.conversion"),
 			"in the --crds, "+pruned, "do not install them; the provider must run convgen generate --stamp"))
 	}
 	c.warnOfPolicies(k)
 	if hooks := k.hooks(); len(hooks) > 0 {
-		c.find(finding.NeedsHook.At(at(k.name, "", ""),
+		c.find(finding.NeedsHook.At(k.at(""),
 			"its conversions were not tried, because only the provider has the hook "+strings.Join(hooks, ", "),
 			"compare its objects' initProvider with their atProvider yourself"))
 	}
 	for _, stored := range k.installed.Status.StoredVersions {
 		switch {
 		case stored == c.options.Retire && k.storage == c.options.Retire:
-			c.find(finding.StillStored.At(at(k.name, "", "spec.versions"), stored+" is the storage version",
+			c.find(finding.StillStored.At(k.at("spec.versions"), stored+" is the storage version",
 				"store another version, and then "+runRetire(stored)))
 		case stored == c.options.Retire:
-			c.find(finding.StillStored.At(at(k.name, "", "status.storedVersions"),
+			c.find(finding.StillStored.At(k.at("status.storedVersions"),
 				"objects may still be stored as "+stored, runRetire(stored)))
 		case crd.Version(k.release, stored) == nil:
-			c.find(finding.StoredVersionMissing.Atf(at(k.name, "", "status.storedVersions"),
+			c.find(finding.StoredVersionMissing.Atf(k.at("status.storedVersions"),
 				"objects may be stored as %s, which the --crds lack; before you install them, %s",
 				stored, runRetire(stored)))
 		}
@@ -92,42 +85,29 @@ func (c *cluster) checkDefinition(k *kind) {
 // checkObjects lists every served version, and examines the objects in the first
 // one that the plan knows and that can be listed.
 func (c *cluster) checkObjects(ctx context.Context, k *kind) error {
-	examined, moves := false, newMoveCheck(k)
+	examined := false
 	for _, version := range servedVersions(k.installed) {
 		resource := resourceAt(k.installed, version)
 		var err error
 		if examined || crd.Version(k.release, version) == nil {
-			err = eachPage(ctx, c.options.PageSize, c.metadata.Resource(resource).List, func(*metav1.PartialObjectMetadataList) error { return nil })
+			err = c.eachMetadataPage(ctx, resource, func([]objectMeta) error { return nil })
 		} else {
-			var findings finding.List
-			count, late := 0, 0
-			err = c.eachObject(ctx, resource, func(o *object) {
-				settings := managedSettings(o)
-				if policycheck.LateInitializesInitProvider(settings) {
-					late++
-				}
-				found := slices.Concat(c.examine(k, moves, o), policyFindings(k, o, settings), restartFindings(k, o, settings))
-				findings, count = append(findings, found...), count+1
-			})
-			if examined = err == nil; examined {
-				c.lateInitializing += late
-				c.find(findings...)
-				c.summarize(k, "%s examined", plural.Count(count, "object"))
-			}
+			err = c.examineAll(ctx, k, resource)
+			examined = err == nil
 		}
 		if err == nil {
 			err = c.readPastCache(ctx, resource)
 		}
-		if err != nil && (ctx.Err() != nil || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err)) {
+		if err != nil && (ctx.Err() != nil || isDenied(err)) {
 			return err
 		}
 		if err != nil {
-			c.find(finding.NotListed.Atf(at(k.name, "", ""),
+			c.find(finding.NotListed.Atf(k.at(""),
 				"%s is served but cannot be listed: %s; see that the webhook runs, and read its log", version, err))
 		}
 	}
 	if !examined {
-		c.find(finding.NotListed.At(at(k.name, "", ""),
+		c.find(finding.NotListed.At(k.at(""),
 			"no object was examined", "a version that the plan has must be served, and must list"))
 	}
 	return nil
@@ -135,11 +115,10 @@ func (c *cluster) checkObjects(ctx context.Context, k *kind) error {
 
 // readPastCache gets one object. The API server answers a list from its cache, which
 // hides a webhook that is down until the next write or restart.
-func (c *cluster) readPastCache(ctx context.Context, resource schema.GroupVersionResource) error {
-	client := c.metadata.Resource(resource)
-	page, err := client.List(ctx, metav1.ListOptions{Limit: 1})
+func (c *cluster) readPastCache(ctx context.Context, resource resourceID) error {
+	page, err := c.metadata.Resource(resource).List(ctx, metav1.ListOptions{Limit: 1})
 	if err == nil && len(page.Items) > 0 {
-		_, err = client.Namespace(page.Items[0].Namespace).Get(ctx, page.Items[0].Name, metav1.GetOptions{})
+		_, err = c.getMetadata(ctx, resource, &page.Items[0])
 	}
 	if err != nil && !apierrors.IsNotFound(err) {
 		return listError{err}
@@ -147,25 +126,46 @@ func (c *cluster) readPastCache(ctx context.Context, resource schema.GroupVersio
 	return nil
 }
 
-func (c *cluster) examine(k *kind, moves *moveCheck, o *object) finding.List {
+// examineAll reports nothing unless it has seen every object.
+func (c *cluster) examineAll(ctx context.Context, k *kind, resource resourceID) error {
+	var findings finding.List
+	count, late := 0, 0
+	err := c.eachObject(ctx, resource, func(o *object) {
+		settings := managedSettings(o)
+		if policycheck.LateInitializesInitProvider(settings) {
+			late++
+		}
+		found := slices.Concat(c.examine(k, o), policyFindings(k, o, settings))
+		findings, count = append(findings, found...), count+1
+	})
+	if err == nil {
+		c.lateInitializing += late
+		c.find(findings...)
+		c.summarize(k, "%s examined", plural.Count(count, "object"))
+	}
+	return err
+}
+
+func (c *cluster) examine(k *kind, o *object) finding.List {
 	findings := managerFindings(k, o)
 	if k.planned.Plan != nil && len(k.hooks()) == 0 {
-		findings = append(findings, conversionFindings(k, moves, o)...)
+		findings = append(findings, conversionFindings(k, o)...)
 	}
 	if version := c.options.Retire; version != "" {
-		findings = append(findings, retiredEntries(k, o, version, "switch that manager to another version, and then "+runRetire(version))...)
+		remedy := "switch that manager to another version, and then " + runRetire(version)
+		findings = append(findings, retiredEntries(k, o, version, remedy)...)
 		records := record.Parse(o.GetAnnotations()[record.Key])
 		entries, _ := records.Retire(version)
-		if paths := savedSettings(o, entries); len(paths) > 0 && o.GroupVersionKind().Version != version {
+		if paths := savedSettings(o, entries); len(paths) > 0 && versionOf(o.GetAPIVersion()) != version {
 			findings = append(findings, discardFinding(k, o, version, paths))
 		}
 	}
 	return findings
 }
 
-func conversionFindings(k *kind, moves *moveCheck, o *object) (findings finding.List) {
+func conversionFindings(k *kind, o *object) (findings finding.List) {
 	failure := func(version string, err error) finding.List {
-		return append(findings, finding.NotConvertible.Atf(at(k.name, nameOf(o), ""),
+		return append(findings, finding.NotConvertible.Atf(k.in(o, ""),
 			"would not convert to %s: %s; mend it first, or no list of the kind will work", version, err))
 	}
 	for _, hop := range k.planned.Plan.Hops {
@@ -177,7 +177,7 @@ func conversionFindings(k *kind, moves *moveCheck, o *object) (findings finding.
 		if err != nil {
 			return failure(hop.To, err)
 		}
-		enforced, err := moves.findings(hop, older, newer)
+		enforced, err := moveFindings(k, hop, older, newer)
 		if err != nil {
 			return failure(hop.To, err)
 		}
@@ -189,25 +189,27 @@ func conversionFindings(k *kind, moves *moveCheck, o *object) (findings finding.
 func managerFindings(k *kind, o *object) (findings finding.List) {
 	entries, err := readEntries(o)
 	if err != nil {
-		return finding.List{finding.BadManagedFields.At(at(k.name, nameOf(o), "metadata.managedFields"), err.Error(),
-			"remove that entry")}
+		place := k.in(o, "metadata.managedFields")
+		return finding.List{finding.BadManagedFields.At(place, err.Error(), "remove that entry")}
 	}
 	var managers []string
 	versions := map[string]bool{}
 	for _, e := range entries {
 		if e.ownsSpec() {
-			managers, versions[e.APIVersion] = append(managers, fmt.Sprintf("%s (%s)", e.Manager, path.Base(e.APIVersion))), true
+			managers = append(managers, fmt.Sprintf("%s (%s)", e.Manager, versionOf(e.APIVersion)))
+			versions[e.APIVersion] = true
 		}
 		if e.fields.Has(recordsField) {
-			place := at(k.name, nameOf(o), `metadata.annotations["`+record.Key+`"]`)
+			place := k.in(o, `metadata.annotations["`+record.Key+`"]`)
 			findings = append(findings, finding.AnnotationOwned.At(place,
 				e.Manager+" owns convgen's annotation, so it can bring back stale values",
 				"take the annotation out of that manager's manifests"))
 		}
 	}
 	if len(versions) > 1 {
-		findings = append(findings, finding.MixedManagers.At(at(k.name, nameOf(o), "spec"),
-			"its managers use different versions, so an apply may fail to remove a field: "+strings.Join(managers, ", "),
+		findings = append(findings, finding.MixedManagers.At(k.in(o, "spec"),
+			"its managers use different versions, so an apply may fail to remove a field: "+
+				strings.Join(managers, ", "),
 			"switch them to one version, and then run convgen storage migrate --retire on the other"))
 	}
 	return findings
@@ -223,7 +225,7 @@ func retiredEntries(k *kind, o *object, version, remedy string) finding.List {
 	if managers == nil {
 		return nil
 	}
-	return finding.List{finding.RetiredManager.Atf(at(k.name, nameOf(o), "metadata.managedFields"),
+	return finding.List{finding.RetiredManager.Atf(k.in(o, "metadata.managedFields"),
 		"an entry at %s blocks server-side apply once that version is gone: %s; %s",
 		version, strings.Join(managers, ", "), remedy)}
 }

@@ -21,14 +21,18 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/flowcontrol"
+	"k8s.io/utils/ptr"
 
 	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/format/apiversion"
 	"github.com/convgen/convgen/internal/support/progress"
 )
 
 type (
 	definition = apiextensionsv1.CustomResourceDefinition
 	object     = unstructured.Unstructured
+	resourceID = schema.GroupVersionResource
+	objectMeta = metav1.PartialObjectMetadata
 )
 
 // requestTimeout is above the API server's own, whose answer says more.
@@ -42,6 +46,21 @@ type cluster struct {
 	objects     dynamic.Interface
 	metadata    metadata.Interface
 	definitions []*definition
+}
+
+// run does a command's work on the kinds that the options select.
+func run(
+	ctx context.Context, config *rest.Config, options Options, work func(*cluster, context.Context, []*kind) error,
+) (Report, error) {
+	c := &cluster{}
+	if err := c.connect(ctx, config, options); err != nil {
+		return c.report(ctx), err
+	}
+	kinds, err := c.selectKinds(ctx)
+	if err == nil {
+		err = work(c, ctx, kinds)
+	}
+	return c.report(ctx), err
 }
 
 func (c *cluster) connect(ctx context.Context, config *rest.Config, options Options) error {
@@ -85,7 +104,10 @@ func (c *cluster) definition(name string) *definition {
 }
 
 // eachPage lists in pages. Only the list's own errors are of type listError.
-func eachPage[Page metav1.ListInterface](ctx context.Context, size int64, list func(context.Context, metav1.ListOptions) (Page, error), visit func(Page) error) error {
+func eachPage[Page metav1.ListInterface](
+	ctx context.Context, size int64, list func(context.Context, metav1.ListOptions) (Page, error),
+	visit func(Page) error,
+) error {
 	options := metav1.ListOptions{Limit: size}
 	for {
 		page, err := list(ctx, options)
@@ -115,41 +137,53 @@ func (e listError) Error() string { return describe(e.cause) }
 
 func (e listError) Unwrap() error { return e.cause }
 
-// eachObject reads a resource's objects for a visitor that does not fail.
-func (c *cluster) eachObject(ctx context.Context, resource schema.GroupVersionResource, visit func(*object)) error {
+// eachObjectPage reads a resource's objects for a visitor that counts them on the meter.
+func (c *cluster) eachObjectPage(
+	ctx context.Context, resource resourceID, visit func([]object, *progress.Meter) error,
+) error {
 	var meter *progress.Meter
-	err := eachPage(ctx, c.options.PageSize, c.objects.Resource(resource).List, func(page *unstructured.UnstructuredList) error {
-		meter = c.meter(meter, resource, page)
-		for i := range page.Items {
-			visit(&page.Items[i])
+	list := c.objects.Resource(resource).List
+	err := eachPage(ctx, c.options.PageSize, list, func(page *unstructured.UnstructuredList) error {
+		if meter == nil { // the first page says how many objects remain
+			total := len(page.Items) + int(ptr.Deref(page.GetRemainingItemCount(), 0))
+			meter = progress.New(c.options.Progress, resource.GroupResource().String(), total)
 		}
-		meter.Add(len(page.Items))
-		return nil
+		return visit(page.Items, meter)
 	})
-	finish(meter)
-	return err
-}
-
-// meter starts a meter at the first page, which says how many objects remain.
-func (c *cluster) meter(running *progress.Meter, resource schema.GroupVersionResource, page *unstructured.UnstructuredList) *progress.Meter {
-	if running != nil {
-		return running
-	}
-	total := len(page.Items)
-	if remaining := page.GetRemainingItemCount(); remaining != nil {
-		total += int(*remaining)
-	}
-	return progress.New(c.options.Progress, resource.GroupResource().String(), total)
-}
-
-func finish(meter *progress.Meter) {
 	if meter != nil {
 		meter.Finish()
 	}
+	return err
 }
 
-func resourceAt(d *definition, version string) schema.GroupVersionResource {
-	return schema.GroupVersionResource{Group: d.Spec.Group, Version: version, Resource: d.Spec.Names.Plural}
+// eachObject reads a resource's objects for a visitor that does not fail.
+func (c *cluster) eachObject(ctx context.Context, resource resourceID, visit func(*object)) error {
+	return c.eachObjectPage(ctx, resource, func(page []object, meter *progress.Meter) error {
+		for i := range page {
+			visit(&page[i])
+		}
+		meter.Add(len(page))
+		return nil
+	})
+}
+
+func (c *cluster) eachMetadataPage(ctx context.Context, resource resourceID, visit func([]objectMeta) error) error {
+	list := c.metadata.Resource(resource).List
+	return eachPage(ctx, c.options.PageSize, list, func(page *metav1.PartialObjectMetadataList) error {
+		return visit(page.Items)
+	})
+}
+
+func (c *cluster) get(ctx context.Context, resource resourceID, o metav1.Object) (*object, error) {
+	return c.objects.Resource(resource).Namespace(o.GetNamespace()).Get(ctx, o.GetName(), metav1.GetOptions{})
+}
+
+func (c *cluster) getMetadata(ctx context.Context, resource resourceID, o metav1.Object) (*objectMeta, error) {
+	return c.metadata.Resource(resource).Namespace(o.GetNamespace()).Get(ctx, o.GetName(), metav1.GetOptions{})
+}
+
+func resourceAt(d *definition, version string) resourceID {
+	return resourceID{Group: d.Spec.Group, Version: version, Resource: d.Spec.Names.Plural}
 }
 
 // servedVersions has the storage version first, since it is the least likely to need a webhook.
@@ -171,6 +205,13 @@ func serves(d *definition, name string) bool {
 
 func nameOf(o metav1.Object) string { return path.Join(o.GetNamespace(), o.GetName()) }
 
+func versionOf(apiVersion string) string {
+	_, version := apiversion.Split(apiVersion)
+	return version
+}
+
+func isDenied(err error) bool { return apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) }
+
 // describe says why a request failed, without the parts of an answer that can quote a value.
 func describe(err error) string {
 	failure, ok := errors.AsType[*apierrors.StatusError](err)
@@ -188,7 +229,7 @@ func describe(err error) string {
 			fields = append(fields, fmt.Sprintf("%s (%s)", cause.Field, cause.Type))
 		}
 		return "it is not valid at " + strings.Join(fields, ", ")
-	case apierrors.IsForbidden(err), apierrors.IsUnauthorized(err), apierrors.IsNotFound(err), apierrors.IsConflict(err), apierrors.IsTooManyRequests(err):
+	case isDenied(err), apierrors.IsNotFound(err), apierrors.IsConflict(err), apierrors.IsTooManyRequests(err):
 		return status.Message
 	default:
 		return strings.TrimSpace(fmt.Sprintf("the API server answered %d %s", status.Code, status.Reason))

@@ -1,9 +1,8 @@
 package storage
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 const (
@@ -20,11 +20,12 @@ const (
 )
 
 // machinery is where a composite has Crossplane's fields: in Crossplane 1, and in 2.
-var machinery = [][]string{{"spec"}, {"spec", "crossplane"}}
+var machinery = []fieldpath.Path{fieldpath.Of("spec"), fieldpath.Of("spec", "crossplane")}
 
 func isComposite(d *definition) bool {
-	return slices.Contains(d.Spec.Names.Categories, "composite") || !slices.Contains(d.Spec.Names.Categories, "claim") &&
-		slices.ContainsFunc(d.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.Kind == "CompositeResourceDefinition" })
+	isXRD := func(owner metav1.OwnerReference) bool { return owner.Kind == "CompositeResourceDefinition" }
+	return slices.Contains(d.Spec.Names.Categories, "composite") ||
+		!slices.Contains(d.Spec.Names.Categories, "claim") && slices.ContainsFunc(d.OwnerReferences, isXRD)
 }
 
 // checkCompositions finds the composites, and the revisions in use, that name the retiring version.
@@ -47,17 +48,12 @@ func (c *cluster) checkCompositions(ctx context.Context, kinds []*kind) error {
 }
 
 func (c *cluster) checkComposite(d *definition, composite *object, kinds []*kind, uses map[string]string) {
-	for _, names := range machinery {
-		found, _, _ := unstructured.NestedFieldNoCopy(composite.Object, names...)
-		block, _ := found.(map[string]any)
-		if revision, _, _ := unstructured.NestedString(block, "compositionRevisionRef", "name"); revision != "" && uses[revision] == "" {
-			uses[revision] = composite.GetKind() + " " + nameOf(composite) + " uses it"
+	tree := treeOf(composite)
+	for _, block := range machinery {
+		if name := block.In(tree).Get("compositionRevisionRef").Get("name").Text(); name != "" && uses[name] == "" {
+			uses[name] = composite.GetKind() + " " + nameOf(composite) + " uses it"
 		}
-		var path fieldpath.Path
-		for _, name := range names {
-			path = path.Child(name)
-		}
-		for _, m := range c.mentions(block["resourceRefs"], path.Child("resourceRefs"), kinds) {
+		for _, m := range c.mentions(tree, block.Child("resourceRefs"), kinds) {
 			c.find(finding.RetiredInComposition.At(at(d.Name, nameOf(composite), m.path), m.problem,
 				"move its Composition to another version, and let Crossplane reconcile it"))
 		}
@@ -75,16 +71,14 @@ func (c *cluster) checkRevisions(ctx context.Context, d *definition, kinds []*ki
 	}
 	latest, mentions := map[string]revision{}, map[string][]mention{}
 	err := c.eachObject(ctx, resource, func(o *object) {
-		mentions[o.GetName()] = c.mentions(o.Object["spec"], fieldpath.Path{}.Child("spec"), kinds)
+		mentions[o.GetName()] = c.mentions(treeOf(o), fieldpath.Of("spec"), kinds)
 		number, _, _ := unstructured.NestedInt64(o.Object, "spec", "revision")
 		if composition := o.GetLabels()[compositionLabel]; composition != "" && number > latest[composition].number {
 			latest[composition] = revision{o.GetName(), number}
 		}
 	})
 	for composition, newest := range latest {
-		if uses[newest.name] == "" {
-			uses[newest.name] = "it is the latest of the Composition " + composition
-		}
+		uses[newest.name] = cmp.Or(uses[newest.name], "it is the latest of the Composition "+composition)
 	}
 	for name, use := range uses {
 		for _, m := range mentions[name] {
@@ -100,32 +94,20 @@ type mention struct{ path, problem string }
 // word is a name in a template, which may be an apiVersion.
 var word = regexp.MustCompile(`[A-Za-z0-9]+(?:[./-][A-Za-z0-9]+)*`)
 
-// mentions finds the objects of the retiring version in a value, and the templates that name it.
-func (c *cluster) mentions(value any, path fieldpath.Path, kinds []*kind) (found []mention) {
-	version := c.options.Retire
-	note := func(k *kind) {
-		found = append(found, mention{path.String(), fmt.Sprintf("names %s as %s", k.installed.Spec.Names.Kind, k.apiVersion(version))})
-	}
-	switch value := value.(type) {
-	case map[string]any:
-		nested := object{Object: value}
-		if k := kindOf(kinds, version, nested.GetAPIVersion(), nested.GetKind()); k != nil {
-			note(k)
-		}
-		for _, name := range slices.Sorted(maps.Keys(value)) {
-			found = append(found, c.mentions(value[name], path.Child(name), kinds)...)
-		}
-	case []any:
-		for i, item := range value {
-			found = append(found, c.mentions(item, path.With(fieldpath.Segment{Kind: fieldpath.Index, Index: i}), kinds)...)
-		}
-	case string:
-		words := word.FindAllString(value, -1)
+// mentions finds the objects of the retiring version at or under a path, and the templates that name it.
+func (c *cluster) mentions(tree *jsontree.Node, root fieldpath.Path, kinds []*kind) (found []mention) {
+	visit := func(path fieldpath.Path, value *jsontree.Node) bool {
+		words := word.FindAllString(value.Text(), -1)
 		for _, k := range kinds {
-			if slices.Contains(words, k.apiVersion(version)) && slices.Contains(words, k.installed.Spec.Names.Kind) {
-				note(k)
+			apiVersion, name := k.apiVersion(c.options.Retire), k.installed.Spec.Names.Kind
+			isObject := value.Get("apiVersion").Text() == apiVersion && value.Get("kind").Text() == name
+			if isObject || slices.Contains(words, apiVersion) && slices.Contains(words, name) {
+				found = append(found, mention{path.String(), "names " + name + " as " + apiVersion})
 			}
 		}
+		return true
 	}
+	visit(root, root.In(tree))
+	root.Walk(root.In(tree), visit)
 	return found
 }

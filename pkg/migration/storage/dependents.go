@@ -11,7 +11,6 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/model/finding"
@@ -19,20 +18,20 @@ import (
 )
 
 // secrets are the one built-in resource that a managed resource owns: its connection details.
-var secrets = schema.GroupVersionResource{Version: "v1", Resource: "secrets"}
+var secrets = resourceID{Version: "v1", Resource: "secrets"}
 
 // readable returns the resource through which to read a CRD's objects, if it can have any.
-func readable(d *definition) (schema.GroupVersionResource, bool) {
+func readable(d *definition) (resourceID, bool) {
 	versions := servedVersions(d)
 	if len(versions) == 0 || !apihelpers.IsCRDConditionTrue(d, apiextensionsv1.Established) {
-		return schema.GroupVersionResource{}, false
+		return resourceID{}, false
 	}
 	return resourceAt(d, versions[0]), true
 }
 
 // eachPossibleDependent visits the metadata of every custom resource and Secret, a page at a time.
-func (c *cluster) eachPossibleDependent(ctx context.Context, visit func(schema.GroupVersionResource, []metav1.PartialObjectMetadata) error) error {
-	resources := []schema.GroupVersionResource{secrets}
+func (c *cluster) eachPossibleDependent(ctx context.Context, visit func(resourceID, []objectMeta) error) error {
+	resources := []resourceID{secrets}
 	for _, d := range c.definitions {
 		if resource, ok := readable(d); ok {
 			resources = append(resources, resource)
@@ -41,9 +40,7 @@ func (c *cluster) eachPossibleDependent(ctx context.Context, visit func(schema.G
 	meter := progress.New(c.options.Progress, "kinds searched for owner references", len(resources))
 	defer meter.Finish()
 	for _, resource := range resources {
-		err := eachPage(ctx, c.options.PageSize, c.metadata.Resource(resource).List, func(page *metav1.PartialObjectMetadataList) error {
-			return visit(resource, page.Items)
-		})
+		err := c.eachMetadataPage(ctx, resource, func(page []objectMeta) error { return visit(resource, page) })
 		if err := c.noteUnsearched(ctx, resource, "owner references", err); err != nil {
 			return err
 		}
@@ -53,7 +50,7 @@ func (c *cluster) eachPossibleDependent(ctx context.Context, visit func(schema.G
 }
 
 // noteUnsearched turns a failed list into a finding, since one broken kind should not hide the rest.
-func (c *cluster) noteUnsearched(ctx context.Context, resource schema.GroupVersionResource, what string, err error) error {
+func (c *cluster) noteUnsearched(ctx context.Context, resource resourceID, what string, err error) error {
 	if _, unlisted := errors.AsType[listError](err); !unlisted || ctx.Err() != nil {
 		return err
 	}
@@ -65,7 +62,7 @@ func (c *cluster) noteUnsearched(ctx context.Context, resource schema.GroupVersi
 }
 
 func (c *cluster) checkDependents(ctx context.Context, kinds []*kind) error {
-	return c.eachPossibleDependent(ctx, func(resource schema.GroupVersionResource, page []metav1.PartialObjectMetadata) error {
+	return c.eachPossibleDependent(ctx, func(resource resourceID, page []objectMeta) error {
 		for _, o := range page {
 			for i, owner := range o.OwnerReferences {
 				if kindOf(kinds, c.options.Retire, owner.APIVersion, owner.Kind) != nil {
@@ -81,36 +78,31 @@ func (c *cluster) checkDependents(ctx context.Context, kinds []*kind) error {
 }
 
 func (c *cluster) repointDependents(ctx context.Context, kinds []*kind) error {
-	prepare := func(o metav1.Object) (*edit, error) {
-		e, err := newEdit(o)
-		if err == nil {
-			e.repoint(kinds, c.options.Retire)
-		}
-		return e, err
-	}
-	return c.eachPossibleDependent(ctx, func(resource schema.GroupVersionResource, page []metav1.PartialObjectMetadata) error {
-		page = slices.DeleteFunc(page, func(o metav1.PartialObjectMetadata) bool { return len(o.OwnerReferences) == 0 })
+	return c.eachPossibleDependent(ctx, func(resource resourceID, page []objectMeta) error {
+		page = slices.DeleteFunc(page, func(o objectMeta) bool { return len(o.OwnerReferences) == 0 })
 		b := &batch{cluster: c, resource: resource}
 		return b.run(ctx, len(page), func(i int) (metav1.Object, error) {
-			listed := &page[i]
-			return listed, persist(ctx, func(again bool) (err error) {
-				o := listed
-				if again {
-					if o, err = c.metadata.Resource(resource).Namespace(o.Namespace).Get(ctx, o.Name, metav1.GetOptions{}); err != nil {
-						return err
-					}
-				}
-				e, err := prepare(o)
-				if err != nil || !e.changed {
-					return err
-				}
-				if wouldPrune(c.definition(resource.GroupResource().String()), resource.Version) {
-					return errors.New("its versions differ and its conversion strategy is None, so writing its owner reference would prune it")
-				}
-				return c.commit(ctx, resource, e)
+			return &page[i], retryWrite(ctx, resource, &page[i], c.getMetadata, func(o *objectMeta) error {
+				return b.repoint(ctx, kinds, o)
 			})
 		})
 	})
+}
+
+func (b *batch) repoint(ctx context.Context, kinds []*kind, o *objectMeta) error {
+	e, err := newEdit(o)
+	if err != nil {
+		return err
+	}
+	e.repoint(kinds, b.options.Retire)
+	if !e.changed {
+		return nil
+	}
+	if wouldPrune(b.definition(b.resource.GroupResource().String()), b.resource.Version) {
+		return errors.New("its versions differ and its conversion strategy is None, " +
+			"so writing its owner reference would prune it")
+	}
+	return b.commit(ctx, e)
 }
 
 // wouldPrune reports whether a write through a version can lose what is stored.

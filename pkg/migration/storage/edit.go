@@ -41,11 +41,11 @@ type metadataPatch struct {
 const claimPrefix = "convgen.dev/owns-reference-"
 
 func claimField(uid types.UID) smdpath.Path {
-	return fieldNamed("metadata", "annotations", claimPrefix+string(uid))
+	return smdpath.MakePathOrDie("metadata", "annotations", claimPrefix+string(uid))
 }
 
 func referenceField(uid types.UID) smdpath.Path {
-	return append(fieldNamed("metadata", "ownerReferences"), smdpath.PathElement{Key: smdpath.KeyByFields("uid", string(uid))})
+	return smdpath.MakePathOrDie("metadata", "ownerReferences", smdpath.KeyByFields("uid", string(uid)))
 }
 
 // newEdit starts with what an earlier write left to do.
@@ -54,7 +54,7 @@ func newEdit(o metav1.Object) (*edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &edit{read: o, patch: metadataPatch{UID: o.GetUID(), ResourceVersion: o.GetResourceVersion()}}
+	e := &edit{read: o}
 	e.entries = slices.DeleteFunc(entries, func(own entry) bool { return own.Manager == fieldManager })
 	e.changed = len(e.entries) < len(entries)
 	for _, reference := range o.GetOwnerReferences() {
@@ -127,7 +127,8 @@ func (e *edit) clearRecords(o *object, version string) error {
 // savedSettings lists the paths in spec whose values only the entries hold.
 func savedSettings(o *object, entries []record.Entry) (paths []string) {
 	for _, entry := range entries {
-		holdsValue := entry.Mark == record.Saved || entry.Mark == record.Lost || entry.Mark == record.Was || entry.Mark == record.Surplus && entry.Value != "[]"
+		holdsValue := entry.Mark == record.Saved || entry.Mark == record.Lost || entry.Mark == record.Was ||
+			entry.Mark == record.Surplus && entry.Value != "[]"
 		if holdsValue && fieldpath.Within(entry.Path, "spec") && !repeatsForProvider(o, entry) {
 			paths = append(paths, entry.Path)
 		}
@@ -146,14 +147,15 @@ func repeatsForProvider(o *object, entry record.Entry) bool {
 	return err == nil && winner != nil && winner.Canonical() == lost.Canonical()
 }
 
-func discardFinding(k *kind, o metav1.Object, version string, paths []string) finding.Finding {
-	return finding.ValueDiscarded.Atf(at(k.name, nameOf(o), strings.Join(paths, ", ")),
+func discardFinding(k *kind, o *object, version string, paths []string) finding.Finding {
+	return finding.ValueDiscarded.Atf(k.in(o, strings.Join(paths, ", ")),
 		"only %s shows this, and retiring it discards the value; keep a copy from %[1]s if it matters", version)
 }
 
 // mergePatch fails at the server if the object has changed since it was read.
 func (e *edit) mergePatch() (text []byte, err error) {
 	patch := e.patch
+	patch.UID, patch.ResourceVersion = e.read.GetUID(), e.read.GetResourceVersion()
 	if len(e.entries) > 0 || len(e.read.GetManagedFields()) > 0 {
 		if patch.ManagedFields, err = encodeEntries(e.entries); err != nil {
 			return nil, err

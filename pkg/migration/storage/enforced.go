@@ -3,7 +3,6 @@ package storage
 import (
 	"fmt"
 
-	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/format/record"
@@ -20,38 +19,27 @@ const (
 	changesProblem = "%s; with %s the provider %s update or replace the resource"
 )
 
-// moveCheck finds what a kind's hops take from initProvider to forProvider, where
-// a provider acts on every difference. It is not safe for concurrent use.
-type moveCheck struct {
-	kind    *kind
-	schemas map[string]*schema.Node
-}
-
-func newMoveCheck(k *kind) *moveCheck { return &moveCheck{k, map[string]*schema.Node{}} }
-
-func (m *moveCheck) findings(hop conversion.Hop, older, newer *object) (findings finding.List, err error) {
+// moveFindings finds what a hop takes from initProvider to forProvider, where a provider acts on every difference.
+func moveFindings(k *kind, hop conversion.Hop, older, newer *object) (findings finding.List, err error) {
 	before, after := treeOf(older), treeOf(newer)
 	if observed.InitProvider.In(before).Len() == 0 {
 		return nil, nil
 	}
-	change := observed.Change{After: observed.SpecOf(after), AtProvider: observed.AtProvider.In(after)}
-	if change.Schema, err = m.schema(hop.To); err != nil {
+	api, err := k.planned.API()
+	if err != nil {
 		return nil, err
 	}
+	change := observed.Change{Schema: api.Schemas[hop.To], After: observed.SpecOf(after)}
 	change.Before, err = observed.Unmoved(before, func(object *jsontree.Node) (*jsontree.Node, error) {
-		text, err := m.kind.converter.Convert(object.Append(nil), hop.To)
-		if err != nil {
-			return nil, err
-		}
-		return jsontree.Parse(string(text))
+		return api.Convert(object, hop.To)
 	})
 	if err != nil {
 		return nil, err
 	}
-	change.Live = change.Before
+	change.Live, change.AtProvider = change.Before, observed.AtProvider.In(after)
 
 	found := func(code finding.Code, path fieldpath.Path, problem, remedy string) {
-		findings = append(findings, code.At(at(m.kind.name, nameOf(older), path.String()), problem, remedy))
+		findings = append(findings, code.At(k.in(older, path.String()), problem, remedy))
 	}
 	var origins observed.Origins
 	way := route.Recorded(hop, newer.GetAnnotations()[record.Key])
@@ -87,13 +75,6 @@ func winnerOver(older *jsontree.Node, path fieldpath.Path, field *schema.Node) f
 		}
 	}
 	return nil
-}
-
-func (m *moveCheck) schema(version string) (root *schema.Node, err error) {
-	if m.schemas[version] == nil {
-		m.schemas[version], err = schema.FromVersion(crd.Version(m.kind.release, version))
-	}
-	return m.schemas[version], err
 }
 
 func treeOf(o *object) *jsontree.Node {

@@ -8,8 +8,9 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/support/nearest"
-	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
@@ -19,13 +20,16 @@ type kind struct {
 	name      string
 	installed *definition
 	storage   string
-	planned   *migration.Kind
+	planned   *resource.Kind
 	release   *definition
-	converter *conversion.Converter
 	origin
 }
 
 func (k *kind) apiVersion(version string) string { return k.installed.Spec.Group + "/" + version }
+
+func (k *kind) at(path string) finding.Place { return at(k.name, "", path) }
+
+func (k *kind) in(o *object, path string) finding.Place { return at(k.name, nameOf(o), path) }
 
 func (k *kind) hooks() []string {
 	if k.planned.Plan == nil {
@@ -36,11 +40,9 @@ func (k *kind) hooks() []string {
 
 // mayLackARule is true if the plan stashes a field that a rule of the provider's could move.
 func (k *kind) mayLackARule() bool {
-	return k.planned.Rules == "" && slices.ContainsFunc(k.planned.Changes, func(c migration.Change) bool { return c.Step == "stash" && c.Change != migration.Added })
-}
-
-func (k *kind) knows(version string) bool {
-	return crd.Version(k.installed, version) != nil || crd.Version(k.release, version) != nil
+	return k.planned.Rules == "" && slices.ContainsFunc(k.planned.Changes, func(c migration.Change) bool {
+		return c.Step == "stash" && c.Change != migration.Added
+	})
 }
 
 func kindName(d *definition) string { return d.Spec.Names.Kind + "." + d.Spec.Group }
@@ -60,57 +62,59 @@ func (c *cluster) selectKinds(ctx context.Context) ([]*kind, error) {
 		return nil, err
 	}
 	named, retire := len(c.options.Names) > 0, c.options.Retire
-	converter := project.Converter()
 	var kinds []*kind
-	for _, installed := range chosen {
-		k := &kind{
-			name: installed.Name, installed: installed, storage: crd.StorageVersion(installed),
-			planned: project.Kind(kindName(installed)), converter: converter, origin: origins[installed.Name],
+	for _, d := range chosen {
+		planned := project.Kind(kindName(d))
+		if planned == nil && named {
+			return nil, fmt.Errorf("%s is not among the --crds; "+
+				"add it, or leave the flag out to use the cluster's", d.Name)
 		}
-		if k.planned == nil && named {
-			return nil, fmt.Errorf("%s is not among the --crds; add it, or leave the flag out to use the cluster's", k.name)
-		}
-		if k.planned == nil {
+		if planned == nil {
 			continue
 		}
-		if k.release, err = k.planned.Definition(); err != nil {
+		release, err := planned.Definition()
+		if err != nil {
 			return nil, err
 		}
-		lacksVersion := retire != "" && !k.knows(retire)
+		lacksVersion := retire != "" && crd.Version(d, retire) == nil && crd.Version(release, retire) == nil
 		if lacksVersion && named {
-			return nil, fmt.Errorf("%s has no version %s, only %s; if it is removed already, give --crds of a release that had it", k.name, retire, strings.Join(k.planned.Versions(), ", "))
+			return nil, fmt.Errorf("%s has no version %s, only %s; if it is removed already, "+
+				"give --crds of a release that had it", d.Name, retire, strings.Join(planned.Versions(), ", "))
 		}
-		hasSeveral := len(installed.Spec.Versions)+len(k.release.Spec.Versions) > 2 || crd.Version(k.release, k.storage) == nil
+		storage := crd.StorageVersion(d)
+		hasSeveral := len(d.Spec.Versions)+len(release.Spec.Versions) > 2 || crd.Version(release, storage) == nil
 		if named || !lacksVersion && hasSeveral {
-			kinds = append(kinds, k)
+			kinds = append(kinds, &kind{d.Name, d, storage, resource.New(planned), release, origins[d.Name]})
 		}
 	}
 	if len(kinds) == 0 && retire != "" {
-		return nil, fmt.Errorf("none of the chosen CRDs has %s beside another version; check the version, the group and the kubeconfig", retire)
+		return nil, fmt.Errorf("none of the chosen CRDs has %s beside another version; "+
+			"check the version, the group and the kubeconfig", retire)
 	}
 	return kinds, nil
 }
 
-func (c *cluster) chooseDefinitions() ([]*definition, error) {
-	var chosen []*definition
-	var known []string
+func (c *cluster) chooseDefinitions() (chosen []*definition, err error) {
+	names, group := c.options.Names, c.options.Group
+	var known, found []string
 	for _, d := range c.definitions {
 		known = append(known, d.Name)
-		inGroup := c.options.Group == "" || strings.HasSuffix("."+d.Spec.Group, "."+c.options.Group)
-		if len(c.options.Names) == 0 && inGroup || slices.Contains(c.options.Names, d.Name) || slices.Contains(c.options.Names, kindName(d)) {
-			chosen = append(chosen, d)
+		inGroup := group == "" || strings.HasSuffix("."+d.Spec.Group, "."+group)
+		if len(names) == 0 && inGroup || slices.Contains(names, d.Name) || slices.Contains(names, kindName(d)) {
+			chosen, found = append(chosen, d), append(found, d.Name, kindName(d))
 		}
 	}
-	var faults []error
-	for _, name := range c.options.Names {
-		if !slices.ContainsFunc(chosen, func(d *definition) bool { return d.Name == name || kindName(d) == name }) {
-			faults = append(faults, fmt.Errorf("the cluster has no CRD %q%s", name, nearest.Hint(name, known)))
+	var errs []error
+	for _, name := range names {
+		if !slices.Contains(found, name) {
+			errs = append(errs, fmt.Errorf("the cluster has no CRD %q%s", name, nearest.Hint(name, known)))
 		}
 	}
-	if len(chosen) == 0 && c.options.Group != "" {
-		faults = append(faults, fmt.Errorf("the cluster has no CRD in the group %q; check its spelling and the kubeconfig", c.options.Group))
+	if len(chosen) == 0 && group != "" {
+		errs = append(errs,
+			fmt.Errorf("the cluster has no CRD in the group %q; check its spelling and the kubeconfig", group))
 	}
-	return chosen, errors.Join(faults...)
+	return chosen, errors.Join(errs...)
 }
 
 func (c *cluster) plan(chosen []*definition) (*migration.Project, error) {

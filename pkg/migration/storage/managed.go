@@ -8,9 +8,9 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/format/apiversion"
 	"github.com/convgen/convgen/internal/model/finding"
 )
 
@@ -53,7 +53,7 @@ func (c *cluster) readOrigins(ctx context.Context, definitions []*definition) (m
 			continue
 		}
 		var managed managedDefinition
-		found, err := c.objects.Resource(resource).Get(ctx, d.Name, metav1.GetOptions{})
+		found, err := c.get(ctx, resource, d)
 		if err == nil {
 			err = runtime.DefaultUnstructuredConverter.FromUnstructured(found.Object, &managed)
 		}
@@ -72,11 +72,11 @@ func (c *cluster) readOrigins(ctx context.Context, definitions []*definition) (m
 	return origins, nil
 }
 
-func managedResourceOf(d *definition) (resource schema.GroupVersionResource, derived bool) {
+func managedResourceOf(d *definition) (resource resourceID, derived bool) {
 	for _, owner := range d.OwnerReferences {
-		kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind)
-		if kind.Group == crd.ManagedGroup && kind.Kind == crd.ManagedKind {
-			return kind.GroupVersion().WithResource(managedPlural), true
+		group, version := apiversion.Split(owner.APIVersion)
+		if group == crd.ManagedGroup && owner.Kind == crd.ManagedKind {
+			return resourceID{Group: group, Version: version, Resource: managedPlural}, true
 		}
 	}
 	return resource, false
@@ -111,19 +111,21 @@ func (m managedDefinition) originOf(d *definition) (o origin) {
 }
 
 // lacksRules is true if neither the cluster nor the options tell the provider's rules.
-func (c *cluster) lacksRules(k *kind) bool {
-	return k.rulesUnknown != nil && c.options.Sources.Config == "" && len(c.options.Sources.CRDs) == 0
+func (c *cluster) lacksRules(k *kind) bool { return k.rulesUnknown != nil && !c.hasSources() }
+
+func (c *cluster) hasSources() bool {
+	return c.options.Sources.Config != "" || len(c.options.Sources.CRDs) > 0
 }
 
 func (k *kind) storageConflict() finding.Finding {
-	return finding.StorageConflict.Atf(at(k.name, "", "spec.versions"), "it stores %s, and Crossplane applies its %s, "+
+	return finding.StorageConflict.Atf(k.at("spec.versions"), "it stores %s, and Crossplane applies its %s, "+
 		"which stores %s; wait until the two agree, or read that object's events", k.storage, crd.ManagedKind, k.stores)
 }
 
 // warnOfOrigin is for a run that can do without a ManagedResourceDefinition that it could not read.
 func (c *cluster) warnOfOrigin(k *kind) {
 	if k.unread != "" {
-		c.warn(finding.StorageUnknown.At(at(k.name, "", ""),
+		c.warn(finding.StorageUnknown.At(k.at(""),
 			"cannot tell whether Crossplane keeps its storage version: "+k.unread, remedyUnread))
 	}
 }

@@ -23,12 +23,7 @@ import (
 // An object that cannot be migrated is a finding. A CRD that it refuses is an
 // error, which is returned after the other CRDs are done.
 func Migrate(ctx context.Context, config *rest.Config, options Options) (Report, error) {
-	c := &cluster{}
-	err := c.connect(ctx, config, options)
-	if err == nil {
-		err = c.migrate(ctx)
-	}
-	return c.report(ctx), err
+	return run(ctx, config, options, (*cluster).migrate)
 }
 
 // migrated is a kind whose objects have been gone through.
@@ -38,52 +33,48 @@ type migrated struct {
 	complete bool
 }
 
-func (c *cluster) migrate(ctx context.Context) error {
-	kinds, err := c.selectKinds(ctx)
-	if err != nil {
-		return err
-	}
-	var faults []error
+func (c *cluster) migrate(ctx context.Context, kinds []*kind) error {
+	var errs []error
 	var results []migrated
 	var started []*kind
 	for _, k := range kinds {
 		if err := c.refusal(k); err != nil {
-			faults = append(faults, fmt.Errorf("%s: %w", k.name, err))
+			errs = append(errs, fmt.Errorf("%s: %w", k.name, err))
 			continue
 		}
 		if hooks := k.hooks(); len(hooks) > 0 && c.options.Retire != "" {
-			c.find(finding.NeedsHook.At(at(k.name, "", ""),
+			c.find(finding.NeedsHook.At(k.at(""),
 				"left alone: only the provider knows where its hook "+strings.Join(hooks, ", ")+" puts a field",
 				"migrate it without --retire, and have its managers apply it through "+k.storage))
 			continue
 		}
 		if c.lacksRules(k) && c.options.Retire != "" {
 			unknown := k.rulesUnknown
-			c.find(finding.RulesUnknown.At(at(k.name, "", ""), "left alone: "+unknown.Problem, unknown.Remedy))
+			c.find(finding.RulesUnknown.At(k.at(""), "left alone: "+unknown.Problem, unknown.Remedy))
 			continue
 		}
 		c.warnOfOrigin(k)
 		before := c.findings()
 		objects, err := c.rewriteAll(ctx, k)
 		if err != nil {
-			return errors.Join(append(faults, err)...)
+			return errors.Join(append(errs, err)...)
 		}
 		results, started = append(results, migrated{k, objects, c.findings() == before}), append(started, k)
 	}
 	before := c.findings()
 	if c.options.Retire != "" && len(started) > 0 {
 		if err := c.repointDependents(ctx, started); err != nil {
-			return errors.Join(append(faults, err)...)
+			return errors.Join(append(errs, err)...)
 		}
 	}
 	dependentsDone := c.findings() == before
 	for _, result := range results {
 		result.complete = result.complete && dependentsDone
 		if err := c.conclude(ctx, result); err != nil {
-			faults = append(faults, fmt.Errorf("%s: %w", result.name, err))
+			errs = append(errs, fmt.Errorf("%s: %w", result.name, err))
 		}
 	}
-	return errors.Join(faults...)
+	return errors.Join(errs...)
 }
 
 // refusal says why it is not safe to write a kind's objects, or returns nil.
@@ -91,7 +82,8 @@ func (c *cluster) refusal(k *kind) error {
 	retire, versions := c.options.Retire, k.planned.Versions()
 	switch at := slices.Index(versions, retire); {
 	case len(k.installed.Spec.Versions) > 1 && !crd.UsesWebhook(k.installed):
-		return errors.New("refused: its conversion strategy is None, so a write would prune whatever differs between versions; install a release whose CRD has a conversion webhook")
+		return errors.New("refused: its conversion strategy is None, so a write would prune whatever differs " +
+			"between versions; install a release whose CRD has a conversion webhook")
 	case !serves(k.installed, k.storage):
 		return fmt.Errorf("refused: its storage version %s is not served; serve it", k.storage)
 	case k.stores != "":
@@ -102,11 +94,14 @@ func (c *cluster) refusal(k *kind) error {
 	case retire == k.storage:
 		return fmt.Errorf("refused: %s is its storage version; store another one first", retire)
 	case at < 0 || !slices.Contains(versions, k.storage):
-		return fmt.Errorf("refused: the --crds must have both %s and %s; leave the flag out to use the cluster's", retire, k.storage)
+		return fmt.Errorf("refused: the --crds must have both %s and %s; "+
+			"leave the flag out to use the cluster's", retire, k.storage)
 	case at > 0 && at < len(versions)-1:
-		return fmt.Errorf("refused: conversions between %s and %s need the records of %s; retire the oldest or the newest version first", versions[at-1], versions[at+1], retire)
-	case !serves(k.installed, retire) && k.mayLackARule() && c.options.Sources.Config == "" && len(c.options.Sources.CRDs) == 0:
-		return fmt.Errorf("refused: %s is not served, so the webhook cannot confirm the plan; serve it for the migration, or give the provider's --config or --crds", retire)
+		return fmt.Errorf("refused: conversions between %s and %s need the records of %s; "+
+			"retire the oldest or the newest version first", versions[at-1], versions[at+1], retire)
+	case !serves(k.installed, retire) && k.mayLackARule() && !c.hasSources():
+		return fmt.Errorf("refused: %s is not served, so the webhook cannot confirm the plan; "+
+			"serve it for the migration, or give the provider's --config or --crds", retire)
 	default:
 		return nil
 	}
@@ -117,7 +112,8 @@ func (c *cluster) conclude(ctx context.Context, result migrated) error {
 	if result.complete && c.options.Retire != "" && !c.options.DryRun {
 		before := c.findings()
 		err := c.eachObject(ctx, resourceAt(k.installed, k.storage), func(o *object) {
-			c.find(retiredEntries(k, o, c.options.Retire, "it wrote during the migration: switch it to "+k.storage+", and run again")...)
+			remedy := "it wrote during the migration: switch it to " + k.storage + ", and run again"
+			c.find(retiredEntries(k, o, c.options.Retire, remedy)...)
 		})
 		if err != nil {
 			return err

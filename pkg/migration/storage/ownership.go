@@ -19,17 +19,10 @@ const (
 )
 
 var (
-	metadataField    = fieldNamed("metadata")
-	annotationsField = fieldNamed("metadata", "annotations")
-	recordsField     = fieldNamed("metadata", "annotations", record.Key)
+	metadataField    = smdpath.MakePathOrDie("metadata")
+	annotationsField = smdpath.MakePathOrDie("metadata", "annotations")
+	recordsField     = smdpath.MakePathOrDie("metadata", "annotations", record.Key)
 )
-
-func fieldNamed(names ...string) (path smdpath.Path) {
-	for _, name := range names {
-		path = append(path, smdpath.PathElement{FieldName: &name})
-	}
-	return path
-}
 
 // entry is one of an object's managedFields, decoded.
 type entry struct {
@@ -58,7 +51,7 @@ func (e entry) sameManager(other entry) bool {
 }
 
 func (e entry) ownsSpec() bool {
-	spec := fieldNamed("spec")
+	spec := smdpath.MakePathOrDie("spec")
 	_, inside := e.fields.Children.Get(spec[0])
 	return inside || e.fields.Has(spec)
 }
@@ -96,8 +89,8 @@ func encodeEntries(entries []entry) ([]metav1.ManagedFieldsEntry, error) {
 	return encoded, nil
 }
 
-// dispossessed returns the managers that own less of a written object than they should.
-func dispossessed(want []entry, written metav1.Object) (managers []string, err error) {
+// managersThatLost returns the managers that own less of a written object than they should.
+func managersThatLost(want []entry, written metav1.Object) (managers []string, err error) {
 	got, err := readEntries(written)
 	if err != nil {
 		return nil, err
@@ -105,7 +98,8 @@ func dispossessed(want []entry, written metav1.Object) (managers []string, err e
 	for _, wanted := range want {
 		missing := wanted.fields.Difference(smdpath.NewSet(annotationsField, recordsField))
 		for _, e := range got {
-			if e.sameManager(wanted) || e.Manager == overflowManager && !wanted.applied() && e.APIVersion == wanted.APIVersion {
+			isOverflow := e.Manager == overflowManager && !wanted.applied() && e.APIVersion == wanted.APIVersion
+			if e.sameManager(wanted) || isOverflow {
 				// A block that has become atomic stands for all that is in it.
 				missing = missing.Difference(e.fields).RecursiveDifference(e.fields.Leaves())
 			}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"testing"
 
+	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/testkit"
 	"github.com/convgen/convgen/pkg/migration"
 )
@@ -28,7 +29,7 @@ func TestAnIncompletePlanGetsAWarning(t *testing.T) {
 		project, err := migration.Load(migration.Sources{CRDs: []string{testkit.Write(t, t.TempDir(), "crd.json", crd)}})
 		testkit.Must(t, err)
 		c := &cluster{}
-		c.warnOfPolicies(&kind{planned: project.Kinds[0]})
+		c.warnOfPolicies(&kind{planned: resource.New(project.Kinds[0])})
 		if got := c.report(t.Context()).Warnings; len(got) != want {
 			t.Errorf("%s: got %q", value, got)
 		}

@@ -8,10 +8,7 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/progress"
@@ -26,7 +23,7 @@ const (
 // batch writes the objects of one resource.
 type batch struct {
 	*cluster
-	resource schema.GroupVersionResource
+	resource resourceID
 	failures atomic.Int32
 }
 
@@ -44,7 +41,7 @@ func (b *batch) run(ctx context.Context, count int, write func(i int) (metav1.Ob
 			if errors.Is(err, errOwnership) {
 				losses[i] = err
 			}
-			return b.judge(ctx, o, err)
+			return b.handleResult(ctx, o, err)
 		})
 	}
 	first := group.Wait()
@@ -54,7 +51,7 @@ func (b *batch) run(ctx context.Context, count int, write func(i int) (metav1.Ob
 	return errors.Join(append(losses, first)...)
 }
 
-func (b *batch) judge(ctx context.Context, o metav1.Object, err error) error {
+func (b *batch) handleResult(ctx context.Context, o metav1.Object, err error) error {
 	name := b.resource.GroupResource().String()
 	switch {
 	case err == nil || isGone(err, o):
@@ -65,27 +62,28 @@ func (b *batch) judge(ctx context.Context, o metav1.Object, err error) error {
 	case ctx.Err() != nil:
 		return fmt.Errorf("%s: interrupted; run again to finish: %w", name, ctx.Err())
 	}
-	b.find(finding.WriteFailed.At(at(name, nameOf(o), ""),
-		"not migrated: "+describe(err), "mend that, and run again"))
-	if (isOutage(err) || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err)) && b.failures.Add(1) >= mostFailuresInARow {
-		return fmt.Errorf("%s: stopped after %d failures in a row: %s; mend that, and run again", name, mostFailuresInARow, describe(err))
+	b.find(finding.WriteFailed.At(at(name, nameOf(o), ""), "not migrated: "+describe(err), "mend that, and run again"))
+	if !isOutage(err) && !isDenied(err) {
+		return nil
 	}
-	return nil
+	failures := b.failures.Add(1)
+	if failures < mostFailuresInARow {
+		return nil
+	}
+	return fmt.Errorf("%s: stopped after %d failures in a row: %s; mend that, and run again",
+		name, mostFailuresInARow, describe(err))
 }
 
 // rewriteAll returns how many objects it went through.
 func (c *cluster) rewriteAll(ctx context.Context, k *kind) (count int, err error) {
 	b := &batch{cluster: c, resource: resourceAt(k.installed, k.storage)}
-	var meter *progress.Meter
-	err = eachPage(ctx, c.options.PageSize, c.objects.Resource(b.resource).List, func(page *unstructured.UnstructuredList) error {
-		meter = c.meter(meter, b.resource, page)
-		count += len(page.Items)
-		return b.run(ctx, len(page.Items), func(i int) (metav1.Object, error) {
+	err = c.eachObjectPage(ctx, b.resource, func(page []object, meter *progress.Meter) error {
+		count += len(page)
+		return b.run(ctx, len(page), func(i int) (metav1.Object, error) {
 			defer meter.Add(1)
-			return &page.Items[i], b.rewrite(ctx, k, &page.Items[i])
+			return &page[i], b.rewrite(ctx, k, &page[i])
 		})
 	})
-	finish(meter)
 	if _, unlisted := errors.AsType[listError](err); unlisted {
 		return count, fmt.Errorf("%s: cannot list %s: %w; mend that, and run again", k.name, k.storage, err)
 	}
@@ -100,13 +98,7 @@ func (b *batch) rewrite(ctx context.Context, k *kind, listed *object) error {
 			b.warn(discardFinding(k, listed, b.options.Retire, discarded))
 		}
 	}()
-	return persist(ctx, func(again bool) (err error) {
-		o := listed
-		if again {
-			if o, err = b.objects.Resource(b.resource).Namespace(o.GetNamespace()).Get(ctx, o.GetName(), metav1.GetOptions{}); err != nil {
-				return err
-			}
-		}
+	return retryWrite(ctx, b.resource, listed, b.get, func(o *object) error {
 		e, err := newEdit(o)
 		if err == nil && b.options.Retire != "" {
 			err = b.retire(ctx, k, o, e)
@@ -115,12 +107,12 @@ func (b *batch) rewrite(ctx context.Context, k *kind, listed *object) error {
 		case err != nil:
 			return err
 		case !e.changed:
-			return b.touch(ctx, b.resource, o, e)
+			return b.touch(ctx, o, e)
 		}
 		if len(e.discarded) > 0 {
 			discarded = e.discarded
 		}
-		return b.commit(ctx, b.resource, e)
+		return b.commit(ctx, e)
 	})
 }
 
@@ -147,7 +139,7 @@ func (c *cluster) confirmPlan(ctx context.Context, k *kind, o *object, expected 
 	if !serves(k.installed, c.options.Retire) {
 		return nil
 	}
-	served, err := c.objects.Resource(resourceAt(k.installed, c.options.Retire)).Namespace(o.GetNamespace()).Get(ctx, o.GetName(), metav1.GetOptions{})
+	served, err := c.get(ctx, resourceAt(k.installed, c.options.Retire), o)
 	if err != nil {
 		return err
 	}
@@ -155,7 +147,8 @@ func (c *cluster) confirmPlan(ctx context.Context, k *kind, o *object, expected 
 		return errStale
 	}
 	if path := firstDifference(expected, k.view(served)); path != "" {
-		return fmt.Errorf("the webhook and the plan disagree on %s in %s, so the plan needs the provider's --config or its stamped --crds", path, c.options.Retire)
+		return fmt.Errorf("the webhook and the plan disagree on %s in %s, "+
+			"so the plan needs the provider's --config or its stamped --crds", path, c.options.Retire)
 	}
 	return nil
 }

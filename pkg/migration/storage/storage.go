@@ -64,7 +64,7 @@ type Report struct {
 	Summary []string
 }
 
-// journal collects a report from several goroutines.
+// journal collects a report. Findings may come from several goroutines.
 type journal struct {
 	mutex            sync.Mutex
 	errors, warnings finding.List
@@ -97,17 +97,7 @@ func (j *journal) warn(f finding.Finding) {
 }
 
 func (j *journal) summarize(k *kind, format string, args ...any) {
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
 	j.summary = append(j.summary, k.name+": "+fmt.Sprintf(format, args...))
-}
-
-func (j *journal) summarizeAll(line string) {
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
-	if line != "" {
-		j.summary = append(j.summary, line)
-	}
 }
 
 // report ends a run. The command gets the findings, with their codes, through the context.

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -41,14 +42,14 @@ func (v *view) at(path fieldpath.Path) *node { return v.byPath[path.String()] }
 
 // convert returns an object as the webhook would show it at a version.
 func (k *kind) convert(o *object, version string) (*object, error) {
-	if o.GroupVersionKind().Version == version {
+	if versionOf(o.GetAPIVersion()) == version {
 		return o, nil
 	}
 	text, err := o.MarshalJSON()
 	if err != nil {
 		return nil, err
 	}
-	if text, err = k.converter.Convert(text, version, conversion.ForAPIServer()); err != nil {
+	if text, err = k.planned.Converter.Convert(text, version, conversion.ForAPIServer()); err != nil {
 		return nil, err
 	}
 	converted := &object{}
@@ -57,11 +58,9 @@ func (k *kind) convert(o *object, version string) (*object, error) {
 
 // schemaOf returns the schema of an object's version, or nil.
 func (k *kind) schemaOf(o *object) *schemaProps {
-	name := o.GroupVersionKind().Version
-	version := crd.Version(k.release, name)
-	if installed := crd.Version(k.installed, name); installed != nil {
-		version = installed // it decides how the API server merges
-	}
+	name := versionOf(o.GetAPIVersion())
+	// The installed one decides how the API server merges.
+	version := cmp.Or(crd.Version(k.installed, name), crd.Version(k.release, name))
 	if version == nil || version.Schema == nil {
 		return nil
 	}
@@ -69,14 +68,12 @@ func (k *kind) schemaOf(o *object) *schemaProps {
 }
 
 func (k *kind) view(o *object) *view {
-	root := &node{schema: k.schemaOf(o)}
 	content := maps.Clone(o.Object)
 	for _, name := range []string{"apiVersion", "kind", "metadata"} {
 		delete(content, name)
 	}
-	root.value = content
 	v := &view{byPath: map[string]*node{}}
-	v.addChildren(root)
+	v.addChildren(&node{value: content, schema: k.schemaOf(o)})
 	return v
 }
 
@@ -90,7 +87,7 @@ func (v *view) addChildren(parent *node) {
 		}
 	case []any:
 		for i, item := range content {
-			child := &node{path: parent.path.With(fieldpath.Segment{Kind: fieldpath.Index, Index: i}), value: item}
+			child := &node{path: parent.path.Item(i), value: item}
 			if parent.schema != nil && parent.schema.Items != nil {
 				child.schema = parent.schema.Items.Schema
 			}
@@ -145,9 +142,8 @@ func itemElement(list *schemaProps, item *node) smdpath.PathElement {
 	for _, name := range list.XListMapKeys {
 		key, present := members[name]
 		if property, _ := memberSchema(item.schema, name); !present && property != nil && property.Default != nil {
-			fallback, err := value.FromJSON(property.Default.Raw)
-			if present = err == nil; present {
-				key = fallback.Unstructured()
+			if fallback, err := value.FromJSON(property.Default.Raw); err == nil {
+				key, present = fallback.Unstructured(), true
 			}
 		}
 		if present {
@@ -171,7 +167,8 @@ func (n *node) isScalar() bool {
 func firstDifference(a, b *view) string {
 	for _, pair := range [][2]*view{{a, b}, {b, a}} {
 		for _, n := range pair[0].nodes {
-			if other := pair[1].at(n.path); n.isScalar() && (other == nil || fmt.Sprint(other.value) != fmt.Sprint(n.value)) {
+			other := pair[1].at(n.path)
+			if n.isScalar() && (other == nil || fmt.Sprint(other.value) != fmt.Sprint(n.value)) {
 				return n.path.String()
 			}
 		}
