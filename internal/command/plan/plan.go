@@ -96,7 +96,8 @@ func Make(options Options) (*Forecast, error) {
 		return nil, err
 	}
 	j := &job{}
-	if j.declared, err = declared.Read(options.Immutable, options.Sources.Config); err != nil {
+	j.declared, err = declared.Read(options.Immutable, options.Sources.Config)
+	if err != nil {
 		return nil, err
 	}
 	kinds := resource.NewIndex(catalog, func(k *resource.Kind) (*declared.Kind, error) {

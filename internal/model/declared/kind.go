@@ -35,7 +35,8 @@ func (f *Fields) Resolve(kind *migration.Kind, useStamp bool) (*Kind, error) {
 	k := &Kind{API: api, Schema: api.Schemas[api.Newest()]}
 	var stamped []*config.Immutable
 	if useStamp && about(f.file, kind.Name()) == nil {
-		if stamped, err = readStamps(at, definition.Annotations); err != nil {
+		stamped, err = readStamps(at, definition.Annotations)
+		if err != nil {
 			return nil, err
 		}
 	}

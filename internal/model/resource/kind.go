@@ -58,7 +58,8 @@ func (k *Kind) readAPI() (*API, error) {
 	}
 	for _, name := range k.Versions() {
 		version := crd.Version(definition, name)
-		if api.Schemas[name], err = schema.FromVersion(version); err != nil {
+		api.Schemas[name], err = schema.FromVersion(version)
+		if err != nil {
 			return nil, err
 		}
 		if version.Served {

@@ -33,7 +33,8 @@ func (k *kind) newCarrier(o *object, from string) (*carrier, error) {
 		current = source
 	}
 	for _, hop := range k.planned.Hops(from, to) {
-		if current, err = k.convert(current, hop.To); err != nil {
+		current, err = k.convert(current, hop.To)
+		if err != nil {
 			return nil, err
 		}
 		c.routes = append(c.routes, route.Recorded(hop, current.GetAnnotations()[record.Key]))

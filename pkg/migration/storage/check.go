@@ -49,11 +49,11 @@ func runRetire(version string) string { return "run convgen storage migrate --re
 
 func (c *cluster) checkDefinition(k *kind) {
 	const pruned = "the versions differ and the strategy is None, so the API server prunes what differs"
-	needsWebhook := func(h conversion.Hop) bool {
+	differs := func(h conversion.Hop) bool {
 		return len(h.Steps) > 0 && crd.Version(k.installed, h.From) != nil && crd.Version(k.installed, h.To) != nil
 	}
 	lacksWebhook := func(change migration.Change) bool { return change.Change == migration.NoWebhook }
-	if k.planned.Plan != nil && !crd.UsesWebhook(k.installed) && slices.ContainsFunc(k.planned.Plan.Hops, needsWebhook) {
+	if k.planned.Plan != nil && !crd.UsesWebhook(k.installed) && slices.ContainsFunc(k.planned.Plan.Hops, differs) {
 		c.find(finding.NoWebhook.At(k.at("spec.conversion"), pruned,
 			"write no object until a release with a conversion webhook is installed"))
 	} else if slices.ContainsFunc(k.planned.Changes, lacksWebhook) {

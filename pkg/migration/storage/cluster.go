@@ -78,10 +78,12 @@ func (c *cluster) connect(ctx context.Context, config *rest.Config, options Opti
 		return err
 	}
 	c.crds = extensions.CustomResourceDefinitions()
-	if c.objects, err = dynamic.NewForConfig(config); err != nil {
+	c.objects, err = dynamic.NewForConfig(config)
+	if err != nil {
 		return err
 	}
-	if c.metadata, err = metadata.NewForConfig(config); err != nil {
+	c.metadata, err = metadata.NewForConfig(config)
+	if err != nil {
 		return err
 	}
 	err = eachPage(ctx, options.PageSize, c.crds.List, func(page *apiextensionsv1.CustomResourceDefinitionList) error {
@@ -125,7 +127,8 @@ func eachPage[Page metav1.ListInterface](
 		if err := visit(page); err != nil {
 			return err
 		}
-		if options.Continue = page.GetContinue(); options.Continue == "" {
+		options.Continue = page.GetContinue()
+		if options.Continue == "" {
 			return nil
 		}
 	}

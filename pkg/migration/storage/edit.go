@@ -157,7 +157,8 @@ func (e *edit) mergePatch() (text []byte, err error) {
 	patch := e.patch
 	patch.UID, patch.ResourceVersion = e.read.GetUID(), e.read.GetResourceVersion()
 	if len(e.entries) > 0 || len(e.read.GetManagedFields()) > 0 {
-		if patch.ManagedFields, err = encodeEntries(e.entries); err != nil {
+		patch.ManagedFields, err = encodeEntries(e.entries)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -23,6 +23,9 @@ type kind struct {
 	planned   *resource.Kind
 	release   *definition
 	origin
+	// Migrate counts the objects that it went through. complete says that it had no finding.
+	rewritten int
+	complete  bool
 }
 
 func (k *kind) apiVersion(version string) string { return k.installed.Spec.Group + "/" + version }
@@ -84,7 +87,10 @@ func (c *cluster) selectKinds(ctx context.Context) ([]*kind, error) {
 		storage := crd.StorageVersion(d)
 		hasSeveral := len(d.Spec.Versions)+len(release.Spec.Versions) > 2 || crd.Version(release, storage) == nil
 		if named || !lacksVersion && hasSeveral {
-			kinds = append(kinds, &kind{d.Name, d, storage, resource.New(planned), release, origins[d.Name]})
+			kinds = append(kinds, &kind{
+				name: d.Name, installed: d, storage: storage,
+				planned: resource.New(planned), release: release, origin: origins[d.Name],
+			})
 		}
 	}
 	if len(kinds) == 0 && retire != "" {

@@ -26,16 +26,8 @@ func Migrate(ctx context.Context, config *rest.Config, options Options) (Report,
 	return run(ctx, config, options, (*cluster).migrate)
 }
 
-// migrated is a kind whose objects have been gone through.
-type migrated struct {
-	*kind
-	objects  int
-	complete bool
-}
-
 func (c *cluster) migrate(ctx context.Context, kinds []*kind) error {
 	var errs []error
-	var results []migrated
 	var started []*kind
 	for _, k := range kinds {
 		if err := c.refusal(k); err != nil {
@@ -55,11 +47,10 @@ func (c *cluster) migrate(ctx context.Context, kinds []*kind) error {
 		}
 		c.warnOfOrigin(k)
 		before := c.findings()
-		objects, err := c.rewriteAll(ctx, k)
-		if err != nil {
+		if err := c.rewriteAll(ctx, k); err != nil {
 			return errors.Join(append(errs, err)...)
 		}
-		results, started = append(results, migrated{k, objects, c.findings() == before}), append(started, k)
+		k.complete, started = c.findings() == before, append(started, k)
 	}
 	before := c.findings()
 	if c.options.Retire != "" && len(started) > 0 {
@@ -68,10 +59,10 @@ func (c *cluster) migrate(ctx context.Context, kinds []*kind) error {
 		}
 	}
 	dependentsDone := c.findings() == before
-	for _, result := range results {
-		result.complete = result.complete && dependentsDone
-		if err := c.conclude(ctx, result); err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", result.name, err))
+	for _, k := range started {
+		k.complete = k.complete && dependentsDone
+		if err := c.conclude(ctx, k); err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", k.name, err))
 		}
 	}
 	return errors.Join(errs...)
@@ -107,9 +98,9 @@ func (c *cluster) refusal(k *kind) error {
 	}
 }
 
-func (c *cluster) conclude(ctx context.Context, result migrated) error {
-	k, objects := result.kind, plural.Count(result.objects, "object")
-	if result.complete && c.options.Retire != "" && !c.options.DryRun {
+func (c *cluster) conclude(ctx context.Context, k *kind) error {
+	objects := plural.Count(k.rewritten, "object")
+	if k.complete && c.options.Retire != "" && !c.options.DryRun {
 		before := c.findings()
 		err := c.eachObject(ctx, resourceAt(k.installed, k.storage), func(o *object) {
 			remedy := "it wrote during the migration: switch it to " + k.storage + ", and run again"
@@ -118,10 +109,10 @@ func (c *cluster) conclude(ctx context.Context, result migrated) error {
 		if err != nil {
 			return err
 		}
-		result.complete = c.findings() == before
+		k.complete = c.findings() == before
 	}
 	switch {
-	case !result.complete:
+	case !k.complete:
 		c.summarize(k, "%s, not finished; status.storedVersions is unchanged", objects)
 	case c.options.DryRun:
 		c.summarize(k, "%s would be stored as %s; nothing was written", objects, k.storage)

@@ -74,20 +74,19 @@ func (b *batch) handleResult(ctx context.Context, o metav1.Object, err error) er
 		name, mostFailuresInARow, describe(err))
 }
 
-// rewriteAll returns how many objects it went through.
-func (c *cluster) rewriteAll(ctx context.Context, k *kind) (count int, err error) {
+func (c *cluster) rewriteAll(ctx context.Context, k *kind) error {
 	b := &batch{cluster: c, resource: resourceAt(k.installed, k.storage)}
-	err = c.eachObjectPage(ctx, b.resource, func(page []object, meter *progress.Meter) error {
-		count += len(page)
+	err := c.eachObjectPage(ctx, b.resource, func(page []object, meter *progress.Meter) error {
+		k.rewritten += len(page)
 		return b.run(ctx, len(page), func(i int) (metav1.Object, error) {
 			defer meter.Add(1)
 			return &page[i], b.rewrite(ctx, k, &page[i])
 		})
 	})
 	if _, unlisted := errors.AsType[listError](err); unlisted {
-		return count, fmt.Errorf("%s: cannot list %s: %w; mend that, and run again", k.name, k.storage, err)
+		return fmt.Errorf("%s: cannot list %s: %w; mend that, and run again", k.name, k.storage, err)
 	}
-	return count, err
+	return err
 }
 
 func (b *batch) rewrite(ctx context.Context, k *kind, listed *object) error {

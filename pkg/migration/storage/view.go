@@ -49,7 +49,8 @@ func (k *kind) convert(o *object, version string) (*object, error) {
 	if err != nil {
 		return nil, err
 	}
-	if text, err = k.planned.Converter.Convert(text, version, conversion.ForAPIServer()); err != nil {
+	text, err = k.planned.Converter.Convert(text, version, conversion.ForAPIServer())
+	if err != nil {
 		return nil, err
 	}
 	converted := &object{}
