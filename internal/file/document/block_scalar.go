@@ -102,7 +102,7 @@ func (r *blockReader) askLibrary(scalar string) bool {
 }
 
 func (r *blockReader) quoted() bool {
-	end := r.closingQuote()
+	end := ClosingQuote(r.text, r.at)
 	if end < 0 {
 		return false
 	}
@@ -131,11 +131,12 @@ func (r *blockReader) quoted() bool {
 	}
 }
 
-func (r *blockReader) closingQuote() int {
-	quote := r.text[r.at]
-	for at := r.at + 1; at < len(r.text); at++ {
-		switch c := r.text[at]; {
-		case c == '\\' && quote == '"', c == '\'' && quote == c && r.peek(at+1) == c:
+// ClosingQuote returns the place of the quote that ends the scalar whose own quote is at start, or -1.
+func ClosingQuote(text string, start int) int {
+	quote := text[start]
+	for at := start + 1; at < len(text); at++ {
+		switch c := text[at]; {
+		case c == '\\' && quote == '"', c == '\'' && quote == c && strings.HasPrefix(text[at:], "''"):
 			at++
 		case c == quote:
 			return at

@@ -20,11 +20,15 @@ func (a anchors) resolve(d *draft) {
 	}
 	delete(a, d.anchor) // inside, the name would stand for the value itself
 	for i := 0; i < len(d.slots); i++ {
-		if s := d.slots[i]; s.from != nil && s.from.merges && !a.keepMerge(d, i) {
+		s, stays := d.slots[i], true
+		if s.from != nil && s.from.merges {
+			stays = a.keepMerge(d, i)
+		}
+		if stays {
+			a.resolve(s.value)
+		} else {
 			d.slots = slices.Delete(d.slots, i, i+1)
 			i--
-		} else {
-			a.resolve(s.value)
 		}
 	}
 	if d.anchor != "" {

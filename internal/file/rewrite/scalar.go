@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,7 +23,11 @@ func isPlain(outline *yaml.Node) bool { return outline.Style&(quotedStyles|block
 func (s *scanner) scalar(outline *yaml.Node, column int) {
 	switch {
 	case outline.Style&quotedStyles != 0:
-		s.quoted()
+		if strings.IndexAny(s.text[s.at:], `'"`) != 0 {
+			s.fail()
+			return
+		}
+		s.at = max(s.at, document.ClosingQuote(s.text, s.at)) + 1
 	case outline.Style&blockStyles != 0:
 		s.blockScalar(column)
 	default: // its words are as written, whatever is between them
@@ -30,24 +35,6 @@ func (s *scanner) scalar(outline *yaml.Node, column int) {
 		for word := range strings.FieldsFuncSeq(outline.Value, isSpace) {
 			s.at = len(s.text) - len(strings.TrimLeft(s.text[s.at:], " \t\r\n"))
 			s.expect(word)
-		}
-	}
-}
-
-func (s *scanner) quoted() {
-	quote := "'"
-	opened := s.accept(quote)
-	if !opened {
-		quote = `"`
-		s.expect(quote)
-	}
-	for s.at < len(s.text) {
-		switch {
-		case quote == "'" && s.accept("''"), quote == `"` && (s.accept(`\\`) || s.accept(`\"`)):
-		case s.accept(quote):
-			return
-		default:
-			s.at++
 		}
 	}
 }
@@ -120,19 +107,15 @@ func (n *node) setMember(e *entry) {
 	n.value.Set(e.name, e.value.value)
 }
 
-func (s *scanner) scalarValue(outline *yaml.Node, n *node) (value *jsontree.Node) {
+func (s *scanner) scalarValue(outline *yaml.Node, n *node) *jsontree.Node {
 	switch {
 	case n.tag == "" && (!isPlain(outline) || outline.Value != "" && !document.MayNotBeText(outline.Value)):
 		return jsontree.NewString(outline.Value)
 	case s.isJSON:
-		value, _ = jsontree.Parse(n.text) // nil if the scan has failed
+		value, _ := jsontree.Parse(n.text) // nil if the scan has failed
 		return value
 	}
-	value = read("key: " + n.tag + " " + n.text).Member("key")
-	if value == nil {
-		return jsontree.NewString(outline.Value)
-	}
-	return value
+	return cmp.Or(read("key: "+n.tag+" "+n.text).Member("key"), jsontree.NewString(outline.Value))
 }
 
 // read returns what YAML means, or nil.

@@ -176,7 +176,7 @@ func (t *patchTargets) fileFor(object *jsontree.Node) string {
 }
 
 func mayMatch(pattern, text string) bool {
-	if pattern == "" || pattern == text || regexp.QuoteMeta(pattern) == pattern {
+	if pattern == text || regexp.QuoteMeta(pattern) == pattern {
 		return pattern == "" || pattern == text
 	}
 	matches, err := regexp.MatchString("^(?:"+pattern+")$", text)

@@ -113,7 +113,8 @@ func (f *search) versions(line int) error {
 	}
 	for _, m := range mentions {
 		for _, group := range m.groups {
-			if found, err := f.version(line, group, m.version); found || err != nil {
+			found, err := f.version(line, group, m.version)
+			if found || err != nil {
 				return err
 			}
 		}
@@ -260,7 +261,8 @@ func walkPatch(text *rewrite.Text, firstLine int, check pathCheck) {
 		for i, operation := range d.Value.Items() {
 			at := fieldpath.Path{}.Item(i)
 			target := extended(nil, strings.ReplaceAll(operation.Get("path").Text(), "/-", "/0"))
-			if !check(firstLine+d.Line(at.Child("path"))-1, target, true) {
+			isOld := check(firstLine+d.Line(at.Child("path"))-1, target, true)
+			if !isOld {
 				walk(at.Child("value"), target)
 			}
 		}

@@ -144,19 +144,18 @@ func (f *File) renumber() {
 	if !f.Changes() || len(f.found) == 0 {
 		return
 	}
-	type shift struct{ fromLine, by int }
-	var shifts []shift
-	before, line, counted, by := string(f.Before), 1, 0, 0
-	for _, edit := range udiff.Lines(before, string(f.After)) {
-		line, counted = line+strings.Count(before[counted:edit.End], "\n"), edit.End
-		by += strings.Count(edit.New, "\n") - strings.Count(before[edit.Start:edit.End], "\n")
-		shifts = append(shifts, shift{line, by})
-	}
-	for i, each := range f.found {
-		next, _ := slices.BinarySearchFunc(shifts, each.Line+1, func(s shift, n int) int { return s.fromLine - n })
-		if next > 0 {
-			f.found[i].Line += shifts[next-1].by
+	before, line, counted, shift := string(f.Before), 1, 0, 0
+	edits := udiff.Lines(before, string(f.After))
+	for i := range f.found { // they are in the order of their lines
+		for ; len(edits) > 0; edits = edits[1:] {
+			edit := edits[0]
+			line, counted = line+strings.Count(before[counted:edit.End], "\n"), edit.End
+			if line > f.found[i].Line {
+				break
+			}
+			shift += strings.Count(edit.New, "\n") - strings.Count(before[edit.Start:edit.End], "\n")
 		}
+		f.found[i].Line += shift
 	}
 	f.fillNotes()
 }

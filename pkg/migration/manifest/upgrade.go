@@ -220,10 +220,11 @@ func (u *upgrade) removeEmptiedBlocks() {
 	for _, t := range u.values {
 		filled[t.to.String()] = filled[t.to.String()] || t.value.Len() > 0
 	}
-	var isEmptied func(path fieldpath.Path, block *jsontree.Node) bool
-	isEmptied = func(path fieldpath.Path, block *jsontree.Node) bool {
+	var prune func(path fieldpath.Path, block *jsontree.Node) (emptied bool)
+	prune = func(path fieldpath.Path, block *jsontree.Node) bool {
 		for name, member := range block.Members() {
-			if isEmptied(path.Child(name), member) {
+			emptied := prune(path.Child(name), member)
+			if emptied {
 				block.Set(name, nil)
 			}
 		}
@@ -232,7 +233,7 @@ func (u *upgrade) removeEmptiedBlocks() {
 			// An item goes only with all the others, since lists merge by index.
 			anyEmptied, allEmpty := false, true
 			for i, item := range block.Items() {
-				anyEmptied = isEmptied(path.Item(i), item) || anyEmptied
+				anyEmptied = prune(path.Item(i), item) || anyEmptied
 				allEmpty = allEmpty && item.Kind() == jsontree.Object && item.Len() == 0
 			}
 			empty = anyEmptied && allEmpty
@@ -240,7 +241,8 @@ func (u *upgrade) removeEmptiedBlocks() {
 		inside := path[len(initProvider):]
 		return empty && filled[path.String()] && (len(inside) == 0 || forProvider.With(inside...).In(u.result) != nil)
 	}
-	if isEmptied(initProvider, initProvider.In(u.result)) {
+	emptied := prune(initProvider, initProvider.In(u.result))
+	if emptied {
 		u.result.Get("spec").Set("initProvider", nil)
 	}
 	for _, t := range u.values {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
+	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
@@ -18,7 +19,7 @@ const (
 	connectionSecret = "writeConnectionSecretToRef"
 )
 
-var externalNamePath = fieldpath.Join("metadata.annotations", externalNameKey)
+var externalNamePath = fieldpath.Join("metadata.annotations", record.ExternalNameKey)
 
 func onlyObserves(object *jsontree.Node) bool {
 	return policycheck.Of(object).Equal(policy.Set{policy.Observe})
@@ -97,7 +98,7 @@ func (m *move) named() *jsontree.Node {
 			"write the name of the cloud resource that you mean in both", ours, theirs)
 	}
 	if name := cmp.Or(ours, theirs); name != "" {
-		annotate(source, externalNameKey, name)
+		annotate(source, record.ExternalNameKey, name)
 	}
 	return source
 }

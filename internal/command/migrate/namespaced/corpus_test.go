@@ -17,6 +17,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/testkit"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/migration"
@@ -78,7 +79,7 @@ func asLive(objects nodes) (live nodes) {
 	for _, object := range objects {
 		object = object.Clone()
 		if externalName(object) == "" {
-			block(block(object, "metadata"), "annotations").Set(externalNameKey, jsontree.NewString("id-"+metadata(object, "name").Text()))
+			block(block(object, "metadata"), "annotations").Set(record.ExternalNameKey, jsontree.NewString("id-"+metadata(object, "name").Text()))
 		}
 		status, _ := jsontree.Parse(`{"conditions": [{"type": "Synced", "status": "True"}]}`)
 		object.Set("status", status)

@@ -10,8 +10,6 @@ import (
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
-const externalNameKey = record.ExternalNameKey
-
 // managed is a managed resource, from the files or from the cluster.
 type managed struct {
 	*jsontree.Node
@@ -50,7 +48,7 @@ func annotate(object *jsontree.Node, key, value string) {
 	block(block(object, "metadata"), "annotations").Set(key, jsontree.NewString(value))
 }
 
-func externalName(object *jsontree.Node) string { return annotation(object, externalNameKey) }
+func externalName(object *jsontree.Node) string { return annotation(object, record.ExternalNameKey) }
 
 // block returns an object's member, after making it if need be.
 func block(object *jsontree.Node, name string) *jsontree.Node {

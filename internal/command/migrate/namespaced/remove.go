@@ -2,7 +2,6 @@ package namespaced
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
@@ -73,7 +72,7 @@ func synced(object *jsontree.Node) string {
 
 // warnOfUnseenSecrets names the Secrets that the old object may own, for all that --objects shows.
 func (m *move) warnOfUnseenSecrets() {
-	var seen []string
+	seen := map[string]bool{}
 	for _, r := range []*managed{m.old, m.live, m.givenNew} {
 		fieldpath.Of("spec").Walk(r.Get("spec"), func(path fieldpath.Path, value *jsontree.Node) bool {
 			names, name := path.Names(), value.Get("name").Text()
@@ -82,8 +81,8 @@ func (m *move) warnOfUnseenSecrets() {
 				return true
 			}
 			secret := cmp.Or(value.Get("namespace").Text(), m.Namespace) + "/" + name
-			if !m.secrets[secret] && !slices.Contains(seen, secret) {
-				seen = append(seen, secret)
+			if !m.secrets[secret] && !seen[secret] {
+				seen[secret] = true
 				m.warn(finding.SecretOwned, "metadata.name", "--objects lacks the Secret %s, which Kubernetes deletes "+
 					"if this owns it; export its metadata too, or %s", secret, releaseAdvice(secret))
 			}
