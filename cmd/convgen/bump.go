@@ -36,22 +36,25 @@ and add the next version to the CRDs: served, and not yet stored.`,
 			if err == nil && !dryRun {
 				err = decision.Write()
 			}
-			if err == nil {
-				found, warnings := finding.Of(decision), len(decision.Warnings)
-				flags.report(found[:warnings]...)
-				flags.record(found[warnings:]...) // the mentions
-				printDecision(cmd.OutOrStdout(), decision, dryRun)
+			if err != nil {
+				return err
 			}
-			return err
+			found, warnings := finding.Of(decision), len(decision.Warnings)
+			flags.report(found[:warnings]...)
+			flags.record(found[warnings:]...) // the mentions
+			printDecision(cmd.OutOrStdout(), decision, dryRun)
+			return nil
 		},
 	}
-	flags.add(cmd)
-	cmd.Flags().StringVar(&options.Immutable, "immutable", "", "`file` of each kind's immutable fields")
-	cmd.Flags().BoolVar(&options.TrustDescriptions, "trust-descriptions", false, "also take a field as immutable if its description says so")
-	cmd.Flags().StringVar(&options.To, "to", "", "the new `version` (default the one after each kind's newest)")
-	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "report, and write nothing")
-	cmd.Flags().StringVar(&options.Lock, "lock", lock.DefaultFile, "the lock's `file`")
-	cmd.Flags().StringVar(&options.APIs, "apis", "apis", "`folder` of the Go API types, to find hand-written uses of the old ones")
+	set := flags.add(cmd)
+	set.StringVar(&options.Immutable, "immutable", "", "`file` of each kind's immutable fields")
+	set.BoolVar(&options.TrustDescriptions, "trust-descriptions", false,
+		"also take a field as immutable if its description says so")
+	set.StringVar(&options.To, "to", "", "the new `version` (default the one after each kind's newest)")
+	set.BoolVar(&dryRun, "dry-run", false, "report, and write nothing")
+	set.StringVar(&options.Lock, "lock", lock.DefaultFile, "the lock's `file`")
+	set.StringVar(&options.APIs, "apis", "apis",
+		"`folder` of the Go API types, to find hand-written uses of the old ones")
 	flags.reportFindings(cmd, "text")
 	return cmd
 }
@@ -73,14 +76,17 @@ func printDecision(w io.Writer, d *bump.Decision, dryRun bool) {
 		fields, inferred = fields+len(kind.Removed), inferred+len(kind.Inferred)
 	}
 	if len(d.Mentions) > 0 {
-		fmt.Fprintf(w, "\nThis Go code names an old type. It still compiles, and silently stops matching:\n  %s\n", strings.Join(d.Mentions, "\n  "))
+		fmt.Fprintf(w, "\nThis Go code names an old type. It still compiles, and silently stops matching:\n  %s\n",
+			strings.Join(d.Mentions, "\n  "))
 	}
-	fmt.Fprintf(w, "\n%s, %s removed from initProvider", plural.Count(len(d.Kinds), "kind"), plural.Count(fields, "field"))
+	fmt.Fprintf(w, "\n%s, %s removed from initProvider",
+		plural.Count(len(d.Kinds), "kind"), plural.Count(fields, "field"))
 	if inferred > 0 {
 		fmt.Fprintf(w, ", %d of them inferred from descriptions", inferred)
 	}
 	size := func(s bump.Size) string { return fmt.Sprintf("%d lines (%d bytes)", s.Lines, s.Bytes) }
-	fmt.Fprintf(w, ".\nTheir CRDs: %s before, %s now, %s once the old versions go.\n", size(d.Before), size(d.Now), size(d.Later))
+	fmt.Fprintf(w, ".\nTheir CRDs: %s before, %s now, %s once the old versions go.\n",
+		size(d.Before), size(d.Now), size(d.Later))
 	if dryRun {
 		fmt.Fprintln(w, "This was a dry run: nothing was written.")
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/file/fileset"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/pkg/migration"
 )
 
 type checkFlags struct {
@@ -27,32 +28,40 @@ func checkCommand() *cobra.Command {
 		Example: `  convgen check --runs 1000
   convgen check --objects examples --junit report.xml`,
 		Args: noArguments,
-		RunE: func(cmd *cobra.Command, _ []string) error { return flags.run(cmd) },
+		RunE: flags.run,
 	}
-	flags.add(cmd)
-	cmd.Flags().IntVar(&flags.Runs, "runs", 100, "`number` of random objects for each kind")
-	cmd.Flags().Uint64Var(&flags.Seed, "seed", 1, "`number` that decides the random objects")
-	cmd.Flags().StringVar(&flags.Kind, "kind", "", "check only this `Kind.group`; * stands for any text")
-	cmd.Flags().StringArrayVar(&flags.objects, "objects", nil, "`path` of a file or folder of real objects; may repeat")
-	cmd.Flags().StringVar(&flags.junit, "junit", "", "`file` to write a JUnit report to")
+	set := flags.add(cmd)
+	set.IntVar(&flags.Runs, "runs", 100, "`number` of random objects for each kind")
+	set.Uint64Var(&flags.Seed, "seed", 1, "`number` that decides the random objects")
+	set.StringVar(&flags.Kind, "kind", "", "check only this `Kind.group`; * stands for any text")
+	set.StringArrayVar(&flags.objects, "objects", nil, "`path` of a file or folder of real objects; may repeat")
+	set.StringVar(&flags.junit, "junit", "", "`file` to write a JUnit report to")
 	flags.reportFindings(cmd, "text")
 	return cmd
 }
 
-func (f *checkFlags) run(cmd *cobra.Command) error {
+func (f *checkFlags) run(cmd *cobra.Command, _ []string) error {
 	if f.Runs < 0 {
 		return errors.New("--runs is negative; give 0 or more")
 	}
-	project, err := f.load()
+	project, err := migration.Load(f.sources())
 	if err != nil {
 		return err
 	}
-	if f.Objects, err = document.LoadAll(f.objects, cmd.InOrStdin()); err != nil {
+	f.Objects, err = document.LoadAll(f.objects, cmd.InOrStdin())
+	if err != nil {
 		return err
 	}
 	f.Progress = cmd.ErrOrStderr()
-	report := check.Report{Seed: f.Seed, Command: append([]string{"convgen", "check"}, f.arguments()...)}
-	if report.Results, err = check.Run(project, project.Converter(), f.Options); err != nil {
+	report := check.Report{Seed: f.Seed, Command: []string{"convgen", "check"}}
+	for _, path := range f.crds {
+		report.Command = append(report.Command, "--crds", path)
+	}
+	if f.config != "" {
+		report.Command = append(report.Command, "--config", f.config)
+	}
+	report.Results, err = check.Run(project, project.Converter(), f.Options)
+	if err != nil {
 		return err
 	}
 	if len(f.objects) > 0 && !slices.ContainsFunc(report.Results, func(r check.Result) bool { return r.Real > 0 }) {

@@ -2,8 +2,8 @@ package main
 
 import (
 	"errors"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -11,19 +11,16 @@ import (
 	"github.com/convgen/convgen/internal/crd"
 )
 
-// addCompletion tells shells what each flag takes, by the `placeholder` in its usage.
-func addCompletion(root *cobra.Command) {
-	root.InitDefaultCompletionCmd()
-	completeCommand(root)
-}
+var takesFiles = regexp.MustCompile("FILE|PATH|OLD")
 
-func completeCommand(cmd *cobra.Command) {
+// addCompletion tells shells what each flag takes, by the `placeholder` in its usage.
+func addCompletion(cmd *cobra.Command) {
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		if placeholder, _ := pflag.UnquoteUsage(flag); placeholder != "" {
 			_ = cmd.RegisterFlagCompletionFunc(flag.Name, completionOf(placeholder)) // a flag that has its own keeps it
 		}
 	})
-	if takesFiles := slices.ContainsFunc([]string{"FILE", "PATH", "OLD"}, func(word string) bool { return strings.Contains(cmd.Use, word) }); !takesFiles {
+	if !takesFiles.MatchString(cmd.Use) {
 		cmd.ValidArgsFunction = cobra.NoFileCompletions
 	}
 	if cmd.Name() == "completion" {
@@ -34,7 +31,7 @@ func completeCommand(cmd *cobra.Command) {
 		}
 	}
 	for _, sub := range cmd.Commands() {
-		completeCommand(sub)
+		addCompletion(sub)
 	}
 }
 

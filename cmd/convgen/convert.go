@@ -21,8 +21,7 @@ Other kinds pass through. JSON is one object a line.`,
   kubectl get instances -o json | convgen convert --to v1beta1 -o json -`,
 		Args: somePaths,
 	}
-	flags.add(cmd)
-	cmd.Flags().StringVar(&version, "to", "", "target `version` (default each kind's newest)")
+	flags.add(cmd).StringVar(&version, "to", "", "target `version` (default each kind's newest)")
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		catalog, err := migration.Open(flags.sources())
 		if err != nil {

@@ -24,8 +24,7 @@ version that users already have.
   convgen diff --base v2.3.0 -o markdown`,
 		Args: noArguments,
 	}
-	flags.add(cmd)
-	cmd.Flags().StringVar(&base, "base", "", "the earlier release's CRDs: a `path`, or a git revision")
+	flags.add(cmd).StringVar(&base, "base", "", "the earlier release's CRDs: a `path`, or a git revision")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		changes, err := findChanges(flags.sources(), base)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/format/lock"
@@ -21,14 +22,18 @@ type projectFlags struct {
 	reporter
 }
 
-func (f *projectFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.crds, "crds", []string{"package/crds"}, "`path` of a file or folder of CRDs; may repeat")
-	f.addConfig(cmd)
+// add defines --crds and --config, and returns the set for the command's own flags.
+func (f *projectFlags) add(cmd *cobra.Command) *pflag.FlagSet {
+	set := f.addConfig(cmd)
+	set.StringArrayVar(&f.crds, "crds", []string{"package/crds"}, "`path` of a file or folder of CRDs; may repeat")
+	return set
 }
 
-func (f *projectFlags) addConfig(cmd *cobra.Command) {
+func (f *projectFlags) addConfig(cmd *cobra.Command) *pflag.FlagSet {
 	f.cmd = cmd
-	cmd.Flags().StringVar(&f.config, "config", "", "`file` of rules (default "+config.DefaultFile+" here, or above in the Go module)")
+	cmd.Flags().StringVar(&f.config, "config", "",
+		"`file` of rules (default "+config.DefaultFile+" here, or above in the Go module)")
+	return cmd.Flags()
 }
 
 func (f *projectFlags) sources() migration.Sources {
@@ -37,35 +42,10 @@ func (f *projectFlags) sources() migration.Sources {
 	return migration.Sources{CRDs: f.crds, Config: cmp.Or(f.config, config.Find()), Lock: locked, Warn: warn}
 }
 
-func (f *projectFlags) load() (*migration.Project, error) {
-	return migration.Load(f.sources())
-}
-
-// refuseEmptyPaths catches an unset shell variable, which could turn a check off.
-func refuseEmptyPaths(cmd *cobra.Command, _ []string) error {
-	for _, name := range []string{"apis", "base", "config", "crds", "header-file", "immutable", "junit", "lock", "objects", "out"} {
-		values, err := cmd.Flags().GetStringArray(name)
-		if value, notText := cmd.Flags().GetString(name); notText == nil {
-			values, err = []string{value}, nil
-		}
-		if err == nil && cmd.Flags().Changed(name) && (len(values) == 0 || slices.Contains(values, "")) {
-			return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
-		}
-	}
-	return nil
-}
-
 // choice is a flag with a few allowed values, of which the first is the default.
 type choice struct {
 	value   string
 	allowed []string
-}
-
-func addOutputFlag(cmd *cobra.Command, formats ...string) *choice {
-	output := &choice{formats[0], formats}
-	cmd.Flags().VarP(output, "output", "o", "output format")
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
-	return output
 }
 
 func (c *choice) String() string { return c.value }
@@ -78,15 +58,4 @@ func (c *choice) Set(value string) error {
 	}
 	c.value = value
 	return nil
-}
-
-// arguments spells the flags for a command that is to be repeated.
-func (f *projectFlags) arguments() (words []string) {
-	for _, path := range f.crds {
-		words = append(words, "--crds", path)
-	}
-	if f.config != "" {
-		words = append(words, "--config", f.config)
-	}
-	return words
 }

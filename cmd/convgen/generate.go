@@ -32,21 +32,22 @@ func generateCommand() *cobra.Command {
 		Example: `  convgen generate --out internal/conversions --apis apis --stamp
   convgen generate --out internal/conversions --apis apis --stamp --verify`,
 		Args: noArguments,
-		RunE: func(cmd *cobra.Command, _ []string) error { return flags.run(cmd) },
+		RunE: flags.run,
 	}
-	flags.add(cmd)
-	cmd.Flags().StringVar(&flags.Out, "out", "internal/conversions", "`folder` of the generated package")
-	cmd.Flags().StringVar(&flags.APIs, "apis", "", "`folder` of the Go API types; adds typed functions")
-	cmd.Flags().StringVar(&flags.HeaderFile, "header-file", "", "`file` with a comment to start each Go file")
-	cmd.Flags().StringVar(&flags.immutable, "immutable", "", "`file` of each kind's immutable fields, for replacement")
-	cmd.Flags().BoolVar(&flags.stamp, "stamp", false, "write the webhook setting, the rules, the immutable fields and the policy Replace into the CRDs")
-	cmd.Flags().BoolVar(&flags.verify, "verify", false, "write nothing, and exit 1 if a file is stale")
-	cmd.Flags().BoolVar(&flags.strict, "strict", false, "exit 1 on a warning")
+	set := flags.add(cmd)
+	set.StringVar(&flags.Out, "out", "internal/conversions", "`folder` of the generated package")
+	set.StringVar(&flags.APIs, "apis", "", "`folder` of the Go API types; adds typed functions")
+	set.StringVar(&flags.HeaderFile, "header-file", "", "`file` with a comment to start each Go file")
+	set.StringVar(&flags.immutable, "immutable", "", "`file` of each kind's immutable fields, for replacement")
+	set.BoolVar(&flags.stamp, "stamp", false,
+		"write the webhook setting, the rules, the immutable fields and the policy Replace into the CRDs")
+	set.BoolVar(&flags.verify, "verify", false, "write nothing, and exit 1 if a file is stale")
+	set.BoolVar(&flags.strict, "strict", false, "exit 1 on a warning")
 	flags.reportFindings(cmd, "text")
 	return cmd
 }
 
-func (f *generateFlags) run(cmd *cobra.Command) error {
+func (f *generateFlags) run(cmd *cobra.Command, _ []string) error {
 	sources := f.sources()
 	sources.IgnoreStamps = f.stamp && sources.Config != ""
 	var damaged []string
@@ -59,13 +60,9 @@ func (f *generateFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	order, err := reviewOrder(project, sources)
+	unstamped, err := f.reviewOrder(project, sources)
 	if err != nil {
 		return err
-	}
-	f.report(order.split...)
-	if f.verify || !f.stamp {
-		f.report(order.advice()...)
 	}
 	if f.APIs != "" {
 		cycles, _ := goapi.Cycles(f.APIs) // Render reports a folder that cannot be read
@@ -74,7 +71,7 @@ func (f *generateFlags) run(cmd *cobra.Command) error {
 		}
 	}
 	f.CRDs = f.crds
-	files, err := f.render(project, sources.Config, order)
+	files, err := f.render(project, sources.Config, unstamped)
 	if err != nil {
 		return err
 	}
@@ -99,7 +96,9 @@ func (f *generateFlags) run(cmd *cobra.Command) error {
 	return nil
 }
 
-func (f *generateFlags) render(project *migration.Project, config string, order orderReview) (fileset.Set, error) {
+func (f *generateFlags) render(
+	project *migration.Project, config string, excused []*migration.Kind,
+) (fileset.Set, error) {
 	answer, err := declared.ForProject(project, f.immutable, config)
 	if err != nil {
 		return nil, err
@@ -110,9 +109,8 @@ func (f *generateFlags) render(project *migration.Project, config string, order 
 		return nil, err
 	}
 	files.KeepCRLF()
-	var excused []*migration.Kind
-	if f.verify {
-		excused = order.unstamped // the first release stamped no order
+	if !f.verify {
+		excused = nil // only --verify allows for the first release, which stamped no order
 	}
 	if f.stamp {
 		err = stamp.Add(project, answer, files, excused...)
@@ -124,7 +122,8 @@ func (f *generateFlags) apply(cmd *cobra.Command, files fileset.Set, kinds int) 
 	if !f.verify {
 		written, err := files.Write()
 		if err == nil {
-			fmt.Fprintf(cmd.OutOrStdout(), "%s with several versions; %s changed\n", plural.Count(kinds, "kind"), plural.Count(len(written), "file"))
+			fmt.Fprintf(cmd.OutOrStdout(), "%s with several versions; %s changed\n",
+				plural.Count(kinds, "kind"), plural.Count(len(written), "file"))
 		}
 		return err
 	}

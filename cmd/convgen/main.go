@@ -43,10 +43,9 @@ Exit 0: clean. Exit 1: findings. Exit 2: it could not do the job.`,
 	}
 	root.Flags().Bool("version", false, "print convgen's version")
 	root.SetVersionTemplate("convgen {{.Version}}\n")
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-	})
-	root.AddCommand(generateCommand(), convertCommand(), serveCommand(), diffCommand(), checkCommand(), bumpCommand(), pruneCommand(), migrateCommand(), storageCommand(), planCommand(), versionCommand())
+	root.SetFlagErrorFunc(seeHelp)
+	root.AddCommand(generateCommand(), convertCommand(), serveCommand(), diffCommand(), checkCommand(), bumpCommand(),
+		pruneCommand(), migrateCommand(), storageCommand(), planCommand(), versionCommand())
 	return root
 }
 
@@ -56,19 +55,15 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	root.InitDefaultCompletionCmd()
 	addCompletion(root)
-	switch err := root.ExecuteContext(ctx); {
+	err := root.ExecuteContext(ctx)
+	switch {
 	case err == nil:
 		return exitClean
 	case errors.Is(err, errFindings):
 		return exitFindings
-	default:
-		printError(stderr, err)
-		return exitFailure
 	}
-}
-
-func printError(stderr io.Writer, err error) {
 	const mostLines = 50
 	lines := strings.Split(strings.TrimSpace(err.Error()), "\n")
 	if len(lines) > mostLines {
@@ -77,6 +72,7 @@ func printError(stderr io.Writer, err error) {
 	for _, line := range lines {
 		fmt.Fprintln(stderr, "convgen:", line)
 	}
+	return exitFailure
 }
 
 // untilStopped returns a context that ends on an interrupt or SIGTERM.

@@ -32,15 +32,18 @@ change. It prints a unified diff, or for - the new text. Findings go to standard
 		Args: somePaths,
 		RunE: flags.run,
 	}
-	flags.add(cmd)
-	cmd.Flags().StringVar(&flags.To, "to", "", "target `version` (default each kind's newest served one)")
-	cmd.Flags().BoolVar(&flags.write, "write", false, "write the files in place")
-	cmd.Flags().StringVar(&flags.out, "out", "", "write copies into this `folder`")
-	cmd.Flags().BoolVar(&flags.check, "check", false, "exit 1 if anything is left to migrate")
-	cmd.Flags().BoolVar(&flags.AllowLoss, "allow-loss", false, "drop values that the target cannot hold")
-	cmd.Flags().StringArrayVar(&flags.Objects, "objects", nil, "`path` of live objects, as kubectl get -o yaml prints them; may repeat")
-	cmd.Flags().StringVar(&flags.Namespace, "namespaced", "", "add a twin of each cluster-scoped resource in this `namespace`, and make the old one observe-only")
-	cmd.Flags().BoolVar(&flags.RemoveOld, "remove-old", false, "with --namespaced: remove the old documents, once their twins have taken over")
+	set := flags.add(cmd)
+	set.StringVar(&flags.To, "to", "", "target `version` (default each kind's newest served one)")
+	set.BoolVar(&flags.write, "write", false, "write the files in place")
+	set.StringVar(&flags.out, "out", "", "write copies into this `folder`")
+	set.BoolVar(&flags.check, "check", false, "exit 1 if anything is left to migrate")
+	set.BoolVar(&flags.AllowLoss, "allow-loss", false, "drop values that the target cannot hold")
+	set.StringArrayVar(&flags.Objects, "objects", nil,
+		"`path` of live objects, as kubectl get -o yaml prints them; may repeat")
+	set.StringVar(&flags.Namespace, "namespaced", "",
+		"add a counterpart of each cluster-scoped resource in this `namespace`, and make the old one observe-only")
+	set.BoolVar(&flags.RemoveOld, "remove-old", false,
+		"with --namespaced: remove the old documents, once their counterparts have taken over")
 	flags.reportFindings(cmd, "text")
 	return cmd
 }
@@ -53,10 +56,8 @@ func (f *migrateFlags) run(cmd *cobra.Command, paths []string) error {
 	if isFilter && (len(paths) > 1 || f.write || f.out != "") {
 		return errors.New("with - the new text is printed; name no other path, and leave out --write and --out")
 	}
-	for _, name := range []string{"to", "namespaced"} {
-		if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
-			return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
-		}
+	if err := refuseEmpty(cmd, "to", "namespaced"); err != nil {
+		return err
 	}
 	catalog, err := migration.Open(f.sources())
 	if err != nil {

@@ -38,7 +38,7 @@ spec:
   managementPolicies:
   - Observe
 `
-	twinDB = `apiVersion: demo.m.convgen.dev/v1beta1
+	counterpartDB = `apiVersion: demo.m.convgen.dev/v1beta1
 kind: DB
 metadata:
   name: orders
@@ -57,16 +57,16 @@ spec:
 `
 )
 
-func inProjectWithTwins(t *testing.T) {
+func inProjectWithCounterparts(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const settings = "managementPolicies: [str], "
-	twin := testkit.CRD(t, "DB", "{"+settings+"for: {disk: {size: num}}}")
-	testkit.Write(t, "package/crds", "twin.json", strings.NewReplacer("demo.", "demo.m.", `"Cluster"`, `"Namespaced"`).Replace(twin))
+	counterpart := testkit.CRD(t, "DB", "{"+settings+"for: {disk: {size: num}}}")
+	testkit.Write(t, "package/crds", "counterpart.json", strings.NewReplacer("demo.", "demo.m.", `"Cluster"`, `"Namespaced"`).Replace(counterpart))
 	testkit.Write(t, "package/crds", "old.json", testkit.CRD(t, "DB", "{"+settings+"deletionPolicy: str, for: {disk: [{size: num}]}}", "{"+settings+"deletionPolicy: str, for: {disk: {size: num}}}"))
 }
 
 func TestMigrateToANamespaceInTwoPhases(t *testing.T) {
-	inProjectWithTwins(t)
+	inProjectWithCounterparts(t)
 	const other = "---\nkind: ConfigMap\napiVersion:   v1\n"
 	testkit.Write(t, "git", "db.yaml", clusterDB+other)
 	named := func(text string) string {
@@ -85,12 +85,12 @@ func TestMigrateToANamespaceInTwoPhases(t *testing.T) {
 	expect(clusterDB + other)
 	for range 2 {
 		convgen(t, exitClean, named(clusterDB), first...)
-		expect(observedDB + "---\n" + twinDB + other)
+		expect(observedDB + "---\n" + counterpartDB + other)
 	}
 	convgen(t, exitFindings, named(clusterDB), second...)
-	expect(observedDB + "---\n" + twinDB + other)
-	convgen(t, exitClean, named(observedDB)+"---\n"+twinDB+isSynced, second...)
-	expect(twinDB + other)
+	expect(observedDB + "---\n" + counterpartDB + other)
+	convgen(t, exitClean, named(observedDB)+"---\n"+counterpartDB+isSynced, second...)
+	expect(counterpartDB + other)
 
 	testkit.Write(t, "git", "patch.yaml", "$patch: merge\n"+clusterDB)
 	testkit.Contains(t, convgen(t, exitFindings, "", first...).stderr, "git/patch.yaml:2: names the cluster-scoped DB.demo.convgen.dev")
@@ -118,7 +118,7 @@ func TestMigrateToANamespaceMindsTheOtherFiles(t *testing.T) {
 		{"other.json", strings.Replace(db, "DB", "Route", 1), "--crds lacks Route", exitFindings},
 	} {
 		t.Run(c.want, func(t *testing.T) {
-			inProjectWithTwins(t)
+			inProjectWithCounterparts(t)
 			testkit.Write(t, "git", "db.json", db)
 			testkit.Write(t, "git", c.file, c.text)
 			testkit.Write(t, ".", "one.yaml", "targets: [{select: {kind: DB}}]")
@@ -133,7 +133,7 @@ func TestMigrateToANamespaceMindsTheOtherFiles(t *testing.T) {
 }
 
 func TestMigrateToANamespaceTakesJSONThroughBothPhases(t *testing.T) {
-	inProjectWithTwins(t)
+	inProjectWithCounterparts(t)
 	testkit.Write(t, "git", "db.json", jsonDB)
 	items := func() (list struct{ Items []testkit.Object }) {
 		testkit.Must(t, json.Unmarshal([]byte(testkit.Read(t, "git/db.json")), &list))
@@ -152,7 +152,7 @@ func TestMigrateToANamespaceTakesJSONThroughBothPhases(t *testing.T) {
 }
 
 func TestMigrateToANamespaceKeepsTheMeaningOfAnchors(t *testing.T) {
-	inProjectWithTwins(t)
+	inProjectWithCounterparts(t)
 	const list = `apiVersion: v1
 kind: List
 items:
@@ -179,7 +179,7 @@ items:
 }
 
 func TestMigrateToANamespaceChecksWhatHasMoved(t *testing.T) {
-	inProjectWithTwins(t)
+	inProjectWithCounterparts(t)
 	moved := func(spec string) string {
 		return "{apiVersion: demo.m.convgen.dev/v1beta1, kind: DB, metadata: {name: a, namespace: shop}, spec: " + spec + "}"
 	}
@@ -191,7 +191,7 @@ func TestMigrateToANamespaceChecksWhatHasMoved(t *testing.T) {
 func TestMigrateToANamespaceKeepsWhatIdentifiesTheResource(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const fields = "{managementPolicies: [str], for: {zone: str, group: str, size: num}, at: {id: str}}"
-	testkit.Write(t, "package/crds", "twin.json", strings.NewReplacer("demo.", "demo.m.", `"Cluster"`, `"Namespaced"`).Replace(testkit.CRD(t, "DB", fields)))
+	testkit.Write(t, "package/crds", "counterpart.json", strings.NewReplacer("demo.", "demo.m.", `"Cluster"`, `"Namespaced"`).Replace(testkit.CRD(t, "DB", fields)))
 	testkit.Write(t, "package/crds", "old.json", testkit.CRD(t, "DB", fields, fields))
 	testkit.Write(t, ".", "go.mod", "module example.org/provider\n")
 	testkit.Write(t, ".", "immutable.yaml", "DB.demo.convgen.dev: [zone]")
@@ -220,8 +220,8 @@ func TestMigrateToANamespaceKeepsWhatIdentifiesTheResource(t *testing.T) {
 		got := convgen(t, exitClean, c.manifest, run...)
 		testkit.Contains(t, got.stderr, "spec.forProvider.zone: only the live object has this", c.warning)
 		_, text, _ := strings.Cut(got.stdout, "---\n")
-		twin := testkit.Decode(t, text)
-		testkit.Contains(t, testkit.JSON(t, twin), `"forProvider":{"group":"g","zone":"z"}`, `"crossplane.io/external-name":"db-1"`)
+		counterpart := testkit.Decode(t, text)
+		testkit.Contains(t, testkit.JSON(t, counterpart), `"forProvider":{"group":"g","zone":"z"}`, `"crossplane.io/external-name":"db-1"`)
 	}
 	testkit.Write(t, ".", "live.yaml", db("v1beta1", id, bare+", status: {atProvider: {id: /accounts/2/groups/g/dbs/db-1}}"))
 	testkit.Contains(t, convgen(t, exitFindings, db("v1beta1", id, bare), run...).stderr, "/accounts/2/")

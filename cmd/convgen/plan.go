@@ -1,12 +1,12 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/convgen/convgen/internal/command/plan"
-	"github.com/convgen/convgen/internal/model/finding"
 )
 
 func planCommand() *cobra.Command {
@@ -21,9 +21,10 @@ Exit 1 if a change takes a replacement or may, or an object needs the provider's
   git show main:db.yaml | convgen plan - db.yaml --objects live.yaml -o json`,
 		Args: twoPaths,
 	}
-	flags.add(cmd)
-	cmd.Flags().StringVar(&options.Immutable, "immutable", "", "`file` of each kind's immutable fields (default what is stamped into the CRDs)")
-	cmd.Flags().StringArrayVar(&options.Objects, "objects", nil, "`path` of a file or folder of live objects; may repeat")
+	set := flags.add(cmd)
+	set.StringVar(&options.Immutable, "immutable", "",
+		"`file` of each kind's immutable fields (default what is stamped into the CRDs)")
+	set.StringArrayVar(&options.Objects, "objects", nil, "`path` of a file or folder of live objects; may repeat")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options.Sources, options.Old, options.New, options.Stdin = flags.sources(), args[0], args[1], cmd.InOrStdin()
 		result, err := plan.Make(options)
@@ -32,7 +33,7 @@ Exit 1 if a change takes a replacement or may, or an object needs the provider's
 		}
 		flags.record(slices.Concat(result.Notices, result.Replacements())...)
 		for _, f := range result.Notices { // text calls an object that is left out a warning too
-			finding.WriteText(cmd.ErrOrStderr(), finding.Warning, finding.List{f.AsWarning()})
+			fmt.Fprintln(cmd.ErrOrStderr(), "warning:", f)
 		}
 		if flags.output.value == "json" {
 			return result.WriteJSON(cmd.OutOrStdout())

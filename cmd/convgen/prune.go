@@ -34,16 +34,19 @@ just written. Run it before controller-gen.`,
 			}
 			flags.report(finding.Of(pruning)...)
 			for _, kind := range pruning.Candidates {
-				fmt.Fprintf(cmd.OutOrStdout(), "candidate for the next bump: %s %s: %s\n", kind.Name, kind.From, strings.Join(kind.Removed, ", "))
+				fmt.Fprintf(cmd.OutOrStdout(), "candidate for the next bump: %s %s: %s\n",
+					kind.Name, kind.From, strings.Join(kind.Removed, ", "))
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "%s pruned in %s\n", plural.Count(pruning.Fields, "field"), plural.Count(len(written), "file"))
+			fmt.Fprintf(cmd.OutOrStdout(), "%s pruned in %s\n",
+				plural.Count(pruning.Fields, "field"), plural.Count(len(written), "file"))
 			return nil
 		},
 	}
-	flags.addConfig(cmd)
-	cmd.Flags().StringVar(&options.APIs, "apis", "apis", "`folder` of the Go API types")
-	cmd.Flags().StringVar(&options.Lock, "lock", lock.DefaultFile, "the lock's `file`")
-	cmd.Flags().StringVar(&options.Immutable, "immutable", "", "`file` of immutable fields, to report candidates for the next bump")
+	set := flags.addConfig(cmd)
+	set.StringVar(&options.APIs, "apis", "apis", "`folder` of the Go API types")
+	set.StringVar(&options.Lock, "lock", lock.DefaultFile, "the lock's `file`")
+	set.StringVar(&options.Immutable, "immutable", "",
+		"`file` of immutable fields, to report candidates for the next bump")
 	flags.reportFindings(cmd, "text")
 	return cmd
 }

@@ -13,7 +13,7 @@ import (
 // reporter gathers a command's findings, which decide its exit code.
 type reporter struct {
 	cmd    *cobra.Command
-	output *choice
+	output choice
 	found  finding.List
 	// asJSON says that the findings take the place of all else on stdout.
 	asJSON bool
@@ -26,7 +26,10 @@ func (r *reporter) reportFindings(cmd *cobra.Command, formats ...string) {
 	if slices.Contains(formats, "json") {
 		common = common[1:]
 	}
-	r.output = addOutputFlag(cmd, slices.Concat(formats, common)...)
+	r.output = choice{formats[0], slices.Concat(formats, common)}
+	cmd.Flags().VarP(&r.output, "output", "o", "output format")
+	offer := cobra.FixedCompletions(r.output.allowed, cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc("output", offer) // the flag exists
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		stdout := cmd.OutOrStdout()

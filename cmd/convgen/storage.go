@@ -69,42 +69,33 @@ status.storedVersions. It can be killed and run again.`,
 }
 
 func (f *storageFlags) add(cmd *cobra.Command, retireUsage string) {
-	cmd.Flags().BoolVar(&f.all, "all", false, "take every CRD that has several versions")
-	cmd.Flags().StringVar(&f.Group, "group", "", "take those in this API `group` and its subgroups")
-	cmd.Flags().StringVar(&f.Retire, "retire", "", retireUsage)
-	cmd.Flags().StringArrayVar(&f.crds, "crds", nil, "`path` of a file or folder of CRDs; may repeat (default the cluster's)")
-	f.addConfig(cmd)
-	cmd.Flags().StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig `file` (default as for kubectl)")
-	cmd.Flags().StringVar(&f.context, "context", "", "`name` of the kubeconfig's context (default the current one)")
-	cmd.Flags().Float32Var(&f.QPS, "qps", storage.DefaultQPS, "highest `number` of requests in a second")
-	cmd.Flags().Int64Var(&f.PageSize, "page-size", storage.DefaultPageSize, "`number` of objects to list at a time")
+	set := f.addConfig(cmd)
+	set.BoolVar(&f.all, "all", false, "take every CRD that has several versions")
+	set.StringVar(&f.Group, "group", "", "take those in this API `group` and its subgroups")
+	set.StringVar(&f.Retire, "retire", "", retireUsage)
+	set.StringArrayVar(&f.crds, "crds", nil, "`path` of a file or folder of CRDs; may repeat (default the cluster's)")
+	set.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig `file` (default as for kubectl)")
+	set.StringVar(&f.context, "context", "", "`name` of the kubeconfig's context (default the current one)")
+	set.Float32Var(&f.QPS, "qps", storage.DefaultQPS, "highest `number` of requests in a second")
+	set.Int64Var(&f.PageSize, "page-size", storage.DefaultPageSize, "`number` of objects to list at a time")
 	f.reportFindings(cmd, "text")
 }
 
-func (f *storageFlags) validate(cmd *cobra.Command, names []string) error {
-	// An unset shell variable must not choose another cluster, or more of this one.
-	for _, name := range []string{"context", "group", "kubeconfig", "retire"} {
-		if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
-			return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
-		}
-	}
-	switch {
-	case (len(names) > 0) == (f.all || f.Group != ""):
-		return errors.New("either name CRDs, or give --all or --group")
-	case f.QPS > 0 && f.PageSize > 0:
-		return nil
-	default:
-		return errors.New("--qps and --page-size must be above 0")
-	}
-}
-
 func (f *storageFlags) run(cmd *cobra.Command, names []string, job storageJob) error {
-	if err := f.validate(cmd, names); err != nil {
+	// An unset shell variable must not choose another cluster, or more of this one.
+	if err := refuseEmpty(cmd, "context", "group", "kubeconfig", "retire"); err != nil {
 		return err
+	}
+	if (len(names) > 0) == (f.all || f.Group != "") {
+		return errors.New("either name CRDs, or give --all or --group")
+	}
+	if arePositive := f.QPS > 0 && f.PageSize > 0; !arePositive {
+		return errors.New("--qps and --page-size must be above 0")
 	}
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath, rules.MigrationRules = f.kubeconfig, nil
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: f.context}).ClientConfig()
+	overrides := &clientcmd.ConfigOverrides{CurrentContext: f.context}
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides).ClientConfig()
 	if err != nil {
 		return fmt.Errorf("find the cluster: %w; see --kubeconfig and --context", err)
 	}

@@ -23,15 +23,10 @@ func versionCommand() *cobra.Command {
 	}
 }
 
-func ownVersion() string { return cmp.Or(release, moduleVersion(), "(devel)") }
-
-func moduleVersion() string {
-	info, ok := debug.ReadBuildInfo()
-	switch {
-	case !ok:
-		return ""
-	case info.Main.Replace != nil:
-		return info.Main.Replace.Version
+func ownVersion() string {
+	module := new(debug.Module)
+	if info, ok := debug.ReadBuildInfo(); ok {
+		module = cmp.Or(info.Main.Replace, &info.Main)
 	}
-	return info.Main.Version
+	return cmp.Or(release, module.Version, "(devel)")
 }

@@ -87,7 +87,8 @@ func build(version, system, architecture string) ([]byte, error) {
 	}
 	defer os.RemoveAll(dir)
 	binary := filepath.Join(dir, "convgen")
-	command := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -X main.release="+version, "-o", binary, "./cmd/convgen")
+	command := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -X main.release="+version,
+		"-o", binary, "./cmd/convgen")
 	command.Env = append(os.Environ(), "GOOS="+system, "GOARCH="+architecture,
 		"GOFLAGS=-trimpath", "CGO_ENABLED=0", "GOAMD64=v1", "GOARM64=v8.0", "GOWORK=off")
 	command.Stderr = os.Stderr

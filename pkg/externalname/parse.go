@@ -26,7 +26,8 @@ func (t *Template) Parse(id string, known Values) (Values, error) {
 	readings, complete := t.read(id, known)
 	switch {
 	case !complete:
-		return nil, fmt.Errorf("the ID %.200q %w: it has too many separators to be read by %q", id, ErrAmbiguous, t.text)
+		return nil, fmt.Errorf("the ID %.200q %w: it has too many separators to be read by %q",
+			id, ErrAmbiguous, t.text)
 	case len(readings) == 1:
 		return readings[0], nil
 	case len(readings) == 0:
@@ -74,7 +75,8 @@ func (t *Template) read(id string, known Values) (readings []Values, complete bo
 		s.values[v], s.spelled[v] = known[v], known[v] != ""
 	}
 	if !t.KeepsCase(Name) {
-		if s.values[Name] = id; known[Name] != "" && known[Name] != id {
+		s.values[Name] = id
+		if known[Name] != "" && known[Name] != id {
 			return nil, true
 		}
 	}

@@ -2,12 +2,16 @@ package externalname
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
 )
 
 var caseFunctions = map[string]func(string) string{"ToLower": strings.ToLower, "ToUpper": strings.ToUpper}
+
+// readable matches the variables that an ID can hold.
+var readable = regexp.MustCompile(`^\.(external_name$|(parameters|setup\.configuration|setup\.client_metadata)\.)`)
 
 func readSegments(text string) ([]segment, error) {
 	tree := parse.New("id")
@@ -25,8 +29,9 @@ func readSegments(text string) ([]segment, error) {
 			s = readAction(node.Pipe)
 		}
 		switch {
-		case s.fixed == "" && !s.variable.isValid():
-			return nil, fmt.Errorf("%s cannot be read from an ID; use .external_name, .parameters.x, .setup.configuration.x or .setup.client_metadata.x, with at most one ToLower or ToUpper", node)
+		case s.fixed == "" && !readable.MatchString(string(s.variable)):
+			return nil, fmt.Errorf("%s cannot be read from an ID; use .external_name, .parameters.x, "+
+				".setup.configuration.x or .setup.client_metadata.x, with at most one ToLower or ToUpper", node)
 		case s.variable == Name && s.recase != nil:
 			return nil, fmt.Errorf("%s would lose the name's case; remove the function", node)
 		}

@@ -45,12 +45,3 @@ func (v Variable) Field() string {
 func (v Variable) IsSetting() bool {
 	return strings.HasPrefix(string(v), ".setup.")
 }
-
-func (v Variable) isValid() bool {
-	for _, prefix := range []string{parameters, ".setup.configuration.", ".setup.client_metadata."} {
-		if strings.HasPrefix(string(v), prefix) {
-			return true
-		}
-	}
-	return v == Name
-}

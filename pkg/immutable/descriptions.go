@@ -19,7 +19,7 @@ func FromDescriptions(version *apiextensionsv1.CustomResourceDefinitionVersion) 
 	if err != nil {
 		return nil, err
 	}
-	return describedLeaves(nil, root.At(fieldpath.Path{}.Child("spec").Child("forProvider"))), nil
+	return describedLeaves(nil, root.At(fieldpath.Of("spec", "forProvider"))), nil
 }
 
 func describedLeaves(path fieldpath.Path, block *schema.Node) []string {
@@ -56,11 +56,13 @@ const (
 var (
 	sentenceEnd = regexp.MustCompile(`\.(?: |$)`)
 	// The first group is the name by which the sentence calls the field, if any.
-	statement = regexp.MustCompile(`^(?:changing|modifying|updating|changes to) (?:` + thisField + `|(?:the )?(\w+)) ` + replaces + `(.*)`)
+	statement = regexp.MustCompile(`^(?:changing|modifying|updating|changes to) ` +
+		`(?:` + thisField + `|(?:the )?(\w+)) ` + replaces + `(.*)`)
 	// A label is a whole sentence, or the last thing in a parenthesis.
 	label = regexp.MustCompile(`^immutable$|^forces replacement(?: (?:if|when) (?:changed|modified))?$` +
 		`|(?:^|\((?:[^()]*, )?)forces (?:a )?new resources?(?:\)|$)`)
-	condition = regexp.MustCompile(`\b(?:if|when|whenever|unless|only|except|but|for|where|while|once|after|until|depending)\b`)
+	condition = regexp.MustCompile(
+		`\b(?:if|when|whenever|unless|only|except|but|for|where|while|once|after|until|depending)\b`)
 )
 
 func saysReplaced(name, description string) bool {

@@ -38,8 +38,11 @@ type Options struct {
 
 // Wrap adds replacement to the connector of one kind. Give the reconciler
 // [SupportedPolicies] as well. The connector's Observe must fill status.atProvider.
-func Wrap[M resource.Managed](kube client.Client, inner managed.TypedExternalConnector[M], options Options) managed.TypedExternalConnector[M] {
-	options.RetryDelete, options.Settle = cmp.Or(options.RetryDelete, time.Minute), cmp.Or(options.Settle, 5*time.Second)
+func Wrap[M resource.Managed](
+	kube client.Client, inner managed.TypedExternalConnector[M], options Options,
+) managed.TypedExternalConnector[M] {
+	options.RetryDelete = cmp.Or(options.RetryDelete, time.Minute)
+	options.Settle = cmp.Or(options.Settle, 5*time.Second)
 	if options.Busy == nil {
 		options.Busy = func(resource.Managed) bool { return false }
 	}

@@ -60,7 +60,8 @@ func (e *external[M]) findFormer(ctx context.Context, object M, before *jsontree
 }
 
 func (e *external[M]) observeFormer(ctx context.Context, object M, requested, earlier *jsontree.Node) (err error) {
-	if e.former, err = e.lookUp(ctx, object, earlier); e.former == nil {
+	e.former, err = e.lookUp(ctx, object, earlier)
+	if e.former == nil {
 		return err
 	}
 	e.former.requested = requested
@@ -109,7 +110,8 @@ func (e *external[M]) diffAtFormer(ctx context.Context, object M, names []string
 		return diff, errors.Join(err, found.client.Disconnect(ctx))
 	}
 	// upjet has dropped its state of the resource, and Delete needs it.
-	if found, err = e.lookUp(ctx, object, f.earlier); found == nil {
+	found, err = e.lookUp(ctx, object, f.earlier)
+	if found == nil {
 		return immutability.Diff{}, cmp.Or(err, errors.New("the resource is no longer found by its earlier spec"))
 	}
 	return immutability.Diff{RequiresNew: immutability.Everything}, found.client.Disconnect(ctx)

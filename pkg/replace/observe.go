@@ -62,11 +62,12 @@ func (e *external[M]) holdIfLost(object M, unknown []string) error {
 	wasFound := meta.WasDeleted(object) && object.GetCondition(xpv2.TypeReady).Reason == xpv2.ReasonDeleting
 	switch s := &e.state; {
 	case s.Creator != "" && s.Creator != e.process:
-		return hold(object, ReasonRefused, s.Paths, "the provider restarted before it learnt the new resource's name; if that exists, put its name in "+
-			meta.AnnotationKeyExternalName+", and if not, remove the annotation "+StateAnnotation)
+		return hold(object, ReasonRefused, s.Paths, "the provider restarted before it learnt the new resource's "+
+			"name; if that exists, put its name in "+meta.AnnotationKeyExternalName+
+			", and if not, remove the annotation "+StateAnnotation)
 	case unknown != nil && (s.Phase == idle || s.Phase == deleting) && !wasFound:
-		return hold(object, ReasonRefused, unknown, "the resource is not found since this changed, and its earlier value is not known; "+
-			"undo the change, or if the resource is gone, remove the annotation "+StateAnnotation)
+		return hold(object, ReasonRefused, unknown, "the resource is not found since this changed, and its earlier "+
+			"value is not known; undo the change, or if the resource is gone, remove the annotation "+StateAnnotation)
 	}
 	return nil
 }
@@ -103,7 +104,8 @@ func (e *external[M]) whenPresent(ctx context.Context, object M, spec *jsontree.
 		diff.RequiresNew = asked.RequiresNew
 		v = s.judge(e.forcing, diff, spec, atProvider(tree))
 	}
-	if s.Phase == deleting && slices.ContainsFunc(v.unobserved, s.isCause) { // a resource that is going may report less
+	// A resource that is going may report less.
+	if s.Phase == deleting && slices.ContainsFunc(v.unobserved, s.isCause) {
 		return e.storeAnd(ctx, object, e.awaitDeletion)
 	}
 	reason, obstacle := e.obstacle(object, v)
@@ -123,14 +125,16 @@ func (e *external[M]) whenPresent(ctx context.Context, object M, spec *jsontree.
 	switch {
 	case e.former != nil:
 		return e.storeAnd(ctx, object, func(object M) error {
-			return hold(object, reason, v.paths(), "the new spec does not lead to the existing resource, and no second one is created: "+obstacle)
+			return hold(object, reason, v.paths(),
+				"the new spec does not lead to the existing resource, and no second one is created: "+obstacle)
 		})
 	case v.paths() != nil:
 		report(object, reason, v.paths(), "this takes a new resource, but "+obstacle)
 	case e.badAnnotation != nil:
 		report(object, ReasonRefused, nil, "nothing is replaced until this is corrected: "+e.badAnnotation.Error())
 	case unlisted != nil && asksForReplacement(object):
-		report(object, ReasonRefused, unlisted, "Terraform requires a new resource for this, but only a value on record replaces when it changes; "+
+		report(object, ReasonRefused, unlisted, "Terraform requires a new resource for this, "+
+			"but only a value on record replaces when it changes; "+
 			"undo the change, or see which fields replace and how "+ChangesAnnotation+" adds one")
 	case s.Phase == idle:
 		reportNotNeeded(object)
@@ -201,8 +205,9 @@ func (e *external[M]) deleteOld(ctx context.Context, object M, paths []string) e
 
 // giveUp keeps the phase, so that the new resource still follows if the old one goes after all.
 func (e *external[M]) giveUp(object M) error {
-	return hold(object, ReasonNotDeleted, e.state.Paths, fmt.Sprintf("gave up, since Delete succeeded %d times and the resource "+
-		"still exists: it may only abandon the resource; undo the change, or delete the resource yourself", mostDeletes))
+	return hold(object, ReasonNotDeleted, e.state.Paths, fmt.Sprintf(
+		"gave up, since Delete succeeded %d times and the resource still exists: "+
+			"it may only abandon the resource; undo the change, or delete the resource yourself", mostDeletes))
 }
 
 func (e *external[M]) awaitDeletion(object M) error {

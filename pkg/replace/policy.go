@@ -57,7 +57,8 @@ func protection(object resource.Managed) string {
 		return "a Usage protects the object"
 	// The reconciler would not delete the resource either.
 	case len(object.GetFinalizers()) > 1:
-		return "another controller has a say in its deletion: the finalizers are " + strings.Join(object.GetFinalizers(), ", ")
+		return "another controller has a say in its deletion: the finalizers are " +
+			strings.Join(object.GetFinalizers(), ", ")
 	}
 	return ""
 }

@@ -80,14 +80,19 @@ func (r record) values() immutability.Values {
 
 // readState returns an empty state for one that is unreadable, or was copied from elsewhere.
 func readState(object resource.Managed, apiVersion string) state {
-	own := state{Format: stateFormat, UID: object.GetUID(), ExternalName: meta.GetExternalName(object), ProviderConfig: providerConfigOf(object), APIVersion: apiVersion}
+	own := state{
+		Format: stateFormat, UID: object.GetUID(), APIVersion: apiVersion,
+		ExternalName: meta.GetExternalName(object), ProviderConfig: providerConfigOf(object),
+	}
 	var stored state
-	if json.Unmarshal([]byte(object.GetAnnotations()[StateAnnotation]), &stored) != nil ||
-		stored.Format != own.Format || stored.UID != own.UID || stored.ExternalName != own.ExternalName || stored.ProviderConfig != own.ProviderConfig ||
+	err := json.Unmarshal([]byte(object.GetAnnotations()[StateAnnotation]), &stored)
+	if err != nil || stored.Format != own.Format || stored.UID != own.UID ||
+		stored.ExternalName != own.ExternalName || stored.ProviderConfig != own.ProviderConfig ||
 		!slices.Contains([]phase{idle, deleting, deleted, creating}, stored.Phase) {
 		return own
 	}
-	if stored.known = true; stored.APIVersion != apiVersion {
+	stored.known = true
+	if stored.APIVersion != apiVersion {
 		stored.APIVersion, stored.Fields = apiVersion, nil
 	}
 	return stored
@@ -144,7 +149,8 @@ func (s *state) isCause(name string) bool { return slices.Contains(s.Paths, name
 // encode returns "" if the object's annotation needs no change.
 func (s *state) encode(object resource.Managed) (string, error) {
 	text, err := json.Marshal(s)
-	if stored := object.GetAnnotations()[StateAnnotation]; stored == string(text) || stored == "" && len(s.Fields) == 0 && s.Phase == idle {
+	stored := object.GetAnnotations()[StateAnnotation]
+	if stored == string(text) || stored == "" && len(s.Fields) == 0 && s.Phase == idle {
 		return "", err
 	}
 	return string(text), err

@@ -26,10 +26,12 @@ type verdict struct {
 	reselected []string
 }
 
-func (s *state) judge(leaves []immutability.Leaf, diff immutability.Diff, spec, observation *jsontree.Node) (v verdict) {
+func (s *state) judge(leaves []immutability.Leaf, diff immutability.Diff, spec, live *jsontree.Node) (v verdict) {
 	for _, leaf := range leaves {
-		desired, recorded, observed := leaf.Enforced(spec), s.recorded(leaf), immutability.Read(observation, leaf.Path)
-		gained := slices.DeleteFunc(slices.Clone(desired.Items), func(item string) bool { return slices.Contains(recorded.Items, s.digest(item)) })
+		desired, recorded, observed := leaf.Enforced(spec), s.recorded(leaf), immutability.Read(live, leaf.Path)
+		gained := slices.DeleteFunc(slices.Clone(desired.Items), func(item string) bool {
+			return slices.Contains(recorded.Items, s.digest(item))
+		})
 		digests := s.recordOf(desired).values()
 		stillHasLost := slices.ContainsFunc(recorded.Without(digests), func(digest string) bool {
 			return slices.Contains(s.recordOf(observed).Digests, digest)
@@ -55,7 +57,8 @@ func (s *state) judge(leaves []immutability.Leaf, diff immutability.Diff, spec, 
 				v.applied = append(v.applied, name)
 			}
 		case observed.Contradicts(gained) || len(gained) == 0 && stillHasLost:
-			if v.confirmed = append(v.confirmed, name); leaf.IsReselected(spec) {
+			v.confirmed = append(v.confirmed, name)
+			if leaf.IsReselected(spec) {
 				v.reselected = append(v.reselected, name)
 			}
 		default:
@@ -80,11 +83,14 @@ func (v verdict) doubt() string {
 	case v.confirmed == nil && v.unobserved != nil:
 		return "status.atProvider does not show the resource's own value, so a difference cannot be confirmed"
 	case v.confirmed == nil:
-		return "no earlier value is on record; set what status.atProvider shows, wait until the object is synced, and make the change again"
+		return "no earlier value is on record; set what status.atProvider shows, " +
+			"wait until the object is synced, and make the change again"
 	case v.applied != nil:
-		return "the resource already has the new value of " + v.applied[0] + ", so it may not be the one on record; make the changes one at a time"
+		return "the resource already has the new value of " + v.applied[0] +
+			", so it may not be the one on record; make the changes one at a time"
 	case v.misleading != nil:
-		return "status.atProvider does not show " + v.misleading[0] + ", whose new value may lead to another resource; undo that change"
+		return "status.atProvider does not show " + v.misleading[0] +
+			", whose new value may lead to another resource; undo that change"
 	case len(v.reselected) == len(v.confirmed):
 		return "a selector that resolves Always can change the value without anyone asking; use a reference by name"
 	}

@@ -88,24 +88,27 @@ func adapt(scheme *runtime.Scheme, provider Provider) (*adapter, error) {
 	if err := errors.Join(err, provider.Converter.CheckHooks(provider.Options...)); err != nil {
 		return nil, err
 	}
-	a := &adapter{scheme, provider.Converter, append(slices.Clip(provider.Options), conversion.ForAPIServer()), map[schema.GroupKind]route{}}
-	configs := slices.DeleteFunc([]*config.Provider{provider.Cluster, provider.Namespaced}, func(c *config.Provider) bool { return c == nil })
+	options := append(slices.Clip(provider.Options), conversion.ForAPIServer())
+	a := &adapter{scheme, provider.Converter, options, map[schema.GroupKind]route{}}
+	configs := withoutNil(provider.Cluster, provider.Namespaced)
 	history, served := locked.ByKind(), map[string]bool{}
 	for _, c := range configs {
 		for name, r := range c.Resources {
-			if slices.ContainsFunc(r.Conversions, func(c ujconfig.Conversion) bool { _, is := c.(*adapter); return is }) {
+			if slices.ContainsFunc(r.Conversions, isAdapter) {
 				return nil, fmt.Errorf("%s has convgen's adapter already; call Adapt or Register once", name)
 			}
 			kind := schema.GroupKind{Group: groupOf(r, c), Kind: r.Kind}
 			entries := history[kind.String()]
 			switch {
 			case a.converter.Converts(kind.Group, kind.Kind):
-				if a.routes[kind], err = a.routeOf(kind, r, entries); err != nil {
+				a.routes[kind], err = a.routeOf(kind, r, entries)
+				if err != nil {
 					return nil, err
 				}
 				served[name] = true
 			case entries != nil && entries[len(entries)-1].Phase != lock.Removed:
-				return nil, entries[0].At.Errorf("%s is bumped, and the converter has no plan for it; run convgen generate", kind)
+				return nil, entries[0].At.Errorf("%s is bumped, and the converter has no plan for it; "+
+					"run convgen generate", kind)
 			}
 		}
 	}
@@ -120,7 +123,14 @@ func adapt(scheme *runtime.Scheme, provider Provider) (*adapter, error) {
 	return a, nil
 }
 
-var upjetDefault = []ujconfig.Conversion{ujconfig.NewIdentityConversionExpandPaths(ujconfig.AllVersions, ujconfig.AllVersions, nil)}
+func isAdapter(c ujconfig.Conversion) bool {
+	_, ok := c.(*adapter)
+	return ok
+}
+
+var upjetDefault = []ujconfig.Conversion{
+	ujconfig.NewIdentityConversionExpandPaths(ujconfig.AllVersions, ujconfig.AllVersions, nil),
+}
 
 func (a *adapter) routeOf(kind schema.GroupKind, r *config.Resource, entries []lock.Entry) (route, error) {
 	if len(r.Conversions) == 0 || reflect.DeepEqual(r.Conversions, upjetDefault) {
@@ -136,7 +146,8 @@ func (a *adapter) routeOf(kind schema.GroupKind, r *config.Resource, entries []l
 		own.versions = append(own.versions, version.Name)
 	}
 	if entries != nil {
-		if own.ownUpTo = entries[0].From; own.isOlder(own.ownUpTo, own.ownHub) {
+		own.ownUpTo = entries[0].From
+		if own.isOlder(own.ownUpTo, own.ownHub) {
 			own.ownHub = own.ownUpTo
 		}
 	}

@@ -3,6 +3,7 @@ package upjet
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -21,15 +22,18 @@ func ControllerTemplate(base, conversions string) (string, error) {
 		return "", fmt.Errorf("the generated package: %w", err)
 	}
 	const inProcess = "\n{{- if or .UseTerraformPluginSDKClient .UseTerraformPluginFrameworkClient }}"
+	const options = "opts := []managed.ReconcilerOption{"
 	text := cmp.Or(base, templates.ControllerTemplate)
 	for _, edit := range []struct{ anchor, before, after string }{
 		{anchor: "{{ .Imports }}", after: inProcess + "\n\tconvgenconversions " + strconv.Quote(conversions) + `
 	convgenreplace "github.com/convgen/convgen/pkg/replace"
 	convgenupjet "github.com/convgen/convgen/pkg/upjet"
 {{- end }}`},
-		{anchor: "opts := []managed.ReconcilerOption{", before: `withConnector := func(c managed.ExternalConnector) managed.ReconcilerOption {` + inProcess + `
+		{anchor: options, before: `withConnector := func(c managed.ExternalConnector) managed.ReconcilerOption {` +
+			inProcess + `
 		options := convgenreplace.Options{Immutable: convgenconversions.ImmutableFields}
-		c = convgenupjet.Replacing(mgr.GetClient(), o.OperationTrackerStore, o.Provider.Resources["{{ .ResourceType }}"], options, c)
+		c = convgenupjet.Replacing(mgr.GetClient(), o.OperationTrackerStore, ` +
+			`o.Provider.Resources["{{ .ResourceType }}"], options, c)
 		{{- end }}
 		return managed.WithExternalConnector(c)
 	}
@@ -42,13 +46,15 @@ func ControllerTemplate(base, conversions string) (string, error) {
 		}
 		text = strings.Replace(text, edit.anchor, edit.before+edit.anchor+edit.after, 1)
 	}
-	head, options, _ := strings.Cut(text, "opts := []managed.ReconcilerOption{")
-	wrapped := strings.NewReplacer("managed.WithExternalConnecter(", "withConnector(", "managed.WithExternalConnector(", "withConnector(").Replace(options)
-	if wrapped == options {
+	head, rest, _ := strings.Cut(text, options)
+	wrapped := connectorOption.ReplaceAllString(rest, "withConnector(")
+	if wrapped == rest {
 		return "", unfamiliarTemplate("managed.WithExternalConnector(")
 	}
-	return head + "opts := []managed.ReconcilerOption{" + wrapped, nil
+	return head + options + wrapped, nil
 }
+
+var connectorOption = regexp.MustCompile(`managed\.WithExternalConnect[eo]r\(`)
 
 func unfamiliarTemplate(anchor string) error {
 	return fmt.Errorf("the controller template needs %q exactly once; or call upjet.Replacing in it yourself", anchor)

@@ -104,24 +104,18 @@ func heldBy[T any](client reflect.Value, depth int) *T {
 }
 
 // normalized returns the SDK's attributes in which different values can mean the same.
-func normalized(r *config.Resource) []attribute {
-	if r.TerraformResource == nil {
+func normalized(parent attribute, block *schema.Resource) (attributes []attribute) {
+	if block == nil {
 		return nil
 	}
-	return normalizedIn(nil, r.TerraformResource)
-}
-
-func normalizedIn(parent attribute, block *schema.Resource) (attributes []attribute) {
 	normalizes := func(s *schema.Schema) bool { return s != nil && (s.StateFunc != nil || s.DiffSuppressFunc != nil) }
 	for name, field := range block.SchemaMap() {
 		path := append(slices.Clone(parent), name)
 		element, _ := field.Elem.(*schema.Schema)
-		nested, isBlock := field.Elem.(*schema.Resource)
-		switch {
-		case normalizes(field) || normalizes(element):
+		if normalizes(field) || normalizes(element) {
 			attributes = append(attributes, path)
-		case isBlock:
-			attributes = append(attributes, normalizedIn(path, nested)...)
+		} else if nested, ok := field.Elem.(*schema.Resource); ok {
+			attributes = append(attributes, normalized(path, nested)...)
 		}
 	}
 	return attributes

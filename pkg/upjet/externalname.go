@@ -55,10 +55,11 @@ func ImportByID(template *externalname.Template, setup terraform.SetupFn) config
 		if setup == nil {
 			return initializer.New(kube, template, nil)
 		}
-		return initializer.New(kube, template, func(ctx context.Context, object xpresource.Managed) (externalname.Values, error) {
+		settingsOf := func(ctx context.Context, object xpresource.Managed) (externalname.Values, error) {
 			settings, err := setup(ctx, kube, object)
 			return valuesOf(template, "", nil, settings.Map()), err
-		})
+		}
+		return initializer.New(kube, template, settingsOf)
 	}
 }
 
@@ -80,7 +81,8 @@ func textAt(data map[string]any, path string) string {
 		switch {
 		case value.Kind() == reflect.Map && value.Type().Key() == reflect.TypeFor[string]():
 			value = value.MapIndex(reflect.ValueOf(segment.Field))
-		case value.Kind() == reflect.Slice && segment.Type == fieldpath.SegmentIndex && segment.Index < uint(value.Len()):
+		case value.Kind() == reflect.Slice && segment.Type == fieldpath.SegmentIndex &&
+			segment.Index < uint(value.Len()):
 			value = value.Index(int(segment.Index))
 		default:
 			return ""

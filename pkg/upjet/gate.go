@@ -42,7 +42,8 @@ type pavedGate struct {
 }
 
 func (g pavedGate) ConvertPaved(src, dst *fieldpath.Paved) (bool, error) {
-	if g.adapter.Applicable(&unstructured.Unstructured{Object: src.UnstructuredContent()}, &unstructured.Unstructured{Object: dst.UnstructuredContent()}) {
+	from, to := src.UnstructuredContent(), dst.UnstructuredContent()
+	if g.adapter.Applicable(&unstructured.Unstructured{Object: from}, &unstructured.Unstructured{Object: to}) {
 		return false, nil
 	}
 	return g.inner.ConvertPaved(src, dst)

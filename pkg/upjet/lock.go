@@ -24,29 +24,28 @@ func ApplyLock(lockText []byte, providers ...*config.Provider) error {
 		return err
 	}
 	history := locked.ByKind()
-	var faults []error
-	for _, provider := range slices.DeleteFunc(slices.Clone(providers), func(p *config.Provider) bool { return p == nil }) {
-		resources := byKind(provider)
+	var errs []error
+	for _, provider := range withoutNil(providers...) {
+		resources := map[string]*config.Resource{}
+		for _, resource := range provider.Resources {
+			resources[resource.Kind+"."+groupOf(resource, provider)] = resource
+		}
 		for _, kind := range slices.Sorted(maps.Keys(history)) {
 			switch entries := history[kind]; {
 			case resources[kind] != nil:
-				faults = append(faults, applyEntries(resources[kind], entries))
+				errs = append(errs, applyEntries(resources[kind], entries))
 			case isInScope(kind, provider):
-				faults = append(faults, entries[0].At.Errorf("upjet's config has no kind %q%s; call ApplyLock after ConfigureResources, or remove this entry",
+				errs = append(errs, entries[0].At.Errorf("upjet's config has no kind %q%s; "+
+					"call ApplyLock after ConfigureResources, or remove this entry",
 					kind, nearest.Hint(kind, slices.Collect(maps.Keys(resources)))))
 			}
 		}
 	}
-	return errors.Join(faults...)
+	return errors.Join(errs...)
 }
 
-// byKind returns a config's resources by Kind.group.
-func byKind(provider *config.Provider) map[string]*config.Resource {
-	resources := make(map[string]*config.Resource, len(provider.Resources))
-	for _, resource := range provider.Resources {
-		resources[resource.Kind+"."+groupOf(resource, provider)] = resource
-	}
-	return resources
+func withoutNil(providers ...*config.Provider) []*config.Provider {
+	return slices.DeleteFunc(slices.Clone(providers), func(p *config.Provider) bool { return p == nil })
 }
 
 func groupOf(resource *config.Resource, provider *config.Provider) string {
@@ -65,31 +64,33 @@ func isInScope(kind string, provider *config.Provider) bool {
 
 func applyEntries(resource *config.Resource, entries []lock.Entry) error {
 	first, last := entries[0], entries[len(entries)-1]
-	if resource.Version == last.To && slices.Contains(resource.PreviousVersions, last.From) != (last.Phase == lock.Removed) {
+	hasOld := slices.Contains(resource.PreviousVersions, last.From)
+	if resource.Version == last.To && hasOld != (last.Phase == lock.Removed) {
 		return nil
 	}
 	if resource.Version != first.From {
-		return first.At.Errorf("the lock bumps %s from %s, and upjet's config has it at %s; leave its Version at %s, since the lock sets the later ones",
-			first.Kind, first.From, resource.Version, first.From)
+		return first.At.Errorf("the lock bumps %s from %s, and upjet's config has it at %s; "+
+			"leave its Version at %[2]s, since the lock sets the later ones", first.Kind, first.From, resource.Version)
 	}
 	// upjet would store the newest version at once, which blocks a rollback.
 	storage, hub, served := resource.CRDStorageVersion(), resource.CRDHubVersion(), resource.GetServedVersions()
 	explicitlyServed := resource.HasExplicitServedVersions()
 	// Resources may share the slice, and some list their own version in it.
-	resource.PreviousVersions = slices.DeleteFunc(slices.Clone(resource.PreviousVersions), func(name string) bool { return name == first.From })
+	previous := slices.Clone(resource.PreviousVersions)
+	previous = slices.DeleteFunc(previous, func(name string) bool { return name == first.From })
 	for _, entry := range entries {
-		resource.PreviousVersions, served = append(resource.PreviousVersions, entry.From), append(served, entry.To)
+		previous, served = append(previous, entry.From), append(served, entry.To)
 		if entry.Phase != lock.Served {
 			storage = entry.To
 		}
 		if entry.Phase == lock.Removed {
 			isGone := func(name string) bool { return name != entry.To } // all that are there so far came before it
-			resource.PreviousVersions, served = slices.DeleteFunc(resource.PreviousVersions, isGone), slices.DeleteFunc(served, isGone)
+			previous, served = slices.DeleteFunc(previous, isGone), slices.DeleteFunc(served, isGone)
 		}
 	}
-	resource.Version = last.To
+	resource.Version, resource.PreviousVersions = last.To, previous
 	resource.SetCRDStorageVersion(storage)
-	if hub == first.From || !slices.Contains(resource.PreviousVersions, hub) {
+	if hub == first.From || !slices.Contains(previous, hub) {
 		resource.SetCRDHubVersion(last.To)
 	}
 	if resource.ControllerReconcileVersion != "" { //nolint:staticcheck // a provider that still sets it must follow

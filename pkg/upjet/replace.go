@@ -23,7 +23,10 @@ import (
 // synchronous and asynchronous. It deletes only for a field for which Terraform's own
 // diff requires a replacement, and sets the options Busy and NamedLater.
 // [ControllerTemplate] writes the call.
-func Replacing(kube client.Client, trackers *controller.OperationTrackerStore, r *config.Resource, options replace.Options, inner managed.ExternalConnector) managed.ExternalConnector {
+func Replacing(
+	kube client.Client, trackers *controller.OperationTrackerStore, r *config.Resource, options replace.Options,
+	inner managed.ExternalConnector,
+) managed.ExternalConnector {
 	c := trackedConnector{inner, trackers, r}
 	options.Busy = func(object xpresource.Managed) bool { return c.tracker(object).LastOperation.IsRunning() }
 	options.NamedLater = r.UseAsync && r.ExternalName.DisableNameInitializer
@@ -94,7 +97,7 @@ func (c *trackedClient) Diff() (immutability.Diff, error) {
 	}
 	// Terraform plans a new resource for one that it misses, and has no state to compare a spelling with.
 	if c.missing {
-		unknown := inAPI(parameters, normalized(c.connector.resource))
+		unknown := inAPI(parameters, normalized(nil, c.connector.resource.TerraformResource))
 		return immutability.Diff{RequiresNew: immutability.Everything, Unknown: unknown}, nil
 	}
 	attributes, err := requiresNew(c.ExternalClient, c.connector.resource)
@@ -105,7 +108,8 @@ func (c *trackedClient) Diff() (immutability.Diff, error) {
 // SDK, which after a change to a ForceNew field deletes and then creates, with no
 // record of the new resource's name.
 func (c *trackedClient) Delete(ctx context.Context, object xpresource.Managed) (managed.ExternalDelete, error) {
-	if !c.connected || !slices.Contains(object.GetManagementPolicies(), replace.Action) && object.GetCondition(replace.ConditionType).Status != corev1.ConditionTrue {
+	mayReplace := slices.Contains(object.GetManagementPolicies(), replace.Action)
+	if !c.connected || !mayReplace && object.GetCondition(replace.ConditionType).Status != corev1.ConditionTrue {
 		return c.ExternalClient.Delete(ctx, object)
 	}
 	fresh, err := c.connector.inner.Connect(ctx, object)

@@ -33,7 +33,7 @@ func Carry(text string, at fieldpath.Path, removed Removed) Result {
 	if err != nil {
 		return Result{Rule: text, Problem: err}
 	}
-	next := old.copy()
+	next := &rule{text, at, factory.CopyExpr(old.root), old.info}
 	edited := next.unset(removed)
 	if field := removed.namedBy(next); field != nil {
 		return Result{Problem: fmt.Errorf("it reads %s", field)}
@@ -42,7 +42,8 @@ func Carry(text string, at fieldpath.Path, removed Removed) Result {
 		return keep(old, removed)
 	}
 	// The check runs on the text that gets written, not on the tree that it came from.
-	if next, err = next.simplified(); err != nil {
+	next, err = next.simplified()
+	if err != nil {
 		return Result{Problem: err}
 	}
 	result := Result{Rule: next.text, Problem: checkEdit(old, next, removed)}

@@ -1,6 +1,7 @@
 package celrule
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -62,7 +63,7 @@ func (r Removed) checkWholeBlocks(uses []use) error {
 	for _, u := range uses {
 		inInitProvider := len(u.path) >= blockDepth
 		if r.Overlaps(u.path) && (u.kind == value || u.kind == unchanged && inInitProvider) {
-			return fmt.Errorf("it uses %s as a whole, which loses fields", describe(u.path))
+			return fmt.Errorf("it uses %s as a whole, which loses fields", cmp.Or(u.path.String(), "the object"))
 		}
 	}
 	return nil
@@ -74,18 +75,9 @@ func (r Removed) changes(u use) bool {
 	return r.Covers(u.path) || u.kind != unchanged && len(u.path) >= blockDepth && r.Overlaps(Counterpart(u.path))
 }
 
-func describe(path fieldpath.Path) string {
-	if len(path) == 0 {
-		return "the object"
-	}
-	return path.String()
-}
-
 // within reports whether a path can lead to a block or into it. A wildcard matches any segment.
 func within(path, block fieldpath.Path) bool {
 	return len(path) >= len(block) && slices.EqualFunc(path[:len(block)], block, func(a, b fieldpath.Segment) bool {
-		return a == b || isWildcard(a) || isWildcard(b)
+		return a == b || a.Kind != fieldpath.Field || b.Kind != fieldpath.Field
 	})
 }
-
-func isWildcard(s fieldpath.Segment) bool { return s.Kind != fieldpath.Field }

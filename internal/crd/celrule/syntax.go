@@ -37,10 +37,6 @@ func parse(text string, at fieldpath.Path) (*rule, error) {
 	return &rule{text, at, tree.Expr(), tree.SourceInfo()}, nil
 }
 
-func (r *rule) copy() *rule {
-	return &rule{r.text, r.at, factory.CopyExpr(r.root), r.info}
-}
-
 // unset replaces each test for a removed field by false, and reports whether there was one.
 func (r *rule) unset(removed Removed) (edited bool) {
 	ast.PostOrderVisit(r.root, ast.NewExprVisitor(func(e ast.Expr) {

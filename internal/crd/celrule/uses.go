@@ -17,10 +17,6 @@ type place struct {
 	path fieldpath.Path
 }
 
-func (p place) with(segments ...fieldpath.Segment) place {
-	return place{p.old, p.path.With(segments...)}
-}
-
 // use is what an expression does with a place.
 type use struct {
 	place
@@ -93,7 +89,7 @@ func (s scope) resolve(e ast.Expr) (found place, indexes []ast.Expr, ok bool) {
 		return place{}, nil, false
 	}
 	found, earlier, ok := s.resolve(args[0])
-	return found.with(step...), slices.Concat(earlier, indexes), ok
+	return place{found.old, found.path.With(step...)}, slices.Concat(earlier, indexes), ok
 }
 
 // uses lists the places that an expression names. as is what happens to its own result.
@@ -142,7 +138,7 @@ func (s scope) usesOfLoop(list ast.Expr, variables, body []ast.Expr, as useKind)
 		delete(inner, variable.AsIdent())
 	}
 	if p, _, ok := s.resolve(list); ok {
-		inner[variables[len(variables)-1].AsIdent()] = p.with(anyItem)
+		inner[variables[len(variables)-1].AsIdent()] = place{p.old, p.path.With(anyItem)}
 	} else {
 		as = value
 	}
@@ -151,24 +147,8 @@ func (s scope) usesOfLoop(list ast.Expr, variables, body []ast.Expr, as useKind)
 
 // operands returns an expression's children. A method's receiver comes first.
 func operands(e ast.Expr) (children []ast.Expr) {
-	switch e.Kind() {
-	case ast.SelectKind:
-		return []ast.Expr{e.AsSelect().Operand()}
-	case ast.CallKind:
-		if e.AsCall().IsMemberFunction() {
-			children = append(children, e.AsCall().Target())
-		}
-		return append(children, e.AsCall().Args()...)
-	case ast.ListKind:
-		return e.AsList().Elements()
-	case ast.MapKind:
-		for _, entry := range e.AsMap().Entries() {
-			children = append(children, entry.AsMapEntry().Key(), entry.AsMapEntry().Value())
-		}
-	case ast.StructKind:
-		for _, field := range e.AsStruct().Fields() {
-			children = append(children, field.AsStructField().Value())
-		}
+	for _, child := range ast.NavigateExpr(nil, e).Children() {
+		children = append(children, child)
 	}
 	return children
 }

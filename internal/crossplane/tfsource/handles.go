@@ -15,9 +15,7 @@ const (
 // isHandle reports whether a value of the type lets its holder require a replacement.
 // Only code that gets one needs to be read.
 func isHandle(of types.Type) bool {
-	if pointer, ok := types.Unalias(of).(*types.Pointer); ok {
-		of = pointer.Elem()
-	}
+	of = pointee(of)
 	if methods, ok := of.Underlying().(*types.Interface); ok {
 		for method := range methods.Methods() {
 			if method.Name() == "ForceNew" {
@@ -41,19 +39,22 @@ func isHandle(of types.Type) bool {
 	}
 }
 
-// holdsHandle is true of a handle, and of a struct with one in it, or in a struct that it holds.
-func holdsHandle(of types.Type) bool {
-	const deepest = 3 // a struct may refer to itself
-	return holdsHandleWithin(of, deepest)
+func pointee(of types.Type) types.Type {
+	if pointer, ok := types.Unalias(of).(*types.Pointer); ok {
+		return pointer.Elem()
+	}
+	return of
 }
 
-func holdsHandleWithin(of types.Type, depth int) bool {
-	if pointer, ok := types.Unalias(of).(*types.Pointer); ok {
-		of = pointer.Elem()
-	}
+// These bound the search, since a struct or a function's type may refer to itself.
+const structDepth, functionDepth = 3, 4
+
+// holdsHandle is true of a handle, and of a struct with one in it, or in a struct that it holds.
+func holdsHandle(of types.Type, depth int) bool {
+	of = pointee(of)
 	if fields, ok := of.Underlying().(*types.Struct); ok && depth > 0 {
 		for field := range fields.Fields() {
-			if holdsHandleWithin(field.Type(), depth-1) {
+			if holdsHandle(field.Type(), depth-1) {
 				return true
 			}
 		}
@@ -63,29 +64,24 @@ func holdsHandleWithin(of types.Type, depth int) bool {
 
 // takesHandle is true of a function that is given a handle, of a function that takes
 // or makes such functions, and of a collection of them.
-func takesHandle(of types.Type) bool {
-	const deepest = 4 // a function's type may refer to itself
-	return takesHandleWithin(of, deepest)
-}
-
-func takesHandleWithin(of types.Type, depth int) bool {
+func takesHandle(of types.Type, depth int) bool {
 	if depth == 0 {
 		return false
 	}
 	switch of := of.Underlying().(type) {
 	case *types.Signature:
-		if of.Recv() != nil && holdsHandle(of.Recv().Type()) {
+		if of.Recv() != nil && holdsHandle(of.Recv().Type(), structDepth) {
 			return true
 		}
 		for _, variables := range []*types.Tuple{of.Params(), of.Results()} {
 			for variable := range variables.Variables() {
-				if holdsHandle(variable.Type()) || takesHandleWithin(variable.Type(), depth-1) {
+				if holdsHandle(variable.Type(), structDepth) || takesHandle(variable.Type(), depth-1) {
 					return true
 				}
 			}
 		}
 	case interface{ Elem() types.Type }:
-		return takesHandleWithin(of.Elem(), depth-1)
+		return takesHandle(of.Elem(), depth-1)
 	}
 	return false
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/packages"
@@ -42,13 +43,6 @@ func (r *Reader) load(ctx context.Context, importPath string) *sourcePackage {
 
 func index(loaded *packages.Package) *sourcePackage {
 	p := &sourcePackage{Package: loaded, functions: map[string]*ast.FuncDecl{}, variables: map[string]ast.Expr{}}
-	for _, file := range loaded.Syntax {
-		for _, declaration := range file.Decls {
-			if function, ok := declaration.(*ast.FuncDecl); ok && function.Body != nil {
-				p.functions[loaded.TypesInfo.Defs[function.Name].(*types.Func).FullName()] = function
-			}
-		}
-	}
 	for _, initializer := range loaded.TypesInfo.InitOrder {
 		if len(initializer.Lhs) == 1 {
 			p.variables[initializer.Lhs[0].Name()] = initializer.Rhs
@@ -56,8 +50,13 @@ func index(loaded *packages.Package) *sourcePackage {
 	}
 	for _, file := range loaded.Syntax {
 		for node := range ast.Preorder(file) {
-			if assignment, ok := node.(*ast.AssignStmt); ok {
-				p.forgetVariables(assignment.Lhs)
+			switch node := node.(type) {
+			case *ast.FuncDecl:
+				if node.Body != nil {
+					p.functions[loaded.TypesInfo.Defs[node.Name].(*types.Func).FullName()] = node
+				}
+			case *ast.AssignStmt:
+				p.forgetVariables(node.Lhs)
 			}
 		}
 	}
@@ -66,13 +65,19 @@ func index(loaded *packages.Package) *sourcePackage {
 
 func (p *sourcePackage) forgetVariables(targets []ast.Expr) {
 	for _, target := range targets {
-		if item, ok := target.(*ast.IndexExpr); ok {
-			target = item.X
-		}
-		if name, ok := target.(*ast.Ident); ok && p.TypesInfo.Uses[name] == p.Types.Scope().Lookup(name.Name) {
+		if name := assignedName(target); name != nil && p.TypesInfo.Uses[name] == p.Types.Scope().Lookup(name.Name) {
 			delete(p.variables, name.Name)
 		}
 	}
+}
+
+// assignedName takes a list and its items for the same. It is nil for a target that is no variable.
+func assignedName(target ast.Expr) *ast.Ident {
+	if item, ok := target.(*ast.IndexExpr); ok {
+		target = item.X
+	}
+	name, _ := target.(*ast.Ident)
+	return name
 }
 
 // method finds promoted methods too.
@@ -162,15 +167,12 @@ func (r *Reader) function(ctx context.Context, at location) (code, bool) {
 // no stack of its own starts at one of its statements, and not at its signature.
 func (c code) functionAt(place string) (found code, ok bool) {
 	ast.PreorderStack(c.node, nil, func(node ast.Node, around []ast.Node) bool {
-		if ok || c.with(node).place() != place {
-			return !ok
-		}
-		switch node.(type) {
-		case *ast.FuncDecl, *ast.FuncLit:
-			found, ok = c.with(node), true
-		case *ast.ReturnStmt:
-			if !hasFunction(node) {
-				found, ok = c.innermostFunction(around)
+		_, isReturn := node.(*ast.ReturnStmt)
+		if !ok && (isFunction(node) || isReturn && closuresIn(node) == nil) && c.with(node).place() == place {
+			for _, enclosing := range append(around, node) {
+				if isFunction(enclosing) {
+					found, ok = c.with(enclosing), true
+				}
 			}
 		}
 		return !ok
@@ -178,31 +180,22 @@ func (c code) functionAt(place string) (found code, ok bool) {
 	return found, ok
 }
 
-func (c code) innermostFunction(around []ast.Node) (found code, ok bool) {
-	for _, node := range around {
-		switch node.(type) {
-		case *ast.FuncDecl, *ast.FuncLit:
-			found, ok = c.with(node), true
-		}
-	}
-	return found, ok
+func isFunction(node ast.Node) bool {
+	_, isDeclared := node.(*ast.FuncDecl)
+	_, isClosure := node.(*ast.FuncLit)
+	return isDeclared || isClosure
 }
 
 // sharesLine reports whether another function starts on this one's first line. A running function tells no column.
 func (c code) sharesLine() bool {
-	for node := range ast.Preorder(c.node) {
-		if _, ok := node.(*ast.FuncLit); ok && node != c.node && c.with(node).place() == c.place() {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(closuresIn(c.node), func(n ast.Node) bool { return c.with(n).place() == c.place() })
 }
 
-func hasFunction(root ast.Node) bool {
+func closuresIn(root ast.Node) (closures []ast.Node) {
 	for node := range ast.Preorder(root) {
-		if _, ok := node.(*ast.FuncLit); ok {
-			return true
+		if node != root && isFunction(node) {
+			closures = append(closures, node)
 		}
 	}
-	return false
+	return closures
 }

@@ -22,22 +22,24 @@ var (
 	notAName = regexp.MustCompile(`^(\d+|#|%)$`)
 )
 
-// fieldsNamedBy evaluates a key, a path.Path, or a list of either.
-func (w *walk) fieldsNamedBy(expression code) (fields []Field, known bool) {
-	known = true
-	for _, text := range w.texts(expression, nil) {
-		text, _, inside := strings.Cut(text, anyText)
-		names := strings.Split(text, ".")
-		if inside {
-			names = names[:len(names)-1]
-		}
-		if names = slices.DeleteFunc(names, notAName.MatchString); len(names) == 0 {
-			known = false
-		} else {
-			fields = append(fields, Field{Path: strings.Join(names, "."), Inside: inside})
+// fieldsNamedBy evaluates keys, path.Paths, or lists of either. computed are those that do not tell their field.
+func (w *walk) fieldsNamedBy(expressions []code) (fields []Field, computed []code) {
+	for _, expression := range expressions {
+		for _, text := range w.texts(expression, nil) {
+			text, _, inside := strings.Cut(text, anyText)
+			names := strings.Split(text, ".")
+			if inside {
+				names = names[:len(names)-1]
+			}
+			names = slices.DeleteFunc(names, notAName.MatchString)
+			if len(names) == 0 {
+				computed = append(computed, expression)
+			} else {
+				fields = append(fields, Field{Path: strings.Join(names, "."), Inside: inside})
+			}
 		}
 	}
-	return fields, known
+	return fields, computed
 }
 
 // texts returns every value that an expression can have. open are the variables being evaluated.
@@ -53,7 +55,8 @@ func (w *walk) texts(c code, open []*types.Var) []string {
 	case *ast.Ident:
 		return w.textsOfVariable(c.TypesInfo.Uses[expression], open)
 	case *ast.SelectorExpr:
-		if w.explainRequiresReplace(c, expression) {
+		if c.isRequiresReplace(expression) {
+			w.explained[expression.Sel] = true
 			return nil // what is there already
 		}
 		return w.textsOfVariable(c.TypesInfo.Uses[expression.Sel], open)

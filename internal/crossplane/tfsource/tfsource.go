@@ -39,8 +39,8 @@ const noSource = "cannot be found in the source"
 
 // CustomizeDiff examines that function of a resource, which must have one.
 func (r *Reader) CustomizeDiff(ctx context.Context, resource *sdk.Resource) Findings {
-	running := locate(reflect.ValueOf(resource.CustomizeDiff))
-	direct := r.Function(ctx, reflect.ValueOf(resource.CustomizeDiff))
+	running := reflect.ValueOf(resource.CustomizeDiff)
+	direct := r.Function(ctx, running)
 	if direct.Unclear == "" {
 		return direct
 	}
@@ -49,7 +49,7 @@ func (r *Reader) CustomizeDiff(ctx context.Context, resource *sdk.Resource) Find
 	for _, expression := range r.customizeDiffsBeside(ctx, readFunction(resource)) {
 		w.visit(expression)
 	}
-	if !w.hasReached(running) {
+	if !w.hasReached(locate(running)) {
 		return direct // the provider has wrapped or replaced it since
 	}
 	return w.findings()
@@ -79,7 +79,8 @@ func (r *Reader) Method(ctx context.Context, receiver reflect.Type, name string)
 		return Findings{Unclear: noSource}
 	}
 	w := r.newWalk(ctx)
-	if _, ok := w.follow(method); !ok {
+	found := w.follow(method, code{}, nil)
+	if !found {
 		return Findings{Unclear: "is only known at run time"}
 	}
 	return w.findings()
@@ -103,14 +104,14 @@ func (r *Reader) customizeDiffsBeside(ctx context.Context, at location) (found [
 	if !ok {
 		return nil
 	}
-	assigned := false
 	for _, file := range read.Syntax {
 		for node := range ast.Preorder(file) {
 			switch node := node.(type) {
 			case *ast.AssignStmt:
-				assigned = assigned || slices.ContainsFunc(node.Lhs, func(target ast.Expr) bool {
-					return read.isField(target, sdkSchema, "CustomizeDiff")
-				})
+				isCustomizeDiff := func(e ast.Expr) bool { return read.isField(e, sdkSchema, "CustomizeDiff") }
+				if slices.ContainsFunc(node.Lhs, isCustomizeDiff) {
+					return nil
+				}
 			case *ast.CompositeLit:
 				fields := fieldsOf(node)
 				isRead := func(key string) bool { return read.isNamedBy(fields[key]) }
@@ -119,9 +120,6 @@ func (r *Reader) customizeDiffsBeside(ctx context.Context, at location) (found [
 				}
 			}
 		}
-	}
-	if assigned {
-		return nil
 	}
 	return found
 }

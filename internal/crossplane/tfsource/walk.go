@@ -86,41 +86,43 @@ func (w *walk) call(c code, call *ast.CallExpr) {
 		if list := into[function.Name()]; list != nil && len(call.Args) > 0 {
 			*list = append(*list, c.with(call.Args[0]))
 		}
-	case isMethod && function.Name() == "Append" && w.explainRequiresReplace(c, selector.X):
+	case isMethod && function.Name() == "Append" && c.isRequiresReplace(selector.X):
+		w.explained[lastName(selector.X)] = true
 		for _, argument := range call.Args {
 			w.forced = append(w.forced, c.with(argument))
 		}
 	case mustRead(function):
-		if declared, ok := w.follow(function); ok {
-			w.pass(declared, declared.node.(*ast.FuncDecl).Type, c, call.Args)
-			w.explained[calledName(call.Fun)] = true
+		found := w.follow(function, c, call.Args)
+		if found {
+			w.explained[lastName(call.Fun)] = true
 		}
 	}
 }
 
-func calledName(function ast.Expr) *ast.Ident {
-	if selector, ok := function.(*ast.SelectorExpr); ok {
+func lastName(expression ast.Expr) *ast.Ident {
+	if selector, ok := expression.(*ast.SelectorExpr); ok {
 		return selector.Sel
 	}
-	name, _ := function.(*ast.Ident)
+	name, _ := expression.(*ast.Ident)
 	return name
 }
 
 // mustRead leaves out the methods of the handles themselves.
 func mustRead(function *types.Func) bool {
 	receiver := function.Signature().Recv()
-	return takesHandle(function.Signature()) && (receiver == nil || !isHandle(receiver.Type()))
+	return takesHandle(function.Signature(), functionDepth) && (receiver == nil || !isHandle(receiver.Type()))
 }
 
-// follow fails for an interface's method.
-func (w *walk) follow(function *types.Func) (code, bool) {
-	p := w.reader.load(w.ctx, function.Pkg().Path())
-	if p == nil || p.functions[function.Origin().FullName()] == nil {
-		return code{}, false
+// follow reads a function that is called with the arguments. It fails for an interface's method.
+func (w *walk) follow(function *types.Func, caller code, arguments []ast.Expr) bool {
+	p, name := w.reader.load(w.ctx, function.Pkg().Path()), function.Origin().FullName()
+	if p == nil || p.functions[name] == nil {
+		return false
 	}
-	declared := code{p, p.functions[function.Origin().FullName()]}
+	declared := code{p, p.functions[name]}
 	w.visit(declared)
-	return declared, true
+	w.pass(declared, p.functions[name].Type, caller, arguments)
+	return true
 }
 
 // pass gives a function's parameters their arguments. With none, they are not known.
@@ -151,7 +153,8 @@ func (w *walk) assign(c code, targets, values []ast.Expr, operator token.Token) 
 		switch {
 		case len(targets) != len(values) || operator != token.ASSIGN && operator != token.DEFINE:
 			w.addValue(c, target, nil)
-		case w.explainRequiresReplace(c, target):
+		case c.isRequiresReplace(target):
+			w.explained[lastName(target)] = true
 			w.forced = append(w.forced, c.with(values[i]))
 		default:
 			w.addValue(c, target, values[i])
@@ -159,23 +162,15 @@ func (w *walk) assign(c code, targets, values []ast.Expr, operator token.Token) 
 	}
 }
 
-// addValue takes a list and its items for the same.
 func (w *walk) addValue(c code, target, value ast.Expr) {
-	if item, ok := target.(*ast.IndexExpr); ok {
-		target = item.X
-	}
-	if name, ok := target.(*ast.Ident); ok {
+	if name := assignedName(target); name != nil {
 		variable := c.TypesInfo.ObjectOf(name)
 		w.values[variable] = append(w.values[variable], c.with(value))
 	}
 }
 
-func (w *walk) explainRequiresReplace(c code, expression ast.Expr) bool {
-	if !c.isField(expression, frameworkResource, "RequiresReplace") {
-		return false
-	}
-	w.explained[expression.(*ast.SelectorExpr).Sel] = true
-	return true
+func (c code) isRequiresReplace(expression ast.Expr) bool {
+	return c.isField(expression, frameworkResource, "RequiresReplace")
 }
 
 // use looks at a name outside the calls and assignments that have been understood.
@@ -186,20 +181,19 @@ func (w *walk) use(c code, name *ast.Ident) {
 	}
 	switch used := c.TypesInfo.Uses[name].(type) {
 	case *types.Func:
-		if !mustRead(used) {
-			if used.Name() == "ForceNew" {
-				w.giveUp(c.with(name), "passes ForceNew on")
+		if mustRead(used) {
+			found := w.follow(used, c, nil)
+			if !found {
+				w.giveUp(c.with(name), atRunTime)
 			}
-		} else if declared, ok := w.follow(used); ok {
-			w.pass(declared, declared.node.(*ast.FuncDecl).Type, c, nil)
-		} else {
-			w.giveUp(c.with(name), atRunTime)
+		} else if used.Name() == "ForceNew" {
+			w.giveUp(c.with(name), "passes ForceNew on")
 		}
 	case *types.Var:
 		switch {
 		case used.IsField() && (used.Name() == "RequiresReplace" || used.Name() == "RequiresNew"):
 			w.fields = append(w.fields, c.with(name))
-		case !takesHandle(used.Type()) || c.declares(used):
+		case !takesHandle(used.Type(), functionDepth) || c.declares(used):
 		default:
 			if value, ok := w.initialValue(used); ok {
 				w.visit(value)
@@ -237,26 +231,16 @@ func (w *walk) hasReached(running location) bool {
 }
 
 func (w *walk) findings() Findings {
-	var found Findings
-	for _, expression := range w.forced {
-		fields, known := w.fieldsNamedBy(expression)
-		if found.Forced = append(found.Forced, fields...); !known {
-			w.giveUp(expression, "forces a field whose name it computes")
-		}
+	forced, computed := w.fieldsNamedBy(w.forced)
+	if computed != nil {
+		w.giveUp(computed[0], "forces a field whose name it computes")
 	}
 	for _, use := range w.fields {
 		if name := use.node.(*ast.Ident); !w.explained[name] {
 			w.giveUp(use, "uses "+name.Name+" in a way of its own")
 		}
 	}
-	for _, expression := range w.cleared {
-		fields, _ := w.fieldsNamedBy(expression)
-		found.Cleared = append(found.Cleared, fields...)
-	}
-	for _, expression := range w.set {
-		fields, _ := w.fieldsNamedBy(expression)
-		found.Set = append(found.Set, fields...)
-	}
-	found.Unclear = w.unclear
-	return found
+	cleared, _ := w.fieldsNamedBy(w.cleared)
+	set, _ := w.fieldsNamedBy(w.set)
+	return Findings{Forced: forced, Cleared: cleared, Set: set, Unclear: w.unclear}
 }

@@ -11,14 +11,17 @@ import (
 	"github.com/convgen/convgen/internal/tree/shape"
 )
 
-const regenerate = "run controller-gen before convgen generate, so that the CRDs come from these types"
+const (
+	regenerate = "run controller-gen before convgen generate, so that the CRDs come from these types"
+	undeclared = "this field's Go type is not declared; fix it, or run go mod tidy if its package is missing"
+)
 
 // Agree reports where a kind's Go type differs from its CRD's version.
 func (a *APIs) Agree(kind *types.Named, version *shape.Shape) error {
 	fields, _ := Fields(kind)
 	metadata, ok := FieldNamed(fields, "metadata")
 	if !ok || metadata.Var.Name() != "ObjectMeta" || !metadata.Var.Embedded() {
-		return a.errorAt(kind.Obj().Pos(), fieldpath.Path{{Name: "metadata"}},
+		return a.errorAt(kind.Obj().Pos(), fieldpath.Of("metadata"),
 			"%s must embed metav1.TypeMeta and metav1.ObjectMeta", kind.Obj().Name())
 	}
 	return errors.Join(a.agreeOnFields(kind, kind.Obj().Pos(), version, nil)...)
@@ -30,7 +33,7 @@ func (a *APIs) agreeOnFields(t types.Type, at token.Pos, block *shape.Shape, pat
 		inner := path.Child(field.Name)
 		switch {
 		case isInvalid(field.Type()):
-			return []error{a.unresolved(field.Var.Pos(), inner)}
+			return []error{a.errorAt(field.Var.Pos(), inner, undeclared)}
 		case len(path) == 0 && slices.Contains([]string{"apiVersion", "kind", "metadata"}, field.Name):
 		case block.Member(field.Name) != nil:
 			errs = append(errs, a.agree(field.Type(), field.Var.Pos(), block.Member(field.Name), inner)...)
@@ -48,14 +51,9 @@ func (a *APIs) agreeOnFields(t types.Type, at token.Pos, block *shape.Shape, pat
 	return errs
 }
 
-func (a *APIs) unresolved(at token.Pos, path fieldpath.Path) error {
-	return a.errorAt(at, path,
-		"this field's Go type is not declared; fix it, or run go mod tidy if its package is missing")
-}
-
 func (a *APIs) agree(t types.Type, at token.Pos, want *shape.Shape, path fieldpath.Path) []error {
 	if isInvalid(t) {
-		return []error{a.unresolved(at, path)}
+		return []error{a.errorAt(at, path, undeclared)}
 	}
 	t = Pointee(t)
 	named, isNamed := t.(*types.Named)
@@ -88,7 +86,7 @@ func (a *APIs) agree(t types.Type, at token.Pos, want *shape.Shape, path fieldpa
 	default:
 		return nil
 	}
-	goType := types.TypeString(t, func(pkg *types.Package) string { return pkg.Name() })
+	goType := types.TypeString(t, (*types.Package).Name)
 	return []error{a.errorAt(at, path, "the Go type is %s and the CRD's is %s; %s", goType, want.Type, regenerate)}
 }
 

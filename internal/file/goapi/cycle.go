@@ -1,9 +1,11 @@
 package goapi
 
 import (
+	"cmp"
 	"fmt"
 	"go/parser"
 	"go/token"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -13,22 +15,29 @@ import (
 // Cycles describes the import cycles among the packages under root, with the
 // files that make them and the cure.
 func Cycles(root string) ([]string, error) {
-	graph := importGraph{edges: map[string]map[string]string{}, done: map[string]bool{}}
+	graph := importGraph{}
 	err := WalkPackages(root, graph.read)
-	for _, pkg := range slices.Sorted(maps.Keys(graph.edges)) {
-		graph.visit(pkg, nil)
+	var cycles []string
+	done := map[string]bool{}
+	var visit func(imported iter.Seq[string], trail []string)
+	visit = func(imported iter.Seq[string], trail []string) {
+		for _, pkg := range slices.Sorted(imported) {
+			if at := slices.Index(trail, pkg); at >= 0 {
+				cycles = append(cycles, graph.describe(trail[at:]))
+			} else if !done[pkg] {
+				visit(maps.Keys(graph[pkg]), append(trail, pkg))
+				done[pkg] = true
+			}
+		}
 	}
-	return graph.cycles, err
+	visit(maps.Keys(graph), nil)
+	return cycles, err
 }
 
-type importGraph struct {
-	// edges has, for a package and one that it imports, the first place that does so.
-	edges  map[string]map[string]string
-	done   map[string]bool
-	cycles []string
-}
+// importGraph has, for a package and one that it imports, the first place that does so.
+type importGraph map[string]map[string]string
 
-func (g *importGraph) read(folder string) error {
+func (g importGraph) read(folder string) error {
 	files, err := GoFiles(folder)
 	if err != nil || files == nil {
 		return err
@@ -37,44 +46,28 @@ func (g *importGraph) read(folder string) error {
 	if err != nil {
 		return err
 	}
-	g.edges[pkg] = map[string]string{}
+	g[pkg] = map[string]string{}
 	for _, path := range files {
-		head, err := ReadHead(path)
+		head, err := readHead(path)
 		if err != nil {
 			return err
 		}
 		positions := token.NewFileSet()
 		file, _ := parser.ParseFile(positions, path, head, parser.ImportsOnly) // a broken file has no imports
-		for i := 0; file != nil && i < len(file.Imports); i++ {
-			imported, _ := strconv.Unquote(file.Imports[i].Path.Value)
-			if g.edges[pkg][imported] == "" {
-				g.edges[pkg][imported] = fmt.Sprintf("%s:%d", path, positions.Position(file.Imports[i].Pos()).Line)
-			}
+		for _, spec := range file.Imports {
+			imported, _ := strconv.Unquote(spec.Path.Value)
+			g[pkg][imported] = cmp.Or(g[pkg][imported], fmt.Sprint(path, ":", positions.Position(spec.Pos()).Line))
 		}
 	}
 	return nil
 }
 
-func (g *importGraph) visit(pkg string, trail []string) {
-	if at := slices.Index(trail, pkg); at >= 0 {
-		g.cycles = append(g.cycles, g.describe(trail[at:]))
-		return
-	}
-	if g.done[pkg] {
-		return
-	}
-	for _, imported := range slices.Sorted(maps.Keys(g.edges[pkg])) {
-		g.visit(imported, append(trail, pkg))
-	}
-	g.done[pkg] = true
-}
-
-func (g *importGraph) describe(cycle []string) string {
+func (g importGraph) describe(cycle []string) string {
 	text, cure := "the API packages import each other:\n", "Move what they share into a package of its own."
 	for i, pkg := range cycle {
 		next := cycle[(i+1)%len(cycle)]
-		text += fmt.Sprintf("    %s imports %s\n", g.edges[pkg][next], next)
-		if strings.Contains(g.edges[pkg][next], "resolvers.go") {
+		text += fmt.Sprintf("    %s imports %s\n", g[pkg][next], next)
+		if strings.Contains(g[pkg][next], "resolvers.go") {
 			cure = "Run github.com/crossplane/upjet/v2/cmd/resolver after angryjet: " +
 				"it rewrites the resolvers so that they import no API package."
 		}

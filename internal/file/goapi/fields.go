@@ -1,6 +1,7 @@
 package goapi
 
 import (
+	"cmp"
 	"go/types"
 	"reflect"
 	"slices"
@@ -43,12 +44,9 @@ func Fields(t types.Type) (fields []Field, plain bool) {
 				fields = append(fields, field)
 			}
 		default:
-			if name == "" {
-				name = v.Name()
-			}
 			plain = plain && !slices.Contains(options, "string")
 			fields = append(fields, Field{
-				Name: name, Var: v,
+				Name: cmp.Or(name, v.Name()), Var: v,
 				OmitEmpty: slices.Contains(options, "omitempty"), OmitZero: slices.Contains(options, "omitzero"),
 			})
 		}
@@ -81,14 +79,8 @@ func Pointee(t types.Type) types.Type {
 // HasMethod reports whether a pointer to the type has a method of its own.
 func HasMethod(t types.Type, name string) bool {
 	named, ok := types.Unalias(t).(*types.Named)
-	if ok {
-		for method := range named.Methods() {
-			if method.Name() == name {
-				return true
-			}
-		}
-	}
-	return false
+	isWanted := func(method *types.Func) bool { return method.Name() == name }
+	return ok && slices.ContainsFunc(slices.Collect(named.Methods()), isWanted)
 }
 
 // EncodesItself reports whether a type's JSON is not that of its structure.

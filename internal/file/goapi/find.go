@@ -1,6 +1,7 @@
 package goapi
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"io/fs"
@@ -69,29 +70,26 @@ func readMarkers(folder string) (found GroupVersion, err error) {
 	files, err := GoFiles(folder)
 	packageName := ""
 	for _, path := range files {
-		head, err := ReadHead(path)
+		head, err := readHead(path)
 		if err != nil {
 			return found, err
 		}
 		if match := groupMarker.FindSubmatch(head); match != nil {
 			found.Group = string(match[1])
-			match = packageClause.FindSubmatch(head)
-			if match != nil {
-				packageName = string(match[1])
+			if clause := packageClause.FindSubmatch(head); clause != nil {
+				packageName = string(clause[1])
 			}
 		}
 		if match := versionMarker.FindSubmatch(head); match != nil {
 			found.Version = string(match[1])
 		}
 	}
-	if found.Version == "" {
-		found.Version = packageName
-	}
+	found.Version = cmp.Or(found.Version, packageName)
 	return found, err
 }
 
-// ReadHead returns enough of a Go file to hold its header and package clause.
-func ReadHead(path string) ([]byte, error) {
+// readHead returns enough of a Go file to hold its header and package clause.
+func readHead(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err

@@ -34,13 +34,11 @@ func Load(root string, wanted []GroupVersion) (*APIs, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &APIs{
-		root: root, files: token.NewFileSet(),
-		packages: map[GroupVersion][]*loader.Package{}, checked: map[*loader.Package]bool{},
-	}
-	if a.importPath, err = ImportPath(root); err != nil {
+	importPath, err := ImportPath(root)
+	if err != nil {
 		return nil, err
 	}
+	a := &APIs{root, importPath, token.NewFileSet(), map[GroupVersion][]*loader.Package{}, map[*loader.Package]bool{}}
 	owners := map[string]GroupVersion{}
 	var paths []string
 	for _, gv := range wanted {

@@ -68,15 +68,17 @@ func (c *content) parameter(field string) (text string) {
 // fill sets an unset field of forProvider, in the type that the Go type has for it.
 func (c *content) fill(field, text string) error {
 	for _, path := range spellings(field) {
-		for _, reference := range []string{forProvider + path + "Ref", forProvider + path + "Selector", initProvider + path + "Ref", initProvider + path + "Selector"} {
+		set, initial := forProvider+path, initProvider+path
+		for _, reference := range []string{set + "Ref", set + "Selector", initial + "Ref", initial + "Selector"} {
 			if value, _ := c.fields.GetValue(reference); value != nil { // an error means absent
-				return fmt.Errorf("%s has resolved to nothing that could be checked against the ID's %q; remove it, or set %s", reference, text, forProvider+path)
+				return fmt.Errorf("%s has resolved to nothing that could be checked against the ID's %q; "+
+					"remove it, or set %s", reference, text, set)
 			}
 		}
 	}
 	candidates := []any{text}
 	var scalar any
-	if kjson.UnmarshalCaseSensitivePreserveInts([]byte(text), &scalar) == nil {
+	if err := kjson.UnmarshalCaseSensitivePreserveInts([]byte(text), &scalar); err == nil {
 		candidates = append(candidates, scalar)
 	}
 	for _, path := range spellings(field) {
@@ -94,7 +96,10 @@ func (c *content) fill(field, text string) error {
 func (c *content) with(path string, value any) *content {
 	object, _ := reflect.New(c.goType).Interface().(resource.Managed) // the type is a managed resource's
 	trial := content{fieldpath.Pave(runtime.DeepCopyJSON(c.fields.UnstructuredContent())), c.goType}
-	if trial.fields.SetValue(path, value) != nil || trial.store(object) != nil {
+	if err := trial.fields.SetValue(path, value); err != nil {
+		return nil
+	}
+	if err := trial.store(object); err != nil {
 		return nil
 	}
 	kept, err := contentOf(object)

@@ -97,7 +97,8 @@ func (i *importer) fits(id, name string) bool {
 func (i *importer) isShort(object resource.Managed, fields *content, text string) bool {
 	imported, observed := object.GetAnnotations()[ImportedID], fields.text("status.atProvider.id")
 	namedByCreate := observed == "" && imported != text && !meta.GetExternalCreatePending(object).IsZero()
-	return namedByCreate || slices.ContainsFunc(append(formerIDs(object), imported, observed), func(id string) bool { return i.fits(id, text) })
+	ids := append(formerIDs(object), imported, observed)
+	return namedByCreate || slices.ContainsFunc(ids, func(id string) bool { return i.fits(id, text) })
 }
 
 func (i *importer) importID(ctx context.Context, object resource.Managed, id string) error {
@@ -110,7 +111,8 @@ func (i *importer) importID(ctx context.Context, object resource.Managed, id str
 		if err := managed.NewAPISimpleReferenceResolver(i.kube).ResolveReferences(ctx, object); err != nil {
 			return err
 		}
-		if fields, err = contentOf(object); err != nil {
+		fields, err = contentOf(object)
+		if err != nil {
 			return err
 		}
 	}
@@ -144,14 +146,15 @@ func (i *importer) importID(ctx context.Context, object resource.Managed, id str
 	if err := fields.store(object); err != nil {
 		return err
 	}
-	meta.AddAnnotations(object, map[string]string{meta.AnnotationKeyExternalName: values[externalname.Name], ImportedID: id})
+	meta.SetExternalName(object, values[externalname.Name])
+	meta.AddAnnotations(object, map[string]string{ImportedID: id})
 	return i.kube.Update(ctx, object)
 }
 
 // knownValues has every setting: unchecked, an ID from another account would
 // become the name of a resource in this one.
-func (i *importer) knownValues(ctx context.Context, object resource.Managed, fields *content) (externalname.Values, error) {
-	known, err := i.settingsOf(ctx, object)
+func (i *importer) knownValues(ctx context.Context, mg resource.Managed, fields *content) (externalname.Values, error) {
+	known, err := i.settingsOf(ctx, mg)
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +162,8 @@ func (i *importer) knownValues(ctx context.Context, object resource.Managed, fie
 		if field := v.Field(); field != "" {
 			known[v] = fields.parameter(field)
 		} else if v.IsSetting() && known[v] == "" {
-			return nil, fmt.Errorf("the provider does not tell its %s, so the ID cannot be checked; give the short name and the parameters instead", v)
+			return nil, fmt.Errorf("the provider does not tell its %s, so the ID cannot be checked; "+
+				"give the short name and the parameters instead", v)
 		}
 	}
 	return known, nil

@@ -36,7 +36,8 @@ func frameworkEffects(ctx context.Context, code *tfsource.Reader, source resourc
 	var response resource.SchemaResponse
 	source.Schema(ctx, resource.SchemaRequest{}, &response)
 	if failures := response.Diagnostics.Errors(); len(failures) > 0 {
-		return nil, fmt.Errorf("the Terraform provider gives no schema for it: %s: %s", failures[0].Summary(), failures[0].Detail())
+		return nil, fmt.Errorf("the Terraform provider gives no schema for it: %s: %s",
+			failures[0].Summary(), failures[0].Detail())
 	}
 	s := frameworkSchema{effects: newEffects(), code: code, computed: map[string]bool{}}
 	for name, attribute := range response.Schema.Attributes {
@@ -62,7 +63,8 @@ type frameworkSchema struct {
 func (s frameworkSchema) addModifyPlan(code tfsource.Findings) {
 	s.cannotTell("ModifyPlan", code.Unclear)
 	for _, forced := range code.Forced {
-		if s.raise(forced.Path, mayReplace); s.computed[forced.Path] {
+		s.raise(forced.Path, mayReplace)
+		if s.computed[forced.Path] {
 			s.cannotTell("ModifyPlan", "forces "+forced.Path+", which follows from other fields")
 		}
 	}

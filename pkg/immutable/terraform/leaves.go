@@ -17,18 +17,15 @@ type leaf struct {
 	terraformPath, crdPath string
 }
 
-// leavesOf lists the leaves that upjet generates for a resource.
-func leavesOf(configured *config.Resource) ([]leaf, error) {
-	return leavesIn(configured, configured.TerraformResource, leaf{})
-}
-
+// leavesIn lists the leaves that upjet generates for a block of a resource.
 func leavesIn(configured *config.Resource, block *sdk.Resource, prefix leaf) ([]leaf, error) {
 	var leaves []leaf
 	fields := block.SchemaMap()
 	for _, terraformName := range slices.Sorted(maps.Keys(fields)) {
 		field, path := fields[terraformName], prefix.terraformPath+terraformName
 		// upjet makes the top-level id an observation, whatever the schema says.
-		if path == "id" || upjettypes.IsObservation(field) || slices.Contains(configured.ExternalName.OmittedFields, path) {
+		if path == "id" || upjettypes.IsObservation(field) ||
+			slices.Contains(configured.ExternalName.OmittedFields, path) {
 			continue
 		}
 		fieldName, err := crdName(terraformName, field)

@@ -7,55 +7,30 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
 const frameworkModule = "github.com/hashicorp/terraform-plugin-framework/"
 
 // modifiersOf returns those of an attribute, a block, or the element of either, and the method that runs them.
-func modifiersOf(owner tftypes.AttributePathStepper) (modifiers []planmodifier.Describer, method string) {
-	switch owner := owner.(type) {
-	case interface{ BoolPlanModifiers() []planmodifier.Bool }:
-		return describers(owner.BoolPlanModifiers()), "PlanModifyBool"
-	case interface{ DynamicPlanModifiers() []planmodifier.Dynamic }:
-		return describers(owner.DynamicPlanModifiers()), "PlanModifyDynamic"
-	case interface{ Float32PlanModifiers() []planmodifier.Float32 }:
-		return describers(owner.Float32PlanModifiers()), "PlanModifyFloat32"
-	case interface{ Float64PlanModifiers() []planmodifier.Float64 }:
-		return describers(owner.Float64PlanModifiers()), "PlanModifyFloat64"
-	case interface{ Int32PlanModifiers() []planmodifier.Int32 }:
-		return describers(owner.Int32PlanModifiers()), "PlanModifyInt32"
-	case interface{ Int64PlanModifiers() []planmodifier.Int64 }:
-		return describers(owner.Int64PlanModifiers()), "PlanModifyInt64"
-	case interface{ ListPlanModifiers() []planmodifier.List }:
-		return describers(owner.ListPlanModifiers()), "PlanModifyList"
-	case interface{ MapPlanModifiers() []planmodifier.Map }:
-		return describers(owner.MapPlanModifiers()), "PlanModifyMap"
-	case interface{ NumberPlanModifiers() []planmodifier.Number }:
-		return describers(owner.NumberPlanModifiers()), "PlanModifyNumber"
-	case interface{ ObjectPlanModifiers() []planmodifier.Object }:
-		return describers(owner.ObjectPlanModifiers()), "PlanModifyObject"
-	case interface{ SetPlanModifiers() []planmodifier.Set }:
-		return describers(owner.SetPlanModifiers()), "PlanModifySet"
-	case interface{ StringPlanModifiers() []planmodifier.String }:
-		return describers(owner.StringPlanModifiers()), "PlanModifyString"
-	default:
-		return nil, ""
+// The framework has a pair of names for each type, as in BoolPlanModifiers and PlanModifyBool.
+func modifiersOf(owner tftypes.AttributePathStepper) (modifiers []reflect.Value, method string) {
+	for declared, get := range reflect.ValueOf(owner).Methods() {
+		name, ok := strings.CutSuffix(declared.Name, "PlanModifiers")
+		if ok && get.Type().String() == "func() []planmodifier."+name {
+			for _, modifier := range get.Call(nil)[0].Seq2() {
+				modifiers = append(modifiers, modifier.Elem())
+			}
+			return modifiers, "PlanModify" + name
+		}
 	}
-}
-
-func describers[Modifier planmodifier.Describer](modifiers []Modifier) (all []planmodifier.Describer) {
-	for _, modifier := range modifiers {
-		all = append(all, modifier)
-	}
-	return all
+	return nil, ""
 }
 
 func (s frameworkSchema) addModifiers(ctx context.Context, at string, owner tftypes.AttributePathStepper) {
 	modifiers, method := modifiersOf(owner)
-	for _, modifier := range modifiers {
-		switch value := reflect.ValueOf(modifier); {
+	for _, value := range modifiers {
+		switch {
 		case !value.IsValid():
 		case isPlainRequiresReplace(value):
 			s.raise(at, replaces)
@@ -66,7 +41,8 @@ func (s frameworkSchema) addModifiers(ctx context.Context, at string, owner tfty
 		default:
 			// A provider's own modifier may plan the old value in place of the new.
 			s.normalized[at] = true
-			if code := s.code.Method(ctx, value.Type(), method); code.Unclear != "" || code.Forced != nil {
+			code := s.code.Method(ctx, value.Type(), method)
+			if code.Unclear != "" || code.Forced != nil {
 				s.raise(at, mayReplace)
 			}
 		}
@@ -85,6 +61,10 @@ func isPlainRequiresReplace(modifier reflect.Value) bool {
 	if condition.Kind() != reflect.Func || condition.IsNil() {
 		return false
 	}
-	file, _ := runtime.FuncForPC(condition.Pointer()).FileLine(condition.Pointer())
-	return strings.HasSuffix(file, "/resource/schema/"+path.Base(home)+"/requires_replace.go")
+	return strings.HasSuffix(fileOf(condition), "/resource/schema/"+path.Base(home)+"/requires_replace.go")
+}
+
+func fileOf(function reflect.Value) string {
+	file, _ := runtime.FuncForPC(function.Pointer()).FileLine(function.Pointer())
+	return file
 }

@@ -3,7 +3,6 @@ package terraform
 import (
 	"context"
 	"reflect"
-	"runtime"
 	"strings"
 
 	"github.com/crossplane/upjet/v2/pkg/config"
@@ -17,7 +16,8 @@ import (
 // since a real one may have none.
 func isImplemented(resource *sdk.Resource) bool {
 	//nolint:staticcheck // Many providers still use the deprecated Read.
-	return resource != nil && (resource.Read != nil || resource.ReadContext != nil || resource.ReadWithoutTimeout != nil)
+	return resource != nil &&
+		(resource.Read != nil || resource.ReadContext != nil || resource.ReadWithoutTimeout != nil)
 }
 
 func sdkEffects(ctx context.Context, code *tfsource.Reader, given *sdk.Resource, configured *config.Resource) *effects {
@@ -87,7 +87,8 @@ func (e *effects) addCustomizeDiff(code tfsource.Findings, fields map[string]*sd
 		e.normalized[cleared.Path] = true
 	}
 	for _, set := range code.Set {
-		if e.normalized[set.Path] = true; e.forcesWithin(set.Path) {
+		e.normalized[set.Path] = true
+		if e.forcesWithin(set.Path) {
 			e.cannotTell(function, "sets "+set.Path+", which forces a replacement")
 		}
 	}
@@ -130,11 +131,5 @@ func sdkBlockIn(field *sdk.Schema) *sdk.Resource {
 func normalizes(field *sdk.Schema) bool {
 	element, _ := field.Elem.(*sdk.Schema)
 	return field.StateFunc != nil || field.DiffSuppressFunc != nil || element != nil && normalizes(element) ||
-		field.Set != nil && !isSDKHash(field.Set)
-}
-
-func isSDKHash(hash sdk.SchemaSetFunc) bool {
-	entry := reflect.ValueOf(hash).Pointer()
-	file, _ := runtime.FuncForPC(entry).FileLine(entry)
-	return strings.HasSuffix(file, "/helper/schema/set.go")
+		field.Set != nil && !strings.HasSuffix(fileOf(reflect.ValueOf(field.Set)), "/helper/schema/set.go")
 }

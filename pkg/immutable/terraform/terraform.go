@@ -60,7 +60,8 @@ func Read(ctx context.Context, source Provider, configs ...*config.Provider) (Re
 		for _, name := range slices.Sorted(maps.Keys(scope.Resources)) {
 			configured := scope.Resources[name]
 			if configured == nil || configured.TerraformResource == nil {
-				return Result{}, fmt.Errorf("%s: upjet's config has no schema for it: make the config with config.NewProvider", name)
+				return Result{}, fmt.Errorf("%s: upjet's config has no schema for it: "+
+					"make the config with config.NewProvider", name)
 			}
 			found, err := source.effectsOf(ctx, code, configured, framework[name])
 			if err == nil {
@@ -91,8 +92,8 @@ func (p Provider) effectsOf(
 	case isImplemented(configured.TerraformResource):
 		return sdkEffects(ctx, code, configured.TerraformResource, configured), nil
 	case given == nil && (p.SDK != nil || p.Framework != nil):
-		return nil, errors.New("the Terraform provider has no such resource: set both SDK and Framework if it has both, " +
-			"and link the release that upjet's schema was made from")
+		return nil, errors.New("the Terraform provider has no such resource: " +
+			"set both SDK and Framework if it has both, and link the release that upjet's schema was made from")
 	default:
 		return nil, errors.New("its schema came from JSON, where no field forces a replacement: " +
 			"set SDK or Framework to the provider that the Terraform provider's Go package returns")
@@ -100,7 +101,7 @@ func (p Provider) effectsOf(
 }
 
 func (r Result) add(kind string, configured *config.Resource, found *effects) error {
-	leaves, err := leavesOf(configured)
+	leaves, err := leavesIn(configured, configured.TerraformResource, leaf{})
 	for _, leaf := range leaves {
 		switch effect := found.at(leaf.terraformPath); {
 		case effect == updates:

@@ -1,8 +1,7 @@
 package terraform
 
 import (
-	"slices"
-
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
 
 	"github.com/convgen/convgen/internal/file/fileset"
@@ -20,29 +19,19 @@ type kindInFile struct {
 // Write saves all of the result, as the file for convgen's --immutable.
 func (r Result) Write(path string) error {
 	kinds := map[string]kindInFile{}
-	add := func(kind string) {
-		kinds[kind] = kindInFile{
-			Immutable:    sorted(r.Immutable[kind]),
-			Conditional:  sorted(r.Conditional[kind]),
-			Normalized:   sorted(r.Normalized[kind]),
-			Undetermined: r.Undetermined[kind],
-		}
-	}
+	names := sets.KeySet(r.Undetermined)
 	for _, fields := range []immutable.Fields{r.Immutable, r.Conditional, r.Normalized} {
-		for kind := range fields {
-			add(kind)
-		}
+		names = names.Union(sets.KeySet(fields))
 	}
-	for kind := range r.Undetermined {
-		add(kind)
+	sorted := func(paths []string) []string { return sets.List(sets.New(paths...)) }
+	for kind := range names {
+		kinds[kind] = kindInFile{
+			sorted(r.Immutable[kind]), sorted(r.Conditional[kind]), sorted(r.Normalized[kind]), r.Undetermined[kind],
+		}
 	}
 	text, err := yaml.Marshal(kinds)
 	if err == nil {
 		_, err = fileset.Set{path: text}.Write()
 	}
 	return err
-}
-
-func sorted(paths []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(paths)))
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/file/fileset"
 	"github.com/convgen/convgen/internal/format/lock"
-	"github.com/convgen/convgen/internal/model/declared"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/parallel"
 )
@@ -92,8 +91,8 @@ func Decide(options Options) (*Decision, error) {
 	for i, c := range crds {
 		known[i] = c.KindName()
 	}
-	immutable, err := declared.Load(options.Immutable, options.Config, known)
-	if err := errors.Join(err, checkLockedKinds(locked, known)); err != nil {
+	immutable, err := loadImmutable(options.Immutable, options.Config, locked, known)
+	if err != nil {
 		return nil, err
 	}
 	if immutable.Empty() && !options.TrustDescriptions {
@@ -141,7 +140,8 @@ func assemble(bumps []*kindBump, locked *lock.Lock, options Options) (*Decision,
 		return nil, err
 	}
 	locked.Bumps = append(locked.Bumps, next)
-	if d.files[options.Lock], err = locked.Encode(); err != nil {
+	d.files[options.Lock], err = locked.Encode()
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", options.Lock, err)
 	}
 	var mentions finding.List

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/crd/celrule"
+	"github.com/convgen/convgen/internal/crossplane/observed"
+	"github.com/convgen/convgen/internal/format/lock"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -25,7 +27,7 @@ func (v validation) carry(at fieldpath.Path, removed celrule.Removed) (validatio
 	}
 	blamed, err := fieldpath.Parse(strings.TrimPrefix(v.fieldPath, "."))
 	if err == nil && len(blamed) > 0 && removed.Covers(at.With(blamed...)) {
-		if len(at) < len(initPath) {
+		if len(at) < len(observed.InitProvider) {
 			v.fieldPath = strings.Replace(v.fieldPath, "initProvider", "forProvider", 1)
 		} else {
 			v.fieldPath = "" // it cannot lead out of initProvider
@@ -34,10 +36,9 @@ func (v validation) carry(at fieldpath.Path, removed celrule.Removed) (validatio
 	return v, result
 }
 
-func underInitProvider(paths []fieldpath.Path) []fieldpath.Path {
-	full := make([]fieldpath.Path, len(paths))
-	for i, path := range paths {
-		full[i] = initPath.With(path...)
+func underInitProvider(entry lock.Entry) (paths []fieldpath.Path) {
+	for _, path := range entry.Paths() {
+		paths = append(paths, observed.InitProvider.With(path...))
 	}
-	return full
+	return paths
 }

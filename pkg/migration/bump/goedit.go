@@ -122,32 +122,29 @@ func (p *goPackage) applyEdits() (fileset.Set, error) {
 // dropUnusedImports trusts that a package without an alias is named after its
 // folder, unless the file uses a name that no import explains.
 func (f *goFile) dropUnusedImports() {
-	qualifiers := map[string]bool{"_": true, ".": true}
-	inTypes := map[string]bool{}
+	used, unexplained := map[string]bool{"_": true, ".": true}, map[string]bool{}
 	for _, declaration := range f.syntax.Decls {
 		group, _ := declaration.(*ast.GenDecl)
-		ast.Inspect(declaration, func(node ast.Node) bool {
+		for node := range ast.Preorder(declaration) {
 			if selection, ok := node.(*ast.SelectorExpr); ok {
 				if name, ok := selection.X.(*ast.Ident); ok {
-					if qualifiers[name.Name] = true; group != nil && group.Tok == token.TYPE {
-						inTypes[name.Name] = true
+					used[name.Name] = true
+					if group != nil && group.Tok == token.TYPE {
+						unexplained[name.Name] = true
 					}
 				}
 			}
-			return true
-		})
-	}
-	var unused []*ast.ImportSpec
-	for _, spec := range f.syntax.Imports {
-		name := importName(spec)
-		if delete(inTypes, name); !qualifiers[name] {
-			unused = append(unused, spec)
 		}
 	}
-	for _, spec := range unused {
-		if spec.Name != nil {
+	for _, spec := range f.syntax.Imports {
+		delete(unexplained, importName(spec))
+	}
+	for _, spec := range slices.Clone(f.syntax.Imports) {
+		switch {
+		case used[importName(spec)]:
+		case spec.Name != nil:
 			astutil.DeleteNamedImport(f.positions, f.syntax, spec.Name.Name, importPath(spec))
-		} else if len(inTypes) == 0 {
+		case len(unexplained) == 0:
 			astutil.DeleteImport(f.positions, f.syntax, importPath(spec))
 		}
 	}

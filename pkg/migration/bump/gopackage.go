@@ -52,6 +52,10 @@ const (
 	spokesFile  = "zz_generated.conversion_spokes.go"
 )
 
+func hasManagedMethods(path string) bool {
+	return filepath.Base(path) == managedFile || filepath.Base(path) == listsFile
+}
+
 // load leaves out the derived files that can name any type.
 func (p *goPackage) load() error {
 	paths, err := goapi.GoFiles(p.folder)
@@ -59,17 +63,18 @@ func (p *goPackage) load() error {
 		return err
 	}
 	for _, path := range paths {
-		if name := filepath.Base(path); strings.HasPrefix(name, "zz_generated.") && name != managedFile && name != listsFile {
+		if strings.HasPrefix(filepath.Base(path), "zz_generated.") && !hasManagedMethods(path) {
 			continue
 		}
-		file := &goFile{path: path}
-		if file.text, err = os.ReadFile(path); err != nil {
+		text, err := os.ReadFile(path)
+		if err != nil {
 			return err
 		}
-		if err := file.parse(); err != nil && strings.HasSuffix(path, "_types.go") {
-			return fmt.Errorf("%w; mend it, or generate it again", err)
-		} else if err == nil {
+		file := &goFile{path: path, text: text}
+		if err := file.parse(); err == nil {
 			p.files = append(p.files, file)
+		} else if strings.HasSuffix(path, "_types.go") {
+			return fmt.Errorf("%w; fix it, or generate it again", err)
 		}
 	}
 	p.index()
@@ -124,10 +129,11 @@ func (p *goPackage) forget(kind string) {
 	for _, file := range p.files {
 		for _, declaration := range file.syntax.Decls {
 			method, _ := declaration.(*ast.FuncDecl)
-			if name := filepath.Base(file.path); method == nil || method.Recv.NumFields() != 1 || name != managedFile && name != listsFile {
+			if method == nil || method.Recv.NumFields() != 1 || !hasManagedMethods(file.path) {
 				continue
 			}
-			if receiver := types.ExprString(method.Recv.List[0].Type); receiver == "*"+kind || receiver == "*"+kind+"List" {
+			receiver := types.ExprString(method.Recv.List[0].Type)
+			if receiver == "*"+kind || receiver == "*"+kind+"List" {
 				file.edits = append(file.edits, file.removal(method.Doc, method, nil))
 			}
 		}

@@ -2,7 +2,6 @@ package bump
 
 import (
 	"go/ast"
-	"slices"
 
 	"github.com/convgen/convgen/internal/crd/celrule"
 	"github.com/convgen/convgen/internal/model/finding"
@@ -47,7 +46,8 @@ func (r *pruner) inStruct(s *goStruct, at fieldpath.Path, copied bool) []edit {
 		case r.removed.Covers(path):
 			edits, r.fields = append(edits, s.file.removal(field.Doc, field, field.Comment)), r.fields+1
 		case r.removed.Overlaps(path):
-			edits = slices.Concat(edits, r.inMarkers(s.file, field.Doc, path), r.inType(s.file, field.Type, path, copied))
+			edits = append(edits, r.inMarkers(s.file, field.Doc, path)...)
+			edits = append(edits, r.inType(s.file, field.Type, path, copied)...)
 		}
 	}
 	return edits
@@ -86,12 +86,11 @@ func (r *pruner) inType(file *goFile, expression ast.Expr, at fieldpath.Path, co
 func (r *pruner) fieldsOfType(name string) (count int) {
 	for _, s := range r.structs {
 		for _, field := range s.fields {
-			ast.Inspect(field.Type, func(node ast.Node) bool {
+			for node := range ast.Preorder(field.Type) {
 				if identifier, ok := node.(*ast.Ident); ok && identifier.Name == name {
 					count++
 				}
-				return true
-			})
+			}
 		}
 	}
 	return count

@@ -5,25 +5,24 @@ import (
 
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/crossplane/immutability"
+	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/model/declared"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
 // removable returns what a bump takes out of a kind's initProvider, and those of
 // the paths that rest on a description.
-func removable(known *declared.Fields, kind string, root *schema.Node, described []string) (removed, inferred []string) {
-	s := selection{parameters: root.At(forPath)}
-	s.mayReplace = known.MayReplace(kind, s.parameters)
-	certain, inLists := known.Of(kind, s.parameters)
-	s.layers, s.certain, s.inLists = immutability.Layers{{Add: immutability.SetOf(described...)}, certain}, certain.Add, inLists
-	if block := root.At(initPath); block.IsObject() {
-		for _, found := range s.inBlock(nil, block, nil).removals {
-			if removed = append(removed, found.path.String()); found.inferred {
-				inferred = append(inferred, found.path.String())
-			}
-		}
+func removable(known *declared.Fields, kind string, root *schema.Node, guessed []string) (removed, inferred []string) {
+	parameters := root.At(observed.ForProvider)
+	certain, inLists := known.Of(kind, parameters)
+	layers := immutability.Layers{{Add: immutability.SetOf(guessed...)}, certain}
+	s := selection{layers, certain.Add, inLists, known.MayReplace(kind, parameters), parameters}
+	block := root.At(observed.InitProvider)
+	if !block.IsObject() {
+		return nil, nil
 	}
-	return removed, inferred
+	all := s.inBlock(nil, block, nil)
+	return all.removed, all.guessed
 }
 
 // selection chooses among one kind's fields.
@@ -34,21 +33,17 @@ type selection struct {
 	parameters       *schema.Node
 }
 
-type removal struct {
-	path     fieldpath.Path
-	inferred bool
-}
-
 // verdict is about a field or a block.
 type verdict struct {
 	immutable, inferred bool
-	// removals are what can go from inside it, if it stays.
-	removals []removal
+	// removed can go from inside it, if it stays. guessed are those of them that rest on a description.
+	removed, guessed []string
 }
 
 // inBlock ignores a list's keys, which upjet adds and Terraform does not know.
 func (s selection) inBlock(path fieldpath.Path, block *schema.Node, keys []string) (all verdict) {
-	repeated, leaves := len(path.Names()) < len(path) || slices.Contains(path, fieldpath.Segment{Kind: fieldpath.AnyKey}), 0
+	repeated := len(path.Names()) < len(path) || slices.Contains(path, fieldpath.Segment{Kind: fieldpath.AnyKey})
+	leaves := 0
 	all.immutable = true
 	for _, unit := range block.Units() {
 		if slices.Contains(keys, unit.Value) && block.Field(unit.Value).Props.Default != nil {
@@ -56,14 +51,18 @@ func (s selection) inBlock(path fieldpath.Path, block *schema.Node, keys []strin
 		}
 		inner := path.Child(unit.Value)
 		field := s.inField(inner, block.Field(unit.Value))
-		leaves, all.immutable, all.inferred = leaves+1, all.immutable && field.immutable, all.inferred || field.inferred
+		leaves++
+		all.immutable, all.inferred = all.immutable && field.immutable, all.inferred || field.inferred
 		if !field.immutable || repeated && (!s.inLists.Covers(inner) || slices.Contains(keys, unit.Value)) {
-			all.removals = append(all.removals, field.removals...)
+			all.removed, all.guessed = append(all.removed, field.removed...), append(all.guessed, field.guessed...)
 			continue
 		}
 		for _, name := range unit.Members() {
 			if block.Field(name) != nil && s.parameters.At(path.Child(name)) != nil {
-				all.removals = append(all.removals, removal{path.Child(name), field.inferred})
+				all.removed = append(all.removed, path.Child(name).String())
+				if field.inferred {
+					all.guessed = append(all.guessed, path.Child(name).String())
+				}
 			}
 		}
 	}

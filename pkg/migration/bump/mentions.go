@@ -60,7 +60,8 @@ func (old oldTypes) inFile(name, ownPackage string) (mentions finding.List) {
 	}
 	note := func(at token.Pos, pkg, identifier string) {
 		for _, kind := range old[pkg] {
-			if isTypeOf(kind, identifier) {
+			suffix, ok := strings.CutPrefix(identifier, typeName(kind.Name))
+			if ok && slices.Contains(typeSuffixes, suffix) {
 				place := finding.Place{File: name, Line: positions.Position(at).Line, Kind: kind.Name}
 				mention := finding.OldGoType.Atf(place, "%s of %s, which is now %s", identifier, kind.From, kind.To)
 				mentions = append(mentions, mention.AsWarning())
@@ -89,8 +90,7 @@ func (old oldTypes) inFile(name, ownPackage string) (mentions finding.List) {
 	return mentions
 }
 
-func isTypeOf(kind Kind, identifier string) bool {
-	name, _, _ := strings.Cut(kind.Name, ".")
-	suffix, ok := strings.CutPrefix(identifier, name)
-	return ok && slices.Contains([]string{"", "List", "Spec", "Status", "Parameters", "InitParameters", "Observation", "_GroupVersionKind", "_KindAPIVersion"}, suffix)
+// typeSuffixes follow a kind's name in the names that upjet generates for it.
+var typeSuffixes = []string{
+	"", "List", "Spec", "Status", "Parameters", "InitParameters", "Observation", "_GroupVersionKind", "_KindAPIVersion",
 }

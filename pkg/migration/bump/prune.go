@@ -11,7 +11,6 @@ import (
 	"github.com/convgen/convgen/internal/file/fileset"
 	"github.com/convgen/convgen/internal/file/goapi"
 	"github.com/convgen/convgen/internal/format/lock"
-	"github.com/convgen/convgen/internal/model/declared"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/parallel"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -65,8 +64,8 @@ func Prune(options PruneOptions) (*Pruning, error) {
 		return nil, err
 	}
 	known := slices.Sorted(maps.Keys(kinds))
-	immutable, err := declared.Load(options.Immutable, options.Config, known)
-	if err := errors.Join(err, checkLockedKinds(locked, known)); err != nil {
+	immutable, err := loadImmutable(options.Immutable, options.Config, locked, known)
+	if err != nil {
 		return nil, err
 	}
 	p, history := &Pruning{files: fileset.Set{}}, locked.ByKind()
@@ -77,14 +76,14 @@ func Prune(options PruneOptions) (*Pruning, error) {
 	if err != nil {
 		return nil, err
 	}
-	var faults []error
+	var errs []error
 	for _, api := range packages {
-		faults = append(faults, api.qualifyReferences(newest))
+		errs = append(errs, api.qualifyReferences(newest))
 	}
 	for _, name := range known {
-		faults = append(faults, p.pruneKind(name, kinds[name], history[name]))
+		errs = append(errs, p.pruneKind(name, kinds[name], history[name]))
 	}
-	if err := errors.Join(faults...); err != nil {
+	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
 	for _, entry := range locked.Entries() {
@@ -138,7 +137,8 @@ func loadPackages(apis string) ([]*goPackage, map[string]versions, error) {
 		}
 	}
 	if len(packages) == 0 {
-		return nil, nil, fmt.Errorf("%s: no Go package has a +groupName marker; run upjet first, and pass its output as --apis", apis)
+		return nil, nil, fmt.Errorf("%s: no Go package has a +groupName marker; "+
+			"run upjet first, and pass its output as --apis", apis)
 	}
 	slices.SortFunc(packages, func(a, b *goPackage) int { return strings.Compare(a.folder, b.folder) })
 	if _, err := parallel.Map(packages, func(p *goPackage) (bool, error) { return true, p.load() }); err != nil {
@@ -157,7 +157,8 @@ func loadPackages(apis string) ([]*goPackage, map[string]versions, error) {
 	return packages, kinds, nil
 }
 
-const restoreOldFiles = "Restore the files from version control, and make generate.go delete only zz_generated.conversion_* and zz_generated.resolvers.go under the API folder"
+const restoreOldFiles = "Restore the files from version control, and make generate.go " +
+	"delete only zz_generated.conversion_* and zz_generated.resolvers.go under the API folder"
 
 // pruneKind goes through the versions that the lock made. Each lacks what the
 // earlier ones removed too, since upjet writes every field anew.
@@ -167,7 +168,8 @@ func (p *Pruning) pruneKind(name string, packages versions, history []lock.Entry
 	}
 	last := history[len(history)-1]
 	if packages[last.To] == nil {
-		return last.At.Errorf("upjet has not written %s as %s; call upjet.ApplyLock on its config before the pipeline runs", name, last.To)
+		return last.At.Errorf("upjet has not written %s as %s; "+
+			"call upjet.ApplyLock on its config before the pipeline runs", name, last.To)
 	}
 	if err := checkLockedPaths(history, packages[last.To].schemaOf(typeName(name))); err != nil {
 		return err
@@ -176,18 +178,22 @@ func (p *Pruning) pruneKind(name string, packages versions, history []lock.Entry
 	for _, entry := range history {
 		switch old := packages[entry.From]; {
 		case old == nil && entry.Phase != lock.Removed:
-			return entry.At.Errorf("the Go type of %s %s is gone, and users still need that version. The usual generate.go deletes every zz_ file, "+
-				"and upjet writes only the newest version. "+restoreOldFiles, name, entry.From)
+			return entry.At.Errorf("the Go type of %s %s is gone, and users still need that version. "+
+				"The usual generate.go deletes every zz_ file, and upjet writes only the newest version. "+
+				restoreOldFiles, name, entry.From)
 		case old != nil && entry.Phase != lock.Removed && old.lacksManagedMethods():
-			return entry.At.Errorf("%s has lost zz_generated.managed.go, which its ConvertTo needs before angryjet can write it again. "+restoreOldFiles, old.folder)
+			return entry.At.Errorf("%s has lost zz_generated.managed.go, which its ConvertTo needs "+
+				"before angryjet can write it again. "+restoreOldFiles, old.folder)
 		}
 		for _, older := range slices.Sorted(maps.Keys(packages)) {
 			if isGone(older, entry, history) {
-				return entry.At.Errorf("this bump's phase is removed, so every version before %s goes, and %s still has %s; delete that kind's zz_ files there, and the folder if no kind is left",
+				return entry.At.Errorf("this bump's phase is removed, so every version before %s goes, "+
+					"and %s still has %s; delete that kind's zz_ files there, and the folder if no kind is left",
 					entry.To, packages[older].folder, typeName(name))
 			}
 		}
-		if removed = append(removed, underInitProvider(entry.Paths())...); packages[entry.To] != nil {
+		removed = append(removed, underInitProvider(entry)...)
+		if packages[entry.To] != nil {
 			fields, warnings := packages[entry.To].prune(typeName(name), removed)
 			p.Fields += fields
 			p.warn(name, warnings...)

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/crd/celrule"
-	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
@@ -21,13 +19,9 @@ func (b *kindBump) newVersion() (version *jsontree.Node, warnings finding.List, 
 			version = item
 		}
 	}
-	types, err := schema.FromVersion(crd.Version(b.definition, b.From))
-	if err != nil {
-		return nil, nil, err
-	}
-	removed := underInitProvider(b.Paths())
+	removed := underInitProvider(b.Entry)
 	for i, path := range removed {
-		if resolved, found := types.Resolve(path); found != nil {
+		if resolved, found := b.old.Resolve(path); found != nil {
 			removed[i] = resolved // a lock may leave out a list's [*]
 		}
 	}
@@ -36,7 +30,7 @@ func (b *kindBump) newVersion() (version *jsontree.Node, warnings finding.List, 
 	version.Set("storage", jsontree.NewBool(false))
 	version.Set("deprecated", nil)
 	version.Set("deprecationWarning", nil)
-	editor := schemaEditor{bump: b, old: types, removed: removed}
+	editor := schemaEditor{kindBump: b, removed: removed}
 	editor.edit(version.Get("schema").Get("openAPIV3Schema"), nil)
 	nearLimit, err := b.checkSize(version)
 	return version, append(editor.warnings, nearLimit...), errors.Join(append(editor.problems, err)...)
@@ -44,8 +38,7 @@ func (b *kindBump) newVersion() (version *jsontree.Node, warnings finding.List, 
 
 // schemaEditor takes the removed fields out of a version's schema, and carries its validation rules over.
 type schemaEditor struct {
-	bump     *kindBump
-	old      *schema.Node
+	*kindBump
 	removed  celrule.Removed
 	warnings finding.List
 	problems []error
@@ -137,15 +130,13 @@ const ruleRemedy = "To go on, have the rule only test `has(<field in forProvider
 	"or take the rule out, bump, and write it again for forProvider"
 
 func (e *schemaEditor) refuse(at fieldpath.Path, rule string, problem error) {
-	b := e.bump
-	e.problems = append(e.problems, b.crd.Errorf("%s: %s cannot be carried over to %s: %w. %s",
-		b.Kind, describeRule(at, rule), b.To, problem, ruleRemedy))
+	e.problems = append(e.problems, e.crd.Errorf("%s: %s cannot be carried over to %s: %w. %s",
+		e.Kind, describeRule(at, rule), e.To, problem, ruleRemedy))
 }
 
 func (e *schemaEditor) warn(code finding.Code, at fieldpath.Path, rule, text string) {
-	b := e.bump
-	place := finding.Place{File: b.crd.File, Line: b.crd.Line, Kind: b.Kind, Path: at.String()}
-	problem := fmt.Sprintf("%s: in %s, %s %s", b.Kind, b.To, describeRule(at, rule), text)
+	place := finding.Place{File: e.crd.File, Line: e.crd.Line, Kind: e.Kind, Path: at.String()}
+	problem := fmt.Sprintf("%s: in %s, %s %s", e.Kind, e.To, describeRule(at, rule), text)
 	e.warnings = append(e.warnings, code.At(place, problem, "").AsWarning())
 }
 
