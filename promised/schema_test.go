@@ -23,7 +23,11 @@ func TestPromisedRulesAreInTheJSONSchema(t *testing.T) {
 		for _, key := range keys {
 			properties[key] = testkit.Object{"type": []string{"string", "number", "boolean"}}
 		}
-		rule := testkit.Object{"type": "object", "additionalProperties": false, "required": keys, "properties": properties}
+		properties["path"] = testkit.Object{"type": "string"}
+		rule := testkit.Object{
+			"description": "See docs/steps.md#" + strings.ToLower(name) + ".",
+			"type":        "object", "additionalProperties": false, "required": keys, "properties": properties,
+		}
 		line := fmt.Sprintf("%16s%q: %s,\n", "", name, testkit.JSON(t, rule))
 		switch {
 		case strings.Contains(text, line):

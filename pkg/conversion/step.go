@@ -12,8 +12,8 @@ import (
 
 // Step is one change between two versions. Exactly one field is set.
 //
-// Unwrap, Stash, Cast and Map steps stand together and run as one pass over
-// the object. Their paths have [*] only for what is a list in both versions.
+// Steps at a single field, such as Unwrap, Stash, Cast and Map, stand together and run as
+// one pass over the object. Their paths have [*] only for what is a list in both versions.
 type Step struct {
 	Move   *Move   `json:"move,omitempty"`
 	Rename *Rename `json:"rename,omitempty"`
