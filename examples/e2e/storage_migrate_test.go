@@ -32,9 +32,9 @@ func (s *site) expectCarriedAsApplied(t *testing.T, from, to string, specs []str
 		o := s.get(t, to, old.GetName())
 		expectSame(t, specs[i]+": spec", old.Object["spec"], o.Object["spec"])
 		expectNoText(t, o.GetAnnotations()[preserved], from)
-		twin := s.manifest(to, uniqueName(), "{}")
-		twin.Object["spec"] = o.Object["spec"]
-		expectSame(t, specs[i]+": ownership", ownership(t, s.apply(t, twin)), ownership(t, o))
+		fresh := s.manifest(to, uniqueName(), "{}")
+		fresh.Object["spec"] = o.Object["spec"]
+		expectSame(t, specs[i]+": ownership", ownership(t, s.apply(t, fresh)), ownership(t, o))
 	}
 }
 

@@ -109,7 +109,7 @@ const (
 	uncastableWarning = "a value such as %s has no form in the newer type, so it is preserved but has no effect; " +
 		"add a map rule or a hook, and a drop rule to accept what is left"
 	nullWarning      = "a null here is preserved, but the newer version gives the field its default; keep it nullable"
-	tightenedWarning = "a converted object may not be valid in the newer version, and no step mends that"
+	tightenedWarning = "a converted object may not be valid in the newer version, and no step fixes that"
 )
 
 func stepFor(field pair) (step conversion.Step, name string) {

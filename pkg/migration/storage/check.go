@@ -166,7 +166,7 @@ func (c *cluster) examine(k *kind, o *object) finding.List {
 func conversionFindings(k *kind, o *object) (findings finding.List) {
 	failure := func(version string, err error) finding.List {
 		return append(findings, finding.NotConvertible.Atf(k.in(o, ""),
-			"would not convert to %s: %s; mend it first, or no list of the kind will work", version, err))
+			"would not convert to %s: %s; fix it first, or no list of the kind will work", version, err))
 	}
 	for _, hop := range k.planned.Plan.Hops {
 		older, err := k.convert(o, hop.From)

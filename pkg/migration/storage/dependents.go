@@ -56,7 +56,7 @@ func (c *cluster) noteUnsearched(ctx context.Context, resource resourceID, what 
 	}
 	if !apierrors.IsNotFound(err) {
 		c.find(finding.NotListed.Atf(at(resource.GroupResource().String(), "", ""),
-			"not searched for %s: %s; mend that, and run again", what, err))
+			"not searched for %s: %s; fix that, and run again", what, err))
 	}
 	return nil
 }

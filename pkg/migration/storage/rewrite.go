@@ -62,7 +62,7 @@ func (b *batch) handleResult(ctx context.Context, o metav1.Object, err error) er
 	case ctx.Err() != nil:
 		return fmt.Errorf("%s: interrupted; run again to finish: %w", name, ctx.Err())
 	}
-	b.find(finding.WriteFailed.At(at(name, nameOf(o), ""), "not migrated: "+describe(err), "mend that, and run again"))
+	b.find(finding.WriteFailed.At(at(name, nameOf(o), ""), "not migrated: "+describe(err), "fix that, and run again"))
 	if !isOutage(err) && !isDenied(err) {
 		return nil
 	}
@@ -70,7 +70,7 @@ func (b *batch) handleResult(ctx context.Context, o metav1.Object, err error) er
 	if failures < mostFailuresInARow {
 		return nil
 	}
-	return fmt.Errorf("%s: stopped after %d failures in a row: %s; mend that, and run again",
+	return fmt.Errorf("%s: stopped after %d failures in a row: %s; fix that, and run again",
 		name, mostFailuresInARow, describe(err))
 }
 
@@ -84,7 +84,7 @@ func (c *cluster) rewriteAll(ctx context.Context, k *kind) error {
 		})
 	})
 	if _, unlisted := errors.AsType[listError](err); unlisted {
-		return fmt.Errorf("%s: cannot list %s: %w; mend that, and run again", k.name, k.storage, err)
+		return fmt.Errorf("%s: cannot list %s: %w; fix that, and run again", k.name, k.storage, err)
 	}
 	return err
 }

@@ -167,7 +167,7 @@ func (b *batch) verify(ctx context.Context, e *edit, written metav1.Object, dryR
 		}
 	}
 	return fmt.Errorf("%s %s: stopped %s the %w of %s%s. A conversion webhook that is down does this: "+
-		"mend it, and run again",
+		"fix it, and run again",
 		b.resource.GroupResource(), nameOf(written), when, errOwnership, strings.Join(managers, ", "), outcome)
 }
 

@@ -40,8 +40,8 @@ func (m *move) addNew() {
 	switch {
 	case m.refused():
 	case externalName(source) == "":
-		m.find(finding.NoExternalName, externalNamePath, "without the external name the twin would create a second "+
-			"cloud resource; give the live object with --objects, or write the annotation")
+		m.find(finding.NoExternalName, externalNamePath, "without the external name the counterpart would create a "+
+			"second cloud resource; give the live object with --objects, or write the annotation")
 	case m.givenNew != nil:
 		m.matchExternalName(m.givenNew, source)
 		m.matchSettings(source)
@@ -66,7 +66,8 @@ func (m *move) checkState(r *managed, subject string) {
 			"which would undo the change or make it again; migrate the owner and its Composition instead", subject)
 	case metadata(r.Node, "deletionTimestamp") != nil:
 		m.find(finding.ObjectBusy, "metadata.deletionTimestamp",
-			"%s is being deleted, and a twin would create the cloud resource again; remove the document", subject)
+			"%s is being deleted, and a counterpart would create the cloud resource again; "+
+				"remove the document", subject)
 	case annotation(r.Node, pausedKey) == "true":
 		m.find(finding.ObjectBusy, fieldpath.Join("metadata.annotations", pausedKey),
 			"%s is paused, so it can neither hand over nor be deleted; resume it first", subject)
@@ -110,7 +111,8 @@ func (m *move) matchExternalName(next *managed, source *jsontree.Node) {
 	case m.refused():
 	case theirs == "":
 		m.find(finding.NoExternalName, externalNamePath,
-			"its twin %s has no external name, and would create a second cloud resource; give it this object's", next)
+			"its counterpart %s has no external name, and would create a second cloud resource; "+
+				"give it this object's", next)
 	case ours != "" && ours != theirs:
 		m.find(finding.ExternalNameDiffers, externalNamePath, "this is %q, and %s has %q, "+
 			"so that is another cloud resource; correct or rename it, or choose another namespace", ours, next, theirs)
@@ -161,8 +163,8 @@ func (m *move) makeObserveOnly() {
 	name := ours.Get("name")
 	if name != nil && jsontree.Equal(name, theirs.Get("name")) && ours.Get("namespace").Text() == m.Namespace {
 		spec.Set(connectionSecret, nil)
-		m.warn(finding.SecretOwned, "spec."+connectionSecret, "the twin cannot sync while the old object owns this "+
-			"Secret; after applying, %s", releaseAdvice(m.Namespace+"/"+name.Text()))
+		m.warn(finding.SecretOwned, "spec."+connectionSecret, "the counterpart cannot sync while the old object owns "+
+			"this Secret; after applying, %s", releaseAdvice(m.Namespace+"/"+name.Text()))
 	}
 	if !jsontree.Equal(old, m.old.Node) {
 		m.Old = old

@@ -57,7 +57,7 @@ func TestRealExamples(t *testing.T) {
 			}
 			removed += len(after) - len(applied(after, run(t, RemoveOld, after, options)))
 		}
-		t.Logf("%d twins, %d objects refused, %d old objects removed", added, refused, removed)
+		t.Logf("%d counterparts, %d objects refused, %d old objects removed", added, refused, removed)
 		if added <= refused || removed <= added/2 || removed > added {
 			t.Error("most objects should move")
 		}

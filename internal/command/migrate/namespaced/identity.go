@@ -113,7 +113,7 @@ func (m *move) keepIdentity(source, next, live *jsontree.Node) {
 	k := m.old.kind
 	for _, path := range k.copyIdentity(next, live) {
 		m.warn(finding.CopiedFromLive, path,
-			"only the live object has this, and it identifies the cloud resource, so the twin gets it too")
+			"only the live object has this, and it identifies the cloud resource, so the counterpart gets it too")
 	}
 	id := cmp.Or(annotation(live, importedIDKey), annotation(source, importedIDKey))
 	versions := k.Versions()
@@ -170,17 +170,17 @@ func (m *move) matchSettings(source *jsontree.Node) {
 	m.adoptLiveSettings(block(source, "spec"), live.Get("spec"))
 	deletion := policy.Deletion(cmp.Or(source.Get("spec").Get("deletionPolicy").Text(), string(policy.DeletionDelete)))
 	if policycheck.Of(next).Deletes(policy.DeletionDelete) && !policycheck.Of(source).Deletes(deletion) {
-		m.find(finding.CounterpartDiffers, policycheck.Path, "its twin %s may delete the cloud resource, "+
-			"and this may not; give the twin policies without Delete", m.givenNew)
+		m.find(finding.CounterpartDiffers, policycheck.Path, "its counterpart %s may delete the cloud resource, "+
+			"and this may not; give the counterpart policies without Delete", m.givenNew)
 	}
 	ours := m.paired(m.old.with(source))
 	if ours == nil {
 		return
 	}
-	m.matchValues(ours, next, "its twin "+m.givenNew.String())
+	m.matchValues(ours, next, "its counterpart "+m.givenNew.String())
 	for _, path := range slices.Concat(k.copyIdentity(next, ours), k.copyIdentity(next, live)) {
 		m.find(finding.CounterpartDiffers, path,
-			"its twin %s lacks this, which identifies the cloud resource; set it there", m.givenNew)
+			"its counterpart %s lacks this, which identifies the cloud resource; set it there", m.givenNew)
 	}
 }
 
@@ -201,7 +201,7 @@ func (m *move) matchLiveNew() {
 	for name := range metadata(m.liveNew.Node, "annotations").Members() {
 		if strings.HasPrefix(name, createPrefix) {
 			m.find(finding.CounterpartDiffers, "metadata.name",
-				"its twin %s has %s, so it has tried to create a cloud resource; %s", m.liveNew, name, remedy)
+				"its counterpart %s has %s, so it has tried to create a cloud resource; %s", m.liveNew, name, remedy)
 			break
 		}
 	}
@@ -209,11 +209,11 @@ func (m *move) matchLiveNew() {
 		ours, theirs := atProvider(m.live.Node).Get(name).Text(), atProvider(m.liveNew.Node).Get(name).Text()
 		if ours != "" && theirs != "" && ours != theirs {
 			m.find(finding.CounterpartDiffers, "status.atProvider."+name,
-				"the live object has %q, and its twin %s has %q; %s", ours, m.liveNew, theirs, remedy)
+				"the live object has %q, and its counterpart %s has %q; %s", ours, m.liveNew, theirs, remedy)
 		}
 	}
 	ours, next := m.paired(m.live), m.paired(m.liveNew)
 	if ours != nil && next != nil {
-		m.matchValues(ours, next, "its live twin "+m.liveNew.String())
+		m.matchValues(ours, next, "its live counterpart "+m.liveNew.String())
 	}
 }

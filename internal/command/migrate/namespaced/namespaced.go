@@ -3,7 +3,7 @@
 //
 // The move has two phases, since GitOps deletes the object of a document that is
 // gone. [AddNew] makes each old object observe-only, and adds a new, namespaced
-// one with the same external name, which messages call its twin. Once the cluster shows
+// one with the same external name, its counterpart. Once the cluster shows
 // that, [RemoveOld] lets the old one go. Whatever could delete or duplicate a cloud
 // resource is a finding.
 package namespaced
@@ -106,7 +106,7 @@ func (m *move) warn(code finding.Code, path, format string, args ...any) {
 // lose reports a value that the new object has no place for.
 func (m *move) lose(path, reason string) {
 	if m.AllowLoss {
-		m.warn(finding.ValueLost, path, "%s, so the twin lacks this value", reason)
+		m.warn(finding.ValueLost, path, "%s, so the counterpart lacks this value", reason)
 	} else {
 		m.find(finding.ValueLost, path, "%s; remove the value, or drop it with --allow-loss", reason)
 	}
@@ -120,7 +120,8 @@ func (m *move) identify() {
 	}
 	switch {
 	case patch != "":
-		m.find(finding.PatchedObject, "metadata.name", "a patch in %s may change this, and would not reach its twin; "+
+		m.find(finding.PatchedObject, "metadata.name", "a patch in %s may change this, and would not reach its "+
+			"counterpart; "+
 			"write what it sets here and narrow or remove it, or migrate the output of kustomize build", patch)
 	case old.kind.newKind == nil:
 		m.find(finding.UnknownKind, "kind", "the CRDs have no namespaced kind for %s; "+

@@ -252,13 +252,13 @@ func TestSecondPhaseRefuses(t *testing.T) {
 	const managing = "spec: {managementPolicies: null}"
 	secret := object(t, "Secret team/conn", "{apiVersion: v1, metadata: {ownerReferences: [{uid: u1}]}}")
 	checkRefusals(t, RemoveOld, []refusal{
-		{"have no twin", done()[:1], done()},
-		{"have no twin", pair("a", "{}", "metadata: {namespace: other}"), done()},
+		{"have no counterpart", done()[:1], done()},
+		{"have no counterpart", pair("a", "{}", "metadata: {namespace: other}"), done()},
 		{"this is not observe-only", pair("a", managing, "{}"), done()},
 		{"only the live object can show", done(), nil},
 		{"not observe-only yet", done(), pair("a", managing, "{}")},
 		{"not observe-only yet", done(), pair("a", "spec: {managementPolicies: [Observe, Delete], deletionPolicy: Orphan}", "{}")},
-		{"--objects lacks its twin", done(), done()[:1]},
+		{"--objects lacks its counterpart", done(), done()[:1]},
 		{"another cloud resource", pair("a", "{}", renamed), done()},
 		{"another cloud resource", pair("a", unnamed, "{}"), pair("a", "{}", renamed)},
 		{"neither this nor the live object", pair("a", unnamed, "{}"), pair("a", unnamed, "{}")},

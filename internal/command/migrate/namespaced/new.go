@@ -69,7 +69,7 @@ func (m *move) adoptLiveSettings(spec, live *jsontree.Node) {
 		case ours == nil && nameOrValue(theirs).Canonical() != defaults[i]:
 			spec.Set(name, theirs.Clone())
 			m.warn(finding.CopiedFromLive, "spec."+name,
-				"the twin follows the live object, which has %s", theirs.Canonical())
+				"the counterpart follows the live object, which has %s", theirs.Canonical())
 		case ours != nil && !slices.Equal(scalars(nameOrValue(ours)), scalars(nameOrValue(theirs))):
 			m.find(finding.DiffersFromLive, "spec."+name,
 				"the live object has %s; make the two agree first", theirs.Canonical())
@@ -83,7 +83,7 @@ func (m *move) compareWithLive(source, converted, live *jsontree.Node) {
 	differing := contradictions(path, forProvider(converted), forProvider(live))
 	for _, path := range differing {
 		m.find(finding.DiffersFromLive, path, "the live object has another value; make the two agree first, "+
-			"or the twin could change the cloud resource, or create a second one")
+			"or the counterpart could change the cloud resource, or create a second one")
 	}
 	if source.Get("spec").Get("initProvider") == nil {
 		return
@@ -105,11 +105,11 @@ func (m *move) compareWithLive(source, converted, live *jsontree.Node) {
 	for _, d := range change.Differences() {
 		switch origin := observed.In(observed.InitProvider, d.Field).String(); {
 		case change.AtProvider == nil:
-			m.warn(finding.LiveUnchecked, origin, "the twin has this in forProvider, which enforces it; "+
+			m.warn(finding.LiveUnchecked, origin, "the counterpart has this in forProvider, which enforces it; "+
 				"whether the cloud resource has this value is unchecked without the live object")
 		case !slices.Contains(differing, d.Path.String()):
 			m.find(finding.ForDifference(d), origin,
-				"%s; the twin %s change the cloud resource; %s", d.Problem(), d.Modal(), d.Remedy())
+				"%s; the counterpart %s change the cloud resource; %s", d.Problem(), d.Modal(), d.Remedy())
 		}
 	}
 }
@@ -169,7 +169,7 @@ func (m *move) setPolicies(source, spec *jsontree.Node) {
 	}
 	if deletion == policy.DeletionOrphan && set.Deletes(deletion) {
 		m.warn(finding.OrphanIgnored, "spec.deletionPolicy", "Orphan has no effect, since managementPolicies names "+
-			"Delete, so the twin deletes too; remove Delete from the twin to keep the cloud resource")
+			"Delete, so the counterpart deletes too; remove Delete from the counterpart to keep the cloud resource")
 	}
 }
 
@@ -183,7 +183,7 @@ func (m *move) remindOfProviderConfig() {
 	}
 	if config := (providerConfig{group, name}); !m.configs[config] {
 		m.configs[config] = true
-		m.warn(finding.ProviderConfigNeeded, "spec.providerConfigRef", "twins use the ClusterProviderConfig %q; "+
-			"before applying, create it for the same account as the ProviderConfig of that name", name)
+		m.warn(finding.ProviderConfigNeeded, "spec.providerConfigRef", "counterparts use the ClusterProviderConfig "+
+			"%q; before applying, create it for the same account as the ProviderConfig of that name", name)
 	}
 }

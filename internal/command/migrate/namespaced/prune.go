@@ -68,7 +68,8 @@ func (m *move) localize(path string, reference *jsontree.Node) {
 	case namespace == nil || namespace.Text() == m.Namespace:
 	case path == "spec."+connectionSecret:
 		m.warn(finding.SecretNamespace, path+".namespace",
-			"the twin writes the Secret %q in %s instead of %s; point its readers there before removing the old object",
+			"the counterpart writes the Secret %q in %s instead of %s; "+
+				"point its readers there before removing the old object",
 			reference.Get("name").Text(), m.Namespace, namespace.Text())
 	default:
 		m.find(finding.SecretNamespace, path+".namespace", "a namespaced object can use only Secrets in its own "+

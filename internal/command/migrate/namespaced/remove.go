@@ -16,7 +16,7 @@ func (m *move) removeOld() {
 	switch {
 	case m.givenNew == nil:
 		m.find(finding.NotTakenOver, "metadata.name",
-			"these files have no twin of this in %s; %s", m.Namespace, firstPhase)
+			"these files have no counterpart of this in %s; %s", m.Namespace, firstPhase)
 	case !onlyObserves(m.old.Node):
 		m.find(finding.NotTakenOver, policycheck.Path, "this is not observe-only; %s", firstPhase)
 	case m.live == nil:
@@ -27,7 +27,7 @@ func (m *move) removeOld() {
 			"so deleting it could delete the cloud resource; apply this document, and export the objects again")
 	case m.liveNew == nil:
 		m.find(finding.NotTakenOver, "metadata.name",
-			"--objects lacks its twin %s; apply that, and export the objects again", m.givenNew)
+			"--objects lacks its counterpart %s; apply that, and export the objects again", m.givenNew)
 	default:
 		m.checkHandOver()
 	}
@@ -39,7 +39,8 @@ func (m *move) checkHandOver() {
 	source := m.named()
 	if externalName(source) == "" && !m.refused() {
 		m.find(finding.NoExternalName, externalNamePath,
-			"neither this nor the live object has an external name to compare with its twin's; write the annotation")
+			"neither this nor the live object has an external name to compare with its counterpart's; "+
+				"write the annotation")
 	}
 	m.matchExternalName(m.givenNew, source)
 	m.matchExternalName(m.liveNew, source)
@@ -47,10 +48,10 @@ func (m *move) checkHandOver() {
 	m.warnOfUnseenSecrets()
 	if metadata(m.liveNew.Node, "deletionTimestamp") != nil {
 		m.find(finding.NotTakenOver, "metadata.name",
-			"its twin %s is being deleted; see what became of the cloud resource first", m.liveNew)
+			"its counterpart %s is being deleted; see what became of the cloud resource first", m.liveNew)
 	}
 	if synced(m.liveNew.Node) != "True" {
-		m.find(finding.NotTakenOver, "metadata.name", "its twin %s is not Synced, so it has not taken over; "+
+		m.find(finding.NotTakenOver, "metadata.name", "its counterpart %s is not Synced, so it has not taken over; "+
 			"see its conditions, and export the objects again", m.liveNew)
 	}
 	if uid := metadata(m.live.Node, "uid").Text(); uid != "" {

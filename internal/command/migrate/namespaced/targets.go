@@ -102,11 +102,11 @@ func (m *move) requireTarget(r reference, dependents map[*move][]link) {
 		!resolvesAlways(r.selector):
 		r.pin(r.picked)
 	case r.picked != nil && !sets.New(names...).Equal(sets.New(r.picked...)):
-		m.find(finding.ReferenceChanges, r.path, "the live object chose %s, and the twin would choose anew from %s; "+
-			"name that choice in the Ref beside this", strings.Join(r.picked, ", "), strings.Join(names, ", "))
+		m.find(finding.ReferenceChanges, r.path, "the live object chose %s, and the counterpart would choose anew "+
+			"from %s; name that choice in the Ref beside this", strings.Join(r.picked, ", "), strings.Join(names, ", "))
 	case len(names) == 1 || r.selector == nil:
 	case r.single:
-		m.find(finding.ReferenceChanges, r.path, "the twin would choose anew from %s; "+
+		m.find(finding.ReferenceChanges, r.path, "the counterpart would choose anew from %s; "+
 			"name the present choice in the Ref beside this", strings.Join(names, ", "))
 	case r.picked != nil:
 		r.pin(r.picked)
@@ -125,14 +125,14 @@ func (m *move) checkResolved(r reference, k *kind, name string) {
 		target := live[0].Node
 		has := slices.Concat([]string{externalName(target)}, textsIn(atProvider(target)), textsIn(forProvider(target)))
 		if !sets.New(has...).HasAny(r.held...) {
-			m.find(finding.ReferenceChanges, r.path, "the live object holds %s, which %s does not have, so the twin "+
-				"would get another value; write the value in place of the reference", held, live[0])
+			m.find(finding.ReferenceChanges, r.path, "the live object holds %s, which %s does not have, so the "+
+				"counterpart would get another value; write the value in place of the reference", held, live[0])
 		}
 		return
 	}
 	for _, target := range m.files.named(k, name) {
 		if !slices.Contains(r.held, externalName(target.Node)) {
-			problem := fmt.Sprintf("the live object holds %s; whether %s gives the twin the same is unchecked, "+
+			problem := fmt.Sprintf("the live object holds %s; whether %s gives the counterpart the same is unchecked, "+
 				"since --objects lacks it", held, target)
 			unchecked := finding.LiveUnchecked.At(finding.Place{Path: r.path}, problem, "")
 			m.Warnings = append(m.Warnings, unchecked.AsWarning())
