@@ -8,12 +8,13 @@ import (
 	"io"
 	"io/fs"
 	"testing"
+	"testing/fstest"
 
 	"github.com/convgen/convgen/internal/testkit"
 )
 
 func TestArchivesKeepTheModeAndHaveAFixedDate(t *testing.T) {
-	entries := []entry{{"convgen", 0o755, []byte("program")}}
+	files := fstest.MapFS{"convgen": {Data: []byte("program"), Mode: 0o755, ModTime: modified}}
 	check := func(info fs.FileInfo, reader io.Reader) {
 		t.Helper()
 		content, err := io.ReadAll(reader)
@@ -21,18 +22,17 @@ func TestArchivesKeepTheModeAndHaveAFixedDate(t *testing.T) {
 			t.Errorf("got %s with %q, %v", fs.FormatFileInfo(info), content, err)
 		}
 	}
-	packed, err := tarball(entries)
-	testkit.Must(t, err)
-	unzipped, err := gzip.NewReader(bytes.NewReader(packed))
+	var tarred, zipped bytes.Buffer
+	testkit.Must(t, tarball(&tarred, files))
+	unzipped, err := gzip.NewReader(&tarred)
 	testkit.Must(t, err)
 	reader := tar.NewReader(unzipped)
 	header, err := reader.Next()
 	testkit.Must(t, err)
 	check(header.FileInfo(), reader)
 
-	packed, err = zipFile(entries)
-	testkit.Must(t, err)
-	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
+	testkit.Must(t, zipFile(&zipped, files))
+	archive, err := zip.NewReader(bytes.NewReader(zipped.Bytes()), int64(zipped.Len()))
 	testkit.Must(t, err)
 	file, err := archive.File[0].Open()
 	testkit.Must(t, err)

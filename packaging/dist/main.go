@@ -3,10 +3,16 @@
 package main
 
 import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
 	"crypto/sha256"
 	"errors"
 	"flag"
 	"fmt"
+	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -14,6 +20,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"testing/fstest"
+	"time"
 
 	"github.com/convgen/convgen/internal/file/fileset"
 )
@@ -68,16 +76,17 @@ func pack(version, platform string) (name string, content []byte, err error) {
 	if err != nil {
 		return "", nil, err
 	}
-	entries := []entry{{program, 0o755, binary}}
+	files := fstest.MapFS{program: {Data: binary, Mode: 0o755, ModTime: modified}}
 	for _, name := range []string{"LICENSE", "README.md"} {
 		text, err := os.ReadFile(name)
 		if err != nil {
 			return "", nil, err
 		}
-		entries = append(entries, entry{name, 0o644, text})
+		files[name] = &fstest.MapFile{Data: text, Mode: 0o644, ModTime: modified}
 	}
-	content, err = archive(entries)
-	return fmt.Sprintf("convgen_%s_%s_%s%s", version, system, architecture, extension), content, err
+	var packed bytes.Buffer
+	err = archive(&packed, files)
+	return fmt.Sprintf("convgen_%s_%s_%s%s", version, system, architecture, extension), packed.Bytes(), err
 }
 
 func build(version, system, architecture string) ([]byte, error) {
@@ -96,4 +105,18 @@ func build(version, system, architecture string) ([]byte, error) {
 		return nil, fmt.Errorf("go build: %w", err)
 	}
 	return os.ReadFile(binary)
+}
+
+// modified is the date of every entry, so that archives do not depend on the clock.
+var modified = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+func tarball(out io.Writer, files fs.FS) error {
+	compressed := gzip.NewWriter(out)
+	archive := tar.NewWriter(compressed)
+	return errors.Join(archive.AddFS(files), archive.Close(), compressed.Close())
+}
+
+func zipFile(out io.Writer, files fs.FS) error {
+	archive := zip.NewWriter(out)
+	return errors.Join(archive.AddFS(files), archive.Close())
 }

@@ -25,9 +25,9 @@ func (f *field) addNullable() {
 	case prunesNullValues(old, next):
 		f.translate = &translation{f.types, castScalar}
 	case old.Type == shape.List:
-		f.child(fieldpath.Segment{Kind: fieldpath.AnyIndex}).addNullable()
+		f.child(fieldpath.EveryItem).addNullable()
 	case old.MapValues() != nil:
-		f.child(fieldpath.Segment{Kind: fieldpath.AnyKey}).addNullable()
+		f.child(fieldpath.EveryKey).addNullable()
 	}
 	for _, name := range slices.Sorted(maps.Keys(old.Fields)) {
 		if nullsDiffer(old.Fields[name], next.Fields[name]) {

@@ -8,7 +8,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/convgen/convgen/internal/crd/schema"
-	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/crossplane/immutability"
 )
 
 // FromDescriptions lists the leaves under forProvider whose description says,
@@ -19,29 +19,15 @@ func FromDescriptions(version *apiextensionsv1.CustomResourceDefinitionVersion) 
 	if err != nil {
 		return nil, err
 	}
-	return describedLeaves(nil, root.At(fieldpath.Of("spec", "forProvider"))), nil
-}
-
-func describedLeaves(path fieldpath.Path, block *schema.Node) []string {
-	if block == nil {
-		return nil
-	}
-	path, block = block.Enter(path)
-	if block.IsMap() {
-		return describedLeaves(path.With(fieldpath.Segment{Kind: fieldpath.AnyKey}), block.Others)
-	}
-	var leaves []string
-	for _, unit := range block.Units() {
-		name, field := unit.Value, block.Field(unit.Value)
-		switch {
-		case field == nil:
-		case !field.Element().IsScalar() && !schema.IsSecretReference(name):
-			leaves = append(leaves, describedLeaves(path.Child(name), field)...)
-		case saysReplaced(name, field.Props.Description):
-			leaves = append(leaves, path.Child(name).String())
+	var paths []string
+	for _, leaf := range immutability.Leaves(root.At(immutability.ForProvider)) {
+		name := leaf.Path[len(leaf.Path)-1].Name
+		isValue := leaf.Schema != nil && (leaf.Schema.Element().IsScalar() || schema.IsSecretReference(name))
+		if isValue && saysReplaced(name, leaf.Schema.Props.Description) {
+			paths = append(paths, leaf.Path.String())
 		}
 	}
-	return leaves
+	return paths, nil
 }
 
 const (

@@ -46,8 +46,6 @@ func compare(old, next *schema.Node) []pair {
 
 type comparison struct{ pairs []pair }
 
-var everyItem, everyKey = fieldpath.Segment{Kind: fieldpath.AnyIndex}, fieldpath.Segment{Kind: fieldpath.AnyKey}
-
 func (c *comparison) add(at place, r relation, old, next *schema.Node) {
 	c.pairs = append(c.pairs, pair{at, r, old, next})
 }
@@ -62,10 +60,10 @@ func (c *comparison) field(at place, old, next *schema.Node) {
 		return
 	case isItemOf(next, old):
 		c.add(at, unwrapped, old, next)
-		at.oldPath, old = at.oldPath.With(everyItem), old.Items
+		at.oldPath, old = at.oldPath.With(fieldpath.EveryItem), old.Items
 	case isItemOf(old, next):
 		c.add(at, wrapped, old, next)
-		at.newPath, next = at.newPath.With(everyItem), next.Items
+		at.newPath, next = at.newPath.With(fieldpath.EveryItem), next.Items
 	}
 	r := relate(old, next)
 	if r != sameBlock {
@@ -79,9 +77,9 @@ func (c *comparison) field(at place, old, next *schema.Node) {
 func (c *comparison) inside(at place, old, next *schema.Node) {
 	switch {
 	case old.IsList():
-		c.inside(at.with(everyItem), old.Items, next.Items)
+		c.inside(at.with(fieldpath.EveryItem), old.Items, next.Items)
 	case old.IsMap() && next.IsMap() && !old.Others.IsScalar():
-		c.inside(at.with(everyKey), old.Others, next.Others)
+		c.inside(at.with(fieldpath.EveryKey), old.Others, next.Others)
 	default:
 		c.add(at, sameBlock, old, next)
 		names := slices.Concat(old.Names(), next.Names())

@@ -128,7 +128,7 @@ func (p *planner) partOfBlock(b blocks) (field conversion.MovedField, ok bool) {
 	case !inner.canMove() || !inner.newInit.IsObject():
 		return field, false
 	case inner.oldInit.IsMap() && inner.newInit.IsMap() && inner.oldFor.IsMap() && inner.newFor.IsMap():
-		values, ok := p.partOfBlock(blocks{b.path.With(everyKey),
+		values, ok := p.partOfBlock(blocks{b.path.With(fieldpath.EveryKey),
 			inner.oldInit.Others, inner.newInit.Others, inner.oldFor.Others, inner.newFor.Others})
 		if !ok {
 			return field, false

@@ -9,7 +9,6 @@ import (
 
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/format/config"
-	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
@@ -70,8 +69,7 @@ func (k *Kind) Source() (file string, line int) { return k.crd.File, k.crd.Line 
 
 // Annotation returns one of the CRD's annotations, without decoding its schemas.
 func (k *Kind) Annotation(key string) string {
-	root, _ := jsontree.Parse(k.crd.JSON) // documents hold only valid JSON
-	return root.Get("metadata").Get("annotations").Get(key).Text()
+	return k.crd.Value().Get("metadata").Get("annotations").Get(key).Text()
 }
 
 // Definition returns the CRD, which the caller must not change.

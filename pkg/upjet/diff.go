@@ -137,7 +137,7 @@ func pathIn(path fieldpath.Path, block reflect.Type, names attribute) fieldpath.
 	case block.Kind() == reflect.Pointer || block.Kind() == reflect.Slice:
 		return pathIn(path, block.Elem(), names)
 	case block.Kind() == reflect.Map && isBlock(block.Elem()):
-		return pathIn(path.With(fieldpath.Segment{Kind: fieldpath.AnyKey}), block.Elem(), names)
+		return pathIn(path.With(fieldpath.EveryKey), block.Elem(), names)
 	case block.Kind() != reflect.Struct:
 		return path
 	case strings.Trim(names[0], "0123456789~#%") == "": // an index, a hash or a count

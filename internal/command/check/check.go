@@ -16,7 +16,6 @@ import (
 	"github.com/convgen/convgen/internal/support/nearest"
 	"github.com/convgen/convgen/internal/support/parallel"
 	"github.com/convgen/convgen/internal/support/progress"
-	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/conversion/roundtrip"
 	"github.com/convgen/convgen/pkg/migration"
@@ -124,8 +123,7 @@ func pick(project *migration.Project, pattern string) ([]*migration.Kind, error)
 func byKind(documents []document.Document) map[string][]document.Document {
 	grouped := map[string][]document.Document{}
 	for _, d := range document.Objects(documents) {
-		root, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
-		name := resource.TypeOf(root).Name()
+		name := resource.TypeOf(d.Value()).Name()
 		grouped[name] = append(grouped[name], d)
 	}
 	return grouped

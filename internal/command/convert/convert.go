@@ -47,8 +47,7 @@ func Convert(catalog *migration.Catalog, files []string, stdin io.Reader, versio
 	}
 	var errs []error
 	for _, d := range documents {
-		root, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
-		root, err := j.convert(d.Position, root)
+		root, err := j.convert(d.Position, d.Value())
 		if err == nil {
 			err = j.print(root, asJSON)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/plural"
+	"github.com/convgen/convgen/internal/tree/gojson"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
@@ -39,6 +40,11 @@ func Text(w io.Writer, changes []migration.Change) {
 			}
 		}
 	}
+}
+
+// JSON writes {"changes": [...]}.
+func JSON(w io.Writer, changes []migration.Change) error {
+	return gojson.Write(w, map[string][]migration.Change{"changes": append([]migration.Change{}, changes...)}, "  ")
 }
 
 func summary(changes []migration.Change) string {

@@ -2,7 +2,6 @@ package generate
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"go/build"
 	"go/parser"
@@ -15,6 +14,7 @@ import (
 	"text/template"
 
 	"github.com/convgen/convgen/internal/file/goapi"
+	"github.com/convgen/convgen/internal/tree/gojson"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/migration"
@@ -87,9 +87,7 @@ func packageIn(folder string) string {
 // planLiteral writes a plan for a raw string, with a step on each line.
 func planLiteral(plan *conversion.Plan) (string, error) {
 	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(plan); err != nil {
+	if err := gojson.Write(&encoded, plan, ""); err != nil {
 		return "", err
 	}
 	root, err := jsontree.Parse(encoded.String())

@@ -69,7 +69,5 @@ func hasNullable(version conversion.Version) bool {
 }
 
 func withoutMetadata(fields []goapi.Field) []goapi.Field {
-	return slices.DeleteFunc(fields, func(f goapi.Field) bool {
-		return f.Name == "apiVersion" || f.Name == "kind" || f.Name == "metadata"
-	})
+	return slices.DeleteFunc(fields, func(f goapi.Field) bool { return slices.Contains(shape.MetaFields, f.Name) })
 }

@@ -76,7 +76,7 @@ func (c *comparison) compareCounts(path fieldpath.Path, older, newer, live *json
 			c.suspectCount(block)
 		}
 		if c.kind.Schema.At(observed.ForProvider.With(block...)).IsList() {
-			block = block.With(everyItem)
+			block = block.With(fieldpath.EveryItem)
 		}
 		for i := range max(before.Len(), after.Len()) {
 			c.compareCounts(block, before.Item(i), after.Item(i), seen.Item(i))

@@ -10,8 +10,6 @@ import (
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
-var everyItem = fieldpath.Segment{Kind: fieldpath.AnyIndex}
-
 // compareLayout finds the changes that leave each leaf with the same values: an
 // empty block that comes or goes, and values that trade places between items.
 func (c *comparison) compareLayout() {
@@ -31,7 +29,7 @@ func (c *comparison) compareBlocks(path fieldpath.Path, of *schema.Node, older, 
 	case of.IsList():
 		before, after := inOrder(older, of), inOrder(newer, of)
 		for i := range max(before.Len(), after.Len()) {
-			c.compareBlocks(path.With(everyItem), of.Items, before.Item(i), after.Item(i))
+			c.compareBlocks(path.With(fieldpath.EveryItem), of.Items, before.Item(i), after.Item(i))
 		}
 	case older == nil || newer == nil:
 		outside := func(leaf immutability.Leaf) bool { return !leaf.Path.StartsWith(path) }
@@ -68,7 +66,7 @@ func inOrder(list *jsontree.Node, of *schema.Node) *jsontree.Node {
 func unknownFields(path fieldpath.Path, value *jsontree.Node, of *schema.Node) (paths []string) {
 	if of.IsList() {
 		for _, item := range value.Items() {
-			paths = append(paths, unknownFields(path.With(everyItem), item, of.Items)...)
+			paths = append(paths, unknownFields(path.With(fieldpath.EveryItem), item, of.Items)...)
 		}
 	} else if of.IsObject() {
 		for name, member := range value.Members() {

@@ -111,7 +111,7 @@ func anyItem(path fieldpath.Path) fieldpath.Path {
 	path = slices.Clone(path)
 	for i := range path {
 		if path[i].IsItem() {
-			path[i] = everyItem
+			path[i] = fieldpath.EveryItem
 		}
 	}
 	return path

@@ -50,7 +50,7 @@ func readObjects(options Options, paths ...string) (objects, error) {
 	documents, err := document.LoadAll(paths, options.Stdin)
 	found := objects{}
 	for _, d := range document.Objects(documents) {
-		root, _ := jsontree.Parse(d.JSON) // documents hold only valid JSON
+		root := d.Value()
 		given := resource.TypeOf(root)
 		id := identity{kind: given.Name()}
 		if name := root.Get("metadata").Get("name").Text(); name != "" {

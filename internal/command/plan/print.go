@@ -1,18 +1,17 @@
 package plan
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/convgen/convgen/internal/tree/gojson"
 )
 
 // WriteJSON prints an outcome a line.
 func (f *Forecast) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
 	for _, outcome := range f.Outcomes {
-		if err := encoder.Encode(outcome); err != nil {
+		if err := gojson.Write(w, outcome, ""); err != nil {
 			return err
 		}
 	}

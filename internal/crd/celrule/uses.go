@@ -34,8 +34,6 @@ const (
 // scope has the variables that stand for places.
 type scope map[string]place
 
-var anyItem = fieldpath.Segment{Kind: fieldpath.AnyIndex}
-
 func (r *rule) scope() scope { return scope{"self": {false, r.at}, "oldSelf": {true, r.at}} }
 
 func (r *rule) uses() []use { return r.scope().uses(r.root, value) }
@@ -84,7 +82,7 @@ func (s scope) resolve(e ast.Expr) (found place, indexes []ast.Expr, ok bool) {
 	case selected(e) != "":
 		step = step.Child(selected(e))
 	case name == operators.Index, name == operators.OptIndex:
-		step, indexes = step.With(anyItem), args[1:]
+		step, indexes = step.With(fieldpath.EveryItem), args[1:]
 	case name != "value" || len(args) != 1:
 		return place{}, nil, false
 	}
@@ -138,7 +136,7 @@ func (s scope) usesOfLoop(list ast.Expr, variables, body []ast.Expr, as useKind)
 		delete(inner, variable.AsIdent())
 	}
 	if p, _, ok := s.resolve(list); ok {
-		inner[variables[len(variables)-1].AsIdent()] = place{p.old, p.path.With(anyItem)}
+		inner[variables[len(variables)-1].AsIdent()] = place{p.old, p.path.With(fieldpath.EveryItem)}
 	} else {
 		as = value
 	}

@@ -1,9 +1,11 @@
 package schema
 
 import (
+	"cmp"
 	"maps"
 
 	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/shape"
 )
 
 // Resolve finds a path by its names alone, so a block may be a list or an
@@ -29,7 +31,16 @@ func (n *Node) Resolve(path fieldpath.Path) (fieldpath.Path, *Node) {
 // Enter goes from a list at a path to its items, and stays at anything else.
 func (n *Node) Enter(path fieldpath.Path) (fieldpath.Path, *Node) {
 	for n.IsList() {
-		path, n = path.With(fieldpath.Segment{Kind: fieldpath.AnyIndex}), n.Items
+		path, n = path.With(fieldpath.EveryItem), n.Items
+	}
+	return path, n
+}
+
+// EnterAll is Enter, and also goes from a map to its values.
+func (n *Node) EnterAll(path fieldpath.Path) (fieldpath.Path, *Node) {
+	path, n = n.Enter(path)
+	if n.IsMap() {
+		return n.Others.EnterAll(path.With(fieldpath.EveryKey))
 	}
 	return path, n
 }
@@ -38,6 +49,24 @@ func (n *Node) Enter(path fieldpath.Path) (fieldpath.Path, *Node) {
 func (n *Node) At(path fieldpath.Path) *Node {
 	if n != nil {
 		_, n = n.Resolve(path)
+	}
+	return n
+}
+
+// Exactly returns the node at a path whose lists are as it spells them, or nil. As in
+// Crossplane, either wildcard stands for a list's items or a map's values.
+func (n *Node) Exactly(path fieldpath.Path) *Node {
+	for _, segment := range path {
+		switch {
+		case n == nil || n.Type == shape.Any:
+			return n
+		case segment.Kind == fieldpath.Field:
+			n = n.Member(segment.Name)
+		case segment.Kind == fieldpath.Index:
+			n = n.Items
+		default:
+			n = cmp.Or(n.Items, n.Others)
+		}
 	}
 	return n
 }
@@ -83,6 +112,6 @@ func (n *Node) Walk(path fieldpath.Path, visit func(fieldpath.Path, *Node)) {
 		n.Fields[name].Walk(path.Child(name), visit)
 	}
 	if n.Others != nil {
-		n.Others.Walk(path.With(fieldpath.Segment{Kind: fieldpath.AnyKey}), visit)
+		n.Others.Walk(path.With(fieldpath.EveryKey), visit)
 	}
 }

@@ -46,7 +46,7 @@ func FromVersion(version *apiextensionsv1.CustomResourceDefinitionVersion) (*Nod
 	if root.Type != shape.Object {
 		return nil, fmt.Errorf("version %s: its schema's type must be object", version.Name)
 	}
-	for _, name := range []string{"apiVersion", "kind", "metadata"} {
+	for _, name := range shape.MetaFields {
 		delete(root.Fields, name)
 	}
 	return root, nil
@@ -62,7 +62,7 @@ func fromProps(props *apiextensionsv1.JSONSchemaProps, path fieldpath.Path) (n *
 		err = n.readObject(preserves, path)
 	case props.Type == "array" && props.Items != nil && props.Items.Schema != nil:
 		n.Type, n.Keys = shape.List, props.XListMapKeys
-		n.Items, err = fromProps(props.Items.Schema, append(path, fieldpath.Segment{Kind: fieldpath.AnyIndex}))
+		n.Items, err = fromProps(props.Items.Schema, append(path, fieldpath.EveryItem))
 	case props.Type == "" && preserves:
 		n.Type = shape.Any
 	default:
@@ -85,13 +85,13 @@ func (n *Node) readObject(preserves bool, path fieldpath.Path) (err error) {
 		}
 	}
 	if n.Props.XEmbeddedResource {
-		for _, name := range []string{"apiVersion", "kind", "metadata"} {
+		for _, name := range shape.MetaFields {
 			n.Fields[name] = Anything
 		}
 	}
 	switch others := n.Props.AdditionalProperties; {
 	case others != nil && others.Schema != nil:
-		n.Others, err = fromProps(others.Schema, append(path, fieldpath.Segment{Kind: fieldpath.AnyKey}))
+		n.Others, err = fromProps(others.Schema, append(path, fieldpath.EveryKey))
 	case preserves || others != nil && others.Allows:
 		n.Others = Anything
 	}

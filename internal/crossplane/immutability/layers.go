@@ -95,9 +95,7 @@ func Leaves(parameters *schema.Node) []Leaf {
 }
 
 func leavesIn(path fieldpath.Path, block *schema.Node, unordered bool) (leaves []Leaf) {
-	for path, block = block.Enter(path); block.IsMap(); {
-		path, block = block.Others.Enter(path.With(fieldpath.Segment{Kind: fieldpath.AnyKey}))
-	}
+	path, block = block.EnterAll(path)
 	units := block.Units()
 	var unpaired []fieldpath.Path
 	for _, unit := range units {

@@ -2,13 +2,14 @@ package document
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 
 	yaml "go.yaml.in/yaml/v2"
 	yamlnodes "go.yaml.in/yaml/v3"
+
+	"github.com/convgen/convgen/internal/tree/gojson"
 )
 
 // fromYAML converts one document with the parser that kubectl has. Unlike
@@ -28,9 +29,7 @@ func fromYAML(text []byte) (string, error) {
 		return "", fmt.Errorf("its aliases make more than %d MiB of text, so use fewer of them", limit>>20)
 	}
 	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err = encoder.Encode(withTextKeys(value))
+	err = gojson.Write(&out, withTextKeys(value), "")
 	return string(bytes.TrimSpace(out.Bytes())), err
 }
 

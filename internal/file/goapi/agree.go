@@ -34,7 +34,7 @@ func (a *APIs) agreeOnFields(t types.Type, at token.Pos, block *shape.Shape, pat
 		switch {
 		case isInvalid(field.Type()):
 			return []error{a.errorAt(field.Var.Pos(), inner, undeclared)}
-		case len(path) == 0 && slices.Contains([]string{"apiVersion", "kind", "metadata"}, field.Name):
+		case len(path) == 0 && slices.Contains(shape.MetaFields, field.Name):
 		case block.Member(field.Name) != nil:
 			errs = append(errs, a.agree(field.Type(), field.Var.Pos(), block.Member(field.Name), inner)...)
 		case len(field.Embedded) == 0: // a library may have gained a field
@@ -70,14 +70,14 @@ func (a *APIs) agree(t types.Type, at token.Pos, want *shape.Shape, path fieldpa
 		}
 	case *types.Slice:
 		if want.Type == shape.List {
-			return a.agree(underlying.Elem(), at, want.Items, path.With(fieldpath.Segment{Kind: fieldpath.AnyIndex}))
+			return a.agree(underlying.Elem(), at, want.Items, path.With(fieldpath.EveryItem))
 		}
 		if want.Type == shape.Bytes {
 			return nil
 		}
 	case *types.Map:
 		if want.Others != nil {
-			return a.agree(underlying.Elem(), at, want.Others, path.With(fieldpath.Segment{Kind: fieldpath.AnyKey}))
+			return a.agree(underlying.Elem(), at, want.Others, path.With(fieldpath.EveryKey))
 		}
 	case *types.Basic:
 		if underlying.Info()&basicKinds[want.Type] != 0 {

@@ -1,11 +1,12 @@
 package finding
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/convgen/convgen/internal/tree/gojson"
 )
 
 // Join puts a separator between the parts that are not empty.
@@ -52,8 +53,5 @@ func WriteJSON(w io.Writer, findings List, failure error) error {
 	if failure != nil {
 		report.Error = failure.Error()
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(report)
+	return gojson.Write(w, report, "  ")
 }

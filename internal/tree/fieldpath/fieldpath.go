@@ -29,6 +29,9 @@ type Segment struct {
 	Index int
 }
 
+// The two wildcards.
+var EveryItem, EveryKey = Segment{Kind: AnyIndex}, Segment{Kind: AnyKey}
+
 // Path leads from an object's root to its values.
 type Path []Segment
 
@@ -58,7 +61,7 @@ func parseName(text string, needsDot bool) (segment Segment, rest string, ok boo
 		end = len(text)
 	}
 	if text[:end] == "*" {
-		return Segment{Kind: AnyKey}, text[end:], hasDot == needsDot
+		return EveryKey, text[end:], hasDot == needsDot
 	}
 	return Segment{Name: text[:end]}, text[end:], end > 0 && hasDot == needsDot
 }
@@ -72,7 +75,7 @@ func parseBrackets(text string) (segment Segment, rest string, ok bool) {
 	}
 	inner, rest, ok := strings.Cut(text, "]")
 	if inner == "*" {
-		return Segment{Kind: AnyIndex}, rest, ok
+		return EveryItem, rest, ok
 	}
 	if index, err := strconv.ParseUint(inner, 10, 31); err == nil {
 		return Segment{Kind: Index, Index: int(index)}, rest, ok

@@ -1,8 +1,9 @@
-// Package gojson encodes a managed resource's Go value for the engine.
+// Package gojson encodes Go values: a managed resource for the engine, and any for people.
 package gojson
 
 import (
 	"encoding/json"
+	"io"
 	"reflect"
 
 	"github.com/convgen/convgen/internal/tree/jsontree"
@@ -39,4 +40,12 @@ func field(value reflect.Value, name string) reflect.Value {
 	}
 	value, _ = value.FieldByIndexErr(found.Index) // zero, behind a nil pointer
 	return value
+}
+
+// Write prints a value and a line break, and leaves <, > and & as they are. With no indent it takes one line.
+func Write(w io.Writer, value any, indent string) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	return encoder.Encode(value)
 }

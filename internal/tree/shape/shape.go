@@ -34,6 +34,9 @@ const (
 
 const otherMembers = "*"
 
+// MetaFields are those that every object has, and that no shape describes.
+var MetaFields = []string{"apiVersion", "kind", "metadata"}
+
 // Shape describes the values that a field can hold. It is never changed in place.
 type Shape struct {
 	Type   Type

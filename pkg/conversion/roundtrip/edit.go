@@ -15,7 +15,7 @@ func (g *generator) edited(o object, n *schema.Node) object {
 	o, g.budget = clone(o), valuesPerObject
 	envelope := object{}
 	for name, value := range o {
-		if isEnvelope(name) {
+		if slices.Contains(shape.MetaFields, name) {
 			envelope[name] = value
 			delete(o, name)
 		}
@@ -87,7 +87,7 @@ func (g *generator) editList(list []any, items *schema.Node, f focus, rate float
 func (g *generator) mistyped(o object) object {
 	o = clone(o)
 	for _, name := range sortedKeys(o) {
-		if !isEnvelope(name) {
+		if !slices.Contains(shape.MetaFields, name) {
 			o[name] = g.corrupt(o[name], 0.1)
 		}
 	}

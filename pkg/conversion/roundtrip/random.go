@@ -195,7 +195,3 @@ func (g *generator) anything(depth int) any {
 	}
 	return pick(g, pick(g, numbers...), any(pick(g, texts...)), any(g.chance(0.5)))
 }
-
-func isEnvelope(name string) bool {
-	return name == "apiVersion" || name == "kind" || name == "metadata"
-}

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/runtime"
 	kjson "sigs.k8s.io/json"
 
@@ -116,45 +115,30 @@ func withoutRecord(o object) object {
 }
 
 // differences lists the paths at which got is not want, with both values.
-func differences(path fieldpath.Path, want, got any) []string {
+func differences(path fieldpath.Path, want, got any) (found []string) {
 	if reflect.DeepEqual(want, got) {
 		return nil
 	}
-	reporter := &pathReporter{root: path}
-	cmp.Equal(want, got, cmp.Reporter(reporter))
-	return reporter.found
-}
-
-type pathReporter struct {
-	root  fieldpath.Path
-	steps cmp.Path
-	found []string
-}
-
-func (r *pathReporter) PushStep(step cmp.PathStep) { r.steps = append(r.steps, step) }
-
-func (r *pathReporter) PopStep() { r.steps = r.steps[:len(r.steps)-1] }
-
-func (r *pathReporter) Report(result cmp.Result) {
-	if result.Equal() {
-		return
-	}
-	path := r.root
-	for _, step := range r.steps {
-		switch step := step.(type) {
-		case cmp.MapIndex:
-			path = path.Child(step.Key().String())
-		case cmp.SliceIndex:
-			path = path.Item(max(step.SplitKeys()))
+	wantList, _ := want.([]any)
+	if gotList, _ := got.([]any); len(gotList) == len(wantList) {
+		for i := range wantList {
+			found = append(found, differences(path.Item(i), wantList[i], gotList[i])...)
 		}
 	}
-	want, got := r.steps.Last().Values()
-	r.found = append(r.found, fmt.Sprintf("%s: want %s, got %s", path, show(want), show(got)))
+	if wantBlock, gotBlock := objectAt(want), objectAt(got); wantBlock != nil && gotBlock != nil {
+		for _, name := range sortedKeys(wantBlock, gotBlock) {
+			found = append(found, differences(path.Child(name), wantBlock[name], gotBlock[name])...)
+		}
+	}
+	if found == nil {
+		return []string{fmt.Sprintf("%s: want %s, got %s", path, show(want), show(got))}
+	}
+	return found
 }
 
-func show(value reflect.Value) string {
-	if !value.IsValid() || value.Interface() == nil {
+func show(value any) string {
+	if value == nil {
 		return "nothing"
 	}
-	return fmt.Sprintf("%.200s", encode(value.Interface()))
+	return fmt.Sprintf("%.200s", encode(value))
 }

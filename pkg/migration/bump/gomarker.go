@@ -30,7 +30,7 @@ func (r *pruner) inMarkers(file *goFile, comments *ast.CommentGroup, at fieldpat
 		}
 		self := at
 		if match[1] != "" {
-			self = at.With(fieldpath.Segment{Kind: fieldpath.AnyIndex})
+			self = at.With(fieldpath.EveryItem)
 		}
 		arguments := markerArgument.FindAllStringSubmatch(comment.Text[len(match[0]):], -1)
 		old := readMarker(arguments)

@@ -60,9 +60,9 @@ func (r *pruner) inType(file *goFile, expression ast.Expr, at fieldpath.Path, co
 	case *ast.StarExpr:
 		return r.inType(file, expression.X, at, copied)
 	case *ast.ArrayType:
-		return r.inType(file, expression.Elt, at.With(fieldpath.Segment{Kind: fieldpath.AnyIndex}), copied)
+		return r.inType(file, expression.Elt, at.With(fieldpath.EveryItem), copied)
 	case *ast.MapType:
-		return r.inType(file, expression.Value, at.With(fieldpath.Segment{Kind: fieldpath.AnyKey}), copied)
+		return r.inType(file, expression.Value, at.With(fieldpath.EveryKey), copied)
 	case *ast.Ident:
 		s := r.structs[expression.Name]
 		if s == nil {

@@ -42,7 +42,7 @@ type verdict struct {
 
 // inBlock ignores a list's keys, which upjet adds and Terraform does not know.
 func (s selection) inBlock(path fieldpath.Path, block *schema.Node, keys []string) (all verdict) {
-	repeated := len(path.Names()) < len(path) || slices.Contains(path, fieldpath.Segment{Kind: fieldpath.AnyKey})
+	repeated := len(path.Names()) < len(path) || slices.Contains(path, fieldpath.EveryKey)
 	leaves := 0
 	all.immutable = true
 	for _, unit := range block.Units() {
@@ -79,9 +79,6 @@ func (s selection) inField(path fieldpath.Path, field *schema.Node) verdict {
 		immutable := s.layers.Forces(path) && !s.mayReplace.IsConditional(path)
 		return verdict{immutable: immutable, inferred: !s.certain.Covers(path)}
 	}
-	keys := field.Keys
-	for path, field = field.Enter(path); field.IsMap(); {
-		path, field = field.Others.Enter(path.With(fieldpath.Segment{Kind: fieldpath.AnyKey}))
-	}
-	return s.inBlock(path, field, keys)
+	path, block := field.EnterAll(path)
+	return s.inBlock(path, block, field.Keys)
 }

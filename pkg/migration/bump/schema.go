@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
 	"github.com/convgen/convgen/internal/crd/celrule"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -13,8 +15,7 @@ import (
 
 // newVersion returns the newest version without the removed fields, and what to warn of.
 func (b *kindBump) newVersion() (version *jsontree.Node, warnings finding.List, err error) {
-	root, _ := jsontree.Parse(b.crd.JSON) // documents hold only valid JSON
-	for _, item := range root.Get("spec").Get("versions").Items() {
+	for _, item := range b.crd.Value().Get("spec").Get("versions").Items() {
 		if item.Get("name").Text() == b.From {
 			version = item
 		}
@@ -60,9 +61,9 @@ func (e *schemaEditor) edit(props *jsontree.Node, at fieldpath.Path) {
 	if properties.Len() == 0 {
 		props.Set("properties", nil)
 	}
-	e.edit(props.Get("items"), at.With(fieldpath.Segment{Kind: fieldpath.AnyIndex}))
+	e.edit(props.Get("items"), at.With(fieldpath.EveryItem))
 	if values := props.Get("additionalProperties"); values.Kind() == jsontree.Object {
-		e.edit(values, at.With(fieldpath.Segment{Kind: fieldpath.AnyKey}))
+		e.edit(values, at.With(fieldpath.EveryKey))
 	}
 }
 
@@ -103,26 +104,8 @@ func (e *schemaEditor) editRule(item *jsontree.Node, at fieldpath.Path) bool {
 
 // hasRule reports whether the old version has a rule at a path.
 func (e *schemaEditor) hasRule(at fieldpath.Path, rule string) bool {
-	n := e.old
-	for _, segment := range at {
-		switch segment.Kind {
-		case fieldpath.AnyIndex:
-			n = n.Items
-		case fieldpath.AnyKey:
-			n = n.Others
-		default:
-			n = n.Field(segment.Name)
-		}
-		if n == nil {
-			return false
-		}
-	}
-	for _, candidate := range n.Props.XValidations {
-		if candidate.Rule == rule {
-			return true
-		}
-	}
-	return false
+	n, isIt := e.old.Exactly(at), func(other apiextensionsv1.ValidationRule) bool { return other.Rule == rule }
+	return n != nil && slices.ContainsFunc(n.Props.XValidations, isIt)
 }
 
 const ruleRemedy = "To go on, have the rule only test `has(<field in forProvider>) || has(<field in initProvider>)`, " +

@@ -109,7 +109,7 @@ func (r dryRun) try(applied []patch) (cause patch, problem string) {
 		patchedBefore, errBefore := p.apply(before, p.from, value)
 		patchedAfter, errAfter := p.apply(after, p.to, value)
 		switch {
-		case errBefore != nil && errAfter == nil && p.isEnforced() && slices.Contains(p.to, wildcard):
+		case errBefore != nil && errAfter == nil && p.isEnforced() && slices.Contains(p.to, fieldpath.EveryItem):
 			return p, "it matches nothing now, but would in " + r.target
 		case errBefore != nil: // it never worked
 		case errAfter != nil:
@@ -169,13 +169,11 @@ func (p probe) of(n *schema.Node) *jsontree.Node {
 	return jsontree.NewString(fmt.Sprintf("mark%04d", p.mark)) // also valid base64
 }
 
-var wildcard = fieldpath.Segment{Kind: fieldpath.AnyIndex}
-
 // apply patches as Crossplane does, where a wildcard stands for the values that exist.
 func (p patch) apply(object *jsontree.Node, path fieldpath.Path, value *jsontree.Node) (*jsontree.Node, error) {
 	paved, targets := crossplanepath.Pave(nil), []string{crossplaneText(path)}
 	err := paved.UnmarshalJSON(object.Append(nil))
-	if err == nil && slices.Contains(path, wildcard) {
+	if err == nil && slices.Contains(path, fieldpath.EveryItem) {
 		targets, err = paved.ExpandWildcards(targets[0])
 		if len(targets) == 0 {
 			return nil, fmt.Errorf("%s matches nothing", path)

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/convgen/convgen/internal/crd/schema"
@@ -9,7 +8,6 @@ import (
 	"github.com/convgen/convgen/internal/format/apiversion"
 	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
-	"github.com/convgen/convgen/internal/tree/shape"
 )
 
 var forProvider, initProvider, atProvider = observed.ForProvider, observed.InitProvider, observed.AtProvider
@@ -44,21 +42,6 @@ func (k *kind) isBehind(name string) bool {
 	return k.target != "" && apiversion.ByAge(name, k.target) < 0
 }
 
-// schemaAt returns a version's schema at exactly this path, or nil. As in
-// Crossplane, either wildcard stands for a list's items or a map's values.
 func (k *kind) schemaAt(version string, path fieldpath.Path) *schema.Node {
-	n := k.Schemas[version]
-	for _, segment := range path {
-		switch {
-		case n == nil || n.Type == shape.Any:
-			return n
-		case segment.Kind == fieldpath.Field:
-			n = n.Member(segment.Name)
-		case segment.Kind == fieldpath.Index:
-			n = n.Items
-		default:
-			n = cmp.Or(n.Items, n.Others)
-		}
-	}
-	return n
+	return k.Schemas[version].Exactly(path)
 }

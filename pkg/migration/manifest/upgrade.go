@@ -79,7 +79,7 @@ func newUpgrade(k *kind, from string, object *jsontree.Node) (*upgrade, error) {
 
 // isContent is false for what no schema describes.
 func isContent(path fieldpath.Path) bool {
-	return len(path) > 0 && !slices.Contains([]string{"apiVersion", "kind", "metadata"}, path[0].Name)
+	return len(path) > 0 && !slices.Contains(shape.MetaFields, path[0].Name)
 }
 
 func (u *upgrade) refuse(code finding.Code, path fieldpath.Path, format string, args ...any) {

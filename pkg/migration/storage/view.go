@@ -13,6 +13,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/shape"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
@@ -70,7 +71,7 @@ func (k *kind) schemaOf(o *object) *schemaProps {
 
 func (k *kind) view(o *object) *view {
 	content := maps.Clone(o.Object)
-	for _, name := range []string{"apiVersion", "kind", "metadata"} {
+	for _, name := range shape.MetaFields {
 		delete(content, name)
 	}
 	v := &view{byPath: map[string]*node{}}
