@@ -30,7 +30,10 @@ type Segment struct {
 }
 
 // The two wildcards.
-var EveryItem, EveryKey = Segment{Kind: AnyIndex}, Segment{Kind: AnyKey}
+var (
+	EveryItem = Segment{Kind: AnyIndex}
+	EveryKey  = Segment{Kind: AnyKey}
+)
 
 // Path leads from an object's root to its values.
 type Path []Segment

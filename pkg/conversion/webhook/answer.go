@@ -23,7 +23,8 @@ const (
 // large review needs no memory for its answer.
 func (h *handler) answer(w http.ResponseWriter, r *http.Request, request review, space *workspace) (result string) {
 	w.Header().Set("Content-Type", "application/json")
-	out := append(space.out[:0], `{"apiVersion":"`+reviewVersion+`","kind":"ConversionReview","response":{"uid":`...)
+	out := space.out[:0]
+	out = append(out, `{"apiVersion":"`+reviewVersion+`","kind":"ConversionReview","response":{"uid":`...)
 	out = append(jsontree.AppendQuoted(out, request.uid), `,"convertedObjects":[`...)
 	start, separator, ending := len(out), "", `],"result":{"status":"Success"}}}`
 	counts, result := tally{converter: h.converter, to: request.version}, succeeded

@@ -88,7 +88,7 @@ func Migrate(catalog *migration.Catalog, paths []string, options Options) (*Resu
 	inUse := kindsInUse(sources)
 	_, err = parallel.Map(sources, func(s *source) (*source, error) {
 		if s.err != nil {
-			return s, nil
+			return s, nil //nolint:nilerr // the result reports it, and the other files go on
 		}
 		if err := r.listMentions(s, inUse); err != nil {
 			return nil, err

@@ -111,11 +111,12 @@ func (u *upgrade) track(hop conversion.Hop, next *jsontree.Node) {
 		reason := u.whyGone(hop, t, trip, next)
 		if reason != "" && !trip.IsDefault(t.value) {
 			gone = t.from
-			if t.from[0].Name == "status" {
+			switch {
+			case t.from[0].Name == "status":
 				u.warn(finding.StatusDropped, t.from, "%s, so it is dropped", reason)
-			} else if u.schemaAt(hop.To, trip.To) == nil {
+			case u.schemaAt(hop.To, trip.To) == nil:
 				u.lose(t.from, reason, "if it was renamed, give a move rule in --config")
-			} else {
+			default:
 				u.lose(t.from, reason, "")
 			}
 		}
