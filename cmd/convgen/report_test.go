@@ -73,7 +73,8 @@ func TestFindingsAboutManifests(t *testing.T) {
 		"unknown-kind error a.json "+db+"kind")
 	expectFindings(t, exitFailure, []string{"migrate", "absent.yaml"})
 	expectFindings(t, exitFindings, []string{"plan", "--immutable", "immutable.yaml", "a.json", "b.json"},
-		"unknown-field warning b.json "+db+"spec.forProvider.typo", "replacement error "+db+"spec.forProvider.zone")
+		"unknown-field warning b.json "+db+"spec.forProvider.typo",
+		"replacement error b.json "+db+"spec.forProvider.zone")
 	expectFindings(t, exitClean, []string{"convert", "a.json", "other.yaml"}, "unknown-kind warning other.yaml")
 	expectFindings(t, exitClean, []string{"check", "--runs", "1", "--objects", "other.yaml"}, "nothing-to-do warning")
 }

@@ -40,6 +40,8 @@ type Outcome struct {
 	Paths []string `json:"paths"`
 	// Notes tell a reviewer what the action alone does not.
 	Notes []string `json:"-"`
+
+	place finding.Place
 }
 
 // Options say what to compare. A path is a file, a folder, or - for Stdin.
@@ -70,7 +72,8 @@ func (f *Forecast) Replacements() (findings finding.List) {
 			code, problem = finding.PossibleReplacement, "this change may take a replacement"
 		}
 		for i := range max(len(o.Paths), 1) { // the exit code must not depend on a path
-			at := finding.Place{Kind: o.Kind, Name: o.Name, Subject: o.Kind + " " + o.Name}
+			at := o.place
+			at.Subject = o.Kind + " " + o.Name
 			if i < len(o.Paths) {
 				at.Path = o.Paths[i]
 			}
@@ -145,11 +148,11 @@ func (j *job) add(k *declared.Kind, id identity, in inputs) error {
 		return err
 	}
 	c := &comparison{kind: k, wantsLive: in.hasLive}
-	c.Outcome = Outcome{Kind: id.kind, Name: id.name, Action: None, Paths: []string{}}
 	at := finding.Place{Kind: id.kind, Name: id.name}
 	if newer != nil {
 		at.File, at.Line = newer.File, newer.Line
 	}
+	c.Outcome = Outcome{Kind: id.kind, Name: id.name, Action: None, Paths: []string{}, place: at}
 	switch err := c.run(older, newer, live); {
 	case errors.Is(err, conversion.ErrMissingHook):
 		j.Notices = append(j.Notices, finding.NeedsHook.Atf(at,
