@@ -88,7 +88,7 @@ func Parse(name string, content []byte) ([]Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(checkEncoding(name, text), CheckLineEnds(name, text)); err != nil {
+	if err := cmp.Or(checkEncoding(name, text), checkLineEnds(name, text)); err != nil {
 		return nil, err
 	}
 	var documents []Document
@@ -118,8 +118,8 @@ func checkEncoding(name string, text []byte) error {
 
 var loneCR = regexp.MustCompile(`\r[^\r\n]`)
 
-// CheckLineEnds refuses a CR alone. YAML ends a line there and convgen does not, so a comment would hide what follows.
-func CheckLineEnds(name string, text []byte) error {
+// checkLineEnds refuses a CR alone. YAML ends a line there and convgen does not, so a comment would hide what follows.
+func checkLineEnds(name string, text []byte) error {
 	found := loneCR.FindIndex(text)
 	if found == nil {
 		return nil

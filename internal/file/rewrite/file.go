@@ -31,7 +31,7 @@ func Decode(name string, content []byte) (*Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Text{Name: name, Content: string(decoded), saved: content}, document.CheckLineEnds(name, decoded)
+	return &Text{Name: name, Content: string(decoded), saved: content}, nil
 }
 
 // Encode returns the file with other content. What stood before the text, a byte order mark, stays.

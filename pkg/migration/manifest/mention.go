@@ -57,7 +57,9 @@ func (r *run) listMentions(s *source, inUse []*kind) error {
 	text := s.unhandledText()
 	find := &search{r, s, strings.Split(text, "\n"), sets.New(word.FindAllString(text, -1)...), slices.Clip(inUse)}
 	for i, line := range find.lines {
-		if strings.HasPrefix(strings.TrimSpace(line), "#") || strings.Contains(line, ignoreMark) {
+		line = strings.TrimSpace(line)
+		isIgnored := strings.HasPrefix(line, "#") || strings.Contains(line, ignoreMark)
+		if isIgnored && !strings.Contains(line, "\r") { // a CR may end the comment
 			find.lines[i] = ""
 		}
 	}

@@ -78,16 +78,24 @@ func TestAFileThatCannotBeSavedAsItWasIsRefused(t *testing.T) {
 	testkit.Must(t, err)
 	returns := strings.ReplaceAll("# head\n"+plain, "\n", "\r")
 	for text, want := range map[string]string{
-		utf16:                       "stdin: a compressed or UTF-16 file cannot be edited",
-		returns:                     "stdin:1: a line ends with CR alone",
-		returns + "\n":              "stdin:1: a line ends with CR alone",
-		"#@ a template\r" + returns: "stdin:1: a line ends with CR alone",
+		utf16:          "stdin: a compressed or UTF-16 file cannot be edited",
+		returns:        "stdin:1: a line ends with CR alone",
+		returns + "\n": "stdin:1: a line ends with CR alone",
 	} {
 		result, err := Migrate(demoCatalog(t), []string{"-"}, Options{Stdin: strings.NewReader(text)})
 		testkit.Must(t, err)
 		testkit.Contains(t, fmt.Sprint(result.Faults), want)
 		if result.Files[0].Changes() {
 			t.Errorf("%q changed", text)
+		}
+	}
+}
+
+func TestALoneCRInATemplateHidesNothingAndIsNoError(t *testing.T) {
+	for text, want := range map[string]int{"a\rb\n": 0, strings.ReplaceAll(plain, "\n", "\r"): 1} {
+		file := migrateText(t, demoCatalog(t), "#@ a template\r"+text, Options{})
+		if len(file.Findings) != want {
+			t.Errorf("%q: got %v, want %d findings", text, file.Findings, want)
 		}
 	}
 }
