@@ -3,12 +3,12 @@ package main
 import (
 	"errors"
 	"regexp"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 var takesFiles = regexp.MustCompile("FILE|PATH|OLD")
@@ -53,14 +53,10 @@ func completionOf(placeholder string) cobra.CompletionFunc {
 
 // fromCRDs offers what the files of --crds have. It never asks a cluster.
 func fromCRDs(values func(*crd.CRD) []string) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, _ []string, _ string) (offers []string, _ cobra.ShellCompDirective) {
+	return func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 		// Without the flag, or with CRDs that cannot be read, there is nothing to offer.
 		paths, _ := cmd.Flags().GetStringArray("crds")
 		crds, _ := crd.Load(paths...)
-		for _, c := range crds {
-			offers = append(offers, values(c)...)
-		}
-		slices.Sort(offers)
-		return slices.Compact(offers), cobra.ShellCompDirectiveNoFileComp
+		return xslices.SortedSet(xslices.FlatMap(crds, values)), cobra.ShellCompDirectiveNoFileComp
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/format/apiversion"
 	"github.com/convgen/convgen/internal/support/parallel"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -176,12 +177,8 @@ func Version(
 
 // StorageVersion returns the name of the version that objects are stored in.
 func StorageVersion(definition *apiextensionsv1.CustomResourceDefinition) string {
-	for _, v := range definition.Spec.Versions {
-		if v.Storage {
-			return v.Name
-		}
-	}
-	return ""
+	isStored := func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Storage }
+	return xslices.Find(definition.Spec.Versions, isStored).Name
 }
 
 // UsesWebhook reports whether the API server asks a webhook to convert.

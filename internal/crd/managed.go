@@ -40,9 +40,7 @@ func (c *CRD) readMetadata(metadata *jsontree.Node) {
 			c.Stamps[strings.Clone(key)] = strings.Clone(value.Text())
 		}
 	}
-	for _, owner := range metadata.Get("ownerReferences").Items() {
-		c.Derived = c.Derived || isManaged(owner)
-	}
+	c.Derived = slices.ContainsFunc(metadata.Get("ownerReferences").Slice(), isManaged)
 }
 
 // standsFor reports whether a ManagedResourceDefinition says all that a CRD of its kind does.

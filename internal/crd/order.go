@@ -9,6 +9,7 @@ import (
 	"github.com/convgen/convgen/internal/format/apiversion"
 	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/format/lock"
+	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 // Ordering decides which of a kind's versions is the older. The first of these that applies counts:
@@ -88,12 +89,8 @@ func (o Ordering) stated(kind string, stamps map[string]string) (versions []stri
 }
 
 // inStatedOrder puts the versions that were added since after the others, if their names agree.
-func inStatedOrder(kind string, byAge, stated []string, where string) (sorted []string, _ error) {
-	for _, name := range stated {
-		if slices.Contains(byAge, name) && !slices.Contains(sorted, name) {
-			sorted = append(sorted, name)
-		}
-	}
+func inStatedOrder(kind string, byAge, stated []string, where string) ([]string, error) {
+	sorted := xslices.Unique(among(stated, byAge))
 	for _, name := range byAge {
 		if slices.Contains(sorted, name) {
 			continue

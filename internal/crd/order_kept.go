@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/format/apiversion"
+	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 // inKeptOrder leaves the versions of an earlier plan in their order, since stored objects have records
@@ -46,7 +47,7 @@ func extended(kept, all []string) []string {
 }
 
 func among(versions, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(versions), func(name string) bool { return !slices.Contains(others, name) })
+	return xslices.Filter(versions, func(name string) bool { return slices.Contains(others, name) })
 }
 
 // WarningIfBetween returns a warning if a version that an earlier release lacks has

@@ -115,14 +115,10 @@ func (h Hook) run(from side, source []byte, root *jsontree.Node) error {
 }
 
 func keepWhatHooksMayChange(object *jsontree.Node) {
-	annotations := object.Get("metadata").Get("annotations")
-	if annotations.Kind() != jsontree.Object {
-		annotations = jsontree.NewObject()
-	}
+	annotations := object.Block("metadata").Block("annotations")
 	annotations.Set(record.Key, nil)
-	metadata := jsontree.NewObject()
-	metadata.Set("annotations", annotations)
-	object.Set("metadata", metadata)
+	object.Set("metadata", jsontree.NewObject())
+	object.Get("metadata").Set("annotations", annotations)
 	object.Set("apiVersion", nil)
 	object.Set("kind", nil)
 }

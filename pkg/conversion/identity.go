@@ -15,10 +15,7 @@ import (
 // record also has a digest of each item: of its keys, or else of its content.
 
 func (p *pass) identifyItems(list *jsontree.Node, keys []string) {
-	identity, names := jsontree.NewObject(), jsontree.NewArray()
-	for _, key := range keys {
-		names.Push(jsontree.NewString(key))
-	}
+	identity, names := jsontree.NewObject(), jsontree.NewStrings(keys)
 	if len(keys) > 0 {
 		identity.Set("keys", names)
 	}

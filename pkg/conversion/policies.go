@@ -6,6 +6,7 @@ import (
 
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/format/step"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
 	"github.com/convgen/convgen/pkg/policy"
@@ -124,11 +125,7 @@ func (s *policies) translate(fields *jsontree.Node, source side, orphan [2]bool)
 		result.Set(singleField, jsontree.NewString(string(s.widestWithin(set))))
 	}
 	if s.types[1-source].Member(setField) != nil {
-		list := jsontree.NewArray()
-		for _, action := range set {
-			list.Push(jsontree.NewString(string(action)))
-		}
-		result.Set(setField, list)
+		result.Set(setField, jsontree.NewStrings(set))
 	}
 	return result
 }
@@ -149,11 +146,7 @@ func (s *policies) setOf(fields *jsontree.Node, version side) policy.Set {
 func (s *policies) listOf(fields *jsontree.Node, version side) policy.Set {
 	switch list := fields.Get(setField); {
 	case list.Kind() == jsontree.Array:
-		set := policy.Set{}
-		for _, action := range list.Items() {
-			set = append(set, policy.Action(action.Text()))
-		}
-		return set
+		return policy.Of(list.Texts())
 	case list != nil:
 		return policy.Set{policy.Observe}
 	case version == newer:
@@ -201,7 +194,7 @@ func narrowed(set, limit policy.Set) policy.Set {
 	if allowsAll(limit, set) {
 		return set
 	}
-	return slices.DeleteFunc(slices.Clone(limit), func(action policy.Action) bool { return !set.Allows(action) })
+	return xslices.Filter(limit, set.Allows)
 }
 
 func allowsAll(set, actions policy.Set) bool {

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/convgen/convgen/internal/format/step"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/shape"
 )
 
@@ -90,10 +92,7 @@ func rulesIn(steps reflect.Type) map[string]step.Rule {
 		if !field.Type.Implements(reflect.TypeFor[rule]()) {
 			continue
 		}
-		var keys []string
-		for setting := range field.Type.Elem().Fields() {
-			keys = append(keys, jsonName(setting))
-		}
+		keys := xslices.Map(slices.Collect(field.Type.Elem().Fields()), jsonName)
 		fits := func(settings map[string]string, old, next *shape.Shape) error {
 			value := reflect.New(field.Type.Elem())
 			for i, key := range keys {

@@ -4,11 +4,10 @@
 package immutable
 
 import (
-	"slices"
-
 	"sigs.k8s.io/yaml"
 
 	"github.com/convgen/convgen/internal/file/fileset"
+	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 // Fields maps Kind.group to the paths of its immutable leaves under forProvider,
@@ -21,7 +20,7 @@ func (f Fields) Write(path string) error {
 	sorted := make(Fields, len(f))
 	for kind, paths := range f {
 		if len(paths) > 0 {
-			sorted[kind] = slices.Compact(slices.Sorted(slices.Values(paths)))
+			sorted[kind] = xslices.SortedSet(paths)
 		}
 	}
 	text, err := yaml.Marshal(sorted)

@@ -7,13 +7,12 @@ import (
 	"strings"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/format/lock"
 	"github.com/convgen/convgen/internal/support/nearest"
 	"github.com/convgen/convgen/internal/support/parallel"
+	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 // Catalog is a project for callers that need few of its kinds: it plans a kind
@@ -96,10 +95,10 @@ func warnOfRulesLeftBehind(crds []*crd.CRD, sources Sources) {
 // plan returns the wanted kinds. It also plans those that the config has rules
 // for, since only that shows whether a rule works.
 func (c *Catalog) plan(wanted func(*crd.CRD) bool) ([]*Kind, error) {
-	needed := slices.DeleteFunc(slices.Clone(c.entries), func(e *catalogEntry) bool {
-		return !wanted(e.CRD) && !hasRules(c.settings, e.CRD)
+	isNeeded := func(e *catalogEntry) bool { return wanted(e.CRD) || hasRules(c.settings, e.CRD) }
+	kinds, err := parallel.Map(xslices.Filter(c.entries, isNeeded), func(e *catalogEntry) (*Kind, error) {
+		return e.plan()
 	})
-	kinds, err := parallel.Map(needed, func(e *catalogEntry) (*Kind, error) { return e.plan() })
 	if err := errors.Join(err, checkRules(c.settings, kinds)); err != nil {
 		return nil, err
 	}
@@ -107,13 +106,7 @@ func (c *Catalog) plan(wanted func(*crd.CRD) bool) ([]*Kind, error) {
 }
 
 // Names lists the kinds as Kind.group.
-func (c *Catalog) Names() []string {
-	names := make([]string, len(c.entries))
-	for i, entry := range c.entries {
-		names[i] = entry.KindName()
-	}
-	return names
-}
+func (c *Catalog) Names() []string { return xslices.Map(c.entries, (*catalogEntry).KindName) }
 
 // Kind returns the kind of that name, Kind.group, with its plan. It returns nil
 // and no error if there is none.
@@ -131,13 +124,10 @@ func (c *Catalog) Kind(name string) (*Kind, error) {
 
 // CheckVersion fails, with advice for --to, unless some kind has the version.
 func (c *Catalog) CheckVersion(version string) error {
-	known := sets.New[string]()
-	for _, entry := range c.entries {
-		known.Insert(entry.Versions...)
-	}
-	if known.Has(version) {
+	known := xslices.SortedSet(xslices.FlatMap(c.entries, func(e *catalogEntry) []string { return e.Versions }))
+	if slices.Contains(known, version) {
 		return nil
 	}
 	return fmt.Errorf("no CRD has the version %q%s; set --to to one of %s",
-		version, nearest.Hint(version, sets.List(known)), strings.Join(sets.List(known), ", "))
+		version, nearest.Hint(version, known), strings.Join(known, ", "))
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/shape"
 )
@@ -82,9 +83,7 @@ func (c *comparison) inside(at place, old, next *schema.Node) {
 		c.inside(at.with(fieldpath.EveryKey), old.Others, next.Others)
 	default:
 		c.add(at, sameBlock, old, next)
-		names := slices.Concat(old.Names(), next.Names())
-		slices.Sort(names)
-		for _, name := range slices.Compact(names) {
+		for _, name := range xslices.SortedSet(slices.Concat(old.Names(), next.Names())) {
 			c.field(at.with(fieldpath.Segment{Name: name}), old.Member(name), next.Member(name))
 		}
 	}

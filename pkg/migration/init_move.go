@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/pkg/conversion"
 )
@@ -237,12 +238,9 @@ func markSingles(field *conversion.MovedField, next *schema.Node) {
 
 // inList plans a list from its item, with the keys that the items of both lists can hold.
 func inList(item conversion.MovedField, source, dest *schema.Node) conversion.MovedField {
-	var keys []string
-	for _, key := range slices.Concat(dest.Keys, source.Keys) {
+	keys := xslices.Filter(xslices.Unique(slices.Concat(dest.Keys, source.Keys)), func(key string) bool {
 		sourceKey, destKey := source.Items.Field(key), dest.Items.Field(key)
-		if sourceKey != nil && destKey != nil && sourceKey.Type == destKey.Type && !slices.Contains(keys, key) {
-			keys = append(keys, key)
-		}
-	}
+		return sourceKey != nil && destKey != nil && sourceKey.Type == destKey.Type
+	})
 	return conversion.MovedField{Items: &item, Keys: keys}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/support/nearest"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
@@ -116,16 +117,12 @@ func appliesTo(entry config.Entry, c *crd.CRD) bool {
 func checkKinds(settings *config.Config, crds []*crd.CRD) error {
 	var errs []error
 	firstMatch := func(pattern config.Pattern) *crd.CRD {
-		known := make([]string, len(crds))
-		for i, c := range crds {
-			known[i] = c.KindName()
-			if pattern.Matches(known[i]) {
-				return c
-			}
+		c := xslices.Find(crds, func(c *crd.CRD) bool { return pattern.Matches(c.KindName()) })
+		if c == nil {
+			hint := nearest.Hint(pattern.Text, xslices.Map(crds, (*crd.CRD).KindName))
+			errs = append(errs, pattern.At.Errorf("no CRD has the kind %q%s", pattern.Text, hint))
 		}
-		hint := nearest.Hint(pattern.Text, known)
-		errs = append(errs, pattern.At.Errorf("no CRD has the kind %q%s", pattern.Text, hint))
-		return nil
+		return c
 	}
 	for _, pattern := range slices.Concat(settings.Typed, settings.Replaceable) {
 		firstMatch(pattern)
@@ -156,13 +153,8 @@ func checkKinds(settings *config.Config, crds []*crd.CRD) error {
 
 // checkRules finds the rules that cannot work, and those that apply to no kind.
 func checkRules(settings *config.Config, kinds []*Kind) error {
-	var errs []error
-	for _, entry := range settings.Kinds {
-		for _, rule := range entry.Rules {
-			errs = append(errs, checkRule(rule, kinds))
-		}
-	}
-	return errors.Join(errs...)
+	rules := xslices.FlatMap(settings.Kinds, func(entry config.Entry) []*config.Rule { return entry.Rules })
+	return errors.Join(xslices.Map(rules, func(rule *config.Rule) error { return checkRule(rule, kinds) })...)
 }
 
 func checkRule(rule *config.Rule, kinds []*Kind) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/shape"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/policy"
@@ -71,7 +72,7 @@ func (p *planner) policyValues(single, set *schema.Node, standard policy.Single)
 		}
 		values = append(slices.Clone(values), defaultOf(single, slices.Min(values)))
 	}
-	values = slices.Compact(slices.Sorted(slices.Values(values)))
+	values = xslices.SortedSet(values)
 	table := policyTable{}
 	var unknown []string
 	for _, value := range values {
@@ -124,12 +125,7 @@ func checkPolicyTable(table policyTable, allowed []policy.Action) error {
 
 // lacking returns an action that is not in an enum, or "".
 func lacking(actions policy.Set, enum []policy.Action) policy.Action {
-	for _, action := range actions {
-		if enum != nil && !slices.Contains(enum, action) {
-			return action
-		}
-	}
-	return ""
+	return xslices.Find(actions, func(a policy.Action) bool { return enum != nil && !slices.Contains(enum, a) })
 }
 
 // applyPolicyRules reads the map rules for managementPolicy, whose new values are actions with commas between them.

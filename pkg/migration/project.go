@@ -9,6 +9,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
@@ -95,10 +96,7 @@ func loadProject(sources Sources, load loader) (*Project, error) {
 
 // Kind returns the kind of that name, Kind.group, or nil.
 func (p *Project) Kind(name string) *Kind {
-	if at := slices.IndexFunc(p.Kinds, func(k *Kind) bool { return k.Name() == name }); at >= 0 {
-		return p.Kinds[at]
-	}
-	return nil
+	return xslices.Find(p.Kinds, func(k *Kind) bool { return k.Name() == name })
 }
 
 // Planned returns the kinds that have a plan.
@@ -108,18 +106,10 @@ func (p *Project) Planned() []*Kind {
 
 // Converter returns a converter for the kinds that have a plan.
 func (p *Project) Converter() *conversion.Converter {
-	var plans []*conversion.Plan
-	for _, kind := range p.Planned() {
-		plans = append(plans, kind.Plan)
-	}
-	return conversion.New(plans...)
+	return conversion.New(xslices.Map(p.Planned(), func(k *Kind) *conversion.Plan { return k.Plan })...)
 }
 
 // Changes returns the changes between the versions of every kind.
 func (p *Project) Changes() []Change {
-	var changes []Change
-	for _, kind := range p.Kinds {
-		changes = append(changes, kind.Changes...)
-	}
-	return changes
+	return xslices.FlatMap(p.Kinds, func(k *Kind) []Change { return k.Changes })
 }

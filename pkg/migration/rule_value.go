@@ -11,6 +11,7 @@ import (
 	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/support/nearest"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
 	"github.com/convgen/convgen/pkg/conversion"
@@ -120,12 +121,9 @@ func typedValue(text string, field *schema.Node) json.RawMessage {
 }
 
 // mappedValues returns the old values that a step's table translates.
-func mappedValues(s conversion.Step) (values []string) {
+func mappedValues(s conversion.Step) []string {
 	if s.Map == nil {
 		return nil
 	}
-	for _, row := range s.Map.Values {
-		values = append(values, string(row.Old))
-	}
-	return values
+	return xslices.Map(s.Map.Values, func(row conversion.ValuePair) string { return string(row.Old) })
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/support/nearest"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -29,11 +30,7 @@ func expand(text string) []fieldpath.Path {
 	if isFullPath(path) {
 		return []fieldpath.Path{path}
 	}
-	paths := make([]fieldpath.Path, len(providerPaths))
-	for i, block := range providerPaths {
-		paths[i] = block.With(path...)
-	}
-	return paths
+	return xslices.Map(providerPaths, func(block fieldpath.Path) fieldpath.Path { return block.With(path...) })
 }
 
 // shorten is the reverse of expand, where that is possible.
@@ -55,14 +52,10 @@ func unknownPath(version, text string, root *schema.Node) error {
 }
 
 func nearestPath(text string, paths []fieldpath.Path) string {
-	known := make([]string, len(paths))
-	for i, path := range paths {
-		if len(expand(text)) > 1 {
-			path = shorten(path)
-		}
-		known[i] = path.String()
+	if len(expand(text)) > 1 {
+		paths = xslices.Map(paths, shorten)
 	}
-	return nearest.Hint(text, known)
+	return nearest.Hint(text, xslices.Map(paths, fieldpath.Path.String))
 }
 
 func sameNames(a, b fieldpath.Path) bool { return slices.Equal(a.Names(), b.Names()) }
@@ -74,13 +67,8 @@ func names(text string, field pair) bool {
 // applyDropRules returns the step paths whose loss is accepted.
 func (p *planner) applyDropRules(pairs []pair) map[string]bool {
 	dropped := map[string]bool{}
-	var gone []pair
-	var gonePaths []fieldpath.Path
-	for _, field := range pairs {
-		if field.isLost() || field.uncastable(nil) != "" {
-			gone, gonePaths = append(gone, field), append(gonePaths, field.oldPath)
-		}
-	}
+	gone := xslices.Filter(pairs, func(field pair) bool { return field.isLost() || field.uncastable(nil) != "" })
+	gonePaths := xslices.Map(gone, func(field pair) fieldpath.Path { return field.oldPath })
 	for _, rule := range p.rules {
 		if rule.Drop == "" {
 			continue

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/convgen/convgen/internal/crossplane/immutability"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // Options configure [Wrap].
@@ -112,7 +113,7 @@ type external[M resource.Managed] struct {
 // Create leaves the baseline to the reconciler, which stores the annotations whatever the result.
 func (e *external[M]) Create(ctx context.Context, object M) (managed.ExternalCreation, error) {
 	s := readState(object, e.apiVersion)
-	requested, err := treeOf(object)
+	requested, err := jsontree.Marshal(object)
 	if err != nil {
 		return managed.ExternalCreation{}, err
 	}

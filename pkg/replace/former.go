@@ -65,7 +65,7 @@ func (e *external[M]) observeFormer(ctx context.Context, object M, requested, ea
 		return err
 	}
 	e.former.requested = requested
-	found, err := treeOf(e.former.object)
+	found, err := jsontree.Marshal(e.former.object)
 	if err != nil {
 		return err
 	}

@@ -16,14 +16,6 @@ import (
 
 func clone[M resource.Managed](object M) M { return object.DeepCopyObject().(M) }
 
-func treeOf(object resource.Managed) (*jsontree.Node, error) {
-	text, err := json.Marshal(object)
-	if err != nil {
-		return nil, err
-	}
-	return jsontree.Parse(string(text))
-}
-
 func atProvider(tree *jsontree.Node) *jsontree.Node { return tree.Get("status").Get("atProvider") }
 
 // providerConfigOf stands for the account in which the external name is looked up.
@@ -53,7 +45,7 @@ func overwrite(object resource.Managed, tree *jsontree.Node) error {
 }
 
 func setAtProvider(object resource.Managed, observed *jsontree.Node) error {
-	tree, err := treeOf(object)
+	tree, err := jsontree.Marshal(object)
 	if err != nil || tree.Get("status") == nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 
 	"github.com/convgen/convgen/internal/crossplane/immutability"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -25,7 +26,7 @@ func (e *external[M]) Observe(ctx context.Context, object M) (managed.ExternalOb
 		}
 		return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}, nil
 	}
-	before, err := treeOf(object)
+	before, err := jsontree.Marshal(object)
 	if err != nil {
 		return managed.ExternalObservation{}, err
 	}
@@ -74,7 +75,7 @@ func (e *external[M]) holdIfLost(object M, unknown []string) error {
 
 func (e *external[M]) whenPresent(ctx context.Context, object M, spec *jsontree.Node, upToDate bool) error {
 	s := &e.state
-	tree, err := treeOf(object)
+	tree, err := jsontree.Marshal(object)
 	if err != nil {
 		return err
 	}
@@ -162,8 +163,7 @@ func (e *external[M]) unlisted(diff immutability.Diff) (names []string) {
 			names = append(names, immutability.ForProvider.With(path...).String())
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return xslices.SortedSet(names)
 }
 
 // obstacle says why the resource may not be deleted, or "".

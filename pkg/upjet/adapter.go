@@ -16,6 +16,7 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/convgen/convgen/internal/format/lock"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/gojson"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/conversion/webhook"
@@ -142,9 +143,7 @@ func (a *adapter) routeOf(kind schema.GroupKind, r *config.Resource, entries []l
 		return route{}, fmt.Errorf("%s: %w", kind, err)
 	}
 	own := route{ownUpTo: plan.Versions[len(plan.Versions)-1].Name, ownHub: r.CRDHubVersion()}
-	for _, version := range plan.Versions {
-		own.versions = append(own.versions, version.Name)
-	}
+	own.versions = xslices.Map(plan.Versions, func(v conversion.Version) string { return v.Name })
 	if entries != nil {
 		own.ownUpTo = entries[0].From
 		if own.isOlder(own.ownUpTo, own.ownHub) {

@@ -16,6 +16,7 @@ import (
 	"github.com/convgen/convgen/internal/support/nearest"
 	"github.com/convgen/convgen/internal/support/parallel"
 	"github.com/convgen/convgen/internal/support/progress"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/conversion/roundtrip"
 	"github.com/convgen/convgen/pkg/migration"
@@ -72,7 +73,8 @@ func Run(project *migration.Project, converter *conversion.Converter, options Op
 	if err != nil {
 		return nil, err
 	}
-	results, runs, given := make([]Result, len(kinds)), make([]kindRun, len(kinds)), byKind(options.Objects)
+	results, runs := make([]Result, len(kinds)), make([]kindRun, len(kinds))
+	given := xslices.GroupBy(document.Objects(options.Objects), kindOf)
 	var batches []batch
 	total := 0
 	for i, kind := range kinds {
@@ -109,25 +111,16 @@ func pick(project *migration.Project, pattern string) ([]*migration.Kind, error)
 	if pattern == "" {
 		return kinds, nil
 	}
-	var known []string
-	kinds = slices.DeleteFunc(kinds, func(k *migration.Kind) bool {
-		known = append(known, k.Name())
-		return !config.Pattern{Text: pattern}.Matches(k.Name())
-	})
+	known := xslices.Map(kinds, (*migration.Kind).Name)
+	matches := config.Pattern{Text: pattern}.Matches
+	kinds = xslices.Filter(kinds, func(k *migration.Kind) bool { return matches(k.Name()) })
 	if len(kinds) == 0 {
 		return nil, fmt.Errorf("no kind with several versions is %q%s", pattern, nearest.Hint(pattern, known))
 	}
 	return kinds, nil
 }
 
-func byKind(documents []document.Document) map[string][]document.Document {
-	grouped := map[string][]document.Document{}
-	for _, d := range document.Objects(documents) {
-		name := resource.TypeOf(d.Value()).Name()
-		grouped[name] = append(grouped[name], d)
-	}
-	return grouped
-}
+func kindOf(d document.Document) string { return resource.TypeOf(d.Value()).Name() }
 
 func newChecker(kind *migration.Kind, converter *conversion.Converter) func() (*roundtrip.Checker, error) {
 	return sync.OnceValues(func() (*roundtrip.Checker, error) {

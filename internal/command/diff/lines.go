@@ -4,18 +4,16 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
 const breakingAdvice = "this breaks users of the earlier release; undo it, or make the change in a new version"
 
 func reportable(changes []migration.Change) []migration.Change {
-	return slices.DeleteFunc(slices.Clone(changes), func(c migration.Change) bool {
-		return !c.Breaking && c.Warning == ""
-	})
+	return xslices.Filter(changes, func(c migration.Change) bool { return c.Breaking || c.Warning != "" })
 }
 
 // Findings returns what breaks and what needs a decision. Kinds and lines come from the CRDs at the paths, if any.

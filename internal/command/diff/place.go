@@ -10,6 +10,7 @@ import (
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/pkg/migration"
 )
@@ -86,12 +87,10 @@ func definitionIn(root *yaml.Node, name string) *yaml.Node {
 }
 
 func named(candidates []*yaml.Node, name string, path ...string) *yaml.Node {
-	for _, candidate := range candidates {
-		if found := valueAt(candidate, path...); found != nil && found.Value == name {
-			return candidate
-		}
-	}
-	return nil
+	return xslices.Find(candidates, func(candidate *yaml.Node) bool {
+		found := valueAt(candidate, path...)
+		return found != nil && found.Value == name
+	})
 }
 
 // lineOf prefers the newer version, which is what a pull request shows. A field

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
@@ -27,11 +28,7 @@ func EarlierVersions(out string) (versions map[string][]string, damaged []string
 			damaged = append(damaged, path)
 		}
 		for _, plan := range plans {
-			var names []string
-			for _, version := range plan.Versions {
-				names = append(names, version.Name)
-			}
-			versions[plan.Name()] = names
+			versions[plan.Name()] = xslices.Map(plan.Versions, func(v conversion.Version) string { return v.Name })
 		}
 	}
 	return versions, damaged

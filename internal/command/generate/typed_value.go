@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/file/goapi"
+	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 // value is a Go expression with its type.
@@ -111,10 +112,7 @@ func (v value) condition() string {
 func (v value) ifSet(statements ...string) string { return ifAnySet([]value{v}, statements...) }
 
 func ifAnySet(values []value, statements ...string) string {
-	var conditions []string
-	for _, v := range values {
-		conditions = append(conditions, v.condition())
-	}
+	conditions := xslices.Map(values, value.condition)
 	if conditions == nil || slices.Contains(conditions, "") {
 		return lines(statements...)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/crossplane/immutability"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -32,8 +33,8 @@ func (c *comparison) compareBlocks(path fieldpath.Path, of *schema.Node, older, 
 			c.compareBlocks(path.With(fieldpath.EveryItem), of.Items, before.Item(i), after.Item(i))
 		}
 	case older == nil || newer == nil:
-		outside := func(leaf immutability.Leaf) bool { return !leaf.Path.StartsWith(path) }
-		c.changes(immutability.Leaf{Path: path}.Name(), slices.DeleteFunc(slices.Clone(c.kind.Leaves), outside)...)
+		inside := func(leaf immutability.Leaf) bool { return leaf.Path.StartsWith(path) }
+		c.changes(immutability.Leaf{Path: path}.Name(), xslices.Filter(c.kind.Leaves, inside)...)
 	default:
 		for _, unit := range of.Units() {
 			name, field := unit.Value, of.Field(unit.Value)
@@ -49,10 +50,7 @@ func (c *comparison) compareBlocks(path fieldpath.Path, of *schema.Node, older, 
 
 // inOrder sorts a list that has keys by them.
 func inOrder(list *jsontree.Node, of *schema.Node) *jsontree.Node {
-	var items []*jsontree.Node
-	for _, item := range list.Items() {
-		items = append(items, item)
-	}
+	items := list.Slice()
 	slices.SortStableFunc(items, func(a, b *jsontree.Node) (order int) {
 		for _, key := range of.Props.XListMapKeys {
 			order = cmp.Or(order, cmp.Compare(a.Get(key).Canonical(), b.Get(key).Canonical()))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crossplane/immutability"
 	"github.com/convgen/convgen/internal/crossplane/observed"
+	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 const initProviderNote = "upjet applies a change in initProvider to a Framework resource, and ignores most for others"
@@ -119,7 +120,7 @@ func (c *comparison) liveValues(leaf immutability.Leaf) immutability.Values {
 
 func same(leaf immutability.Leaf, a, b immutability.Values) bool {
 	if leaf.Unordered {
-		return slices.Equal(slices.Sorted(slices.Values(a.Items)), slices.Sorted(slices.Values(b.Items)))
+		return slices.Equal(xslices.Sorted(a.Items), xslices.Sorted(b.Items))
 	}
 	return slices.Equal(a.Items, b.Items)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crossplane/immutability"
 	"github.com/convgen/convgen/internal/crossplane/observed"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -43,7 +44,7 @@ func (c *comparison) read(older, newer, live *object) error {
 
 // at returns the differences in a leaf, or in a list or block around it.
 func at(leaf immutability.Leaf, differences []observed.Difference) []observed.Difference {
-	return slices.DeleteFunc(slices.Clone(differences), func(d observed.Difference) bool { return !touches(leaf, d) })
+	return xslices.Filter(differences, func(d observed.Difference) bool { return touches(leaf, d) })
 }
 
 func touches(leaf immutability.Leaf, d observed.Difference) bool {
@@ -81,18 +82,12 @@ func (c *comparison) compareGained() {
 
 // leavesOf returns the leaves that a difference is in. In a whole block, those are the ones with a value, if any.
 func (c *comparison) leavesOf(d observed.Difference) []immutability.Leaf {
-	var all, set []immutability.Leaf
+	all := xslices.Filter(c.kind.Leaves, func(leaf immutability.Leaf) bool { return touches(leaf, d) })
 	depth := len(d.Path[len(observed.ForProvider):].Names())
-	for _, leaf := range c.kind.Leaves {
-		if !touches(leaf, d) {
-			continue
-		}
+	set := xslices.Filter(all, func(leaf immutability.Leaf) bool {
 		names := leaf.Path.Names()
-		all = append(all, leaf)
-		if immutability.Read(cmp.Or(d.Wanted, d.Live), names[min(depth, len(names)):]).Items != nil {
-			set = append(set, leaf)
-		}
-	}
+		return immutability.Read(cmp.Or(d.Wanted, d.Live), names[min(depth, len(names)):]).Items != nil
+	})
 	if set == nil {
 		return all
 	}

@@ -7,6 +7,8 @@ import (
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/debug"
 	"github.com/google/cel-go/common/operators"
+
+	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 // comparison says how a new rule judges converted objects.
@@ -101,10 +103,7 @@ func (t *table) condition(r *rule, e ast.Expr, converted bool) condition {
 	if !r.isLogic(e) {
 		return t.other(r, e, converted)
 	}
-	var args []condition
-	for _, arg := range e.AsCall().Args() {
-		args = append(args, t.condition(r, arg, converted))
-	}
+	args := xslices.Map(e.AsCall().Args(), func(arg ast.Expr) condition { return t.condition(r, arg, converted) })
 	apply := logic[e.AsCall().FunctionName()]
 	return func(v row) bool { return apply(args, v) }
 }

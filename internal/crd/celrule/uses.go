@@ -8,6 +8,7 @@ import (
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
 
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -122,11 +123,8 @@ func (s scope) uses(e ast.Expr, as useKind) (found []use) {
 	return s.usesOfAll(args, value)
 }
 
-func (s scope) usesOfAll(expressions []ast.Expr, as useKind) (found []use) {
-	for _, e := range expressions {
-		found = append(found, s.uses(e, as)...)
-	}
-	return found
+func (s scope) usesOfAll(expressions []ast.Expr, as useKind) []use {
+	return xslices.FlatMap(expressions, func(e ast.Expr) []use { return s.uses(e, as) })
 }
 
 // usesOfLoop binds the last variable to the items. A map's key counts as its value, which errs on the safe side.
@@ -144,11 +142,8 @@ func (s scope) usesOfLoop(list ast.Expr, variables, body []ast.Expr, as useKind)
 }
 
 // operands returns an expression's children. A method's receiver comes first.
-func operands(e ast.Expr) (children []ast.Expr) {
-	for _, child := range ast.NavigateExpr(nil, e).Children() {
-		children = append(children, child)
-	}
-	return children
+func operands(e ast.Expr) []ast.Expr {
+	return xslices.Map(ast.NavigateExpr(nil, e).Children(), func(child ast.NavigableExpr) ast.Expr { return child })
 }
 
 var (

@@ -2,6 +2,7 @@
 package crdedit
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/convgen/convgen/internal/crd"
@@ -27,17 +28,13 @@ const webhookSetting = `{"strategy":"Webhook","webhook":{"clientConfig":{"servic
 // UseWebhook sets a CRD's spec.conversion. It keeps an address that someone has chosen.
 func UseWebhook(definition *jsontree.Node) {
 	setting, _ := jsontree.Parse(webhookSetting)
+	const reviews = "conversionReviewVersions"
 	current := definition.Get("spec").Get("conversion")
-	if current.Get("strategy").Text() != "Webhook" || current.Get("webhook") == nil {
+	if webhook := current.Get("webhook"); current.Get("strategy").Text() != "Webhook" || webhook == nil {
 		definition.Get("spec").Set("conversion", setting)
-		return
+	} else if !slices.Contains(webhook.Get(reviews).Texts(), "v1") {
+		webhook.Set(reviews, setting.Get("webhook").Get(reviews))
 	}
-	for _, version := range current.Get("webhook").Get("conversionReviewVersions").Items() {
-		if version.Text() == "v1" {
-			return
-		}
-	}
-	current.Get("webhook").Set("conversionReviewVersions", setting.Get("webhook").Get("conversionReviewVersions"))
 }
 
 // Edit gives the file what a function makes of the CRD. After a

@@ -1,6 +1,11 @@
 package schema
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+
+	"github.com/convgen/convgen/internal/support/xslices"
+)
 
 // Unit is a value and the references and selectors that populate it. Most
 // values are a unit of their own.
@@ -17,32 +22,19 @@ func (u Unit) Members() []string {
 
 // Units groups a block's fields. Every field is in exactly one unit.
 func (n *Node) Units() []Unit {
-	references := map[string][]string{}
-	var values []string
-	for _, name := range n.Names() {
-		value := n.ValueOf(name)
-		if _, seen := references[value]; !seen {
-			values, references[value] = append(values, value), nil
-		}
-		if value != name {
-			references[value] = append(references[value], name)
+	values := xslices.Map(n.Names(), n.ValueOf)
+	members := map[string][]string{}
+	for i, name := range n.Names() {
+		if values[i] != name {
+			members[values[i]] = append(members[values[i]], name)
 		}
 	}
-	units := make([]Unit, len(values))
-	for i, value := range values {
-		units[i] = Unit{value, references[value]}
-	}
-	return units
+	return xslices.Map(xslices.Unique(values), func(value string) Unit { return Unit{value, members[value]} })
 }
 
 // UnitOf returns the unit whose value has that name.
 func (n *Node) UnitOf(value string) Unit {
-	for _, unit := range n.Units() {
-		if unit.Value == value {
-			return unit
-		}
-	}
-	return Unit{Value: value}
+	return Unit{value, xslices.Find(n.Units(), func(unit Unit) bool { return unit.Value == value }).References}
 }
 
 // ValueOf returns the value that a reference or selector populates, and any other name as it is.
@@ -67,12 +59,7 @@ func (n *Node) ValueOf(name string) string {
 	if stem == "" || n.Fields[stem+"Selector"] == nil || n.Fields[stem+"Ref"] == nil && n.Fields[stem+"Refs"] == nil {
 		return name
 	}
-	for _, value := range []string{stem, stem + "s"} {
-		if n.isValue(value) {
-			return value
-		}
-	}
-	return name
+	return cmp.Or(xslices.Find([]string{stem, stem + "s"}, n.isValue), name)
 }
 
 func (n *Node) isValue(name string) bool {

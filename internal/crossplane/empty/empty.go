@@ -3,8 +3,6 @@
 package empty
 
 import (
-	"encoding/json"
-
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -30,7 +28,6 @@ func Scalar[T comparable](value T) bool {
 
 // Decoded is [JSON] for what was decoded from it.
 func Decoded(value any) bool {
-	text, _ := json.Marshal(value)
-	tree, _ := jsontree.Parse(string(text))
+	tree, _ := jsontree.Marshal(value)
 	return JSON(tree)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -67,7 +68,7 @@ func (l Layers) Forces(path fieldpath.Path) bool {
 
 // Select returns the leaves that force a replacement.
 func (l Layers) Select(leaves []Leaf) []Leaf {
-	return slices.DeleteFunc(slices.Clone(leaves), func(leaf Leaf) bool { return !l.Forces(leaf.Path) })
+	return xslices.Filter(leaves, func(leaf Leaf) bool { return l.Forces(leaf.Path) })
 }
 
 // Leaf is a scalar, a list or map of scalars, or a secret reference.
@@ -111,9 +112,7 @@ func leavesIn(path fieldpath.Path, block *schema.Node, unordered bool) (leaves [
 			leaves = append(leaves, leavesIn(leaf.Path, field, leaf.Unordered)...)
 			continue
 		}
-		for _, name := range unit.References {
-			leaf.References = append(leaf.References, path.Child(name))
-		}
+		leaf.References = xslices.Map(unit.References, path.Child)
 		leaves = append(leaves, leaf)
 	}
 	return leaves

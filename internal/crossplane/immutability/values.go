@@ -41,9 +41,7 @@ func (l Leaf) Holders(block *jsontree.Node) (holders []*jsontree.Node) {
 		if node.Kind() == jsontree.Object {
 			holders = append(holders, node)
 		}
-		for _, item := range node.Items() {
-			holders = append(holders, item)
-		}
+		holders = append(holders, node.Slice()...)
 	})
 	return holders
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/crossplane/empty"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -129,12 +130,9 @@ func (p place) inMembers() (found []Difference) {
 
 func (p place) inUnit(unit schema.Unit) []Difference {
 	referenceIn := func(block *jsontree.Node) string {
-		for _, name := range unit.References {
-			if reference := block.Get(name); reference.Kind() == jsontree.Object || reference.Len() > 0 {
-				return name
-			}
-		}
-		return ""
+		return xslices.Find(unit.References, func(name string) bool {
+			return block.Get(name).Kind() == jsontree.Object || block.Get(name).Len() > 0
+		})
 	}
 	value, reference := p.member(unit.Value), referenceIn(p.after.ForProvider)
 	switch {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/crossplane/immutability"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -28,7 +29,7 @@ func Compare(field *schema.Node, setting, other *jsontree.Node) Reason {
 	if slices.Equal(ours, theirs) {
 		return 0
 	}
-	if slices.Equal(slices.Sorted(slices.Values(ours)), slices.Sorted(slices.Values(theirs))) {
+	if slices.Equal(xslices.Sorted(ours), xslices.Sorted(theirs)) {
 		if field.IsList() && field.Props.XListType != nil && *field.Props.XListType == "set" {
 			return 0
 		}
@@ -41,12 +42,9 @@ func Compare(field *schema.Node, setting, other *jsontree.Node) Reason {
 	return Respelled
 }
 
-func spellings(value *jsontree.Node) (texts []string) {
+func spellings(value *jsontree.Node) []string {
 	if value.Kind() != jsontree.Array {
-		return []string{cmp.Or(value.Text(), value.Content())}
+		value = jsontree.NewArray(value)
 	}
-	for _, item := range value.Items() {
-		texts = append(texts, cmp.Or(item.Text(), item.Content()))
-	}
-	return texts
+	return xslices.Map(value.Slice(), func(item *jsontree.Node) string { return cmp.Or(item.Text(), item.Content()) })
 }

@@ -29,11 +29,7 @@ func Of(object *jsontree.Node) policy.Set {
 	if list.Kind() != jsontree.Array {
 		return policy.Set{policy.Action(list.String())}
 	}
-	set := policy.Set{}
-	for _, item := range list.Items() {
-		set = append(set, policy.Action(item.Text()))
-	}
-	return set
+	return policy.Of(list.Texts())
 }
 
 // Unsupported says why no provider accepts the object's policies and how to fix
@@ -86,12 +82,7 @@ func HasValue(node *jsontree.Node) bool {
 			return true
 		}
 	}
-	for _, item := range node.Items() {
-		if HasValue(item) {
-			return true
-		}
-	}
-	return node.Kind() > jsontree.Null && node.Kind() < jsontree.Array
+	return node.Kind() > jsontree.Null && node.Kind() < jsontree.Array || slices.ContainsFunc(node.Slice(), HasValue)
 }
 
 // LateInitializeSummary is the line for a count of such objects, or "" for none.

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 // anyText stands for a part of a name that the source does not tell.
@@ -72,14 +74,11 @@ func (w *walk) texts(c code, open []*types.Var) []string {
 	return unknown
 }
 
-func (w *walk) textsOfAll(c code, expressions []ast.Expr, open []*types.Var) (texts []string) {
-	for _, expression := range expressions {
-		texts = append(texts, w.texts(c.with(expression), open)...)
-	}
-	return texts
+func (w *walk) textsOfAll(c code, expressions []ast.Expr, open []*types.Var) []string {
+	return xslices.FlatMap(expressions, func(e ast.Expr) []string { return w.texts(c.with(e), open) })
 }
 
-func (w *walk) textsOfVariable(object types.Object, open []*types.Var) (texts []string) {
+func (w *walk) textsOfVariable(object types.Object, open []*types.Var) []string {
 	variable, ok := object.(*types.Var)
 	if !ok || slices.Contains(open, variable) {
 		return unknown
@@ -90,10 +89,8 @@ func (w *walk) textsOfVariable(object types.Object, open []*types.Var) (texts []
 	} else if values == nil || !slices.ContainsFunc(w.reached, func(c code) bool { return c.declares(variable) }) {
 		return unknown
 	}
-	for _, value := range values {
-		texts = append(texts, w.texts(value, append(open, variable))...)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(texts)))
+	open = append(open, variable)
+	return xslices.SortedSet(xslices.FlatMap(values, func(c code) []string { return w.texts(c, open) }))
 }
 
 func (w *walk) textsOfCall(c code, call *ast.CallExpr, open []*types.Var) []string {
@@ -106,7 +103,7 @@ func (w *walk) textsOfCall(c code, call *ast.CallExpr, open []*types.Var) []stri
 		selector, _ := call.Fun.(*ast.SelectorExpr)
 		switch name := callee.FullName(); {
 		case name == "fmt.Sprintf":
-			return formatted(w.texts(c.with(call.Args[0]), open))
+			return xslices.Map(w.texts(c.with(call.Args[0]), open), formatted)
 		case name == frameworkPath+".Root":
 			return w.texts(c.with(call.Args[0]), open)
 		case selector == nil:
@@ -119,11 +116,8 @@ func (w *walk) textsOfCall(c code, call *ast.CallExpr, open []*types.Var) []stri
 	return unknown
 }
 
-func formatted(formats []string) (texts []string) {
-	for _, format := range formats {
-		texts = append(texts, verb.ReplaceAllString(strings.ReplaceAll(format, ".%d", ".0"), anyText))
-	}
-	return texts
+func formatted(format string) string {
+	return verb.ReplaceAllString(strings.ReplaceAll(format, ".%d", ".0"), anyText)
 }
 
 func joined(heads []string, separator string, tails []string) (texts []string) {

@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 // SizeLimit is the most that a file may hold, once decompressed.
@@ -25,19 +27,14 @@ var errTooLarge = fmt.Errorf("it is larger than %d MiB; split it", SizeLimit>>20
 // that are folders. It skips hidden files and folders, and lists each file once.
 func Files(paths ...string) ([]string, error) {
 	var files []string
-	seen := map[string]bool{}
 	for _, root := range paths {
 		found, err := FilesNamed(IsManifestName, root)
 		if err != nil {
 			return nil, err
 		}
-		for _, file := range found {
-			if !seen[file] {
-				files, seen[file] = append(files, file), true
-			}
-		}
+		files = append(files, found...)
 	}
-	return files, nil
+	return xslices.Unique(files), nil
 }
 
 // FilesNamed is Files for one path, and other kinds of file. match gets a file's path.

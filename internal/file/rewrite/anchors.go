@@ -3,6 +3,7 @@ package rewrite
 import (
 	"slices"
 
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -41,10 +42,7 @@ func (a anchors) keepMerge(d *draft, at int) bool {
 	merge, supplied := d.slots[at], jsontree.NewObject()
 	drafts := []*draft{merge.value}
 	if merge.from.value.kind == sequence && !merge.value.whole {
-		drafts = nil
-		for _, item := range merge.value.slots {
-			drafts = append(drafts, item.value)
-		}
+		drafts = xslices.Map(merge.value.slots, func(item *slot) *draft { return item.value })
 	}
 	for _, source := range slices.Backward(drafts) {
 		if source.alias != nil {

@@ -5,6 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -113,11 +114,7 @@ func (e *entry) mergeSources() []*node {
 	if e.value.kind != sequence {
 		return []*node{e.value}
 	}
-	sources := make([]*node, len(e.value.entries))
-	for i, item := range e.value.entries {
-		sources[i] = item.value
-	}
-	return sources
+	return xslices.Map(e.value.entries, func(item *entry) *node { return item.value })
 }
 
 // depth returns how much the document indents its first nested collection of a kind.

@@ -183,6 +183,13 @@ func (v Value) Fields(known Keys, required ...string) (count int) {
 	return count
 }
 
+// AppendTo returns a reader that adds a list's items to a slice.
+func AppendTo[T any](list *[]T, read func(Value) T) func(Value) {
+	return func(v Value) {
+		v.Items(func(item Value) { *list = append(*list, read(item)) })
+	}
+}
+
 // Into returns a reader that stores text.
 func Into(text *string) func(Value) {
 	return func(v Value) { *text = v.Text() }

@@ -30,10 +30,10 @@ func Parse(file string, content []byte) (*Config, error) {
 			"packagingAddsConversion": func(v strictyaml.Value) { c.PackagingAddsConversion = v.Bool() },
 			"typed": func(v strictyaml.Value) {
 				c.Typed = []Pattern{}
-				appendTo(&c.Typed, readPattern)(v)
+				strictyaml.AppendTo(&c.Typed, readPattern)(v)
 			},
-			"replaceable": appendTo(&c.Replaceable, readPattern),
-			"kinds":       appendTo(&c.Kinds, readEntry),
+			"replaceable": strictyaml.AppendTo(&c.Replaceable, readPattern),
+			"kinds":       strictyaml.AppendTo(&c.Kinds, readEntry),
 		})
 	})
 	return c, err
@@ -48,7 +48,7 @@ func readEntry(v strictyaml.Value) (entry Entry) {
 		"kind":      func(v strictyaml.Value) { entry.Kind = readPattern(v) },
 		"from":      strictyaml.Into(&entry.From),
 		"to":        strictyaml.Into(&entry.To),
-		"rules":     appendTo(&entry.Rules, readRule),
+		"rules":     strictyaml.AppendTo(&entry.Rules, readRule),
 		"versions":  func(v strictyaml.Value) { entry.Versions = readVersions(v) },
 		"immutable": func(v strictyaml.Value) { entry.Immutable = readCorrections(v) },
 	}, "kind")
@@ -91,7 +91,7 @@ func readRule(v strictyaml.Value) *Rule {
 			rule.ExternalName = new(ExternalName)
 			v.Fields(strictyaml.Keys{
 				"template": strictyaml.Into(&rule.ExternalName.Template),
-				"samples":  appendTo(&rule.ExternalName.Samples, strictyaml.Value.Text),
+				"samples":  strictyaml.AppendTo(&rule.ExternalName.Samples, strictyaml.Value.Text),
 			}, "template", "samples")
 		},
 		"hook": func(v strictyaml.Value) {
@@ -125,12 +125,6 @@ func readStep(v strictyaml.Value, name string) *Step {
 
 func intoPath(text *string) func(strictyaml.Value) {
 	return func(v strictyaml.Value) { *text = v.Path() }
-}
-
-func appendTo[T any](list *[]T, read func(strictyaml.Value) T) func(strictyaml.Value) {
-	return func(v strictyaml.Value) {
-		v.Items(func(item strictyaml.Value) { *list = append(*list, read(item)) })
-	}
 }
 
 func intoPaths(paths *[]Path) func(strictyaml.Value) {

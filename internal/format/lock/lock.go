@@ -16,6 +16,7 @@ import (
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/file/strictyaml"
 	"github.com/convgen/convgen/internal/format/apiversion"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -99,9 +100,7 @@ func Parse(file string, content []byte) (*Lock, error) {
 					v.Fail("the lock has format %s, and this release reads %d; upgrade convgen", v.Text(), format)
 				}
 			},
-			"bumps": func(v strictyaml.Value) {
-				v.Items(func(item strictyaml.Value) { l.Bumps = append(l.Bumps, readBump(item)) })
-			},
+			"bumps": strictyaml.AppendTo(&l.Bumps, readBump),
 		}, "format")
 	})
 	if err != nil {
@@ -118,9 +117,7 @@ func readBump(v strictyaml.Value) (bump Bump) {
 				v.Fail("unknown phase %q; use served, stored or removed", bump.Phase)
 			}
 		},
-		"kinds": func(v strictyaml.Value) {
-			v.Items(func(item strictyaml.Value) { bump.Kinds = append(bump.Kinds, readEntry(item)) })
-		},
+		"kinds": strictyaml.AppendTo(&bump.Kinds, readEntry),
 	}, "phase", "kinds")
 	for i := range bump.Kinds {
 		bump.Kinds[i].Phase = bump.Phase
@@ -130,19 +127,14 @@ func readBump(v strictyaml.Value) (bump Bump) {
 
 func readEntry(v strictyaml.Value) Entry {
 	entry := Entry{At: v.Position(), Where: map[string]document.Position{}}
-	paths := func(list *[]string) func(strictyaml.Value) {
-		return func(v strictyaml.Value) {
-			v.Items(func(item strictyaml.Value) {
-				*list = append(*list, item.Path())
-				if list == &entry.Removed {
-					entry.Where[item.Text()] = item.Position()
-				}
-			})
-		}
+	locate := func(item strictyaml.Value) string {
+		entry.Where[item.Text()] = item.Position()
+		return item.Path()
 	}
 	v.Fields(strictyaml.Keys{
 		"kind": strictyaml.Into(&entry.Kind), "from": strictyaml.Into(&entry.From), "to": strictyaml.Into(&entry.To),
-		"removed": paths(&entry.Removed), "inferred": paths(&entry.Inferred),
+		"removed":  strictyaml.AppendTo(&entry.Removed, locate),
+		"inferred": strictyaml.AppendTo(&entry.Inferred, strictyaml.Value.Path),
 	}, "kind", "from", "to", "removed")
 	return entry
 }
@@ -171,20 +163,13 @@ func (l *Lock) checkOrder() error {
 }
 
 // Entries returns those of every bump, in order.
-func (l *Lock) Entries() (entries []Entry) {
-	for _, bump := range l.Bumps {
-		entries = append(entries, bump.Kinds...)
-	}
-	return entries
+func (l *Lock) Entries() []Entry {
+	return xslices.FlatMap(l.Bumps, func(bump Bump) []Entry { return bump.Kinds })
 }
 
 // ByKind returns each kind's entries, in order.
 func (l *Lock) ByKind() map[string][]Entry {
-	grouped := map[string][]Entry{}
-	for _, entry := range l.Entries() {
-		grouped[entry.Kind] = append(grouped[entry.Kind], entry)
-	}
-	return grouped
+	return xslices.GroupBy(l.Entries(), func(entry Entry) string { return entry.Kind })
 }
 
 // Paths returns the removed paths.

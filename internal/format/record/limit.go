@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -73,10 +74,8 @@ func (a *Annotation) dropStatus() (kept []Entry) {
 func largestPaths(entries []Entry) string {
 	const shown = 5
 	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Compare(len(b.Value), len(a.Value)) })
-	var paths []string
-	for _, e := range entries[:min(shown, len(entries))] {
-		paths = append(paths, fmt.Sprintf("%s (%d bytes)", e.Path, len(e.Value)))
-	}
+	withSize := func(e Entry) string { return fmt.Sprintf("%s (%d bytes)", e.Path, len(e.Value)) }
+	paths := xslices.Map(entries[:min(shown, len(entries))], withSize)
 	if len(entries) > shown {
 		paths = append(paths, fmt.Sprintf("%d more", len(entries)-shown))
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -111,13 +112,7 @@ func (r *Record) find(mark Mark, path []byte) int {
 
 // Remaining returns the entries that were not taken.
 func (r *Record) Remaining() []Entry {
-	var remaining []Entry
-	for _, e := range r.entries {
-		if e.Value != "" {
-			remaining = append(remaining, e)
-		}
-	}
-	return remaining
+	return xslices.Filter(r.entries, func(e Entry) bool { return e.Value != "" })
 }
 
 // Reset replaces the entries.

@@ -12,6 +12,8 @@ import (
 	"github.com/convgen/convgen/internal/crossplane/immutability"
 	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/support/nearest"
+	"github.com/convgen/convgen/internal/support/xslices"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
 // Fields is the file of immutable fields with the config's corrections. It is
@@ -59,7 +61,7 @@ func Read(file, configFile string) (f *Fields, err error) {
 }
 
 func withImmutable(c *config.Config) []config.Entry {
-	return slices.DeleteFunc(slices.Clone(c.Kinds), func(e config.Entry) bool { return e.Immutable == nil })
+	return xslices.Filter(c.Kinds, func(e config.Entry) bool { return e.Immutable != nil })
 }
 
 // Empty reports whether neither file names a kind.
@@ -81,13 +83,12 @@ func (f *Fields) Of(kind string, parameters *schema.Node) (layer immutability.La
 }
 
 // about returns what the entries say of a kind.
-func about(entries []config.Entry, kind string) (said []*config.Immutable) {
-	for _, entry := range entries {
-		if entry.Kind.Matches(kind) {
-			said = append(said, entry.Immutable)
-		}
-	}
-	return said
+func about(entries []config.Entry, kind string) []*config.Immutable {
+	return xslices.Map(xslices.Filter(entries, func(e config.Entry) bool { return e.Kind.Matches(kind) }), immutableOf)
+}
+
+func immutableOf(entry config.Entry) *config.Immutable {
+	return entry.Immutable
 }
 
 func (f *Fields) resolve(kind string, parameters *schema.Node, paths []config.Path, into immutability.Set) {
@@ -109,11 +110,7 @@ func (f *Fields) resolve(kind string, parameters *schema.Node, paths []config.Pa
 
 // NearestField is the end of a message about a path that a block lacks.
 func NearestField(text string, block *schema.Node) string {
-	var known []string
-	for _, path := range block.Paths() {
-		known = append(known, path.String())
-	}
-	return nearest.Hint(text, known)
+	return nearest.Hint(text, xslices.Map(block.Paths(), fieldpath.Path.String))
 }
 
 // Unmatched reports the paths that no kind has, once all kinds were asked about.

@@ -6,6 +6,7 @@ import (
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/model/resource"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
@@ -55,9 +56,7 @@ func readStamps(at document.Position, annotations map[string]string) (said []*co
 	if err != nil {
 		return nil, err
 	}
-	for _, entry := range withImmutable(rules) {
-		said = append(said, entry.Immutable)
-	}
+	said = xslices.Map(withImmutable(rules), immutableOf)
 	if text := annotations[config.MayReplaceKey]; text != "" {
 		mayReplace, err := config.ParseMayReplace(at, text)
 		if err != nil {
@@ -69,17 +68,10 @@ func readStamps(at document.Position, annotations map[string]string) (said []*co
 }
 
 // Paths lists the leaves that force a replacement.
-func (k *Kind) Paths() (paths []string) {
-	for _, leaf := range k.Layers.Select(k.Leaves) {
-		paths = append(paths, leaf.Path.String())
-	}
-	return paths
+func (k *Kind) Paths() []string {
+	return xslices.Map(k.Layers.Select(k.Leaves), func(leaf immutability.Leaf) string { return leaf.Path.String() })
 }
 
 func setOf(paths []config.Path) immutability.Set {
-	texts := make([]string, len(paths))
-	for i, path := range paths {
-		texts[i] = path.Text
-	}
-	return immutability.SetOf(texts...)
+	return immutability.SetOf(xslices.Map(paths, func(path config.Path) string { return path.Text })...)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/support/parallel"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
@@ -22,10 +23,7 @@ type Answer struct {
 // ForProject resolves every kind. The CRDs' stamps count only where there is
 // neither file, so that what was stamped earlier does not outlive its source.
 func ForProject(project *migration.Project, file, configFile string) (Answer, error) {
-	kinds := make([]string, len(project.Kinds))
-	for i, kind := range project.Kinds {
-		kinds[i] = kind.Name()
-	}
+	kinds := xslices.Map(project.Kinds, (*migration.Kind).Name)
 	f, err := Load(file, configFile, kinds)
 	if err != nil {
 		return Answer{}, err

@@ -4,6 +4,7 @@ package route
 import (
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/format/step"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/pkg/conversion"
 )
@@ -18,11 +19,8 @@ type Route struct {
 // New returns the route on which every value that can move does. A block that
 // only some values leave stays.
 func New(hop conversion.Hop) *Route {
-	r := &Route{parsed: map[string]fieldpath.Path{}}
-	for _, s := range hop.Steps {
-		r.effects = append(r.effects, step.EffectOf(s))
-	}
-	return r
+	effects := xslices.Map(hop.Steps, func(s conversion.Step) step.Effect { return step.EffectOf(s) })
+	return &Route{effects: effects, parsed: map[string]fieldpath.Path{}}
 }
 
 // Recorded returns the route of one object, from convgen's annotation on its newer version.

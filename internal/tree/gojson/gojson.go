@@ -12,11 +12,7 @@ import (
 // Encode is encoding/json's encoding, with an empty spec.managementPolicies
 // kept. That pauses the object, whereas an absent one allows everything.
 func Encode(object any) (*jsontree.Node, error) {
-	encoded, err := json.Marshal(object)
-	if err != nil {
-		return nil, err
-	}
-	root, err := jsontree.Parse(string(encoded))
+	root, err := jsontree.Marshal(object)
 	if err != nil {
 		return nil, err
 	}

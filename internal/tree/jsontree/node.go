@@ -3,6 +3,8 @@ package jsontree
 import (
 	"iter"
 	"strconv"
+
+	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 // Kind is a JSON type.
@@ -64,6 +66,11 @@ func NewArray(items ...*Node) *Node {
 // NewString returns a string.
 func NewString(text string) *Node {
 	return &Node{kind: String, raw: string(AppendQuoted(make([]byte, 0, len(text)+len(text)/4+2), text))}
+}
+
+// NewStrings returns an array of strings.
+func NewStrings[T ~string](texts []T) *Node {
+	return NewArray(xslices.Map(texts, func(text T) *Node { return NewString(string(text)) })...)
 }
 
 // NewBool returns true or false.
@@ -139,6 +146,14 @@ func (n *Node) Set(name string, value *Node) {
 	}
 }
 
+// Block returns an object's member, after making it an empty object if it is anything else.
+func (n *Node) Block(name string) *Node {
+	if n.Get(name).Kind() != Object {
+		n.Set(name, NewObject())
+	}
+	return n.Get(name)
+}
+
 // Members yields an object's members in order, nulls included. The loop may
 // set and delete them.
 func (n *Node) Members() iter.Seq2[string, *Node] {
@@ -173,6 +188,17 @@ func (n *Node) Items() iter.Seq2[int, *Node] {
 		}
 	}
 }
+
+// Slice returns an array's items, and nil for any other value.
+func (n *Node) Slice() []*Node {
+	if n.Item(0) == nil {
+		return nil
+	}
+	return xslices.Map(n.members, func(m member) *Node { return m.value })
+}
+
+// Texts returns the [Node.Text] of an array's items.
+func (n *Node) Texts() []string { return xslices.Map(n.Slice(), (*Node).Text) }
 
 // SetItem replaces an item that the array has.
 func (n *Node) SetItem(index int, item *Node) {

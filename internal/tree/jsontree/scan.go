@@ -7,6 +7,7 @@
 package jsontree
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"sync"
@@ -42,6 +43,15 @@ type Parser struct {
 // Parse scans text into a tree of its own.
 func Parse(text string) (*Node, error) {
 	return new(Parser).Parse(text)
+}
+
+// Marshal returns the tree of a Go value, as encoding/json writes it.
+func Marshal(value any) (*Node, error) {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(string(text))
 }
 
 // Parse validates text and returns its root.

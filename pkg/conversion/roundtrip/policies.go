@@ -8,6 +8,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/pkg/policy"
 )
 
@@ -104,7 +105,7 @@ func within(set, other policy.Set) bool {
 }
 
 // allowed names each action that an object allows, once the API server has set its defaults.
-func (o *oracle) allowed(whole object, n *schema.Node) (result policy.Set) {
+func (o *oracle) allowed(whole object, n *schema.Node) policy.Set {
 	single := specField(whole, n, singleField, policy.FullControl)
 	limit := o.policyValues[single]
 	if limit == nil {
@@ -112,13 +113,10 @@ func (o *oracle) allowed(whole object, n *schema.Node) (result policy.Set) {
 	}
 	set := specField(whole, n, setField, policy.Set{policy.All})
 	deletes := set.Deletes(specField(whole, n, deletionField, policy.DeletionDelete))
-	for _, action := range actions {
-		if set.Support() != policy.Unsupported && set.Allows(action) && (action != policy.Delete || deletes) &&
-			(limit.Allows(action) || limit.Allows(policy.All)) {
-			result = append(result, action)
-		}
-	}
-	return result
+	return xslices.Filter(actions, func(action policy.Action) bool {
+		return set.Support() != policy.Unsupported && set.Allows(action) && (action != policy.Delete || deletes) &&
+			(limit.Allows(action) || limit.Allows(policy.All))
+	})
 }
 
 func specField[T any](o object, n *schema.Node, name string, otherwise T) T {

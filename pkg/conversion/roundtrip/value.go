@@ -13,6 +13,7 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -74,8 +75,7 @@ func sortedKeys[K ~string, V any](all ...map[K]V) (keys []K) {
 	for _, m := range all {
 		keys = slices.AppendSeq(keys, maps.Keys(m))
 	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
+	return xslices.SortedSet(keys)
 }
 
 // member follows names through objects. It returns nil where one is missing.

@@ -1,7 +1,6 @@
 package typed
 
 import (
-	"encoding/json"
 	"strings"
 
 	kjson "sigs.k8s.io/json"
@@ -114,8 +113,7 @@ func put(h *Hop, mark record.Mark, path string, value any) {
 		h.outgoing.Put(mark, path, jsontree.NewString(*text).String())
 		return
 	}
-	encoded, _ := json.Marshal(value)
-	tree, err := jsontree.Parse(string(encoded))
+	tree, err := jsontree.Marshal(value)
 	if err != nil {
 		h.UseEngine() // which reports it
 	} else if tree.Kind() != jsontree.Null {

@@ -13,6 +13,7 @@ import (
 	"github.com/convgen/convgen/internal/format/lock"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/parallel"
+	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 // Options say what to bump. Paths that are "" are not used.
@@ -48,12 +49,7 @@ type Decision struct {
 // found is what Mentions and Warnings are made from.
 type found = finding.List
 
-func textsOf(findings finding.List) (texts []string) {
-	for _, f := range findings {
-		texts = append(texts, f.String())
-	}
-	return texts
-}
+func textsOf(findings finding.List) []string { return xslices.Map(findings, finding.Finding.String) }
 
 // Kind is one kind's part of a bump.
 type Kind struct {
@@ -87,11 +83,7 @@ func Decide(options Options) (*Decision, error) {
 	if err != nil {
 		return nil, err
 	}
-	known := make([]string, len(crds))
-	for i, c := range crds {
-		known[i] = c.KindName()
-	}
-	immutable, err := loadImmutable(options.Immutable, options.Config, locked, known)
+	immutable, err := loadImmutable(options.Immutable, options.Config, locked, xslices.Map(crds, (*crd.CRD).KindName))
 	if err != nil {
 		return nil, err
 	}

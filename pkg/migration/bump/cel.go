@@ -6,6 +6,7 @@ import (
 	"github.com/convgen/convgen/internal/crd/celrule"
 	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/format/lock"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -36,9 +37,6 @@ func (v validation) carry(at fieldpath.Path, removed celrule.Removed) (validatio
 	return v, result
 }
 
-func underInitProvider(entry lock.Entry) (paths []fieldpath.Path) {
-	for _, path := range entry.Paths() {
-		paths = append(paths, observed.InitProvider.With(path...))
-	}
-	return paths
+func underInitProvider(entry lock.Entry) []fieldpath.Path {
+	return xslices.Map(entry.Paths(), func(p fieldpath.Path) fieldpath.Path { return observed.InitProvider.With(p...) })
 }

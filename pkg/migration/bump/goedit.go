@@ -15,6 +15,7 @@ import (
 	"golang.org/x/tools/go/ast/astutil"
 
 	"github.com/convgen/convgen/internal/file/fileset"
+	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 // edit replaces a range of a file's bytes.
@@ -108,7 +109,7 @@ func (p *goPackage) applyEdits() (fileset.Set, error) {
 		}
 	}
 	files := fileset.Set{}
-	for _, file := range slices.DeleteFunc(slices.Clone(p.files), func(f *goFile) bool { return !f.changed }) {
+	for _, file := range xslices.Filter(p.files, func(f *goFile) bool { return f.changed }) {
 		file.dropUnusedImports()
 		var formatted bytes.Buffer
 		if err := format.Node(&formatted, file.positions, file.syntax); err != nil {

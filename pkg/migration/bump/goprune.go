@@ -5,6 +5,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crd/celrule"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -28,9 +29,8 @@ func (p *goPackage) prune(kind string, removed []fieldpath.Path) (fields int, wa
 		}
 		// A reference that was configured after the bump goes with its value.
 		block := resolved[:len(resolved)-1]
-		for _, name := range types.At(block).Element().UnitOf(resolved[len(resolved)-1].Name).Members() {
-			present = append(present, block.Child(name))
-		}
+		unit := types.At(block).Element().UnitOf(resolved[len(resolved)-1].Name)
+		present = append(present, xslices.Map(unit.Members(), block.Child)...)
 	}
 	r := &pruner{goPackage: p, kind: kind, removed: present}
 	root := p.structs[kind]

@@ -13,6 +13,7 @@ import (
 	"github.com/convgen/convgen/internal/format/lock"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/parallel"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -76,10 +77,7 @@ func Prune(options PruneOptions) (*Pruning, error) {
 	if err != nil {
 		return nil, err
 	}
-	var errs []error
-	for _, api := range packages {
-		errs = append(errs, api.qualifyReferences(newest))
-	}
+	errs := xslices.Map(packages, func(api *goPackage) error { return api.qualifyReferences(newest) })
 	for _, name := range known {
 		errs = append(errs, p.pruneKind(name, kinds[name], history[name]))
 	}
@@ -100,7 +98,7 @@ func Prune(options PruneOptions) (*Pruning, error) {
 	for _, changed := range changes {
 		maps.Copy(p.files, changed)
 	}
-	for _, name := range slices.DeleteFunc(known, func(name string) bool { return !immutable.Names(name) }) {
+	for _, name := range xslices.Filter(known, immutable.Names) {
 		if removed, _ := removable(immutable, name, newest[name].schemaOf(typeName(name)), nil); removed != nil {
 			p.Candidates = append(p.Candidates, Kind{Name: name, From: newest[name].Version, Removed: removed})
 		}

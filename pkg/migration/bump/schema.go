@@ -9,17 +9,15 @@ import (
 
 	"github.com/convgen/convgen/internal/crd/celrule"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // newVersion returns the newest version without the removed fields, and what to warn of.
 func (b *kindBump) newVersion() (version *jsontree.Node, warnings finding.List, err error) {
-	for _, item := range b.crd.Value().Get("spec").Get("versions").Items() {
-		if item.Get("name").Text() == b.From {
-			version = item
-		}
-	}
+	isOld := func(item *jsontree.Node) bool { return item.Get("name").Text() == b.From }
+	version = xslices.Find(b.crd.Value().Get("spec").Get("versions").Slice(), isOld)
 	removed := underInitProvider(b.Entry)
 	for i, path := range removed {
 		if resolved, found := b.old.Resolve(path); found != nil {
@@ -132,12 +130,7 @@ func describeRule(at fieldpath.Path, rule string) string {
 
 // filterList keeps some of a member's items, and removes a list that is left empty.
 func filterList(object *jsontree.Node, name string, keep func(*jsontree.Node) bool) {
-	kept := jsontree.NewArray()
-	for _, item := range object.Get(name).Items() {
-		if keep(item) {
-			kept.Push(item)
-		}
-	}
+	kept := jsontree.NewArray(xslices.Filter(object.Get(name).Slice(), keep)...)
 	if kept.Len() == 0 {
 		kept = nil
 	}

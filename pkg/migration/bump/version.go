@@ -7,19 +7,14 @@ import (
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/file/fileset"
 	"github.com/convgen/convgen/internal/support/parallel"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // editCRDs adds the new versions. One file may hold several CRDs.
 func (d *Decision) editCRDs(bumps []*kindBump) error {
-	var files []string
-	byFile := map[string][]*kindBump{}
-	for _, b := range bumps {
-		if byFile[b.crd.File] == nil {
-			files = append(files, b.crd.File)
-		}
-		byFile[b.crd.File] = append(byFile[b.crd.File], b)
-	}
+	fileOf := func(b *kindBump) string { return b.crd.File }
+	files, byFile := xslices.Unique(xslices.Map(bumps, fileOf)), xslices.GroupBy(bumps, fileOf)
 	parts, err := parallel.Map(files, func(file string) (Decision, error) { return editFile(file, byFile[file]) })
 	for i, part := range parts {
 		d.files[files[i]], d.found = part.files[files[i]], append(d.found, part.found...)

@@ -8,18 +8,15 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 
-func patchesIn(kustomization *jsontree.Node) (patches []*jsontree.Node) {
-	for _, list := range []string{"patches", "patchesStrategicMerge", "patchesJson6902"} {
-		for _, patch := range kustomization.Get(list).Items() {
-			patches = append(patches, patch)
-		}
-	}
-	return patches
+func patchesIn(kustomization *jsontree.Node) []*jsontree.Node {
+	lists := []string{"patches", "patchesStrategicMerge", "patchesJson6902"}
+	return xslices.FlatMap(lists, func(list string) []*jsontree.Node { return kustomization.Get(list).Slice() })
 }
 
 func pathOf(patch *jsontree.Node) string { return cmp.Or(patch.Get("path").Text(), patch.Text()) }
@@ -98,11 +95,8 @@ func patchTargetsOf(sources []*source) *patchTargets {
 }
 
 // valuesOf ignores the error: most folders have no kustomization, and a broken file is reported if it is the run's.
-func valuesOf(documents []document.Document, _ error) (values []*jsontree.Node) {
-	for _, d := range documents {
-		values = append(values, d.Value())
-	}
-	return values
+func valuesOf(documents []document.Document, _ error) []*jsontree.Node {
+	return xslices.Map(documents, document.Document.Value)
 }
 
 func (t *patchTargets) addAll(file string, root *jsontree.Node) {

@@ -13,6 +13,7 @@ import (
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/support/parallel"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
@@ -47,16 +48,12 @@ type run struct {
 func newRun(catalog *migration.Catalog, options Options, live []document.Document) *run {
 	r := &run{
 		Options: options, catalog: catalog, kindsByGroup: map[string][]string{},
-		live: live, liveByKey: map[objectKey][]document.Document{},
+		live: live, liveByKey: xslices.GroupBy(live, func(d document.Document) objectKey { return keyOf(d.Value()) }),
 	}
 	r.kinds = resource.NewIndex(catalog, r.newKind)
 	for _, name := range catalog.Names() {
 		short, group, _ := strings.Cut(name, ".")
 		r.kindsByGroup[group] = append(r.kindsByGroup[group], short)
-	}
-	for _, d := range live {
-		key := keyOf(d.Value())
-		r.liveByKey[key] = append(r.liveByKey[key], d)
 	}
 	return r
 }
@@ -105,12 +102,7 @@ func Migrate(catalog *migration.Catalog, paths []string, options Options) (*Resu
 }
 
 func (o Options) check(catalog *migration.Catalog, paths []string) error {
-	stdins := 0
-	for _, path := range slices.Concat(paths, o.Objects) {
-		if path == stdinPath {
-			stdins++
-		}
-	}
+	stdins := len(xslices.Filter(slices.Concat(paths, o.Objects), func(path string) bool { return path == stdinPath }))
 	switch {
 	case stdins > 1:
 		return errors.New("- is named twice, and standard input can be read only once; put one of them in a file")

@@ -13,6 +13,7 @@ import (
 
 	"github.com/convgen/convgen/internal/file/rewrite"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -44,10 +45,8 @@ type search struct {
 	inUse []*kind
 }
 
-func kindsInUse(sources []*source) (inUse []*kind) {
-	for _, s := range sources {
-		inUse = append(inUse, s.kinds...)
-	}
+func kindsInUse(sources []*source) []*kind {
+	inUse := xslices.FlatMap(sources, func(s *source) []*kind { return s.kinds })
 	slices.SortFunc(inUse, func(a, b *kind) int { return cmp.Compare(a.Name(), b.Name()) })
 	return slices.Compact(inUse)
 }
@@ -131,7 +130,7 @@ func (f *search) version(line int, group, version string) (found bool, err error
 	}
 	names := f.nearest(line, kindField, known)
 	if names == nil { // a schema's name, or a kind that is computed
-		names = slices.DeleteFunc(slices.Clone(known), func(name string) bool { return !f.words.Has(name) })
+		names = xslices.Filter(known, f.words.Has)
 	}
 	if len(names) == 0 && f.nearest(line, kindField, nil) == nil {
 		names = known
@@ -177,15 +176,12 @@ func (f *search) nearest(line int, field *regexp.Regexp, wanted []string) (value
 
 // groupsOfImport returns the groups that an import path ends with: aws.rds is
 // rds.aws.upbound.io, and awsm.rds is rds.aws.m.upbound.io.
-func (f *search) groupsOfImport(path string) (groups []string) {
+func (f *search) groupsOfImport(path string) []string {
 	words := word.FindAllString(strings.ReplaceAll(path, "_", "."), -1)
-	for _, group := range slices.Sorted(maps.Keys(f.kindsByGroup)) {
+	return xslices.Filter(slices.Sorted(maps.Keys(f.kindsByGroup)), func(group string) bool {
 		labels := strings.Split(strings.Replace(group, ".m.", "m.", 1), ".")
-		if len(labels) > 1 && slices.Equal(words[max(len(words)-2, 0):], []string{labels[1], labels[0]}) {
-			groups = append(groups, group)
-		}
-	}
-	return groups
+		return len(labels) > 1 && slices.Equal(words[max(len(words)-2, 0):], []string{labels[1], labels[0]})
+	})
 }
 
 func (f *search) place(line int, k *kind, path fieldpath.Path) finding.Place {
@@ -273,7 +269,7 @@ func walkPatch(text *rewrite.Text, firstLine int, check pathCheck) {
 
 // oldPath reports a path that some kind in use has lost. It is a finding where that kind must be meant.
 func (f *search) oldPath(line int, path fieldpath.Path, inPatch bool) bool {
-	suspects := slices.DeleteFunc(slices.Clone(f.inUse), func(k *kind) bool { return !k.hadOnlyBefore(path) })
+	suspects := xslices.Filter(f.inUse, func(k *kind) bool { return k.hadOnlyBefore(path) })
 	if len(suspects) == 0 {
 		return false
 	}

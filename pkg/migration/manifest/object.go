@@ -7,6 +7,7 @@ import (
 
 	"github.com/convgen/convgen/internal/file/rewrite"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -71,10 +72,7 @@ var oneLine = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\x1b", `\x1b`).Replac
 
 // rewrite gives a file its new text.
 func (r *run) rewrite(s *source) error {
-	objects := map[*rewrite.Document][]*object{}
-	for _, o := range s.objects {
-		objects[o.document] = append(objects[o.document], o)
-	}
+	objects := xslices.GroupBy(s.objects, func(o *object) *rewrite.Document { return o.document })
 	texts := map[*rewrite.Document][]string{}
 	for _, d := range s.documents {
 		if !slices.ContainsFunc(objects[d], func(o *object) bool { return o.changes }) {

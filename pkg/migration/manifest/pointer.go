@@ -11,6 +11,7 @@ import (
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/route"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -62,11 +63,7 @@ type pointer struct {
 }
 
 func pointersOf(uses []*use) []pointer {
-	pointers := make([]pointer, len(uses))
-	for i, u := range uses {
-		pointers[i].use = u
-	}
-	return pointers
+	return xslices.Map(uses, func(u *use) pointer { return pointer{use: u} })
 }
 
 func (p pointer) path() fieldpath.Path { return p.current[p.depth:] }
@@ -125,9 +122,7 @@ func (u *upgrade) follow(path fieldpath.Path, writes bool) (next fieldpath.Path,
 var externalNamePath = fieldpath.Of("metadata", "annotations", record.ExternalNameKey)
 
 func (e *editor) handle(uses []*use) {
-	for _, u := range uses {
-		e.handled = append(e.handled, u.whole)
-	}
+	e.handled = append(e.handled, xslices.Map(uses, func(u *use) fieldpath.Path { return u.whole })...)
 }
 
 // writePaths writes the paths that have changed. All users of a patch set must agree.

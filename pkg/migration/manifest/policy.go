@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/convgen/convgen/internal/command/migrate/namespaced"
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -76,7 +75,7 @@ func (u *upgrade) replacePolicy() {
 	case spec.Get("managementPolicy") != nil:
 		spec.Set("managementPolicy", nil)
 		if !hasBoth {
-			spec.Set("managementPolicies", namespaced.PolicyList(set))
+			spec.Set("managementPolicies", jsontree.NewStrings(set))
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/convgen/convgen/internal/file/fileset"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/plural"
+	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 // Result is a migration that is ready to write.
@@ -218,7 +219,7 @@ func (r *Result) Summary() string {
 	fmt.Fprintf(&out, "%s changed in %d of %s; %s, %s\n", plural.Count(r.Changed, "object"), changed,
 		plural.Count(len(r.Files), "file"), plural.Count(r.Findings(), "finding"), plural.Count(warnings, "warning"))
 	if len(r.withoutCRD) > 0 {
-		groups := slices.Compact(slices.Sorted(slices.Values(r.withoutCRD)))
+		groups := xslices.SortedSet(r.withoutCRD)
 		fmt.Fprintf(&out, "skipped: %s without a CRD in --crds, of %s\n",
 			plural.Count(len(r.withoutCRD), "managed resource"), oneLine(strings.Join(groups, ", ")))
 	}

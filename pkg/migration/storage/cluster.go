@@ -26,6 +26,7 @@ import (
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/format/apiversion"
 	"github.com/convgen/convgen/internal/support/progress"
+	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 type (
@@ -99,10 +100,7 @@ func (c *cluster) connect(ctx context.Context, config *rest.Config, options Opti
 }
 
 func (c *cluster) definition(name string) *definition {
-	if at := slices.IndexFunc(c.definitions, func(d *definition) bool { return d.Name == name }); at >= 0 {
-		return c.definitions[at]
-	}
-	return nil
+	return xslices.Find(c.definitions, func(d *definition) bool { return d.Name == name })
 }
 
 // eachPage lists in pages. Only the list's own errors are of type listError.
@@ -227,11 +225,8 @@ func describe(err error) string {
 	case strings.Contains(status.Message, "admission webhook"), strings.Contains(status.Message, "AdmissionPolicy"):
 		return "admission control refused the request"
 	case apierrors.IsInvalid(err) && status.Details != nil:
-		var fields []string
-		for _, cause := range status.Details.Causes {
-			fields = append(fields, fmt.Sprintf("%s (%s)", cause.Field, cause.Type))
-		}
-		return "it is not valid at " + strings.Join(fields, ", ")
+		field := func(cause metav1.StatusCause) string { return fmt.Sprintf("%s (%s)", cause.Field, cause.Type) }
+		return "it is not valid at " + strings.Join(xslices.Map(status.Details.Causes, field), ", ")
 	case isDenied(err), apierrors.IsNotFound(err), apierrors.IsConflict(err), apierrors.IsTooManyRequests(err):
 		return status.Message
 	default:

@@ -12,6 +12,7 @@ import (
 	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -87,12 +88,9 @@ func (e *edit) repoint(kinds []*kind, version string) {
 
 // kindOf returns the kind that a reference names at the version, or nil.
 func kindOf(kinds []*kind, version, apiVersion, name string) *kind {
-	for _, k := range kinds {
-		if name == k.installed.Spec.Names.Kind && apiVersion == k.apiVersion(version) {
-			return k
-		}
-	}
-	return nil
+	return xslices.Find(kinds, func(k *kind) bool {
+		return name == k.installed.Spec.Names.Kind && apiVersion == k.apiVersion(version)
+	})
 }
 
 func (e *edit) carryEntries(c *carrier, from, to string) {

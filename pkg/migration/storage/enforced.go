@@ -78,7 +78,6 @@ func winnerOver(older *jsontree.Node, path fieldpath.Path, field *schema.Node) f
 }
 
 func treeOf(o *object) *jsontree.Node {
-	text, _ := o.MarshalJSON() // it was decoded from JSON
-	value, _ := jsontree.Parse(string(text))
+	value, _ := jsontree.Marshal(o) // it was decoded from JSON
 	return value
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/model/declared"
 	"github.com/convgen/convgen/internal/support/parallel"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/migration"
@@ -25,11 +26,10 @@ import (
 // kinds without managementPolicies, such as a ProviderConfig, as long as it covers one with them.
 // The kinds in withoutOrder get no list of their versions.
 func Add(project *migration.Project, answer declared.Answer, files fileset.Set, withoutOrder ...*migration.Kind) error {
-	byFile := map[string][]*migration.Kind{}
-	for _, kind := range project.Kinds {
+	byFile := xslices.GroupBy(project.Kinds, func(kind *migration.Kind) string {
 		file, _ := kind.Source()
-		byFile[file] = append(byFile[file], kind)
-	}
+		return file
+	})
 	parts, err := parallel.Map(slices.Sorted(maps.Keys(byFile)), func(file string) (*stamped, error) {
 		part := &stamped{files: fileset.Set{}}
 		for _, kind := range byFile[file] {
@@ -67,8 +67,7 @@ type stamped struct {
 }
 
 func (s *stamped) add(kind *migration.Kind, answer declared.Answer, order string) error {
-	isForOthers := func(p config.Pattern) bool { return !p.Matches(kind.Name()) }
-	patterns := slices.DeleteFunc(slices.Clone(answer.Replaceable), isForOthers)
+	patterns := xslices.Filter(answer.Replaceable, func(p config.Pattern) bool { return p.Matches(kind.Name()) })
 	annotations := []annotation{
 		{config.MayReplaceKey, answer.MayReplace[kind.Name()]},
 		{config.StampKey, rulesOf(kind, answer.Paths[kind.Name()])},
@@ -102,15 +101,10 @@ func (s *stamped) add(kind *migration.Kind, answer declared.Answer, order string
 type annotation struct{ key, value string }
 
 func (a annotation) setIn(metadata *jsontree.Node) {
-	var value *jsontree.Node
 	if a.value != "" {
-		value = jsontree.NewString(a.value)
-	}
-	if metadata.Get("annotations").Kind() != jsontree.Object && value != nil {
-		metadata.Set("annotations", jsontree.NewObject())
-	}
-	if annotations := metadata.Get("annotations"); annotations.Kind() == jsontree.Object {
-		annotations.Set(a.key, value)
+		metadata.Block("annotations").Set(a.key, jsontree.NewString(a.value))
+	} else if annotations := metadata.Get("annotations"); annotations.Kind() == jsontree.Object {
+		annotations.Set(a.key, nil)
 	}
 }
 
@@ -121,11 +115,9 @@ func rulesOf(kind *migration.Kind, immutable []string) string {
 	}
 	rules, _ := jsontree.Parse(cmp.Or(kind.Rules, `{"kinds":[]}`)) // package migration wrote it
 	if immutable != nil {
-		entry, _ := jsontree.Parse(`{"kind":"","immutable":{"add":[]}}`)
+		entry := jsontree.NewObject()
 		entry.Set("kind", jsontree.NewString(kind.Name()))
-		for _, path := range immutable {
-			entry.Get("immutable").Get("add").Push(jsontree.NewString(path))
-		}
+		entry.Block("immutable").Set("add", jsontree.NewStrings(immutable))
 		rules.Get("kinds").Push(entry)
 	}
 	return rules.String()
@@ -139,12 +131,8 @@ func allowReplace(definition *jsontree.Node) (hasPolicies bool) {
 	for _, version := range definition.Get("spec").Get("versions").Items() {
 		items := policyItems.In(version)
 		hasPolicies = hasPolicies || items != nil
-		lacksIt := items.Get("enum").Len() > 0
-		for _, value := range items.Get("enum").Items() {
-			lacksIt = lacksIt && value.Text() != string(policy.Replace)
-		}
-		if lacksIt {
-			items.Get("enum").Push(jsontree.NewString(string(policy.Replace)))
+		if enum := items.Get("enum"); enum.Len() > 0 && !slices.Contains(enum.Texts(), string(policy.Replace)) {
+			enum.Push(jsontree.NewString(string(policy.Replace)))
 		}
 	}
 	return hasPolicies

@@ -137,13 +137,13 @@ func (m *move) checkDuplicates() {
 // makeObserveOnly makes the old object observe-only, and leaves the connection secret to the new object.
 func (m *move) makeObserveOnly() {
 	old := m.old.Clone()
-	spec, fields := block(old, "spec"), m.old.schema().Field("spec")
+	spec, fields := old.Block("spec"), m.old.schema().Field("spec")
 	single, observeOnly := fields.Field("managementPolicy"), jsontree.NewString(string(policy.ObserveOnly))
 	switch {
 	case fields.Field("managementPolicies") != nil:
 		spec.Set("managementPolicy", nil)
 		if !onlyObserves(old) {
-			spec.Set("managementPolicies", PolicyList(policy.Set{policy.Observe}))
+			spec.Set("managementPolicies", jsontree.NewStrings(policy.Set{policy.Observe}))
 		}
 	case single != nil && !allows(single, observeOnly):
 		m.find(finding.NoObserveOnly, "spec.managementPolicy", "%s has no value ObserveOnly; "+
@@ -173,13 +173,4 @@ func (m *move) makeObserveOnly() {
 
 func releaseAdvice(secret string) string {
 	return "remove metadata.ownerReferences from the Secret " + secret
-}
-
-// PolicyList returns policies as spec.managementPolicies holds them.
-func PolicyList(set policy.Set) *jsontree.Node {
-	list := jsontree.NewArray()
-	for _, action := range set {
-		list.Push(jsontree.NewString(string(action)))
-	}
-	return list
 }

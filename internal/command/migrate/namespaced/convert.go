@@ -10,6 +10,7 @@ import (
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/resource"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
@@ -91,15 +92,11 @@ func contradictions(path string, ours, theirs *jsontree.Node) (paths []string) {
 	return paths
 }
 
-func scalars(value *jsontree.Node) (texts []string) {
+func scalars(value *jsontree.Node) []string {
 	if value != nil && value.Kind() != jsontree.Array {
 		return []string{value.Content()}
 	}
-	for _, item := range value.Items() {
-		texts = append(texts, item.Content())
-	}
-	slices.Sort(texts)
-	return texts
+	return xslices.Sorted(xslices.Map(value.Slice(), (*jsontree.Node).Content))
 }
 
 func indexed(path string, index int) string {

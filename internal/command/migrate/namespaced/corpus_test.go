@@ -79,7 +79,7 @@ func asLive(objects nodes) (live nodes) {
 	for _, object := range objects {
 		object = object.Clone()
 		if externalName(object) == "" {
-			block(block(object, "metadata"), "annotations").Set(record.ExternalNameKey, jsontree.NewString("id-"+metadata(object, "name").Text()))
+			object.Block("metadata").Block("annotations").Set(record.ExternalNameKey, jsontree.NewString("id-"+metadata(object, "name").Text()))
 		}
 		status, _ := jsontree.Parse(`{"conditions": [{"type": "Synced", "status": "True"}]}`)
 		object.Set("status", status)

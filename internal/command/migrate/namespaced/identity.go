@@ -9,6 +9,7 @@ import (
 	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/fullid"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/externalname"
@@ -25,7 +26,7 @@ func configName(object *jsontree.Node) string {
 func atProvider(object *jsontree.Node) *jsontree.Node { return object.Get("status").Get("atProvider") }
 
 // identifying lists the fields of forProvider that tell which cloud resource is meant, without list indexes.
-func (k *kind) identifying() (fields []fieldpath.Path) {
+func (k *kind) identifying() []fieldpath.Path {
 	paths := []string{"region"}
 	for _, stamped := range []*kind{k, k.newKind} {
 		rules, _ := jsontree.Parse(cmp.Or(stamped.Annotation(config.StampKey), "{}")) // generate writes JSON
@@ -42,12 +43,11 @@ func (k *kind) identifying() (fields []fieldpath.Path) {
 			}
 		}
 	}
-	for _, path := range paths {
-		if path != "" {
-			fields = append(fields, fieldpath.Of(strings.Split(strings.ReplaceAll(path, "[*]", ""), ".")...))
-		}
-	}
-	return fields
+	return xslices.Map(slices.DeleteFunc(paths, func(path string) bool { return path == "" }), namesOf)
+}
+
+func namesOf(path string) fieldpath.Path {
+	return fieldpath.Of(strings.Split(strings.ReplaceAll(path, "[*]", ""), ".")...)
 }
 
 // copyIdentity gives an object the identifying fields that only another has, and returns their paths.
@@ -66,7 +66,7 @@ func (k *kind) copyIdentity(to, from *jsontree.Node) (paths []string) {
 		paths = append(paths, copyField("spec.forProvider", names, parameters, forProvider(from))...)
 	}
 	if paths != nil {
-		block(to, "spec").Set("forProvider", parameters)
+		to.Block("spec").Set("forProvider", parameters)
 	}
 	return paths
 }
@@ -100,12 +100,8 @@ func hasField(value *jsontree.Node, names fieldpath.Path) bool {
 	if len(names) == 0 || value == nil {
 		return value != nil
 	}
-	for _, item := range value.Items() {
-		if hasField(item, names) {
-			return true
-		}
-	}
-	return hasField(value.Get(names[0].Name), names[1:])
+	return slices.ContainsFunc(value.Slice(), func(item *jsontree.Node) bool { return hasField(item, names) }) ||
+		hasField(value.Get(names[0].Name), names[1:])
 }
 
 // keepIdentity makes the new object find the cloud resource that the live object has.
@@ -167,7 +163,7 @@ func (m *move) matchSettings(source *jsontree.Node) {
 	if m.refused() || onlyObserves(source) {
 		return
 	}
-	m.adoptLiveSettings(block(source, "spec"), live.Get("spec"))
+	m.adoptLiveSettings(source.Block("spec"), live.Get("spec"))
 	deletion := policy.Deletion(cmp.Or(source.Get("spec").Get("deletionPolicy").Text(), string(policy.DeletionDelete)))
 	if policycheck.Of(next).Deletes(policy.DeletionDelete) && !policycheck.Of(source).Deletes(deletion) {
 		m.find(finding.CounterpartDiffers, policycheck.Path, "its counterpart %s may delete the cloud resource, "+

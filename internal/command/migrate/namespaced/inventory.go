@@ -7,6 +7,7 @@ import (
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/model/resource"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -45,18 +46,10 @@ func annotation(object *jsontree.Node, key string) string {
 }
 
 func annotate(object *jsontree.Node, key, value string) {
-	block(block(object, "metadata"), "annotations").Set(key, jsontree.NewString(value))
+	object.Block("metadata").Block("annotations").Set(key, jsontree.NewString(value))
 }
 
 func externalName(object *jsontree.Node) string { return annotation(object, record.ExternalNameKey) }
-
-// block returns an object's member, after making it if need be.
-func block(object *jsontree.Node, name string) *jsontree.Node {
-	if object.Get(name).Kind() != jsontree.Object {
-		object.Set(name, jsontree.NewObject())
-	}
-	return object.Get(name)
-}
 
 // key is what a resource can be looked up by. Its zero fields match anything.
 type key struct {
@@ -91,7 +84,7 @@ func (x index) named(k *kind, name string) []*managed {
 }
 
 func (x index) inNamespace(k *kind, name, namespace string) []*managed {
-	return slices.DeleteFunc(slices.Clone(x.named(k, name)), func(r *managed) bool { return !r.isIn(namespace) })
+	return xslices.Filter(x.named(k, name), func(r *managed) bool { return r.isIn(namespace) })
 }
 
 func (x index) labelled(k *kind, labels *jsontree.Node) []*managed {

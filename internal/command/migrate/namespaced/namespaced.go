@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/migration"
 )
@@ -146,12 +147,10 @@ func (m *move) only(copies []*managed, where string) *managed {
 	if len(copies) == 0 {
 		return nil
 	}
-	for _, other := range copies[1:] {
-		if !jsontree.Equal(other.Node, copies[0].Node) {
-			m.find(finding.AmbiguousObject, "metadata.name",
-				"%s is in %s more than once, and the copies differ; give one copy, of one cluster", other, where)
-			break
-		}
+	differs := func(r *managed) bool { return !jsontree.Equal(r.Node, copies[0].Node) }
+	if other := xslices.Find(copies, differs); other != nil {
+		m.find(finding.AmbiguousObject, "metadata.name",
+			"%s is in %s more than once, and the copies differ; give one copy, of one cluster", other, where)
 	}
 	return copies[0]
 }

@@ -21,7 +21,7 @@ const (
 
 func (m *move) makeNew(source *jsontree.Node) {
 	k, live := m.old.kind, m.paired(m.live)
-	m.adoptLiveSettings(block(source, "spec"), live.Get("spec"))
+	m.adoptLiveSettings(source.Block("spec"), live.Get("spec"))
 	next, lost, err := k.convert(source, k.pairedVersion)
 	if err != nil {
 		m.find(finding.NotConvertible, "apiVersion",
@@ -36,7 +36,7 @@ func (m *move) makeNew(source *jsontree.Node) {
 
 	next.Set("apiVersion", jsontree.NewString(k.newKind.Group+"/"+k.newVersion))
 	next.Set("metadata", m.newMetadata(next))
-	spec, fields := block(next, "spec"), k.newKind.Schemas[k.newVersion].Field("spec")
+	spec, fields := next.Block("spec"), k.newKind.Schemas[k.newVersion].Field("spec")
 	if policycheck.HasValue(source.Get("spec").Get("initProvider")) && !policycheck.HasValue(spec.Get("initProvider")) {
 		spec.Set("initProvider", nil)
 	}
@@ -61,7 +61,7 @@ func (m *move) adoptLiveSettings(spec, live *jsontree.Node) {
 		ours, theirs := spec.Get(name), live.Get(name)
 		if single := spec.Get("managementPolicy"); single != nil && name == "managementPolicies" {
 			set, _ := policy.Single(single.Text()).Set()
-			ours = PolicyList(set)
+			ours = jsontree.NewStrings(set)
 		}
 		nameOrValue := func(value *jsontree.Node) *jsontree.Node { return cmp.Or(value.Get("name"), value) }
 		switch {
@@ -165,7 +165,7 @@ func (m *move) setPolicies(source, spec *jsontree.Node) {
 		m.find(finding.UnclearPolicy, policycheck.Path, "the namespaced kind has no deletionPolicy, "+
 			"and no policies say both Replace and Orphan; remove one of the two")
 	case spec.Get("managementPolicies") != nil || !merged.Equal(policy.Set{policy.All}):
-		spec.Set("managementPolicies", PolicyList(merged))
+		spec.Set("managementPolicies", jsontree.NewStrings(merged))
 	}
 	if deletion == policy.DeletionOrphan && set.Deletes(deletion) {
 		m.warn(finding.OrphanIgnored, "spec.deletionPolicy", "Orphan has no effect, since managementPolicies names "+

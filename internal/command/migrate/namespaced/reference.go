@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -95,20 +96,14 @@ func referenceBeside(selector string, fields *schema.Node) string {
 			}
 		}
 	}
-	if at := slices.IndexFunc(candidates, isRef); at >= 0 {
-		return candidates[at]
-	}
-	return ""
+	return xslices.Find(candidates, isRef)
 }
 
-func namesIn(references *jsontree.Node) (names []string) {
+func namesIn(references *jsontree.Node) []string {
 	if references.Kind() == jsontree.Object {
 		return []string{references.Get("name").Text()}
 	}
-	for _, item := range references.Items() {
-		names = append(names, item.Get("name").Text())
-	}
-	return names
+	return xslices.Map(references.Slice(), func(item *jsontree.Node) string { return item.Get("name").Text() })
 }
 
 var describedTarget = regexp.MustCompile(`(?:Reference to an?|References to|Selector for an?(?:\s+list\s+of)?)` +
@@ -117,13 +112,10 @@ var describedTarget = regexp.MustCompile(`(?:Reference to an?|References to|Sele
 // targetKinds returns the cluster-scoped kinds that a reference may mean, among those
 // of the run's objects. Where upjet's description does not name one, that is all of them.
 func (all *kinds) targetKinds(from *kind, description string) (targets []*kind) {
-	var names []string
-	if match := describedTarget.FindStringSubmatch(description); match == nil {
-		names = slices.Sorted(maps.Keys(all.read))
-	} else {
-		for _, group := range nearestGroups(all.groups[match[1]], from.Group, match[2]) {
-			names = append(names, match[1]+"."+group)
-		}
+	names := slices.Sorted(maps.Keys(all.read))
+	if match := describedTarget.FindStringSubmatch(description); match != nil {
+		groups := nearestGroups(all.groups[match[1]], from.Group, match[2])
+		names = xslices.Map(groups, func(group string) string { return match[1] + "." + group })
 	}
 	for _, name := range names {
 		if k := all.read[name]; k != nil && !k.Namespaced {

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -26,7 +27,7 @@ func (m *move) findOnce(f finding.Finding) {
 
 // refuseDependents refuses the moves that depend on refused ones, and so on.
 func (inv *inventory) refuseDependents(dependents map[*move][]link) {
-	queue := slices.DeleteFunc(slices.Clone(inv.moves), func(m *move) bool { return !m.refused() })
+	queue := xslices.Filter(inv.moves, (*move).refused)
 	for ; len(queue) > 0; queue = queue[1:] {
 		for _, l := range dependents[queue[0]] {
 			if !l.move.refused() {
@@ -89,8 +90,7 @@ func (m *move) requireTarget(r reference, dependents map[*move][]link) {
 		}
 		names = append(names, moved...)
 	}
-	slices.Sort(names)
-	names = slices.Compact(names)
+	names = xslices.SortedSet(names)
 	switch {
 	case names == nil && r.selector == nil:
 		m.find(finding.ReferenceLeftBehind, r.path,
