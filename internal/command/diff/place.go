@@ -21,7 +21,7 @@ type locator struct {
 	sources map[string]finding.Place
 
 	file  string
-	text  []byte
+	text  string
 	parts []document.Part
 
 	name       string
@@ -68,7 +68,7 @@ func (l *locator) open(name string, at finding.Place) {
 	for _, part := range slices.Backward(l.parts) {
 		if part.Line <= at.Line {
 			var root yaml.Node
-			if yaml.Unmarshal(l.text[part.Start:part.End], &root) == nil && len(root.Content) > 0 {
+			if yaml.Unmarshal([]byte(l.text[part.Start:part.End]), &root) == nil && len(root.Content) > 0 {
 				l.definition, l.offset = definitionIn(root.Content[0], name), part.Line-1
 			}
 			return

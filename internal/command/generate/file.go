@@ -30,17 +30,18 @@ func readHeader(path string) ([]byte, error) {
 		return nil, nil
 	}
 	content, err := document.ReadFile(path)
-	if err == nil {
-		content, err = document.Text(path, content)
-	}
 	if err != nil {
 		return nil, err
 	}
-	header := bytes.TrimSpace(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")))
-	if _, err := parser.ParseFile(token.NewFileSet(), path, string(header)+"\npackage p", 0); err != nil {
+	text, err := document.Text(path, content)
+	if err != nil {
+		return nil, err
+	}
+	header := strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+	if _, err := parser.ParseFile(token.NewFileSet(), path, header+"\npackage p", 0); err != nil {
 		return nil, fmt.Errorf("%w; a header must hold only Go comments", err)
 	}
-	return append(header, "\n\n"...), nil
+	return []byte(header + "\n\n"), nil
 }
 
 // finish adds the header, and formats as goimports does.

@@ -25,7 +25,7 @@ func compareFiles(t *testing.T, folder string) {
 	taken := 0
 	for _, file := range files {
 		content := testkit.Read(t, file)
-		for _, part := range document.Split([]byte(content)) {
+		for _, part := range document.Split(content) {
 			text := content[part.Start:part.End]
 			if document.AgreesWithLibrary(t, text) {
 				taken++

@@ -4,7 +4,6 @@
 package document
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -102,13 +101,13 @@ func Parse(name string, content []byte) ([]Document, error) {
 	return documents, nil
 }
 
-func checkEncoding(name string, text []byte) error {
-	if utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 {
+func checkEncoding(name, text string) error {
+	if utf8.ValidString(text) && strings.IndexByte(text, 0) < 0 {
 		return nil
 	}
 	at := Position{name, 1}
-	for line := range bytes.Lines(text) {
-		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+	for line := range strings.Lines(text) {
+		if !utf8.ValidString(line) || strings.IndexByte(line, 0) >= 0 {
 			break
 		}
 		at.Line++
@@ -119,19 +118,19 @@ func checkEncoding(name string, text []byte) error {
 var loneCR = regexp.MustCompile(`\r[^\r\n]`)
 
 // checkLineEnds refuses a CR alone. YAML ends a line there and convgen does not, so a comment would hide what follows.
-func checkLineEnds(name string, text []byte) error {
-	found := loneCR.FindIndex(text)
+func checkLineEnds(name, text string) error {
+	found := loneCR.FindStringIndex(text)
 	if found == nil {
 		return nil
 	}
-	at := Position{name, 1 + bytes.Count(text[:found[0]], []byte("\n"))}
+	at := Position{name, 1 + strings.Count(text[:found[0]], "\n")}
 	return at.Errorf("a line ends with CR alone; save the file with LF or CRLF line ends")
 }
 
-func parsePart(at Position, text []byte) ([]Document, error) {
+func parsePart(at Position, text string) ([]Document, error) {
 	skipped := 0
-	for line := range bytes.Lines(text) {
-		if content := bytes.TrimSpace(line); len(content) > 0 && content[0] != '#' {
+	for line := range strings.Lines(text) {
+		if content := strings.TrimSpace(line); len(content) > 0 && content[0] != '#' {
 			break
 		}
 		skipped, at.Line = skipped+len(line), at.Line+1
@@ -140,16 +139,16 @@ func parsePart(at Position, text []byte) ([]Document, error) {
 	if len(text) == 0 {
 		return nil, nil
 	}
-	if first := bytes.TrimSpace(text)[0]; first == '{' || first == '[' {
+	if first := strings.TrimSpace(text)[0]; first == '{' || first == '[' {
 		// YAML's flow style starts the same way.
 		if documents, err := parseJSON(at, text); err == nil || len(documents) > 0 {
 			return documents, err
 		}
 	}
-	if converted, ok := fromBlockYAML(string(text)); ok {
+	if converted, ok := fromBlockYAML(text); ok {
 		return []Document{{at, converted}}, nil
 	}
-	converted, err := fromYAML(text)
+	converted, err := fromYAML([]byte(text))
 	if err != nil {
 		return nil, YAMLError(at, err)
 	}
@@ -161,22 +160,22 @@ func parsePart(at Position, text []byte) ([]Document, error) {
 
 // parseJSON reads values one after another, and keeps their numbers' digits.
 // Comments may stand between them.
-func parseJSON(at Position, text []byte) (documents []Document, err error) {
+func parseJSON(at Position, text string) (documents []Document, err error) {
 	for len(text) > 0 {
-		length := len(text) - len(bytes.TrimLeft(text, " \t\r\n"))
+		length := len(text) - len(strings.TrimLeft(text, " \t\r\n"))
 		switch {
 		case length > 0:
 		case text[0] == '#':
-			comment, _, _ := bytes.Cut(text, []byte("\n"))
+			comment, _, _ := strings.Cut(text, "\n")
 			length = len(comment)
 		default:
 			var value json.RawMessage
-			if err := json.NewDecoder(bytes.NewReader(text)).Decode(&value); err != nil {
+			if err := json.NewDecoder(strings.NewReader(text)).Decode(&value); err != nil {
 				return documents, at.Errorf("invalid JSON: %w; fix the value that starts here", err)
 			}
 			documents, length = append(documents, Document{at, string(value)}), len(value)
 		}
-		at.Line, text = at.Line+bytes.Count(text[:length], []byte("\n")), text[length:]
+		at.Line, text = at.Line+strings.Count(text[:length], "\n"), text[length:]
 	}
 	return documents, nil
 }

@@ -103,20 +103,20 @@ func readSized(name string, reader io.Reader, likelySize int64) ([]byte, error) 
 }
 
 // Text returns a file's content as UTF-8, without gzip or a byte order mark.
-func Text(name string, content []byte) ([]byte, error) {
+func Text(name string, content []byte) (string, error) {
 	if bytes.HasPrefix(content, []byte{0x1f, 0x8b}) {
 		reader, err := gzip.NewReader(bytes.NewReader(content))
 		if err != nil {
-			return nil, pathError(name, err)
+			return "", pathError(name, err)
 		}
 		content, err = ReadAll(name, reader)
 		if err != nil {
-			return nil, err
+			return "", err
 		}
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(content))
 	if err != nil {
-		return nil, pathError(name, err)
+		return "", pathError(name, err)
 	}
 	return text, nil
 }

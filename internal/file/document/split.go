@@ -1,6 +1,6 @@
 package document
 
-import "bytes"
+import "strings"
 
 // Part is the text between two of a file's document markers.
 type Part struct {
@@ -10,11 +10,11 @@ type Part struct {
 
 // Split cuts UTF-8 text at its --- and ... markers. YAML allows those at the
 // start of a line nowhere else, not even in a block scalar.
-func Split(text []byte) []Part {
+func Split(text string) []Part {
 	var parts []Part
 	current := Part{Line: 1}
 	offset, number, hasContent := 0, 1, false
-	for line := range bytes.Lines(text) {
+	for line := range strings.Lines(text) {
 		skip := 0
 		switch {
 		case hasContent && line[0] != '-' && line[0] != '.': // nearly every line
@@ -22,10 +22,10 @@ func Split(text []byte) []Part {
 			skip = len("---")
 		case line[0] == '%' && !hasContent: // a directive
 			skip = len(line) - 1
-		case bytes.HasPrefix(line, []byte("\ufeff")) && !hasContent: // from files that were joined
+		case strings.HasPrefix(line, "\ufeff") && !hasContent: // from files that were joined
 			skip = len("\ufeff")
 		case !hasContent:
-			content := bytes.TrimSpace(line)
+			content := strings.TrimSpace(line)
 			hasContent = len(content) > 0 && content[0] != '#'
 		}
 		if skip > 0 {
@@ -39,7 +39,7 @@ func Split(text []byte) []Part {
 	return append(parts, current)
 }
 
-func isMarker(line []byte, marker string) bool {
-	rest, ok := bytes.CutPrefix(line, []byte(marker))
-	return ok && (len(rest) == 0 || bytes.ContainsAny(rest[:1], " \t\r\n"))
+func isMarker(line, marker string) bool {
+	rest, ok := strings.CutPrefix(line, marker)
+	return ok && (len(rest) == 0 || strings.ContainsAny(rest[:1], " \t\r\n"))
 }

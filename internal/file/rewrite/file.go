@@ -31,7 +31,7 @@ func Decode(name string, content []byte) (*Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Text{Name: name, Content: string(decoded), saved: content}, nil
+	return &Text{Name: name, Content: decoded, saved: content}, nil
 }
 
 // Encode returns the file with other content. What stood before the text, a byte order mark, stays.
@@ -46,7 +46,7 @@ func (t *Text) Encode(content string) ([]byte, error) {
 // Documents returns those that are not empty.
 func (t *Text) Documents() ([]*Document, error) {
 	var documents []*Document
-	for _, part := range document.Split([]byte(t.Content)) {
+	for _, part := range document.Split(t.Content) {
 		text := t.Content[part.Start:part.End]
 		parsed, err := document.Parse(t.Name, []byte(text))
 		if err != nil {

@@ -3,11 +3,11 @@
 package strictyaml
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -37,7 +37,7 @@ func Read(file string, content []byte, read func(Value)) error {
 	if err != nil {
 		return err
 	}
-	r, decoder := &reader{file: file}, yaml.NewDecoder(bytes.NewReader(text))
+	r, decoder := &reader{file: file}, yaml.NewDecoder(strings.NewReader(text))
 	for {
 		var root yaml.Node
 		err := decoder.Decode(&root)

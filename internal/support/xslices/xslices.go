@@ -58,7 +58,11 @@ func Unique[T comparable](items []T) []T {
 }
 
 // Sorted returns the items in order.
-func Sorted[T cmp.Ordered](items []T) []T { return slices.Sorted(slices.Values(items)) }
+func Sorted[T cmp.Ordered](items []T) []T {
+	sorted := append([]T(nil), items...)
+	slices.Sort(sorted)
+	return sorted
+}
 
 // SortedSet returns each item once, sorted.
 func SortedSet[T cmp.Ordered](items []T) []T { return slices.Compact(Sorted(items)) }
