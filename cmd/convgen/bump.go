@@ -12,7 +12,6 @@ import (
 	"github.com/convgen/convgen/internal/format/lock"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/plural"
-	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/pkg/migration/bump"
 )
 
@@ -67,12 +66,12 @@ func printDecision(w io.Writer, d *bump.Decision, dryRun bool) {
 	}
 	fields, inferred := 0, 0
 	for _, kind := range d.Kinds {
-		paths := xslices.Map(kind.Removed, func(path string) string {
+		paths := slices.Clone(kind.Removed)
+		for i, path := range paths {
 			if slices.Contains(kind.Inferred, path) {
-				return path + " (inferred)"
+				paths[i] += " (inferred)"
 			}
-			return path
-		})
+		}
 		fmt.Fprintf(w, "%s %s to %s: %s\n", kind.Name, kind.From, kind.To, strings.Join(paths, ", "))
 		fields, inferred = fields+len(kind.Removed), inferred+len(kind.Inferred)
 	}

@@ -16,7 +16,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/convgen/convgen/internal/file/document"
-	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 // loadRevision reads the CRDs that the paths held at a git revision.
@@ -38,7 +37,9 @@ func (r *Releases) loadRevision(revision string, paths []string) ([]*CRD, error)
 		if err := parseBlobs(dir, changed); err != nil {
 			return nil, err
 		}
-		all = append(all, xslices.FlatMap(blobs, func(b *blob) []*CRD { return b.crds })...)
+		for _, b := range blobs {
+			all = append(all, b.crds...)
+		}
 	}
 	if len(all) == 0 {
 		return nil, fmt.Errorf("%s has no CustomResourceDefinition at %s; "+

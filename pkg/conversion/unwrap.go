@@ -91,7 +91,11 @@ func (u *unwrap) toItem(p *pass, f *field, list *jsontree.Node) *jsontree.Node {
 		return list
 	}
 	if list.Len() != 1 {
-		p.save(record.Surplus, jsontree.NewArray(list.Slice()[min(1, list.Len()):]...))
+		surplus := jsontree.NewArray()
+		for i := 1; i < list.Len(); i++ {
+			surplus.Push(list.Item(i))
+		}
+		p.save(record.Surplus, surplus)
 	}
 	if item.Kind() == jsontree.Null {
 		item = nil

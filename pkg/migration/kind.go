@@ -153,8 +153,13 @@ func checkKinds(settings *config.Config, crds []*crd.CRD) error {
 
 // checkRules finds the rules that cannot work, and those that apply to no kind.
 func checkRules(settings *config.Config, kinds []*Kind) error {
-	rules := xslices.FlatMap(settings.Kinds, func(entry config.Entry) []*config.Rule { return entry.Rules })
-	return errors.Join(xslices.Map(rules, func(rule *config.Rule) error { return checkRule(rule, kinds) })...)
+	var errs []error
+	for _, entry := range settings.Kinds {
+		for _, rule := range entry.Rules {
+			errs = append(errs, checkRule(rule, kinds))
+		}
+	}
+	return errors.Join(errs...)
 }
 
 func checkRule(rule *config.Rule, kinds []*Kind) error {

@@ -153,8 +153,13 @@ func (p *planner) isAllRenamed(path fieldpath.Path, n *schema.Node) bool {
 	if p.renamed[path.Names().String()] {
 		return true
 	}
-	stays := func(name string) bool { return !p.isAllRenamed(path.Child(name), n.Item().Field(name)) }
-	return len(n.Item().Names()) > 0 && !slices.ContainsFunc(n.Item().Names(), stays)
+	names := n.Item().Names()
+	for _, name := range names {
+		if !p.isAllRenamed(path.Child(name), n.Item().Field(name)) {
+			return false
+		}
+	}
+	return len(names) > 0
 }
 
 // listKeys notes the keyed lists that have a step inside.

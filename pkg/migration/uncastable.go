@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/crd/schema"
-	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
 )
@@ -57,7 +56,10 @@ func typicalValues(n *schema.Node) (values []string) {
 	if texts == nil {
 		texts = []string{formatSamples[n.Props.Format]}
 	}
-	return append(values, xslices.Map(texts, func(text string) string { return jsontree.NewString(text).Content() })...)
+	for _, text := range texts {
+		values = append(values, jsontree.NewString(text).Content())
+	}
+	return values
 }
 
 // patternSamples returns a few texts that match a pattern, by way of its different branches.

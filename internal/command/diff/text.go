@@ -11,7 +11,6 @@ import (
 
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/plural"
-	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/gojson"
 	"github.com/convgen/convgen/pkg/migration"
 )
@@ -58,9 +57,15 @@ func summary(changes []migration.Change) string {
 }
 
 func tally(changes []migration.Change) string {
-	byType := xslices.GroupBy(changes, func(c migration.Change) migration.ChangeType { return c.Change })
-	entry := func(t migration.ChangeType) string { return fmt.Sprint(t, " ", len(byType[t])) }
-	return strings.Join(xslices.Map(slices.Sorted(maps.Keys(byType)), entry), ", ")
+	counts := map[migration.ChangeType]int{}
+	for _, c := range changes {
+		counts[c.Change]++
+	}
+	var entries []string
+	for _, change := range slices.Sorted(maps.Keys(counts)) {
+		entries = append(entries, fmt.Sprintf("%s %d", change, counts[change]))
+	}
+	return strings.Join(entries, ", ")
 }
 
 type part struct {
@@ -90,14 +95,20 @@ func bySeverity(changes []migration.Change) []part {
 // have for all of its CRDs or for none.
 func condensed(changes []migration.Change) []migration.Change {
 	const mostListed = 3
-	isUnhooked := func(c migration.Change) bool { return c.Change == migration.NoWebhook && !c.Breaking }
-	unhooked := xslices.Filter(changes, isUnhooked)
+	var others, unhooked []migration.Change
+	for _, c := range changes {
+		if c.Change == migration.NoWebhook && !c.Breaking {
+			unhooked = append(unhooked, c)
+		} else {
+			others = append(others, c)
+		}
+	}
 	if len(unhooked) <= mostListed {
 		return changes
 	}
 	joined := unhooked[0]
 	joined.CRD += " and " + plural.Count(len(unhooked)-1, "other CRD")
-	return append([]migration.Change{joined}, slices.DeleteFunc(slices.Clone(changes), isUnhooked)...)
+	return append([]migration.Change{joined}, others...)
 }
 
 // sections cuts changes wherever the CRD or the versions change.
@@ -119,8 +130,14 @@ func heading(c migration.Change) string {
 func inParentheses(text string) string { return onlyIf(text != "", " ("+text+")") }
 
 // distinct returns the texts that are not empty, each once, in order.
-func distinct(changes []migration.Change, text func(migration.Change) string) []string {
-	return xslices.Filter(xslices.Unique(xslices.Map(changes, text)), func(t string) bool { return t != "" })
+func distinct(changes []migration.Change, text func(migration.Change) string) (texts []string) {
+	seen := map[string]bool{"": true}
+	for _, c := range changes {
+		if t := text(c); !seen[t] {
+			texts, seen[t] = append(texts, t), true
+		}
+	}
+	return texts
 }
 
 func onlyIf(condition bool, text string) string {

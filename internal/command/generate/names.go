@@ -5,16 +5,17 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 var lettersAndDigits = regexp.MustCompile(`[A-Za-z0-9]+`)
 
 // pascal joins the letters and digits of a name as an exported identifier.
 func pascal(name string) string {
-	capitalized := func(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
-	return strings.Join(xslices.Map(lettersAndDigits.FindAllString(name, -1), capitalized), "")
+	var joined strings.Builder
+	for _, word := range lettersAndDigits.FindAllString(name, -1) {
+		joined.WriteString(strings.ToUpper(word[:1]) + word[1:])
+	}
+	return joined.String()
 }
 
 // packageName makes an importable package's name from a folder's.

@@ -13,7 +13,6 @@ import (
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/model/declared"
 	"github.com/convgen/convgen/internal/model/resource"
-	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -81,9 +80,12 @@ func (o objects) withoutNamespace(id identity) {
 
 // inAnyNamespace finds the only object of that name, for a manifest that leaves its namespace to a tool.
 func (o objects) inAnyNamespace(id identity) identity {
-	found := xslices.Filter(slices.Collect(maps.Keys(o)), func(other identity) bool {
-		return other.kind == id.kind && strings.HasSuffix(other.name, "/"+id.name)
-	})
+	var found []identity
+	for other := range o {
+		if other.kind == id.kind && strings.HasSuffix(other.name, "/"+id.name) {
+			found = append(found, other)
+		}
+	}
 	if len(found) != 1 {
 		return id
 	}

@@ -1,11 +1,6 @@
 package schema
 
-import (
-	"cmp"
-	"strings"
-
-	"github.com/convgen/convgen/internal/support/xslices"
-)
+import "strings"
 
 // Unit is a value and the references and selectors that populate it. Most
 // values are a unit of their own.
@@ -22,19 +17,32 @@ func (u Unit) Members() []string {
 
 // Units groups a block's fields. Every field is in exactly one unit.
 func (n *Node) Units() []Unit {
-	values := xslices.Map(n.Names(), n.ValueOf)
-	members := map[string][]string{}
-	for i, name := range n.Names() {
-		if values[i] != name {
-			members[values[i]] = append(members[values[i]], name)
+	references := map[string][]string{}
+	var values []string
+	for _, name := range n.Names() {
+		value := n.ValueOf(name)
+		if _, seen := references[value]; !seen {
+			values, references[value] = append(values, value), nil
+		}
+		if value != name {
+			references[value] = append(references[value], name)
 		}
 	}
-	return xslices.Map(xslices.Unique(values), func(value string) Unit { return Unit{value, members[value]} })
+	units := make([]Unit, len(values))
+	for i, value := range values {
+		units[i] = Unit{value, references[value]}
+	}
+	return units
 }
 
 // UnitOf returns the unit whose value has that name.
 func (n *Node) UnitOf(value string) Unit {
-	return Unit{value, xslices.Find(n.Units(), func(unit Unit) bool { return unit.Value == value }).References}
+	for _, unit := range n.Units() {
+		if unit.Value == value {
+			return unit
+		}
+	}
+	return Unit{Value: value}
 }
 
 // ValueOf returns the value that a reference or selector populates, and any other name as it is.
@@ -59,7 +67,12 @@ func (n *Node) ValueOf(name string) string {
 	if stem == "" || n.Fields[stem+"Selector"] == nil || n.Fields[stem+"Ref"] == nil && n.Fields[stem+"Refs"] == nil {
 		return name
 	}
-	return cmp.Or(xslices.Find([]string{stem, stem + "s"}, n.isValue), name)
+	for _, value := range []string{stem, stem + "s"} {
+		if n.isValue(value) {
+			return value
+		}
+	}
+	return name
 }
 
 func (n *Node) isValue(name string) bool {

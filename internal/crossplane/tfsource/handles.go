@@ -2,7 +2,6 @@ package tfsource
 
 import (
 	"go/types"
-	"slices"
 	"strings"
 )
 
@@ -17,9 +16,12 @@ const (
 // Only code that gets one needs to be read.
 func isHandle(of types.Type) bool {
 	of = pointee(of)
-	forces := func(method *types.Func) bool { return method.Name() == "ForceNew" }
 	if methods, ok := of.Underlying().(*types.Interface); ok {
-		return slices.ContainsFunc(slices.Collect(methods.Methods()), forces)
+		for method := range methods.Methods() {
+			if method.Name() == "ForceNew" {
+				return true
+			}
+		}
 	}
 	named, ok := types.Unalias(of).(*types.Named)
 	if !ok || named.Obj().Pkg() == nil {

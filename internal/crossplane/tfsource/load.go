@@ -14,8 +14,6 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/packages"
-
-	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 type sourcePackage struct {
@@ -193,6 +191,11 @@ func (c code) sharesLine() bool {
 	return slices.ContainsFunc(closuresIn(c.node), func(n ast.Node) bool { return c.with(n).place() == c.place() })
 }
 
-func closuresIn(root ast.Node) []ast.Node {
-	return xslices.Filter(slices.Collect(ast.Preorder(root))[1:], isFunction)
+func closuresIn(root ast.Node) (closures []ast.Node) {
+	for node := range ast.Preorder(root) {
+		if node != root && isFunction(node) {
+			closures = append(closures, node)
+		}
+	}
+	return closures
 }

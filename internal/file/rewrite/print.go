@@ -8,7 +8,6 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -230,7 +229,11 @@ func properties(d *draft) (text string) {
 }
 
 func (p *printer) lines(comments []string, indent string) string {
-	return strings.Join(xslices.Map(comments, func(comment string) string { return indent + comment + p.newline }), "")
+	var out strings.Builder
+	for _, comment := range comments {
+		out.WriteString(indent + comment + p.newline)
+	}
+	return out.String()
 }
 
 // withDash starts a block on its item's line. Comments above its first entry go above the dash.

@@ -83,12 +83,13 @@ func (f *Fields) Of(kind string, parameters *schema.Node) (layer immutability.La
 }
 
 // about returns what the entries say of a kind.
-func about(entries []config.Entry, kind string) []*config.Immutable {
-	return xslices.Map(xslices.Filter(entries, func(e config.Entry) bool { return e.Kind.Matches(kind) }), immutableOf)
-}
-
-func immutableOf(entry config.Entry) *config.Immutable {
-	return entry.Immutable
+func about(entries []config.Entry, kind string) (said []*config.Immutable) {
+	for _, entry := range entries {
+		if entry.Kind.Matches(kind) {
+			said = append(said, entry.Immutable)
+		}
+	}
+	return said
 }
 
 func (f *Fields) resolve(kind string, parameters *schema.Node, paths []config.Path, into immutability.Set) {

@@ -56,7 +56,9 @@ func readStamps(at document.Position, annotations map[string]string) (said []*co
 	if err != nil {
 		return nil, err
 	}
-	said = xslices.Map(withImmutable(rules), immutableOf)
+	for _, entry := range withImmutable(rules) {
+		said = append(said, entry.Immutable)
+	}
 	if text := annotations[config.MayReplaceKey]; text != "" {
 		mayReplace, err := config.ParseMayReplace(at, text)
 		if err != nil {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/crd/schema"
-	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/shape"
 	"github.com/convgen/convgen/pkg/conversion"
@@ -95,8 +94,12 @@ func (b *bias) addStep(step conversion.Step) {
 
 func (b *bias) addPath(text string, more ...string) {
 	path, _ := fieldpath.Parse(text)
-	fields := xslices.Filter(path, func(s fieldpath.Segment) bool { return s.Kind == fieldpath.Field })
-	names := xslices.Map(fields, func(s fieldpath.Segment) string { return s.Name })
+	var names []string
+	for _, segment := range path {
+		if segment.Kind == fieldpath.Field {
+			names = append(names, segment.Name)
+		}
+	}
 	b.changed = append(b.changed, append(names, more...))
 }
 

@@ -81,7 +81,10 @@ func (e *editor) warnOfEmptyValues(u *upgrade, p patch, earlier []patch) {
 // scenarios are the patches that may apply together, since one whose source is
 // unset is skipped: none, each alone, each two that come to share a field, and all.
 func scenarios(writes []patch) [][]patch {
-	all := slices.AppendSeq([][]patch{nil}, slices.Chunk(writes, 1))
+	all := [][]patch{nil}
+	for _, p := range writes {
+		all = append(all, []patch{p})
+	}
 	for i, first := range writes {
 		for _, second := range writes[i+1:] {
 			field := min(len(forProvider)+1, len(first.to), len(second.to), len(first.from), len(second.from))

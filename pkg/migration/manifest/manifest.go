@@ -102,7 +102,12 @@ func Migrate(catalog *migration.Catalog, paths []string, options Options) (*Resu
 }
 
 func (o Options) check(catalog *migration.Catalog, paths []string) error {
-	stdins := len(xslices.Filter(slices.Concat(paths, o.Objects), func(path string) bool { return path == stdinPath }))
+	stdins := 0
+	for _, path := range slices.Concat(paths, o.Objects) {
+		if path == stdinPath {
+			stdins++
+		}
+	}
 	switch {
 	case stdins > 1:
 		return errors.New("- is named twice, and standard input can be read only once; put one of them in a file")

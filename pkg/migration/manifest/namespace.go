@@ -8,16 +8,21 @@ import (
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/resource"
-	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // moveToNamespace runs one phase of the move. Objects refer to each other, so it decides for all files at once.
 func (r *run) moveToNamespace(sources []*source) error {
-	objects := xslices.FlatMap(sources, func(s *source) []*object { return s.objects })
-	objects = xslices.Filter(objects, func(o *object) bool { return !o.readOnly })
-	values := xslices.Map(objects, func(o *object) *jsontree.Node { return o.value })
+	var objects []*object
+	var values []*jsontree.Node
+	for _, s := range sources {
+		for _, o := range s.objects {
+			if !o.readOnly {
+				objects, values = append(objects, o), append(values, o.value)
+			}
+		}
+	}
 	options := namespaced.Options{
 		Catalog: r.catalog, Namespace: r.Namespace, AllowLoss: r.AllowLoss,
 		PatchedBy: patchTargetsOf(sources).fileFor,

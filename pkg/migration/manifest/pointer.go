@@ -122,7 +122,9 @@ func (u *upgrade) follow(path fieldpath.Path, writes bool) (next fieldpath.Path,
 var externalNamePath = fieldpath.Of("metadata", "annotations", record.ExternalNameKey)
 
 func (e *editor) handle(uses []*use) {
-	e.handled = append(e.handled, xslices.Map(uses, func(u *use) fieldpath.Path { return u.whole })...)
+	for _, u := range uses {
+		e.handled = append(e.handled, u.whole)
+	}
 }
 
 // writePaths writes the paths that have changed. All users of a patch set must agree.

@@ -112,10 +112,13 @@ var describedTarget = regexp.MustCompile(`(?:Reference to an?|References to|Sele
 // targetKinds returns the cluster-scoped kinds that a reference may mean, among those
 // of the run's objects. Where upjet's description does not name one, that is all of them.
 func (all *kinds) targetKinds(from *kind, description string) (targets []*kind) {
-	names := slices.Sorted(maps.Keys(all.read))
-	if match := describedTarget.FindStringSubmatch(description); match != nil {
-		groups := nearestGroups(all.groups[match[1]], from.Group, match[2])
-		names = xslices.Map(groups, func(group string) string { return match[1] + "." + group })
+	var names []string
+	if match := describedTarget.FindStringSubmatch(description); match == nil {
+		names = slices.Sorted(maps.Keys(all.read))
+	} else {
+		for _, group := range nearestGroups(all.groups[match[1]], from.Group, match[2]) {
+			names = append(names, match[1]+"."+group)
+		}
 	}
 	for _, name := range names {
 		if k := all.read[name]; k != nil && !k.Namespaced {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
 	"github.com/convgen/convgen/internal/model/finding"
-	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -64,8 +63,12 @@ func (m *move) checkHandOver() {
 }
 
 func synced(object *jsontree.Node) string {
-	isSynced := func(condition *jsontree.Node) bool { return condition.Get("type").Text() == "Synced" }
-	return xslices.Find(object.Get("status").Get("conditions").Slice(), isSynced).Get("status").Text()
+	for _, condition := range object.Get("status").Get("conditions").Items() {
+		if condition.Get("type").Text() == "Synced" {
+			return condition.Get("status").Text()
+		}
+	}
+	return ""
 }
 
 // warnOfUnseenSecrets names the Secrets that the old object may own, for all that --objects shows.
