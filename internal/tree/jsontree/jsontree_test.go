@@ -113,3 +113,30 @@ func TestNumbersAreEqualAsTheAPIServerStoresThem(t *testing.T) {
 		}
 	}
 }
+
+func TestSliceKeepsNullItems(t *testing.T) {
+	for text, want := range map[string]string{`[null,"a",null]`: `[null,"a",null]`, `[]`: `[]`, `{"a":1}`: `[]`} {
+		value, err := jsontree.Parse(text)
+		if got := jsontree.NewArray(value.Slice()...).String(); err != nil || got != want {
+			t.Errorf("%s: got %s (%v), want %s", text, got, err, want)
+		}
+	}
+}
+
+func TestBlockKeepsOnlyAnObject(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"a":{"b":1}}`: `{"a":{"b":1,"c":["d"]}}`,
+		`{"a":null}`:    `{"a":{"c":["d"]}}`,
+		`{"a":[1]}`:     `{"a":{"c":["d"]}}`,
+		`{}`:            `{"a":{"c":["d"]}}`,
+	} {
+		root, err := jsontree.Parse(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		root.Block("a").Set("c", jsontree.NewStrings([]string{"d"}))
+		if root.String() != want {
+			t.Errorf("%s: got %s, want %s", text, root, want)
+		}
+	}
+}
