@@ -40,6 +40,9 @@ func TestNoPackageImportsALaterLayer(t *testing.T) {
 	listed := testkit.MustGo(t, testkit.Path(), "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`,
 		"./cmd/...", "./internal/...", "./pkg/...", "./templates/...")
 	for line := range strings.Lines(listed) {
+		if strings.HasPrefix(line, "go: ") { // downloads, on a new machine
+			continue
+		}
 		folders := slices.DeleteFunc(strings.Fields(line), func(path string) bool { return !strings.HasPrefix(path, module) })
 		importer := strings.TrimPrefix(folders[0], module)
 		if importer == "internal/testkit" {
