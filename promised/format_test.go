@@ -10,10 +10,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/go/packages"
 
-	"github.com/convgen/convgen/internal/format/config"
-	"github.com/convgen/convgen/internal/format/lock"
+	"github.com/convgen/convgen/internal/config"
+	"github.com/convgen/convgen/internal/jsontree"
+	"github.com/convgen/convgen/internal/lock"
 	"github.com/convgen/convgen/internal/testkit"
-	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/migration"
 )
@@ -67,7 +67,7 @@ func TestStoredObjectsOpenWithPlansMadeToday(t *testing.T) {
 }
 
 func TestEveryMarkIsInAStoredObject(t *testing.T) {
-	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedTypes}, module+"internal/format/record")
+	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedTypes}, module+"internal/record")
 	testkit.Must(t, err)
 	objects, scope := testkit.Read(t, "format1", "objects.jsonl"), loaded[0].Types.Scope()
 	for _, name := range scope.Names() {
