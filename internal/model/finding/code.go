@@ -34,6 +34,9 @@ var (
 	UnsupportedPolicies = Code{"unsupported-policies"}
 	UnclearPolicy       = Code{"unclear-policy"}
 	NothingToDo         = Code{"nothing-to-do"}
+	ObjectRejected      = Code{"object-rejected"}
+	NotValidated        = Code{"not-validated"}
+	DefaultDiffers      = Code{"default-differs"}
 
 	StorageUnknown       = Code{"storage-unknown"}
 	StorageConflict      = Code{"storage-conflict"}
@@ -48,7 +51,12 @@ var (
 	RetiredManager       = Code{"retired-manager"}
 	RetiredOwner         = Code{"retired-owner"}
 	RetiredInComposition = Code{"retired-in-composition"}
+	RetiredInAdmission   = Code{"retired-in-admission"}
+	RetiredInHelmRelease = Code{"retired-in-helm-release"}
+	RetiredInUsage       = Code{"retired-in-usage"}
+	RetiredInObject      = Code{"retired-in-object"}
 	ValueDiscarded       = Code{"value-discarded"}
+	ValuePruned          = Code{"value-pruned"}
 
 	Outdated              = Code{"outdated"}
 	StatusDropped         = Code{"status-dropped"}
@@ -62,6 +70,8 @@ var (
 	NotEditable           = Code{"not-editable"}
 	OldMention            = Code{"old-mention"}
 	PossibleMention       = Code{"possible-mention"}
+	HeldBack              = Code{"held-back"}
+	FolderSkipped         = Code{"folder-skipped"}
 
 	PatchedObject        = Code{"patched-object"}
 	AmbiguousObject      = Code{"ambiguous-object"}
