@@ -157,6 +157,14 @@ func (t *patchTargets) addNamed(file string, patch *jsontree.Node) {
 	}
 }
 
+func (t *patchTargets) mark(sources []*source) {
+	for _, s := range sources {
+		for _, o := range s.objects {
+			o.patched = t.fileFor(o.value) != ""
+		}
+	}
+}
+
 // fileFor returns a file with a patch that may change an object, or "".
 func (t *patchTargets) fileFor(object *jsontree.Node) string {
 	key := keyOf(object)

@@ -74,6 +74,7 @@ func Migrate(catalog *migration.Catalog, paths []string, options Options) (*Resu
 		return nil, err
 	}
 	r := newRun(catalog, options, document.Objects(live))
+	patchTargetsOf(sources).mark(sources)
 	if options.Namespace != "" {
 		err = r.moveToNamespace(sources)
 	} else {
