@@ -5,7 +5,6 @@ package fileset
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -20,12 +19,15 @@ type Set map[string][]byte
 func (s Set) Stale() ([]string, error) {
 	var stale []string
 	for _, path := range slices.Sorted(maps.Keys(s)) {
-		current, err := os.ReadFile(path)
-		missing := errors.Is(err, fs.ErrNotExist)
-		if err != nil && !missing {
+		if isStream(path) {
+			stale = append(stale, path)
+			continue
+		}
+		current, err := read(path)
+		if err != nil {
 			return nil, err
 		}
-		if missing != (s[path] == nil) || !bytes.Equal(current, s[path]) {
+		if !same(current, s[path]) {
 			stale = append(stale, path)
 		}
 	}
@@ -43,45 +45,6 @@ func (s Set) KeepCRLF() {
 	}
 }
 
-// Write brings the stale files up to date and returns their paths. It stages
-// every file beside its place before it renames any. Files keep their modes,
-// and links stay links.
-func (s Set) Write() ([]string, error) {
-	stale, err := s.Stale()
-	if err != nil {
-		return nil, err
-	}
-	staged := map[string]string{}
-	defer func() {
-		for _, temporary := range staged {
-			_ = os.Remove(temporary) // it is gone if it was renamed
-		}
-	}()
-	for _, path := range stale {
-		if s[path] == nil {
-			continue
-		}
-		staged[path], err = stage(Target(path), s[path])
-		if err != nil {
-			return nil, fmt.Errorf("cannot write %s, so no file was changed: %w", path, err)
-		}
-	}
-	for _, path := range stale {
-		if s[path] != nil {
-			err = os.Rename(staged[path], Target(path))
-		} else {
-			err = os.Remove(path)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if s[path] == nil {
-			_ = os.Remove(filepath.Dir(path)) // only an empty folder goes
-		}
-	}
-	return stale, nil
-}
-
 // Target returns where a path's links lead, or the path itself if there is no such file.
 func Target(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
@@ -90,18 +53,19 @@ func Target(path string) string {
 	return path
 }
 
-func stage(path string, content []byte) (string, error) {
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
+// read returns nil if there is no such file.
+func read(path string) ([]byte, error) {
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return "", err
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".convgen-*")
-	if err != nil {
-		return "", err
-	}
-	_, err = file.Write(content)
-	return file.Name(), errors.Join(err, file.Chmod(mode), file.Close())
+	return content, err
+}
+
+func same(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
+
+// isStream is true for such as /dev/stdout, which can be neither compared nor replaced.
+func isStream(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
 }
