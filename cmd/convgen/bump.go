@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -31,6 +32,9 @@ and add the next version to the CRDs: served, and not yet stored.`,
 			options.CRDs, options.Config = flags.crds, flags.sources().Config
 			if _, err := os.Stat(options.APIs); err != nil && !cmd.Flags().Changed("apis") {
 				options.APIs = ""
+			}
+			if _, err := os.Stat(lock.Journal(options.Lock)); err == nil && dryRun {
+				return errors.New("an earlier bump was interrupted; run it again, without --dry-run")
 			}
 			decision, err := bump.Decide(options)
 			if err == nil && !dryRun {

@@ -23,6 +23,9 @@ import (
 // DefaultFile is where the lock is unless a flag says otherwise.
 const DefaultFile = "convgen.lock"
 
+// Journal names the file that is beside a lock while a bump is being written.
+func Journal(file string) string { return filepath.Join(filepath.Dir(file), ".convgen-bump.undo") }
+
 const format = 1
 
 // Phase is how far a bump's release has come.

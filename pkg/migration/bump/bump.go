@@ -43,7 +43,8 @@ type Decision struct {
 	Warnings []string
 
 	found
-	files fileset.Set
+	files   fileset.Set
+	journal string
 }
 
 // found is what Mentions and Warnings are made from.
@@ -65,15 +66,18 @@ type Size struct{ Lines, Bytes int }
 
 // Write changes the CRDs and the lock.
 func (d *Decision) Write() error {
-	_, err := d.files.Write()
+	_, err := d.files.WriteUndoable(d.journal)
 	return err
 }
 
 // Decide works out the next version of each kind that has something to remove.
-// It writes nothing.
+// It writes nothing, but first undoes a [Decision.Write] that was killed halfway.
 func Decide(options Options) (*Decision, error) {
 	if options.To != "" && !kubernetesVersion.MatchString(options.To) {
 		return nil, fmt.Errorf("--to %s is no Kubernetes version; choose one like v1beta2", options.To)
+	}
+	if err := fileset.Undo(lock.Journal(options.Lock)); err != nil {
+		return nil, err
 	}
 	crds, err := crd.Load(options.CRDs...)
 	if err != nil {
@@ -121,7 +125,7 @@ func versionExists(c *crd.CRD, version string) error {
 }
 
 func assemble(bumps []*kindBump, locked *lock.Lock, options Options) (*Decision, error) {
-	d := &Decision{files: fileset.Set{}}
+	d := &Decision{files: fileset.Set{}, journal: lock.Journal(options.Lock)}
 	next := lock.Bump{Phase: lock.Served}
 	for _, b := range bumps {
 		d.Kinds = append(d.Kinds, Kind{b.Kind, b.From, b.To, b.Removed, b.Inferred})

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -35,12 +36,13 @@ type Pruning struct {
 	Warnings   []string
 
 	found
-	files fileset.Set
+	files   fileset.Set
+	journal string
 }
 
 // Write changes the Go files, and returns their paths.
 func (p *Pruning) Write() ([]string, error) {
-	return p.files.Write()
+	return p.files.WriteUndoable(p.journal)
 }
 
 func (p *Pruning) warn(kind string, warnings ...finding.Finding) {
@@ -54,10 +56,14 @@ func (p *Pruning) warn(kind string, warnings ...finding.Finding) {
 type versions map[string]*goPackage
 
 // Prune applies the lock, and only the lock, so a Terraform update never changes
-// a released version. It writes nothing.
+// a released version. It writes nothing, but first undoes a [Pruning.Write] that was killed halfway.
 func Prune(options PruneOptions) (*Pruning, error) {
 	locked, err := lock.Load(options.Lock)
 	if err != nil {
+		return nil, err
+	}
+	journal := filepath.Join(options.APIs, ".convgen-prune.undo")
+	if err := fileset.Undo(journal); err != nil {
 		return nil, err
 	}
 	packages, kinds, err := loadPackages(options.APIs)
@@ -69,7 +75,7 @@ func Prune(options PruneOptions) (*Pruning, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, history := &Pruning{files: fileset.Set{}}, locked.ByKind()
+	p, history := &Pruning{files: fileset.Set{}, journal: journal}, locked.ByKind()
 	if len(history) == 0 {
 		p.warn("", finding.NothingToDo.At(finding.Place{File: options.Lock}, "there is no bump to apply yet", ""))
 	}
