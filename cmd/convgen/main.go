@@ -53,11 +53,15 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root := rootCommand()
 	root.SetArgs(args)
 	root.SetIn(stdin)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
+	var written outputs
+	root.SetOut(written.watch(stdout))
+	root.SetErr(written.watch(stderr))
 	root.InitDefaultCompletionCmd()
 	addCompletion(root)
 	err := root.ExecuteContext(ctx)
+	if lost := written.err(); lost != nil && (err == nil || errors.Is(err, errFindings)) {
+		err = lost
+	}
 	switch {
 	case err == nil:
 		return exitClean
