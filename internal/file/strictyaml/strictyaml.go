@@ -38,6 +38,10 @@ func Read(file string, content []byte, read func(Value)) error {
 		return err
 	}
 	r, decoder := &reader{file: file}, yaml.NewDecoder(strings.NewReader(text))
+	if root := oneLineOfJSON(text); root != nil {
+		r.document(root, read)
+		return errors.Join(r.errs...)
+	}
 	for {
 		var root yaml.Node
 		err := decoder.Decode(&root)
@@ -47,10 +51,13 @@ func Read(file string, content []byte, read func(Value)) error {
 		if err != nil {
 			return document.YAMLError(document.Position{File: file, Line: 1}, err)
 		}
-		value := r.value(root.Content[0])
-		if !value.isNull() {
-			read(value)
-		}
+		r.document(root.Content[0], read)
+	}
+}
+
+func (r *reader) document(root *yaml.Node, read func(Value)) {
+	if value := r.value(root); !value.isNull() {
+		read(value)
 	}
 }
 

@@ -69,8 +69,8 @@ type stamped struct {
 func (s *stamped) add(kind *migration.Kind, answer declared.Answer, order string) error {
 	patterns := xslices.Filter(answer.Replaceable, func(p config.Pattern) bool { return p.Matches(kind.Name()) })
 	annotations := []annotation{
-		{config.MayReplaceKey, answer.MayReplace[kind.Name()]},
-		{config.StampKey, rulesOf(kind, answer.Paths[kind.Name()])},
+		{config.MayReplaceKey, document.EscapeForYAML(answer.MayReplace[kind.Name()])},
+		{config.StampKey, document.EscapeForYAML(rulesOf(kind, answer.Paths[kind.Name()]))},
 		{config.VersionsKey, order},
 	}
 	isStale := func(a annotation) bool { return a.value != kind.Annotation(a.key) }
