@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -11,56 +12,16 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 // SizeLimit is the most that a file may hold, once decompressed.
 const SizeLimit = 512 << 20
 
 var errTooLarge = fmt.Errorf("it is larger than %d MiB; split it", SizeLimit>>20)
-
-// Files lists the paths that are files, and the YAML and JSON files under those
-// that are folders. It skips hidden files and folders, and lists each file once.
-func Files(paths ...string) ([]string, error) {
-	var files []string
-	for _, root := range paths {
-		found, err := FilesNamed(IsManifestName, root)
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, found...)
-	}
-	return xslices.Unique(files), nil
-}
-
-// FilesNamed is Files for one path, and other kinds of file. match gets a file's path.
-func FilesNamed(match func(name string) bool, root string) (files []string, err error) {
-	info, err := os.Stat(root)
-	if err != nil {
-		return nil, pathError(root, err)
-	}
-	if !info.IsDir() {
-		return []string{filepath.Clean(root)}, nil
-	}
-	start := root + string(filepath.Separator) // so that a link to a folder is followed
-	err = filepath.WalkDir(start, func(path string, entry fs.DirEntry, err error) error {
-		hidden := err == nil && path != start && strings.HasPrefix(entry.Name(), ".")
-		switch {
-		case err != nil:
-			return pathError(path, err)
-		case hidden && entry.IsDir():
-			return filepath.SkipDir
-		case !hidden && !entry.IsDir() && match(path):
-			files = append(files, path)
-		}
-		return nil
-	})
-	return files, err
-}
 
 // IsManifestName reports whether a file's name ends as YAML or JSON files do.
 func IsManifestName(name string) bool {
@@ -90,35 +51,54 @@ func ReadAll(name string, reader io.Reader) ([]byte, error) {
 	return readSized(name, reader, 0)
 }
 
-func readSized(name string, reader io.Reader, likelySize int64) ([]byte, error) {
-	buffer := bytes.NewBuffer(make([]byte, 0, likelySize+bytes.MinRead))
-	_, err := buffer.ReadFrom(io.LimitReader(reader, SizeLimit+1))
-	if err == nil && buffer.Len() > SizeLimit {
+func readSized(name string, reader io.Reader, likelySize int64) (content []byte, err error) {
+	reader = io.LimitReader(reader, SizeLimit+1)
+	if likelySize == 0 {
+		content, err = io.ReadAll(reader) // it wastes less than a buffer that doubles
+	} else {
+		buffer := bytes.NewBuffer(make([]byte, 0, likelySize+bytes.MinRead))
+		_, err = buffer.ReadFrom(reader)
+		content = buffer.Bytes()
+	}
+	if err == nil && len(content) > SizeLimit {
 		err = errTooLarge
 	}
 	if err != nil {
 		return nil, pathError(name, err)
 	}
-	return buffer.Bytes(), nil
+	return content, nil
 }
 
 // Text returns a file's content as UTF-8, without gzip or a byte order mark.
-func Text(name string, content []byte) (string, error) {
+func Text(name string, content []byte) (text string, err error) {
 	if bytes.HasPrefix(content, []byte{0x1f, 0x8b}) {
-		reader, err := gzip.NewReader(bytes.NewReader(content))
-		if err != nil {
-			return "", pathError(name, err)
-		}
-		content, err = ReadAll(name, reader)
-		if err != nil {
-			return "", err
-		}
+		content, err = gunzip(content)
 	}
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(content))
+	if err == nil && len(content) > 0 && content[0] >= utf8.RuneSelf { // as every mark starts
+		content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	}
 	if err != nil {
 		return "", pathError(name, err)
 	}
-	return text, nil
+	return string(content), nil
+}
+
+// gunzip measures first, so that a refusal costs no memory.
+func gunzip(packed []byte) ([]byte, error) {
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return nil, err
+	}
+	size, err := io.Copy(io.Discard, io.LimitReader(reader, SizeLimit+1))
+	if size > SizeLimit {
+		return nil, errTooLarge
+	}
+	if err := cmp.Or(err, reader.Reset(bytes.NewReader(packed))); err != nil {
+		return nil, err
+	}
+	content := make([]byte, size)
+	_, err = io.ReadFull(reader, content)
+	return content, err
 }
 
 func pathError(path string, err error) error {

@@ -57,7 +57,9 @@ func readSources(paths, exports []string, stdin io.Reader) ([]*source, error) {
 			sources = append(sources, s)
 			continue
 		}
-		files, err := document.FilesNamed(isSourceName, root)
+		files, _, err := document.Walk([]string{root}, func(path string, isFolder bool) bool {
+			return !strings.HasPrefix(filepath.Base(path), ".") && (isFolder || isSourceName(path))
+		})
 		if err != nil {
 			return nil, err
 		}
