@@ -45,8 +45,14 @@ func (d *Document) scan(text string) (*syntax, error) {
 	return scan(text, d.isJSON)
 }
 
+// FirstLine returns the line that Start is on.
+func (d *Document) FirstLine() int { return d.firstLine }
+
 // Line returns the line of the value at a path, or of the nearest block around it.
 func (d *Document) Line(path fieldpath.Path) int {
+	if len(path) == 0 {
+		return d.line
+	}
 	if e, _ := d.find(path); e != nil {
 		return d.firstLine + e.line
 	}
