@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -64,7 +65,15 @@ func (f *migrateFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	f.Stdin = cmd.InOrStdin()
-	result, err := manifest.Migrate(catalog, paths, f.Options)
+	result, err := manifest.MigrateEach(catalog, paths, f.Options, func(file *manifest.File) (keep bool, err error) {
+		if isFilter || f.write || f.out != "" {
+			return !f.write || file.Changes(), nil
+		}
+		if file.Changes() {
+			_, err = io.WriteString(cmd.OutOrStdout(), file.Diff())
+		}
+		return false, err
+	})
 	if err != nil {
 		return err
 	}
@@ -93,14 +102,12 @@ func (f *migrateFlags) deliver(cmd *cobra.Command, result *manifest.Result, isFi
 		err = result.Write()
 	case f.out != "":
 		err = result.WriteCopies(f.out)
+	default:
+		return nil // the diff is printed
 	}
 	for _, file := range result.Files {
-		switch {
-		case err != nil || !file.Changes():
-		case f.write || f.out != "":
+		if err == nil && file.Changes() {
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), file.Path)
-		default:
-			_, err = fmt.Fprint(cmd.OutOrStdout(), file.Diff())
 		}
 	}
 	return err

@@ -1,186 +1,89 @@
 package manifest
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/command/migrate/kustomize"
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
-var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
-
-func patchesIn(kustomization *jsontree.Node) []*jsontree.Node {
-	lists := []string{"patches", "patchesStrategicMerge", "patchesJson6902"}
-	return xslices.FlatMap(lists, func(list string) []*jsontree.Node { return kustomization.Get(list).Slice() })
-}
-
-func pathOf(patch *jsontree.Node) string { return cmp.Or(patch.Get("path").Text(), patch.Text()) }
-
-// kustomizePatches returns the identities of the files that are patches. One
-// looks like a manifest, so only a kustomization beside or above it can tell.
-func kustomizePatches(sources []*source) map[string]bool {
-	patches := map[string]bool{}
-	for _, path := range kustomizationsOf(sources) {
-		for _, root := range valuesOf(document.Load(path)) {
-			for _, patch := range patchesIn(root) {
-				patches[identity(filepath.Join(filepath.Dir(path), pathOf(patch)))] = true
-			}
+// findOverlays reads what may patch the files of a run. It is among, beside or above
+// them, or elsewhere in their repository, as an overlay is when only its base is named.
+func findOverlays(roots []string, sources []*source) *kustomize.Index {
+	index, done := kustomize.NewIndex(), map[string]bool{}
+	add := func(s source, inRun bool) { // a copy, so that the text does not stay
+		if s.readOnly != "" || done[s.realPath] {
+			return
 		}
-	}
-	return patches
-}
-
-// kustomizationsOf returns the paths that one beside or above a file may have.
-func kustomizationsOf(sources []*source) (paths []string) {
-	searched := map[string]bool{}
-	for _, s := range sources {
-		if s.copyPaths == nil {
-			continue // standard input
+		done[s.realPath] = true
+		if slices.Contains(kustomize.FileNames, filepath.Base(s.Path)) && !s.isStream {
+			index.AddFolder(filepath.Dir(s.Path), inRun)
 		}
-		for folder := filepath.Dir(identity(s.Path)); !searched[folder]; folder = filepath.Dir(folder) {
-			searched[folder] = true
-			for _, name := range kustomizationNames {
-				paths = append(paths, filepath.Join(folder, name))
-			}
-			if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
-				break
-			}
-		}
-	}
-	return paths
-}
-
-// patchTarget has the patterns of the objects that a patch may change. An empty one matches all.
-type patchTarget struct {
-	objectKey
-	file string
-}
-
-// patchTargets are those of a run. renames says that an overlay may know an object by a longer name.
-type patchTargets struct {
-	all     []patchTarget
-	renames bool
-}
-
-func patchTargetsOf(sources []*source) *patchTargets {
-	t := &patchTargets{}
-	for _, path := range kustomizationsOf(sources) {
-		for _, root := range valuesOf(document.Load(path)) {
-			t.addAll(path, root)
+		if text, _ := s.read(); text != nil && kustomize.MayHaveOverlay(text.Content) { // the run reports an error
+			index.AddText(text, inRun, mostDocumentSize)
 		}
 	}
 	for _, s := range sources {
-		for _, o := range s.objects {
-			spec := o.value.Get("spec")
-			switch kind := o.value.Get("kind").Text(); {
-			case o.readOnly && strings.Contains(o.value.String(), `"$patch":`):
-				t.addNamed(s.Path, o.value)
-			case kind == "Kustomization": // Flux's
-				t.addAll(s.Path, spec)
-			case kind == "Application": // Argo CD's
-				t.addApplication(s.Path, spec)
-			case kind == "ApplicationSet":
-				t.addApplication(s.Path, spec.Get("template").Get("spec"))
-			case strings.HasPrefix(kind, "Patch") && strings.HasSuffix(kind, "Transformer"):
-				t.add(s.Path, o.value)
+		if s.role != primary && s.hidden == "" {
+			continue
+		}
+		add(*s, true)
+		if s.isStream || done[filepath.Dir(s.realPath)] {
+			continue
+		}
+		for _, folder := range kustomize.FoldersAbove(s.realPath) {
+			if !done[folder] {
+				done[folder] = true
+				index.AddFolder(folder, true)
 			}
 		}
 	}
-	return t
+	for _, top := range repositoriesOf(roots) {
+		files, _, _ := document.Walk([]string{top}, func(path string, isFolder bool) bool { // it is no part of the run
+			return isFolder && !slices.Contains(vendorFolders, filepath.Base(path)) && isWanted(top, path, true) ||
+				!isFolder && isSourceName(path)
+		})
+		for _, path := range files {
+			add(*newSource(path, path), false)
+		}
+	}
+	index.Close()
+	return index
 }
 
-// valuesOf ignores the error: most folders have no kustomization, and a broken file is reported if it is the run's.
+// repositoriesOf returns the folders around the roots. Outside Git that is the current one, if it has the root.
+func repositoriesOf(roots []string) (tops []string) {
+	here := document.RealPath(".")
+	home, _ := os.UserHomeDir()
+	for _, root := range xslices.Filter(roots, func(root string) bool { return root != stdinPath }) {
+		root = document.RealPath(root)
+		top := kustomize.Repository(root)
+		if top == "" && document.IsWithin(root, here) && !document.IsWithin(home, here) {
+			top = here
+		}
+		if relative, err := filepath.Rel(here, top); err == nil && top != root {
+			tops = append(tops, relative)
+		}
+	}
+	return xslices.Unique(tops)
+}
+
+// patchesOf returns what may select an object in some version, if it can be or hold a resource of the catalog.
+func (r *run) patchesOf(o *object) []*kustomize.Patch {
+	group, _, _ := strings.Cut(o.value.Get("apiVersion").Text(), "/")
+	if r.kindsByGroup[group] == nil && !isComposition(o.value) && !isKubernetesObject(o.value) {
+		return nil
+	}
+	return o.source.reach.Patches(o.value)
+}
+
+func writes(p *kustomize.Patch) bool { return p.Writes }
+
 func valuesOf(documents []document.Document, _ error) []*jsontree.Node {
 	return xslices.Map(documents, document.Document.Value)
-}
-
-func (t *patchTargets) addAll(file string, root *jsontree.Node) {
-	t.renames = t.renames || cmp.Or(root.Get("namePrefix"), root.Get("nameSuffix")) != nil
-	for _, patch := range patchesIn(root) {
-		t.add(file, patch)
-	}
-	t.addReplacements(file, root.Get("replacements"))
-	for _, replacement := range root.Get("replacements").Items() {
-		if path := replacement.Get("path").Text(); path != "" {
-			for _, value := range valuesOf(document.Load(filepath.Join(filepath.Dir(file), path))) {
-				t.addReplacements(file, value)
-			}
-		}
-	}
-}
-
-func (t *patchTargets) addApplication(file string, spec *jsontree.Node) {
-	t.addAll(file, spec.Get("source").Get("kustomize"))
-	for _, source := range spec.Get("sources").Items() {
-		t.addAll(file, source.Get("kustomize"))
-	}
-}
-
-// addReplacements takes one, or a list.
-func (t *patchTargets) addReplacements(file string, value *jsontree.Node) {
-	for _, item := range value.Items() {
-		t.addReplacements(file, item)
-	}
-	for _, target := range value.Get("targets").Items() {
-		t.addSelected(file, target.Get("select"))
-	}
-}
-
-func (t *patchTargets) add(file string, patch *jsontree.Node) {
-	if target := patch.Get("target"); target != nil {
-		t.addSelected(file, target)
-		return
-	}
-	values := valuesOf(document.Parse(file, []byte(cmp.Or(patch.Get("patch").Text(), patch.Text()))))
-	if path := pathOf(patch); path != "" {
-		values = append(values, valuesOf(document.Load(filepath.Join(filepath.Dir(file), path)))...)
-	}
-	for _, value := range values {
-		t.addNamed(file, value)
-	}
-}
-
-// addSelected leaves labels aside, since an overlay may add any.
-func (t *patchTargets) addSelected(file string, target *jsontree.Node) {
-	key := objectKey{target.Get("group").Text(), target.Get("kind").Text(), target.Get("name").Text()}
-	t.all = append(t.all, patchTarget{key, file})
-}
-
-func (t *patchTargets) addNamed(file string, patch *jsontree.Node) {
-	if key := keyOf(patch); key.kind != "" {
-		t.all = append(t.all, patchTarget{key, file})
-	}
-}
-
-func (t *patchTargets) mark(sources []*source) {
-	for _, s := range sources {
-		for _, o := range s.objects {
-			o.patched = t.fileFor(o.value) != ""
-		}
-	}
-}
-
-// fileFor returns a file with a patch that may change an object, or "".
-func (t *patchTargets) fileFor(object *jsontree.Node) string {
-	key := keyOf(object)
-	for _, p := range t.all {
-		renamed := t.renames && (strings.Contains(p.name, key.name) || strings.ContainsAny(p.name, "*+?[(|"))
-		if mayMatch(p.kind, key.kind) && mayMatch(p.group, key.group) && (renamed || mayMatch(p.name, key.name)) {
-			return p.file
-		}
-	}
-	return ""
-}
-
-func mayMatch(pattern, text string) bool {
-	if pattern == text || regexp.QuoteMeta(pattern) == pattern {
-		return pattern == "" || pattern == text
-	}
-	matches, err := regexp.MatchString("^(?:"+pattern+")$", text)
-	return matches || err != nil
 }

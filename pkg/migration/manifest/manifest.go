@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/command/migrate/kustomize"
+	"github.com/convgen/convgen/internal/command/migrate/mention"
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/support/parallel"
@@ -40,6 +42,8 @@ type run struct {
 	kinds   resource.Index[kind]
 	// kindsByGroup has their names without the group.
 	kindsByGroup map[string][]string
+	mentions     *mention.Catalog
+	overlays     *kustomize.Index
 	// live are a cluster's objects. They stay text, since files are migrated in parallel.
 	live      []document.Document
 	liveByKey map[objectKey][]document.Document
@@ -55,6 +59,7 @@ func newRun(catalog *migration.Catalog, options Options, live []document.Documen
 		short, group, _ := strings.Cut(name, ".")
 		r.kindsByGroup[group] = append(r.kindsByGroup[group], short)
 	}
+	r.mentions = mention.NewCatalog(r.kindsByGroup)
 	return r
 }
 
@@ -62,6 +67,15 @@ func newRun(catalog *migration.Catalog, options Options, live []document.Documen
 // A file that cannot be read is in the result's Faults, and does not stop the rest,
 // except in a move to a namespace, where nothing then changes.
 func Migrate(catalog *migration.Catalog, paths []string, options Options) (*Result, error) {
+	return MigrateEach(catalog, paths, options, func(*File) (bool, error) { return true, nil })
+}
+
+// MigrateEach is [Migrate] for more text than memory should hold. It calls keep for each file once its
+// text is final, and in order for those that change; their notes come only with the result. Where keep
+// returns false, the result's file has no Before and After, and is neither written nor copied.
+func MigrateEach(
+	catalog *migration.Catalog, paths []string, options Options, keep func(*File) (bool, error),
+) (*Result, error) {
 	if err := options.check(catalog, paths); err != nil {
 		return nil, err
 	}
@@ -69,37 +83,43 @@ func Migrate(catalog *migration.Catalog, paths []string, options Options) (*Resu
 	if err != nil {
 		return nil, err
 	}
-	sources, err := readSources(paths, options.Objects, options.Stdin)
+	sources, err := listSources(paths, options.Objects, options.Stdin)
 	if err != nil {
 		return nil, err
 	}
 	r := newRun(catalog, options, document.Objects(live))
-	patchTargetsOf(sources).mark(sources)
+	r.overlays = findOverlays(paths, sources)
 	if options.Namespace != "" {
-		err = r.moveToNamespace(sources)
+		err = r.moveToNamespace(sources, keep)
 	} else {
-		_, err = parallel.Map(sources, r.upgradeAll)
+		err = inBatches(sources, func(s *source) error { return r.migrate(s, r.upgradeTogether) },
+			func(s *source) error { return s.offer(keep) })
+		r.listOldPaths(sources)
 	}
 	if err != nil {
 		return nil, err
-	}
-	inUse := kindsInUse(sources)
-	_, err = parallel.Map(sources, func(s *source) (*source, error) {
-		if s.err != nil {
-			return s, nil //nolint:nilerr // the result reports it, and the other files go on
-		}
-		if err := r.listMentions(s, inUse); err != nil {
-			return nil, err
-		}
-		return s, r.rewrite(s)
-	})
-	if err != nil {
-		return nil, err
-	}
-	if options.Namespace != "" {
-		undoOnError(sources)
 	}
 	return r.result(sources), nil
+}
+
+// inBatches works on a megabyte of files at a time, on all cores, and then finishes those in order.
+func inBatches(sources []*source, work, finish func(*source) error) error {
+	const batchSize = 1 << 20
+	for len(sources) > 0 {
+		count, size := 1, sources[0].size
+		for ; count < len(sources) && size+sources[count].size <= batchSize; count++ {
+			size += sources[count].size
+		}
+		_, err := parallel.Map(sources[:count], func(s *source) (*source, error) { return s, work(s) })
+		for i := 0; i < count && err == nil; i++ {
+			err = finish(sources[i])
+		}
+		if err != nil {
+			return err
+		}
+		sources = sources[count:]
+	}
+	return nil
 }
 
 func (o Options) check(catalog *migration.Catalog, paths []string) error {

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/convgen/convgen/internal/file/rewrite"
 	"github.com/convgen/convgen/internal/model/finding"
-	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -28,10 +28,23 @@ type object struct {
 	successors []successor
 	// handled are the paths whose text needs no search for mentions.
 	handled []fieldpath.Path
-	// These count the managed resources in it, for the summary.
+	tally
+}
+
+// tally counts managed resources, for the summary.
+type tally struct {
 	unchecked, lateInitialized, newer int
 	// withoutCRD has the group of each one whose kind is not known.
 	withoutCRD []string
+}
+
+func (t *tally) include(other tally) {
+	t.unchecked += other.unchecked
+	t.lateInitialized += other.lateInitialized
+	t.newer += other.newer
+	for _, group := range other.withoutCRD {
+		t.withoutCRD = append(t.withoutCRD, unique.Make(group).Value()) // a copy, which keeps no document in memory
+	}
 }
 
 // successor is an object's new value. Its origins are relative to the object.
@@ -51,7 +64,7 @@ func (o origin) isEnforced() bool {
 // add records a finding at a path of the object.
 func (o *object) add(path fieldpath.Path, f finding.Finding) {
 	key, metadata := keyOf(o.value), o.value.Get("metadata")
-	name := metadata.Get("name").Text()
+	name := strings.Clone(metadata.Get("name").Text()) // it outlives its document
 	f.Place = finding.Place{
 		File: o.source.Path, Line: o.document.Line(o.at.With(path...)), Path: path.String(),
 		Kind: finding.Join(".", key.kind, key.group), Name: finding.Join("/", metadata.Get("namespace").Text(), name),
@@ -72,34 +85,23 @@ func (o *object) warn(code finding.Code, path fieldpath.Path, format string, arg
 // oneLine keeps users' text from starting a line of its own.
 var oneLine = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\x1b", `\x1b`).Replace
 
-// rewrite gives a file its new text.
-func (r *run) rewrite(s *source) error {
-	objects := xslices.GroupBy(s.objects, func(o *object) *rewrite.Document { return o.document })
-	texts := map[*rewrite.Document][]string{}
-	for _, d := range s.documents {
-		if !slices.ContainsFunc(objects[d], func(o *object) bool { return o.changes }) {
-			continue
-		}
-		text, err := rewriteDocument(d, objects[d])
-		switch {
-		case err == nil:
-			texts[d] = text
-		case r.Namespace != "": // other new objects may refer to this one
-			return fmt.Errorf("%s:%d: cannot edit this document: %w; write it in plain block style",
-				s.Path, d.Line(nil), err)
-		default:
-			s.found = append(s.found, finding.NotEditable.Atf(finding.Place{File: s.Path, Line: d.Line(nil)},
-				"cannot edit this document: %v; write it in plain block style, or use convgen convert", err))
-			for _, o := range objects[d] {
-				o.changes = false
-			}
-		}
+// rewrite gives the document at hand its new text.
+func (r *run) rewrite(s *source, d *rewrite.Document, edit *rewrite.Edit) error {
+	if !slices.ContainsFunc(s.objects, func(o *object) bool { return o.changes }) {
+		return nil
 	}
-	if len(texts) > 0 {
-		s.After, s.err = s.text.Encode(s.text.Replace(s.documents, texts))
-	}
-	if s.err != nil {
-		s.After = s.Before
+	texts, err := rewriteDocument(d, s.objects)
+	switch {
+	case err == nil:
+		edit.Replace(d, texts)
+	case r.Namespace != "": // other new objects may refer to this one
+		return fmt.Errorf("%s:%d: cannot edit this document: %w; write it in plain block style", s.Path, d.Line(nil), err)
+	default:
+		s.found = append(s.found, finding.NotEditable.Atf(finding.Place{File: s.Path, Line: d.Line(nil)},
+			"cannot edit this document: %v; write it in plain block style, or use convgen convert", err))
+		for _, o := range s.objects {
+			o.changes = false
+		}
 	}
 	return nil
 }

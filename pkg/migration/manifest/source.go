@@ -1,150 +1,155 @@
 package manifest
 
 import (
-	"io"
-	"os"
+	"cmp"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/command/migrate/kustomize"
+	"github.com/convgen/convgen/internal/command/migrate/mention"
 	"github.com/convgen/convgen/internal/file/document"
-	"github.com/convgen/convgen/internal/file/fileset"
 	"github.com/convgen/convgen/internal/file/rewrite"
-	"github.com/convgen/convgen/internal/support/parallel"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
-const stdinPath = "-"
-
-// source is a file on its way through a migration.
+// source is a file on its way through a migration. Only one of its documents is in memory as trees.
 type source struct {
 	File
-	text      *rewrite.Text
-	documents []*rewrite.Document
-	objects   []*object
-	kinds     []*kind
+	role     role
+	realPath string
+	size     int64
+	// isStream says that Before is read already.
+	isStream bool
+	// hidden is the hidden file or folder that it is in, if it is otherwise a manifest.
+	hidden string
 	// readOnly says what the file is, if it is only searched for mentions.
 	readOnly string
 	err      error
+
+	// objects are those of the document at hand.
+	objects []*object
+	reach   *kustomize.Reach
+
+	// kinds are those of its resources, and paths are what may be an old path of any file's.
+	kinds          []*kind
+	paths          []pathMention
+	changedObjects int
+	counts         tally
 }
 
-// otherLanguages are the extensions of files that make manifests.
-var otherLanguages = map[string]string{
-	".tpl": aTemplate, ".tmpl": aTemplate, ".gotmpl": aTemplate, ".j2": aTemplate,
-	".k": "KCL", ".cue": "CUE", ".jsonnet": "Jsonnet", ".libsonnet": "Jsonnet",
-}
+const aPatch = "a kustomize patch"
 
-const (
-	aTemplate = "a template"
-	aPatch    = "a kustomize patch"
-)
-
-func isSourceName(name string) bool {
-	return document.IsManifestName(name) || otherLanguages[filepath.Ext(name)] != "" ||
-		slices.Contains(kustomizationNames, filepath.Base(name))
-}
-
-// readSources leaves out an export of live objects that only happens to lie in a folder to migrate.
-func readSources(paths, exports []string, stdin io.Reader) ([]*source, error) {
-	var sources []*source
-	seen := map[string]*source{}
-	for _, root := range paths {
-		if root == stdinPath {
-			s := &source{File: File{Path: "stdin"}}
-			s.Before, s.err = document.ReadAll(s.Path, stdin)
-			sources = append(sources, s)
-			continue
-		}
-		files, _, err := document.Walk([]string{root}, func(path string, isFolder bool) bool {
-			return !strings.HasPrefix(filepath.Base(path), ".") && (isFolder || isSourceName(path))
-		})
-		if err != nil {
-			return nil, err
-		}
-		for _, export := range exports {
-			export = identity(export)
-			if isWithin(export, identity(root)) && export != identity(root) {
-				files = slices.DeleteFunc(files, func(path string) bool { return isWithin(identity(path), export) })
-			}
-		}
-		for _, path := range files {
-			s := seen[identity(path)]
-			if s == nil {
-				s = &source{File: File{Path: path}}
-				sources, seen[identity(path)] = append(sources, s), s
-			}
-			s.copyPaths = append(s.copyPaths, copyPath(root, path, len(paths) == 1))
-		}
+// migrate gives a file its new text and its findings. decide says what becomes of the objects at hand.
+func (r *run) migrate(s *source, decide func(*source) error) error {
+	text := r.open(s)
+	if text == nil {
+		return nil
 	}
-	patches := kustomizePatches(sources)
-	return parallel.Map(sources, func(s *source) (*source, error) {
-		if s.copyPaths != nil {
-			s.Before, s.err = document.ReadFile(s.Path)
+	edit := rewrite.Edit{Text: text}
+	err := r.eachDocument(s, text, func(d *rewrite.Document) error {
+		if err := decide(s); err != nil {
+			return err
 		}
-		s.After = s.Before
-		if s.err == nil {
-			s.err = s.parse(patches)
+		if err := cmp.Or(r.searchDocument(s, text, d), r.rewrite(s, d, &edit)); err != nil {
+			return err
 		}
-		return s, nil
+		for _, o := range s.objects {
+			if o.changes {
+				s.changedObjects++
+			} else {
+				o.unchecked = 0
+			}
+			s.counts.include(o.tally)
+		}
+		s.kinds = xslices.Unique(s.kinds)
+		return nil
 	})
-}
-
-// identity is the same for all paths to a file.
-func identity(path string) string {
-	path = fileset.Target(path)
-	if absolute, err := filepath.Abs(path); err == nil {
-		return absolute
-	}
-	return path
-}
-
-func isWithin(path, folder string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
-}
-
-func copyPath(root, path string, isOnlyRoot bool) string {
-	relative, err := filepath.Rel(root, path)
 	switch {
-	case err != nil || relative == ".":
-		return filepath.Base(path)
-	case isOnlyRoot:
-		return relative
+	case err != nil || s.err != nil:
+	case s.isText():
+		err = r.searchText(s, text)
+	default:
+		s.After, s.err = edit.Finish()
 	}
-	return filepath.Join(filepath.Base(identity(root)), relative)
+	if s.err != nil {
+		s.After = s.Before
+	}
+	return err
 }
 
-func (s *source) parse(patches map[string]bool) (err error) {
-	s.text, err = rewrite.Decode(s.Path, s.Before)
-	if err != nil {
-		return err
+// isText reports whether a file is only searched.
+func (s *source) isText() bool { return s.readOnly != "" || s.role == searched }
+
+// open reads a file, and sees what it is. It returns nil if there is nothing more to do.
+func (r *run) open(s *source) *rewrite.Text {
+	text, err := s.read()
+	s.After, s.err = s.Before, err
+	if text == nil {
+		return nil
 	}
-	content := s.text.Content
-	hasActions := strings.Contains(content, "{{") || strings.Contains(content, "{%")
-	s.readOnly = otherLanguages[filepath.Ext(s.Path)]
 	switch {
 	case s.readOnly != "":
-	case patches[identity(s.Path)]:
+	case r.overlays.PatchesIn(s.realPath) != nil:
 		s.readOnly = aPatch
-	case hasActions && isInChart(s.Path), yttDirective.MatchString(content):
-		s.readOnly = aTemplate
-	default:
-		s.documents, err = s.text.Documents()
+	case hasActions(text.Content) && mention.ChartOf(s.Path) != "",
+		strings.Contains(text.Content, "#@") && yttDirective.MatchString(text.Content):
+		s.readOnly = mention.Template
 	}
-	switch {
-	case err == nil:
-	case hasActions && hasBareAction.MatchString(content):
-		s.readOnly = aTemplate
-	case filepath.Ext(s.Path) == ".json" && !strings.Contains(content, "apiVersion"): // editors' settings have comments
-	default:
-		return err
+	return text
+}
+
+// eachDocument makes each document's objects the ones at hand. If one does not parse,
+// it forgets what it has found: the file is then a template, or has an error.
+func (r *run) eachDocument(s *source, text *rewrite.Text, visit func(*rewrite.Document) error) error {
+	if s.isText() {
+		return nil
 	}
-	for _, d := range s.documents {
-		s.addObjects(d, nil, d.Value)
+	s.reach = r.overlays.Reach(s.realPath, mention.ChartOf(s.Path) != "")
+	defer func() { s.objects, s.reach = nil, nil }()
+	for _, part := range document.Split(text.Content) {
+		content := text.Content[part.Start:part.End]
+		if isTooLongToParse(content) {
+			r.passOver(s, part.Line, content, tooLong)
+			continue
+		}
+		documents, err := text.DocumentsIn(part)
+		if err != nil {
+			s.forget(text.Content, err)
+			return nil
+		}
+		for i, d := range documents {
+			s.objects, documents[i] = nil, nil
+			json := d.Value.String()
+			if excess := excessOf(json); excess != "" {
+				r.passOver(s, d.Line(nil), json, excess)
+				continue
+			}
+			s.addObjects(d, nil, d.Value)
+			if err := visit(d); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
+}
+
+func (s *source) forget(content string, err error) {
+	s.found, s.kinds, s.paths, s.changedObjects, s.counts = nil, nil, nil, 0, tally{}
+	switch {
+	case hasActions(content) && hasBareAction.MatchString(content):
+		s.readOnly = mention.Template
+	case filepath.Ext(s.Path) == ".json" && !strings.Contains(content, "apiVersion"): // editors' settings have comments
+		s.readOnly = "text"
+	default:
+		s.err = err
+	}
+}
+
+func hasActions(text string) bool {
+	return strings.Contains(text, "{{") || strings.Contains(text, "{%")
 }
 
 var (
@@ -163,21 +168,21 @@ func (s *source) addObjects(d *rewrite.Document, at fieldpath.Path, value *jsont
 	}
 	text := value.String()
 	readOnly := !isComposition(value) && (strings.Contains(text, `"$patch":`) || helmAction.MatchString(text))
-	if value.Get("sops").Get("mac") != nil { // it covers each value's path
-		s.readOnly, readOnly = "an encrypted file", true
-	}
-	s.objects = append(s.objects, &object{source: s, document: d, at: at, value: value, readOnly: readOnly})
+	o := &object{source: s, document: d, at: at, value: value, readOnly: readOnly || isEncrypted(value)}
+	s.objects = append(s.objects, o)
 }
 
-// isInChart reports whether Helm would render a file.
-func isInChart(path string) bool {
-	for folder := filepath.Dir(identity(path)); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if filepath.Base(folder) != "templates" {
-			continue
-		}
-		if _, err := os.Stat(filepath.Join(folder, "..", "Chart.yaml")); err == nil {
-			return true
-		}
+// isEncrypted reports whether SOPS has signed an object, which covers each value's path.
+func isEncrypted(value *jsontree.Node) bool { return value.Get("sops").Get("mac") != nil }
+
+// offer shows a file's text to the caller, and lets go of what that does not keep.
+func (s *source) offer(keep func(*File) (bool, error)) (err error) {
+	kept := false
+	if s.role == primary || s.role == searched && (len(s.found) > 0 || len(s.paths) > 0) {
+		kept, err = keep(&s.File)
 	}
-	return false
+	if !kept {
+		s.changed, s.Before, s.After = s.hasNewText(), nil, nil
+	}
+	return err
 }

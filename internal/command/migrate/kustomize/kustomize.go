@@ -1,0 +1,80 @@
+// Package kustomize finds the patches and replacements that reach an object, from
+// kustomizations and from what Flux and Argo CD add to them. It keeps only their
+// text, and is safe for concurrent use once all files are added.
+package kustomize
+
+import (
+	"slices"
+
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/support/xslices"
+)
+
+// FileNames are those that a kustomization may have.
+var FileNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+
+// overlay is a kustomization, or an object that stands for one.
+type overlay struct {
+	at document.Position
+	// folder is a kustomization's real path, and "" for the others.
+	folder string
+	// resources and components are real paths.
+	resources, components []string
+	patches               []*Patch
+	namespace             string
+	prefixes, suffixes    []string
+	// keys are those of the labels and annotations that it adds.
+	keys []string
+	// open says that it may have resources that cannot be found, and charts that it has Helm's output.
+	open, charts bool
+}
+
+// Index has the overlays of a repository.
+type Index struct {
+	// byFolder has nil for a folder without a kustomization.
+	byFolder map[string]*overlay
+	// users are the overlays that name a path as a resource or a component.
+	users map[string][]*overlay
+	// inRun are the overlays among, beside or above the files to migrate. Only those may reach what they do not name.
+	inRun []*overlay
+	// loose are the overlays of files that count only if no kustomization names them.
+	loose map[*overlay]string
+	// named are the files that hold patches or transformers, and byFile the patches of each patch file.
+	named  map[string]bool
+	byFile map[string][]*Patch
+	// unbound are the overlays that may reach any file, and ofCharts those that may reach any chart.
+	unbound, ofCharts []*overlay
+}
+
+// NewIndex returns an index without overlays.
+func NewIndex() *Index {
+	return &Index{
+		byFolder: map[string]*overlay{}, users: map[string][]*overlay{}, loose: map[*overlay]string{},
+		named: map[string]bool{}, byFile: map[string][]*Patch{},
+	}
+}
+
+func (x *Index) register(o *overlay) {
+	for _, path := range slices.Concat(o.resources, o.components) {
+		x.users[path] = append(x.users[path], o)
+		x.kustomization(path)
+	}
+}
+
+// Close ends the adding of files.
+func (x *Index) Close() {
+	for _, o := range xslices.Unique(x.inRun) {
+		file, isLoose := x.loose[o]
+		isOrphan := o.folder != "" && len(o.resources) == 0 && x.users[o.folder] == nil // used from elsewhere
+		switch {
+		case isLoose && x.named[file]:
+		case isLoose || o.open || isOrphan && !o.charts:
+			x.unbound = append(x.unbound, o)
+		case o.charts:
+			x.ofCharts = append(x.ofCharts, o)
+		}
+	}
+}
+
+// PatchesIn returns the patches that a file holds, by its real path. A file with any is no manifest.
+func (x *Index) PatchesIn(file string) []*Patch { return x.byFile[file] }

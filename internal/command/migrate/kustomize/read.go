@@ -1,0 +1,240 @@
+package kustomize
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/file/rewrite"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+)
+
+// node is a value, with its place in a file.
+type node struct {
+	*jsontree.Node
+	file     string
+	document *rewrite.Document
+	path     fieldpath.Path
+	// above counts the file's lines before the text, if that is a string in it.
+	above int
+}
+
+func (n node) get(names ...string) node {
+	n.Node, n.path = fieldpath.Of(names...).In(n.Node), n.path.With(fieldpath.Of(names...)...)
+	return n
+}
+
+func (n node) items() (items []node) {
+	for i, item := range n.Items() {
+		items = append(items, node{item, n.file, n.document, n.path.Item(i), n.above})
+	}
+	return items
+}
+
+func (n node) at() document.Position {
+	return document.Position{File: n.file, Line: n.above + n.document.Line(n.path)}
+}
+
+// beside returns where a path in the node's file leads.
+func (n node) beside(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return shown(filepath.Join(document.RealPath(filepath.Dir(n.file)), path))
+}
+
+// shown spells a path from the current folder, as people name the others.
+func shown(path string) string {
+	if relative, err := filepath.Rel(document.RealPath("."), path); err == nil {
+		return relative
+	}
+	return path
+}
+
+func parse(file string, content []byte, above int) (nodes []node, err error) {
+	text, err := rewrite.Decode(file, content)
+	if err != nil {
+		return nil, err
+	}
+	documents, err := text.Documents()
+	for _, d := range documents {
+		nodes = append(nodes, node{Node: d.Value, file: file, document: d, above: above})
+	}
+	return nodes, err
+}
+
+func load(file string) ([]node, error) {
+	content, err := document.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	return parse(file, content, 0)
+}
+
+// isInline reports whether a string that may be a path is YAML.
+func (n node) isInline() bool {
+	return strings.Contains(n.Text(), ": ") || strings.Contains(n.Text(), "\n")
+}
+
+func (n node) inline() ([]node, error) {
+	return parse(n.file, []byte(n.Text()), n.at().Line-1+min(strings.Count(n.Text(), "\n"), 1))
+}
+
+// AddFolder adds a folder's kustomization, if it has one, and those that it names.
+func (x *Index) AddFolder(folder string, inRun bool) {
+	if o := x.kustomization(document.RealPath(folder)); o != nil && inRun {
+		x.inRun = append(x.inRun, o)
+	}
+}
+
+func fileIn(folder string) string {
+	for _, name := range FileNames {
+		if info, err := os.Stat(filepath.Join(folder, name)); err == nil && !info.IsDir() {
+			return shown(filepath.Join(folder, name))
+		}
+	}
+	return ""
+}
+
+var listItem = regexp.MustCompile(`(?m)^\s*-\s+["']?([\w./-]+)["']?\s*(?:#.*)?$`)
+
+// kustomization reads the one in a folder, once.
+func (x *Index) kustomization(folder string) *overlay {
+	if o, seen := x.byFolder[folder]; seen {
+		return o
+	}
+	file := fileIn(folder)
+	if file == "" {
+		return nil
+	}
+	o := &overlay{at: document.Position{File: file, Line: 1}, folder: folder}
+	x.byFolder[folder] = o
+	roots, err := load(file)
+	if err != nil { // a template, or broken: it may do anything to what it seems to name
+		content, _ := document.ReadFile(file)
+		for _, match := range listItem.FindAllSubmatch(content, -1) {
+			o.addPath(&o.resources, string(match[1]))
+		}
+		o.patches = []*Patch{{At: o.at, Writes: true, Unreadable: true}}
+	}
+	for _, root := range roots {
+		for _, path := range slices.Concat(root.Get("resources").Texts(), root.Get("bases").Texts()) {
+			o.addPath(&o.resources, path)
+		}
+		for _, path := range root.Get("components").Texts() {
+			o.addPath(&o.components, path)
+		}
+		o.charts = root.Get("helmCharts") != nil
+		x.addSettings(o, root)
+		x.addFiles(o, root)
+	}
+	x.register(o)
+	return o
+}
+
+// addPath takes a path that leads nowhere for a remote one, which may be this repository's address.
+func (o *overlay) addPath(list *[]string, path string) {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(o.folder, path)
+	}
+	if _, err := os.Stat(path); err == nil {
+		*list = append(*list, document.RealPath(path))
+	} else if !document.IsManifestName(path) {
+		o.open = true
+	}
+}
+
+// addSettings reads the fields that Flux and Argo CD have too.
+func (x *Index) addSettings(o *overlay, root node) {
+	for _, name := range []string{"namespace", "targetNamespace"} {
+		if namespace := root.get(name); namespace.Text() != "" {
+			o.namespace, o.at = namespace.Text(), namespace.at()
+		}
+	}
+	o.prefixes = append(o.prefixes, root.Get("namePrefix").Text())
+	o.suffixes = append(o.suffixes, root.Get("nameSuffix").Text())
+	o.addKeys(root.Get("commonLabels"), root.Get("commonAnnotations"))
+	for _, label := range root.get("labels").items() {
+		o.addKeys(label.Get("pairs"))
+		o.addFieldSpecs(label.get("fields"))
+	}
+	for _, list := range []string{"patches", "patchesStrategicMerge", "patchesJson6902"} {
+		for _, entry := range root.get(list).items() {
+			x.addPatch(o, entry)
+		}
+	}
+	x.addReplacements(o, root.get("replacements"))
+	for _, variable := range root.get("vars").items() {
+		field := cmp.Or(variable.Get("fieldref"), variable.Get("fieldRef"))
+		path := cmp.Or(field.Get("fieldpath"), field.Get("fieldPath")).Text()
+		o.addFields(variable.get("objref"), false, strings.NewReplacer("[", ".", "]", "").Replace(path))
+	}
+}
+
+func (o *overlay) addKeys(maps ...*jsontree.Node) {
+	for _, pairs := range maps {
+		for key := range pairs.Members() {
+			o.keys = append(o.keys, key)
+		}
+	}
+}
+
+// addFiles reads the transformers and configurations of a kustomization.
+func (x *Index) addFiles(o *overlay, root node) {
+	seen := map[string]bool{}
+	var add func(entry node)
+	add = func(entry node) {
+		path := entry.beside(entry.Text())
+		configs, _ := load(path) // kustomize builds nothing with a broken one
+		switch file := fileIn(document.RealPath(path)); {
+		case entry.isInline():
+			configs, _ = entry.inline()
+		case file != "" && !seen[file]:
+			seen[file] = true
+			inner, _ := load(file)
+			for _, each := range inner {
+				for _, resource := range each.get("resources").items() {
+					add(resource)
+				}
+			}
+		default:
+			x.named[document.RealPath(path)] = true
+		}
+		for _, config := range configs {
+			x.addTransformer(o, config)
+		}
+	}
+	for _, entry := range slices.Concat(root.get("transformers").items(), root.get("configurations").items()) {
+		add(entry)
+	}
+}
+
+func (x *Index) addTransformer(o *overlay, config node) {
+	switch config.Get("kind").Text() {
+	case "PatchTransformer", "PatchJson6902Transformer":
+		x.addPatch(o, config)
+	case "PatchStrategicMergeTransformer":
+		for _, entry := range append(config.get("paths").items(), config.get("patches")) {
+			x.addPatch(o, entry)
+		}
+	case "ReplacementTransformer":
+		x.addReplacements(o, config.get("replacements"))
+	case "NamespaceTransformer":
+		namespace := config.get("metadata", "namespace")
+		if namespace.Text() != "" && config.Get("unsetOnly").String() != "true" {
+			o.namespace, o.at = namespace.Text(), namespace.at()
+		}
+	}
+	o.prefixes, o.suffixes = append(o.prefixes, config.Get("prefix").Text()), append(o.suffixes, config.Get("suffix").Text())
+	o.addKeys(config.Get("labels"), config.Get("annotations"))
+	for name := range config.Members() {
+		if !slices.Contains([]string{"replacements", "paths"}, name) {
+			o.addFieldSpecs(config.get(name))
+		}
+	}
+}

@@ -1,0 +1,142 @@
+package kustomize
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/convgen/convgen/internal/model/resource"
+	"github.com/convgen/convgen/internal/support/xslices"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+)
+
+// selector has patterns, of which an empty one matches all, and then selectors of labels and annotations.
+type selector struct {
+	group, version, kind, name, namespace string
+	labels, annotations                   string
+}
+
+func selectorOf(value *jsontree.Node) selector {
+	field := func(name string) string { return strings.Clone(value.Get(name).Text()) }
+	s := selector{
+		field("group"), field("version"), field("kind"), field("name"), field("namespace"),
+		field("labelSelector"), field("annotationSelector"),
+	}
+	if group, version, found := strings.Cut(field("apiVersion"), "/"); found { // a variable's
+		s.group, s.version = group, version
+	}
+	return s
+}
+
+func literal(text string) string { return strings.Clone(regexp.QuoteMeta(text)) }
+
+// patterns has each one compiled, or nil if it is broken.
+var patterns sync.Map
+
+// Matches reports whether a selector's pattern may match a text.
+func Matches(pattern, text string) bool {
+	if pattern == text || !strings.ContainsAny(pattern, `\.+*?()|[]{}^$`) {
+		return pattern == "" || pattern == text
+	}
+	compiled, known := patterns.Load(pattern)
+	if !known {
+		compiled, _ = regexp.Compile("^(?:" + pattern + ")$")
+		patterns.Store(pattern, compiled)
+	}
+	isVariable := strings.Contains(pattern, "${") || strings.Contains(pattern, "{{")
+	return isVariable || compiled == (*regexp.Regexp)(nil) || compiled.(*regexp.Regexp).MatchString(text)
+}
+
+// Patches returns those that may select an object in some version. Namespaces are left aside.
+func (r *Reach) Patches(object *jsontree.Node) []*Patch {
+	t, metadata := resource.TypeOf(object), object.Get("metadata")
+	var ofKind []*Patch
+	for _, o := range r.overlays {
+		for _, p := range o.patches {
+			if Matches(p.target.kind, t.Kind) && Matches(p.target.group, t.Group) {
+				ofKind = append(ofKind, p)
+			}
+		}
+	}
+	name := metadata.Get("name").Text()
+	isNamed := func(p *Patch) bool { return r.mayBeNamed(p.target.name, name) }
+	isRenamed := slices.ContainsFunc(ofKind, func(p *Patch) bool { return p.renames && isNamed(p) })
+	return xslices.Filter(ofKind, func(p *Patch) bool {
+		rejects := func(s selector) bool {
+			return s.version+s.namespace+s.labels+s.annotations == "" && s != selector{} &&
+				Matches(s.kind, t.Kind) && Matches(s.group, t.Group) && Matches(s.name, name)
+		}
+		return (isRenamed || isNamed(p)) && !slices.ContainsFunc(p.rejects, rejects) &&
+			r.mayHave(p.target.labels, metadata.Get("labels"), ofKind) &&
+			r.mayHave(p.target.annotations, metadata.Get("annotations"), ofKind)
+	})
+}
+
+// Selects reports whether a patch takes an object in a version.
+func (p *Patch) Selects(version string) bool {
+	rejects := func(s selector) bool { return s.version != "" && Matches(s.version, version) }
+	return Matches(p.target.version, version) && !slices.ContainsFunc(p.rejects, rejects)
+}
+
+// mayBeNamed allows for the prefixes and suffixes that overlays add.
+func (r *Reach) mayBeNamed(pattern, name string) bool {
+	if Matches(pattern, name) {
+		return true
+	}
+	var prefixes, suffixes []string
+	isPattern := strings.ContainsAny(pattern, "*+?[(|")
+	before, after, found := strings.Cut(strings.ReplaceAll(pattern, `\.`, "."), name)
+	if !found && !isPattern {
+		return false
+	}
+	for _, o := range r.overlays {
+		prefixes, suffixes = append(prefixes, o.prefixes...), append(suffixes, o.suffixes...)
+	}
+	if isPattern || strings.Count(pattern, name) > 1 {
+		return strings.Join(prefixes, "")+strings.Join(suffixes, "") != ""
+	}
+	return isMadeOf(before, prefixes) && isMadeOf(after, suffixes)
+}
+
+func isMadeOf(text string, parts []string) bool {
+	reached := map[int]bool{0: true}
+	for at := range len(text) {
+		for _, part := range parts {
+			if reached[at] && strings.HasPrefix(text[at:], part) {
+				reached[at+len(part)] = true
+			}
+		}
+	}
+	return reached[len(text)]
+}
+
+// mayHave holds labels or annotations against a selector, apart from the keys that an overlay may set.
+func (r *Reach) mayHave(selector string, pairs *jsontree.Node, patches []*Patch) bool {
+	requirements, _ := labels.ParseToRequirements(selector) // a broken one may match
+	own := labels.Set{}
+	for key, value := range pairs.Members() {
+		own[key] = value.Text()
+	}
+	for _, requirement := range requirements {
+		key := requirement.Key()
+		setBy := func(o *overlay) bool { return slices.Contains(o.keys, key) }
+		patchedBy := func(p *Patch) bool { return p.maySet(key) }
+		if !requirement.Matches(own) && !slices.ContainsFunc(r.overlays, setBy) && !slices.ContainsFunc(patches, patchedBy) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *Patch) maySet(key string) bool {
+	for _, path := range p.Fields {
+		if p.Writes && len(path) > 0 && path[0].Name == "metadata" && (len(path) < 3 || path[2].Name == key) {
+			return true
+		}
+	}
+	escaped := strings.ReplaceAll(key, "/", "~1")
+	return p.Unreadable || strings.Contains(p.Body, `"`+key+`":`) || strings.Contains(p.Body, "/"+escaped+`"`)
+}
