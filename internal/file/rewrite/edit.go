@@ -8,6 +8,8 @@ import (
 // Edit is a file's new content, made document by document.
 type Edit struct {
 	Text *Text
+	// Cuts follow each replacement, for [LineEdits].
+	Cuts []Cut
 
 	out  []byte
 	done int
@@ -33,6 +35,8 @@ func (e *Edit) Replace(d *Document, texts []string) {
 			e.out = append(e.out, d.separator(text, texts[i+1])...)
 		}
 	}
+	mark := max(len(e.Text.saved)-len(content), 0)
+	e.Cuts = append(e.Cuts, Cut{mark + end, mark + len(e.out)})
 }
 
 // Finish returns the file to save, as [Text.Encode] does. Without a replacement, that is the old one.

@@ -122,7 +122,12 @@ func (n *node) depth(of yaml.Kind) (depth string, found bool) {
 	for _, e := range n.entries {
 		inner := e.value
 		if of == mapping && n.flow && strings.Contains(e.lead, "\n") && len(e.indent) > len(n.indent) {
-			return e.indent[len(n.indent):], true
+			// The text of a List's item starts inside a line, so only its last line shows its indentation.
+			own := len(n.foot) - strings.LastIndexByte(n.foot, '\n') - 1
+			if n.holder != nil || own >= len(e.indent) {
+				own = 0
+			}
+			return e.indent[max(len(n.indent), own):], true
 		}
 		if n.kind == mapping && inner.kind == of && inner.isBlock() {
 			return inner.indent[len(e.indent):], true

@@ -6,10 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/file/fileset"
+	"github.com/convgen/convgen/internal/file/rewrite"
 )
 
 // Diff returns the change as a unified diff, or "".
@@ -17,13 +16,15 @@ func (f *File) Diff() string {
 	if !f.hasNewText() {
 		return ""
 	}
-	before, after, path := string(f.Before), string(f.After), filepath.ToSlash(withoutLinks(f.Path))
+	path := filepath.ToSlash(withoutLinks(f.Path))
 	from, to := "a/"+path, "b/"+path
 	if filepath.IsAbs(path) {
 		from, to = path, path
 	}
-	diff, _ := udiff.ToUnified(asGitNames(from), asGitNames(to), before, udiff.Lines(before, after), 3) // the edits fit
-	return diff
+	var out strings.Builder
+	fmt.Fprintf(&out, "--- %s\n+++ %s\n", asGitNames(from), asGitNames(to))
+	rewrite.Hunks(&out, f.Before, rewrite.LineEdits(f.Before, f.After, f.cuts))
+	return out.String()
 }
 
 // withoutLinks returns where a path leads, since neither git apply nor patch follows a link.

@@ -70,8 +70,8 @@ func isWanted(root, path string, isFolder bool) bool {
 	// A mounted ConfigMap has its files again under two dots, and a hidden repository is a copy or a worktree.
 	isCopy := strings.HasPrefix(name, "..") || slices.ContainsFunc(namesBelow(root, path), isHidden) &&
 		kustomize.IsRepository(path)
-	return !isCopy && !isTools(name) &&
-		!slices.ContainsFunc(namesBelow(document.RealPath(root), document.RealPath(path)), isTools) // by a link
+	target, _ := os.Readlink(path) // Upbound's projects link to models that are made later
+	return !isCopy && !isTools(name) && !slices.ContainsFunc(strings.Split(filepath.ToSlash(target), "/"), isTools)
 }
 
 // listSources reads nothing but streams. It leaves out an export of live objects that lies in a folder to migrate.

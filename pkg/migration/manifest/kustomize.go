@@ -43,27 +43,30 @@ func findOverlays(roots []string, sources []*source) *kustomize.Index {
 			}
 		}
 	}
-	for _, top := range repositoriesOf(roots) {
+	for _, top := range repositoriesOf(roots, index.HasKustomization()) {
 		files, _, _ := document.Walk([]string{top}, func(path string, isFolder bool) bool { // it is no part of the run
 			return isFolder && !slices.Contains(vendorFolders, filepath.Base(path)) && isWanted(top, path, true) ||
 				!isFolder && isSourceName(path)
 		})
 		for _, path := range files {
-			add(*newSource(path, path), false)
+			if s := newSource(path, path); s.size <= mostSearchedSize {
+				add(*s, false)
+			}
 		}
 	}
 	index.Close()
 	return index
 }
 
-// repositoriesOf returns the folders around the roots. Outside Git that is the current one, if it has the root.
-func repositoriesOf(roots []string) (tops []string) {
+// repositoriesOf returns the folders around the roots. Outside Git, the
+// current folder stands in for a run that has a kustomization.
+func repositoriesOf(roots []string, hasKustomization bool) (tops []string) {
 	here := document.RealPath(".")
 	home, _ := os.UserHomeDir()
 	for _, root := range xslices.Filter(roots, func(root string) bool { return root != stdinPath }) {
 		root = document.RealPath(root)
 		top := kustomize.Repository(root)
-		if top == "" && document.IsWithin(root, here) && !document.IsWithin(home, here) {
+		if top == "" && hasKustomization && document.IsWithin(root, here) && !document.IsWithin(home, here) {
 			top = here
 		}
 		if relative, err := filepath.Rel(here, top); err == nil && top != root {

@@ -9,15 +9,17 @@ import (
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/file/rewrite"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 // Editing a document takes a kilobyte or two for each value, and more the deeper that is.
-// These keep it to a few hundred megabytes. An API server stores no object near any of them.
+// These keep it to a few hundred megabytes. etcd takes no object of more than 1.5 MiB.
 const (
 	mostFileSize     = 128 << 20
-	mostDocumentSize = 8 << 20
-	mostValues       = 200_000
+	mostDocumentSize = 4 << 20
+	mostValues       = 100_000
 	mostDepth        = 100
+	largeList        = 64 << 10
 	// mostSearchedSize parts source code from data.
 	mostSearchedSize = 8 << 20
 )
@@ -56,6 +58,18 @@ func (s *source) read() (text *rewrite.Text, err error) {
 func isBinary(content []byte) bool {
 	isUTF16 := bytes.HasPrefix(content, []byte{0xff, 0xfe}) || bytes.HasPrefix(content, []byte{0xfe, 0xff})
 	return !isUTF16 && bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0
+}
+
+// partsOf gives each item of a large List its own part, except in a move, which adds and removes items.
+func (r *run) partsOf(text *rewrite.Text) []document.Part {
+	return xslices.FlatMap(document.Split(text.Content), func(part document.Part) []document.Part {
+		if part.End-part.Start > largeList && r.Namespace == "" {
+			if items := text.Items(part, mostDocumentSize); items != nil {
+				return items
+			}
+		}
+		return []document.Part{part}
+	})
 }
 
 var jsonStart = regexp.MustCompile(`^\s*\{\s*"`)
@@ -103,7 +117,7 @@ func (r *run) passOver(s *source, line int, text, excess string) {
 			continue
 		}
 		f := finding.NotEditable.Atf(finding.Place{File: s.Path, Line: line}, "this document %s, so it is neither "+
-			"migrated nor checked; give each item of a List its own document, or use convgen convert", excess)
+			"migrated nor checked; split it, or use convgen convert", excess)
 		if r.Namespace != "" { // other objects may refer to these
 			s.err = fmt.Errorf("%s:%d: %s", s.Path, line, f.Message())
 		} else {

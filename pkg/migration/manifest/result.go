@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
+	"github.com/convgen/convgen/internal/file/rewrite"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/plural"
 	"github.com/convgen/convgen/internal/support/xslices"
@@ -36,6 +37,7 @@ type File struct {
 	found
 	// copyPaths are where its copies go: several, if links lead to it.
 	copyPaths []string
+	cuts      []rewrite.Cut
 	// changed outlives a text that is not kept.
 	changed, isFolder bool
 }

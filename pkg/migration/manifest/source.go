@@ -8,7 +8,6 @@ import (
 
 	"github.com/convgen/convgen/internal/command/migrate/kustomize"
 	"github.com/convgen/convgen/internal/command/migrate/mention"
-	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/file/rewrite"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -72,6 +71,7 @@ func (r *run) migrate(s *source, decide func(*source) error) error {
 	case s.isText():
 		err = r.searchText(s, text)
 	default:
+		s.cuts = edit.Cuts
 		s.After, s.err = edit.Finish()
 	}
 	if s.err != nil {
@@ -109,7 +109,7 @@ func (r *run) eachDocument(s *source, text *rewrite.Text, visit func(*rewrite.Do
 	}
 	s.reach = r.overlays.Reach(s.realPath, mention.ChartOf(s.Path) != "")
 	defer func() { s.objects, s.reach = nil, nil }()
-	for _, part := range document.Split(text.Content) {
+	for _, part := range r.partsOf(text) {
 		content := text.Content[part.Start:part.End]
 		if isTooLongToParse(content) {
 			r.passOver(s, part.Line, content, tooLong)
@@ -182,7 +182,7 @@ func (s *source) offer(keep func(*File) (bool, error)) (err error) {
 		kept, err = keep(&s.File)
 	}
 	if !kept {
-		s.changed, s.Before, s.After = s.hasNewText(), nil, nil
+		s.changed, s.Before, s.After, s.cuts = s.hasNewText(), nil, nil, nil
 	}
 	return err
 }

@@ -6,10 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/file/fileset"
+	"github.com/convgen/convgen/internal/file/rewrite"
 )
 
 // Write saves the files that change. None is touched before all are ready, and
@@ -35,7 +34,7 @@ func (f *File) renumber() {
 		return
 	}
 	before, line, counted, shift := string(f.Before), 1, 0, 0
-	edits := udiff.Lines(before, string(f.After))
+	edits := rewrite.LineEdits(f.Before, f.After, f.cuts)
 	for i := range f.found { // they are in the order of their lines
 		for ; len(edits) > 0; edits = edits[1:] {
 			edit := edits[0]

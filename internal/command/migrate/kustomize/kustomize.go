@@ -31,7 +31,6 @@ type overlay struct {
 
 // Index has the overlays of a repository.
 type Index struct {
-	// byFolder has nil for a folder without a kustomization.
 	byFolder map[string]*overlay
 	// users are the overlays that name a path as a resource or a component.
 	users map[string][]*overlay
@@ -75,6 +74,9 @@ func (x *Index) Close() {
 		}
 	}
 }
+
+// HasKustomization reports whether any has been read.
+func (x *Index) HasKustomization() bool { return len(x.byFolder) > 0 }
 
 // PatchesIn returns the patches that a file holds, by its real path. A file with any is no manifest.
 func (x *Index) PatchesIn(file string) []*Patch { return x.byFile[file] }
