@@ -94,18 +94,18 @@ func excessOf(json string) string {
 				}
 			}
 		case '{', '[':
-			depth, values = depth+1, values+1
+			depth, values = depth+1, values+1+depth/10
 		case '}', ']':
 			depth--
 		case ',':
-			values++
+			values += 1 + depth/10
 		}
 	}
 	switch {
 	case depth > mostDepth:
 		return fmt.Sprintf("is nested more than %d deep", mostDepth)
 	case values > mostValues:
-		return fmt.Sprintf("has more than %d values", mostValues)
+		return fmt.Sprintf("has more than %d values, each counted again for every ten levels of its depth", mostValues)
 	}
 	return ""
 }
