@@ -16,11 +16,12 @@ import (
 type storageFlags struct {
 	projectFlags
 	storage.Options
+	safeguards          storage.Safeguards
 	all                 bool
 	kubeconfig, context string
 }
 
-type storageJob func(context.Context, *rest.Config, storage.Options) (storage.Report, error)
+type storageJob func(storage.Safeguards, context.Context, *rest.Config, storage.Options) (storage.Report, error)
 
 func storageCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -46,9 +47,11 @@ func storageCheckCommand() *cobra.Command {
 Before an upgrade, give it the new release's CRDs.`,
 		Example: `  convgen storage check --all --crds new-release/crds
   convgen storage check instances.rds.aws.upbound.io --retire v1beta1`,
-		RunE: func(cmd *cobra.Command, names []string) error { return flags.run(cmd, names, storage.Check) },
+		RunE: func(cmd *cobra.Command, names []string) error {
+			return flags.run(cmd, names, storage.Safeguards.Check)
+		},
 	}
-	flags.add(cmd, "also find what still names this `version`")
+	flags.add(cmd, "also find what still depends on this `version`")
 	return cmd
 }
 
@@ -61,10 +64,15 @@ func storageMigrateCommand() *cobra.Command {
 status.storedVersions. It can be killed and run again.`,
 		Example: `  convgen storage migrate --group aws.upbound.io --dry-run
   convgen storage migrate instances.rds.aws.upbound.io --retire v1beta1`,
-		RunE: func(cmd *cobra.Command, names []string) error { return flags.run(cmd, names, storage.Migrate) },
+		RunE: func(cmd *cobra.Command, names []string) error {
+			return flags.run(cmd, names, storage.Safeguards.Migrate)
+		},
 	}
 	flags.add(cmd, "also carry over this `version`'s managedFields and owner references, and discard its records")
 	cmd.Flags().BoolVar(&flags.DryRun, "dry-run", false, "have the API server try each write, and store nothing")
+	cmd.Flags().BoolVar(&flags.safeguards.AllowLoss, "allow-loss", false,
+		"discard spec values that the storage version cannot keep, after saving them to a file")
+	cmd.Flags().StringVar(&flags.safeguards.SaveDir, "save-dir", ".", "`folder` in which --allow-loss makes its file")
 	return cmd
 }
 
@@ -73,6 +81,8 @@ func (f *storageFlags) add(cmd *cobra.Command, retireUsage string) {
 	set.BoolVar(&f.all, "all", false, "take every CRD that has several versions")
 	set.StringVar(&f.Group, "group", "", "take those in this API `group` and its subgroups")
 	set.StringVar(&f.Retire, "retire", "", retireUsage)
+	set.BoolVar(&f.safeguards.SkipSecrets, "skip-secrets", false,
+		"read no Secret, and so miss Helm releases and the owner references of Secrets")
 	set.StringArrayVar(&f.crds, "crds", nil, "`path` of a file or folder of CRDs; may repeat (default the cluster's)")
 	set.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig `file` (default as for kubectl)")
 	set.StringVar(&f.context, "context", "", "`name` of the kubeconfig's context (default the current one)")
@@ -83,7 +93,7 @@ func (f *storageFlags) add(cmd *cobra.Command, retireUsage string) {
 
 func (f *storageFlags) run(cmd *cobra.Command, names []string, job storageJob) error {
 	// An unset shell variable must not choose another cluster, or more of this one.
-	if err := refuseEmpty(cmd, "context", "group", "kubeconfig", "retire"); err != nil {
+	if err := refuseEmpty(cmd, "context", "group", "kubeconfig", "retire", "save-dir"); err != nil {
 		return err
 	}
 	if (len(names) > 0) == (f.all || f.Group != "") {
@@ -103,7 +113,7 @@ func (f *storageFlags) run(cmd *cobra.Command, names []string, job storageJob) e
 	defer stop()
 	f.Names, f.Sources, f.Progress = names, f.sources(), cmd.ErrOrStderr()
 	var found finding.List
-	report, err := job(finding.WithList(ctx, &found), config, f.Options)
+	report, err := job(f.safeguards, finding.WithList(ctx, &found), config, f.Options)
 	f.report(found...)
 	finding.WriteText(cmd.OutOrStdout(), finding.Error, found)
 	for _, line := range report.Summary {

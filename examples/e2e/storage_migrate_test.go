@@ -23,7 +23,7 @@ func (s *site) expectCarriedAsApplied(t *testing.T, from, to string, specs []str
 	for _, spec := range specs {
 		before = append(before, s.get(t, to, s.apply(t, s.manifest(from, uniqueName(), spec)).GetName()))
 	}
-	args := []string{"migrate", "--all", "--retire", from}
+	args := []string{"migrate", "--all", "--retire", from, "--allow-loss", "--save-dir", t.TempDir()}
 	if s.fixture.config != "" {
 		args = append(args, "--config", s.fixture.config)
 	}
@@ -76,7 +76,7 @@ func TestStorageCarriesEachManagersOwnFields(t *testing.T) {
 	s.apply(t, s.manifest(v1beta1, "up", "{forProvider: {region: eu}, initProvider: {zone: loses, size: 1}}"))
 	edit("provider", v1beta1, "up", "spec: {forProvider: {zone: wins}}")
 	edit("provider", v1beta2, "up", "spec: {forProvider: {tier: gold}}")
-	output := s.storage(t, 0, "migrate", "--all", "--retire", v1beta1)
+	output := s.storage(t, 0, "migrate", "--all", "--retire", v1beta1, "--allow-loss", "--save-dir", t.TempDir())
 	expectText(t, output, "warning: widgets.demo.convgen.dev up: spec.initProvider.zone: only v1beta1 shows this")
 	expectSame(t, "ownership", map[string][]string{
 		"gitops v1beta2":   {".spec.forProvider.region", ".spec.forProvider.size"},
@@ -91,7 +91,7 @@ func TestStorageCarriesEachManagersOwnFields(t *testing.T) {
 	s.apply(t, s.manifest(v1beta1, "down", "{forProvider: {region: eu}, initProvider: {zone: a, size: 1}}"))
 	edit("editor", v1beta2, "down", "spec: {forProvider: {zone: b}}")
 	s.install(t, v1beta1, bothVersions...)
-	s.storage(t, 0, "migrate", "--all", "--retire", v1beta2)
+	s.storage(t, 0, "migrate", "--all", "--retire", v1beta2, "--allow-loss", "--save-dir", t.TempDir())
 	o := s.get(t, v1beta1, "down")
 	expect(t, o, "spec.initProvider.zone", "b")
 	expectSame(t, "ownership", map[string][]string{

@@ -12,7 +12,6 @@ import (
 
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
-	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/plural"
 	"github.com/convgen/convgen/pkg/conversion"
@@ -22,11 +21,25 @@ import (
 // Check finds what would break in an upgrade, and with Options.Retire what still
 // names that version. It only reads.
 func Check(ctx context.Context, config *rest.Config, options Options) (Report, error) {
-	return run(ctx, config, options, (*cluster).check)
+	return Safeguards{}.Check(ctx, config, options)
+}
+
+// Check is [Check] with these safeguards.
+func (s Safeguards) Check(ctx context.Context, config *rest.Config, options Options) (Report, error) {
+	return s.run(ctx, config, options, (*cluster).check)
 }
 
 func (c *cluster) check(ctx context.Context, kinds []*kind) error {
+	var leaving []target
+	unchanged := 0
 	for _, k := range kinds {
+		if !c.isWanted(k) && !(c.hasRelease() && k.changes()) {
+			unchanged++
+			continue
+		}
+		for _, version := range k.leaving() {
+			leaving = append(leaving, target{k, version})
+		}
 		c.checkOrigin(k)
 		c.checkDefinition(k)
 		if err := c.checkObjects(ctx, k); err != nil {
@@ -36,13 +49,22 @@ func (c *cluster) check(ctx context.Context, kinds []*kind) error {
 	if line := policycheck.LateInitializeSummary(c.lateInitializing); line != "" {
 		c.summary = append(c.summary, line)
 	}
-	if c.options.Retire == "" {
+	if c.hasRelease() {
+		if unchanged > 0 {
+			c.summary = append(c.summary, plural.Count(unchanged, "CRD")+" not examined: the same in the --crds")
+		}
+		if err := c.checkUnplanned(ctx, kinds); err != nil {
+			return err
+		}
+	}
+	if len(leaving) == 0 {
 		return nil
 	}
-	if err := c.checkDependents(ctx, kinds); err != nil {
+	if err := c.checkOwnerReferences(ctx, leaving); err != nil {
 		return err
 	}
-	return c.checkCompositions(ctx, kinds)
+	_, err := c.findDependents(ctx, leaving)
+	return err
 }
 
 func runRetire(version string) string { return "run convgen storage migrate --retire " + version }
@@ -61,6 +83,9 @@ func (c *cluster) checkDefinition(k *kind) {
 			"in the --crds, "+pruned, "do not install them; the provider must run convgen generate --stamp"))
 	}
 	c.warnOfPolicies(k)
+	if c.hasRelease() {
+		c.checkRelease(k)
+	}
 	if hooks := k.hooks(); len(hooks) > 0 {
 		c.find(finding.NeedsHook.At(k.at(""),
 			"its conversions were not tried, because only the provider has the hook "+strings.Join(hooks, ", "),
@@ -68,10 +93,10 @@ func (c *cluster) checkDefinition(k *kind) {
 	}
 	for _, stored := range k.installed.Status.StoredVersions {
 		switch {
-		case stored == c.options.Retire && k.storage == c.options.Retire:
+		case stored == k.retire && k.storage == k.retire:
 			c.find(finding.StillStored.At(k.at("spec.versions"), stored+" is the storage version",
 				"store another version, and then "+runRetire(stored)))
-		case stored == c.options.Retire:
+		case stored == k.retire:
 			c.find(finding.StillStored.At(k.at("status.storedVersions"),
 				"objects may still be stored as "+stored, runRetire(stored)))
 		case crd.Version(k.release, stored) == nil:
@@ -86,14 +111,21 @@ func (c *cluster) checkDefinition(k *kind) {
 // one that the plan knows and that can be listed.
 func (c *cluster) checkObjects(ctx context.Context, k *kind) error {
 	examined := false
+	next, err := newUpgrade(k, c.hasRelease())
+	if err != nil {
+		return err
+	}
 	for _, version := range servedVersions(k.installed) {
 		resource := resourceAt(k.installed, version)
 		var err error
-		if examined || crd.Version(k.release, version) == nil {
-			err = c.eachMetadataPage(ctx, resource, func([]objectMeta) error { return nil })
-		} else {
-			err = c.examineAll(ctx, k, resource)
+		switch {
+		case !examined && crd.Version(k.release, version) != nil:
+			err = c.examineAll(ctx, k, resource, next)
 			examined = err == nil
+		case next.concerns(version):
+			err = c.eachObject(ctx, resource, func(o *object) { c.find(next.examine(o)...) })
+		default:
+			err = c.eachMetadataPage(ctx, resource, func([]objectMeta) error { return nil })
 		}
 		if err == nil {
 			err = c.readPastCache(ctx, resource)
@@ -102,8 +134,8 @@ func (c *cluster) checkObjects(ctx context.Context, k *kind) error {
 			return err
 		}
 		if err != nil {
-			c.find(finding.NotListed.Atf(k.at(""),
-				"%s is served but cannot be listed: %s; see that the webhook runs, and read its log", version, err))
+			c.find(finding.NotListed.At(k.at(""), version+" is served but cannot be listed: "+err.Error(),
+				remedyFor(err, "see that the webhook runs, and read its log")))
 		}
 	}
 	if !examined {
@@ -127,7 +159,7 @@ func (c *cluster) readPastCache(ctx context.Context, resource resourceID) error 
 }
 
 // examineAll reports nothing unless it has seen every object.
-func (c *cluster) examineAll(ctx context.Context, k *kind, resource resourceID) error {
+func (c *cluster) examineAll(ctx context.Context, k *kind, resource resourceID, next *upgrade) error {
 	var findings finding.List
 	count, late := 0, 0
 	err := c.eachObject(ctx, resource, func(o *object) {
@@ -135,7 +167,7 @@ func (c *cluster) examineAll(ctx context.Context, k *kind, resource resourceID) 
 		if policycheck.LateInitializesInitProvider(settings) {
 			late++
 		}
-		found := slices.Concat(c.examine(k, o), policyFindings(k, o, settings))
+		found := slices.Concat(examine(k, o), policyFindings(k, o, settings), next.examine(o))
 		findings, count = append(findings, found...), count+1
 	})
 	if err == nil {
@@ -144,88 +176,4 @@ func (c *cluster) examineAll(ctx context.Context, k *kind, resource resourceID) 
 		c.summarize(k, "%s examined", plural.Count(count, "object"))
 	}
 	return err
-}
-
-func (c *cluster) examine(k *kind, o *object) finding.List {
-	findings := managerFindings(k, o)
-	if k.planned.Plan != nil && len(k.hooks()) == 0 {
-		findings = append(findings, conversionFindings(k, o)...)
-	}
-	if version := c.options.Retire; version != "" {
-		remedy := "switch that manager to another version, and then " + runRetire(version)
-		findings = append(findings, retiredEntries(k, o, version, remedy)...)
-		records := record.Parse(o.GetAnnotations()[record.Key])
-		entries, _ := records.Retire(version)
-		if paths := savedSettings(o, entries); len(paths) > 0 && versionOf(o.GetAPIVersion()) != version {
-			findings = append(findings, discardFinding(k, o, version, paths))
-		}
-	}
-	return findings
-}
-
-func conversionFindings(k *kind, o *object) (findings finding.List) {
-	failure := func(version string, err error) finding.List {
-		return append(findings, finding.NotConvertible.Atf(k.in(o, ""),
-			"would not convert to %s: %s; fix it first, or no list of the kind will work", version, err))
-	}
-	for _, hop := range k.planned.Plan.Hops {
-		older, err := k.convert(o, hop.From)
-		if err != nil {
-			return failure(hop.From, err)
-		}
-		newer, err := k.convert(older, hop.To)
-		if err != nil {
-			return failure(hop.To, err)
-		}
-		enforced, err := moveFindings(k, hop, older, newer)
-		if err != nil {
-			return failure(hop.To, err)
-		}
-		findings = append(findings, enforced...)
-	}
-	return findings
-}
-
-func managerFindings(k *kind, o *object) (findings finding.List) {
-	entries, err := readEntries(o)
-	if err != nil {
-		place := k.in(o, "metadata.managedFields")
-		return finding.List{finding.BadManagedFields.At(place, err.Error(), "remove that entry")}
-	}
-	var managers []string
-	versions := map[string]bool{}
-	for _, e := range entries {
-		if e.ownsSpec() {
-			managers = append(managers, fmt.Sprintf("%s (%s)", e.Manager, versionOf(e.APIVersion)))
-			versions[e.APIVersion] = true
-		}
-		if e.fields.Has(recordsField) {
-			place := k.in(o, `metadata.annotations["`+record.Key+`"]`)
-			findings = append(findings, finding.AnnotationOwned.At(place,
-				e.Manager+" owns convgen's annotation, so it can bring back stale values",
-				"take the annotation out of that manager's manifests"))
-		}
-	}
-	if len(versions) > 1 {
-		findings = append(findings, finding.MixedManagers.At(k.in(o, "spec"),
-			"its managers use different versions, so an apply may fail to remove a field: "+
-				strings.Join(managers, ", "),
-			"switch them to one version, and then run convgen storage migrate --retire on the other"))
-	}
-	return findings
-}
-
-func retiredEntries(k *kind, o *object, version, remedy string) finding.List {
-	var managers []string
-	for _, e := range o.GetManagedFields() {
-		if e.APIVersion == k.apiVersion(version) && !slices.Contains(managers, e.Manager) {
-			managers = append(managers, e.Manager)
-		}
-	}
-	if managers == nil {
-		return nil
-	}
-	return finding.List{finding.RetiredManager.Atf(k.in(o, "metadata.managedFields"),
-		"an entry at %s blocks server-side apply once that version is gone: %s; %s",
-		version, strings.Join(managers, ", "), remedy)}
 }

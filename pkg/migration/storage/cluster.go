@@ -8,7 +8,6 @@ import (
 	"io"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -43,17 +42,23 @@ const requestTimeout = 90 * time.Second
 type cluster struct {
 	journal
 	options     Options
+	safeguards  Safeguards
+	discovery   rest.Interface
 	crds        crdclient.CustomResourceDefinitionInterface
 	objects     dynamic.Interface
 	metadata    metadata.Interface
 	definitions []*definition
+	// unplanned are the chosen CRDs that the --crds lack.
+	unplanned []*definition
+	// losses are what Migrate may discard, since it has saved them.
+	losses losses
 }
 
 // run does a command's work on the kinds that the options select.
-func run(
+func (s Safeguards) run(
 	ctx context.Context, config *rest.Config, options Options, work func(*cluster, context.Context, []*kind) error,
 ) (Report, error) {
-	c := &cluster{}
+	c := &cluster{safeguards: s}
 	if err := c.connect(ctx, config, options); err != nil {
 		return c.report(ctx), err
 	}
@@ -78,7 +83,7 @@ func (c *cluster) connect(ctx context.Context, config *rest.Config, options Opti
 	if err != nil {
 		return err
 	}
-	c.crds = extensions.CustomResourceDefinitions()
+	c.crds, c.discovery = extensions.CustomResourceDefinitions(), extensions.RESTClient()
 	c.objects, err = dynamic.NewForConfig(config)
 	if err != nil {
 		return err
@@ -209,27 +214,4 @@ func nameOf(o metav1.Object) string { return path.Join(o.GetNamespace(), o.GetNa
 func versionOf(apiVersion string) string {
 	_, version := apiversion.Split(apiVersion)
 	return version
-}
-
-func isDenied(err error) bool { return apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) }
-
-// describe says why a request failed, without the parts of an answer that can quote a value.
-func describe(err error) string {
-	failure, ok := errors.AsType[*apierrors.StatusError](err)
-	if !ok {
-		return err.Error()
-	}
-	switch status := failure.ErrStatus; {
-	case strings.Contains(status.Message, "conversion webhook"):
-		return "the conversion webhook failed or did not answer"
-	case strings.Contains(status.Message, "admission webhook"), strings.Contains(status.Message, "AdmissionPolicy"):
-		return "admission control refused the request"
-	case apierrors.IsInvalid(err) && status.Details != nil:
-		field := func(cause metav1.StatusCause) string { return fmt.Sprintf("%s (%s)", cause.Field, cause.Type) }
-		return "it is not valid at " + strings.Join(xslices.Map(status.Details.Causes, field), ", ")
-	case isDenied(err), apierrors.IsNotFound(err), apierrors.IsConflict(err), apierrors.IsTooManyRequests(err):
-		return status.Message
-	default:
-		return strings.TrimSpace(fmt.Sprintf("the API server answered %d %s", status.Code, status.Reason))
-	}
 }

@@ -73,3 +73,11 @@ func TestOnlyAnOutageEndsABatch(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCertificateOfAServiceIsNamedWithItsSecret(t *testing.T) {
+	err := listError{apierrors.NewInternalError(errors.New(`conversion webhook for a.io/v1, Kind=A failed: ` +
+		`Post "https://provider-a.crossplane-system.svc:9443/convert?timeout=30s": tls: failed to verify certificate: ` +
+		`x509: certificate is valid for provider-b, not provider-a.crossplane-system.svc`))}
+	testkit.Contains(t, err.Error(), "certificate of the conversion webhook at provider-a.crossplane-system.svc:9443", "valid for provider-b")
+	testkit.Contains(t, remedyFor(err, runAgain), "subject alternative names", "Secret crossplane-system/provider-a-tls-server")
+}

@@ -2,113 +2,126 @@ package storage
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"reflect"
-	"slices"
 
-	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/model/finding"
-	"github.com/convgen/convgen/internal/support/progress"
+	"github.com/convgen/convgen/internal/support/xslices"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
-// secrets are the one built-in resource that a managed resource owns: its connection details.
-var secrets = resourceID{Version: "v1", Resource: "secrets"}
-
-// readable returns the resource through which to read a CRD's objects, if it can have any.
-func readable(d *definition) (resourceID, bool) {
-	versions := servedVersions(d)
-	if len(versions) == 0 || !apihelpers.IsCRDConditionTrue(d, apiextensionsv1.Established) {
-		return resourceID{}, false
-	}
-	return resourceAt(d, versions[0]), true
+// target is a version that a kind is to lose.
+type target struct {
+	*kind
+	version string
 }
 
-// eachPossibleDependent visits the metadata of every custom resource and Secret, a page at a time.
-func (c *cluster) eachPossibleDependent(ctx context.Context, visit func(resourceID, []objectMeta) error) error {
-	resources := []resourceID{secrets}
-	for _, d := range c.definitions {
-		if resource, ok := readable(d); ok {
-			resources = append(resources, resource)
+func (t target) groupVersion() string { return t.apiVersion(t.version) }
+
+func (t target) shortName() string { return t.installed.Spec.Names.Kind }
+
+func (t target) String() string { return t.shortName() + " as " + t.groupVersion() }
+
+// targetOf returns the one that a reference names, or one without a kind.
+func targetOf(targets []target, apiVersion, name string) target {
+	return xslices.Find(targets, func(t target) bool { return name == t.shortName() && apiVersion == t.groupVersion() })
+}
+
+// search looks for what depends on some versions, and what only its owner can change.
+type search struct {
+	*cluster
+	targets []target
+	needed  map[*kind]bool
+	// reported counts the findings that concern one kind. Any other says that convgen cannot tell.
+	reported int
+}
+
+// findDependents reports them, and returns the kinds that have any, or may.
+func (c *cluster) findDependents(ctx context.Context, targets []target) (needed map[*kind]bool, _ error) {
+	if len(targets) == 0 {
+		return nil, nil
+	}
+	if c.safeguards.SkipSecrets {
+		c.warn(finding.NotListed.At(at(secrets.Resource, "", ""),
+			"not searched for Helm releases or owner references, because of --skip-secrets",
+			"see for yourself that none names "+targets[0].version))
+	}
+	s, before := &search{cluster: c, targets: targets, needed: map[*kind]bool{}}, c.findings()
+	for _, find := range []func(context.Context) error{s.admission, s.helmReleases, s.compositions, s.referrers} {
+		if err := find(ctx); err != nil {
+			return nil, err
 		}
 	}
-	meter := progress.New(c.options.Progress, "kinds searched for owner references", len(resources))
-	defer meter.Finish()
-	for _, resource := range resources {
-		err := c.eachMetadataPage(ctx, resource, func(page []objectMeta) error { return visit(resource, page) })
-		if err := c.noteUnsearched(ctx, resource, "owner references", err); err != nil {
-			return err
+	if c.findings() > before+s.reported {
+		for _, t := range targets {
+			s.needed[t.kind] = true
 		}
-		meter.Add(1)
 	}
-	return nil
+	return s.needed, nil
 }
 
-// noteUnsearched turns a failed list into a finding, since one broken kind should not hide the rest.
-func (c *cluster) noteUnsearched(ctx context.Context, resource resourceID, what string, err error) error {
-	if _, unlisted := errors.AsType[listError](err); !unlisted || ctx.Err() != nil {
-		return err
-	}
-	if !apierrors.IsNotFound(err) {
-		c.find(finding.NotListed.Atf(at(resource.GroupResource().String(), "", ""),
-			"not searched for %s: %s; fix that, and run again", what, err))
-	}
-	return nil
+func (s *search) depends(t target, f finding.Finding) {
+	s.needed[t.kind] = true
+	s.reported++
+	s.find(f)
 }
 
-func (c *cluster) checkDependents(ctx context.Context, kinds []*kind) error {
-	return c.eachPossibleDependent(ctx, func(resource resourceID, page []objectMeta) error {
-		for _, o := range page {
-			for i, owner := range o.OwnerReferences {
-				if kindOf(kinds, c.options.Retire, owner.APIVersion, owner.Kind) != nil {
-					path := fmt.Sprintf("metadata.ownerReferences[%d]", i)
-					c.find(finding.RetiredOwner.Atf(at(resource.GroupResource().String(), nameOf(&o), path),
-						"names %s %s as %s, where the garbage collector will not find it; %s",
-						owner.Kind, owner.Name, owner.APIVersion, runRetire(c.options.Retire)))
+// eachOf visits the objects of a CRD, if the cluster has it.
+func (s *search) eachOf(ctx context.Context, d *definition, visit func(*object, *jsontree.Node)) error {
+	if d == nil {
+		return nil
+	}
+	resource, ok := readable(d)
+	if !ok {
+		return nil
+	}
+	err := s.eachObject(ctx, resource, func(o *object) { visit(o, treeOf(o)) })
+	return s.noteUnsearched(ctx, resource, "the retiring version", err)
+}
+
+// referrers are kinds whose objects name others by apiVersion and kind.
+var referrers = []struct {
+	code   finding.Code
+	remedy string
+	fields []string // of spec
+	crds   []string
+}{
+	{
+		finding.RetiredInUsage, "name another version, or the Usage can neither be reconciled nor deleted",
+		[]string{"of", "by"},
+		[]string{
+			"usages.apiextensions.crossplane.io", "usages.protection.crossplane.io",
+			"clusterusages.protection.crossplane.io",
+		},
+	},
+	{
+		finding.RetiredInObject, "move it to another version; convgen migrate rewrites an Object's manifest",
+		[]string{"forProvider", "references", "connectionDetails", "observeObjects"},
+		[]string{
+			"objects.kubernetes.crossplane.io", "observedobjectcollections.kubernetes.crossplane.io",
+			"objects.kubernetes.m.crossplane.io", "observedobjectcollections.kubernetes.m.crossplane.io",
+		},
+	},
+	{
+		finding.RetiredInComposition, "move it to another version",
+		[]string{"watch", "operationTemplate"},
+		[]string{"cronoperations.ops.crossplane.io", "watchoperations.ops.crossplane.io"},
+	},
+}
+
+func (s *search) referrers(ctx context.Context) error {
+	for _, r := range referrers {
+		for _, name := range r.crds {
+			err := s.eachOf(ctx, s.definition(name), func(o *object, tree *jsontree.Node) {
+				for _, field := range r.fields {
+					for _, m := range s.mentions(tree, fieldpath.Of("spec", field)) {
+						s.depends(m.target, r.code.At(at(name, nameOf(o), m.path), m.problem, r.remedy))
+					}
 				}
+			})
+			if err != nil {
+				return err
 			}
 		}
-		return nil
-	})
-}
-
-func (c *cluster) repointDependents(ctx context.Context, kinds []*kind) error {
-	return c.eachPossibleDependent(ctx, func(resource resourceID, page []objectMeta) error {
-		page = slices.DeleteFunc(page, func(o objectMeta) bool { return len(o.OwnerReferences) == 0 })
-		b := &batch{cluster: c, resource: resource}
-		return b.run(ctx, len(page), func(i int) (metav1.Object, error) {
-			return &page[i], retryWrite(ctx, resource, &page[i], c.getMetadata, func(o *objectMeta) error {
-				return b.repoint(ctx, kinds, o)
-			})
-		})
-	})
-}
-
-func (b *batch) repoint(ctx context.Context, kinds []*kind, o *objectMeta) error {
-	e, err := newEdit(o)
-	if err != nil {
-		return err
 	}
-	e.repoint(kinds, b.options.Retire)
-	if !e.changed {
-		return nil
-	}
-	if wouldPrune(b.definition(b.resource.GroupResource().String()), b.resource.Version) {
-		return errors.New("its versions differ and its conversion strategy is None, " +
-			"so writing its owner reference would prune it")
-	}
-	return b.commit(ctx, e)
-}
-
-// wouldPrune reports whether a write through a version can lose what is stored.
-func wouldPrune(d *definition, through string) bool {
-	return d != nil && !crd.UsesWebhook(d) && slices.ContainsFunc(d.Status.StoredVersions, func(name string) bool {
-		stored := crd.Version(d, name)
-		return stored == nil || !reflect.DeepEqual(stored.Schema, crd.Version(d, through).Schema)
-	})
+	return nil
 }

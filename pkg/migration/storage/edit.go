@@ -3,18 +3,13 @@ package storage
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	smdpath "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
-	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/format/record"
-	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/xslices"
-	"github.com/convgen/convgen/internal/tree/fieldpath"
-	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // edit is a change to one object's metadata. convgen never sends spec or status.
@@ -23,8 +18,6 @@ type edit struct {
 	entries []entry
 	patch   metadataPatch
 	changed bool
-	// discarded are the paths of saved spec values that go with the records.
-	discarded []string
 }
 
 type metadataPatch struct {
@@ -103,10 +96,10 @@ func (e *edit) carryEntries(c *carrier, from, to string) {
 	e.entries = merged(e.entries)
 }
 
-func (e *edit) clearRecords(o *object, version string) error {
+func (e *edit) clearRecords(version string) error {
 	annotations := e.read.GetAnnotations()
 	records := record.Parse(annotations[record.Key])
-	entries, found := records.Retire(version)
+	_, found := records.Retire(version)
 	if !found {
 		return nil
 	}
@@ -118,36 +111,8 @@ func (e *edit) clearRecords(o *object, version string) error {
 	if text != "" {
 		e.patch.Annotations[record.Key] = &text
 	}
-	e.discarded, e.changed = savedSettings(o, entries), true
+	e.changed = true
 	return nil
-}
-
-// savedSettings lists the paths in spec whose values only the entries hold.
-func savedSettings(o *object, entries []record.Entry) (paths []string) {
-	for _, entry := range entries {
-		holdsValue := entry.Mark == record.Saved || entry.Mark == record.Lost || entry.Mark == record.Was ||
-			entry.Mark == record.Surplus && entry.Value != "[]"
-		if holdsValue && fieldpath.Within(entry.Path, "spec") && !repeatsForProvider(o, entry) {
-			paths = append(paths, entry.Path)
-		}
-	}
-	return paths
-}
-
-// repeatsForProvider reports whether an initProvider value lost to an equal one, as it does after late-initialization.
-func repeatsForProvider(o *object, entry record.Entry) bool {
-	path, err := fieldpath.Parse(entry.Path)
-	if err != nil || entry.Mark != record.Lost || !path.StartsWith(observed.InitProvider) {
-		return false
-	}
-	lost, err := jsontree.Parse(entry.Value)
-	winner := observed.In(observed.ForProvider, path).In(treeOf(o))
-	return err == nil && winner != nil && winner.Canonical() == lost.Canonical()
-}
-
-func discardFinding(k *kind, o *object, version string, paths []string) finding.Finding {
-	return finding.ValueDiscarded.Atf(k.in(o, strings.Join(paths, ", ")),
-		"only %s shows this, and retiring it discards the value; keep a copy from %[1]s if it matters", version)
 }
 
 // mergePatch fails at the server if the object has changed since it was read.

@@ -23,9 +23,23 @@ type kind struct {
 	planned   *resource.Kind
 	release   *definition
 	origin
+	// retire is Options.Retire if that concerns this kind, and otherwise "".
+	retire string
 	// Migrate counts the objects that it went through. complete says that it had no finding.
 	rewritten int
 	complete  bool
+}
+
+func (k *kind) has(version string) bool {
+	return crd.Version(k.installed, version) != nil || crd.Version(k.release, version) != nil
+}
+
+func (k *kind) isStored(version string) bool {
+	return slices.Contains(k.installed.Status.StoredVersions, version)
+}
+
+func (k *kind) hasSeveral() bool {
+	return len(k.installed.Spec.Versions)+len(k.release.Spec.Versions) > 2 || crd.Version(k.release, k.storage) == nil
 }
 
 func (k *kind) apiVersion(version string) string { return k.installed.Spec.Group + "/" + version }
@@ -50,7 +64,12 @@ func (k *kind) mayLackARule() bool {
 
 func kindName(d *definition) string { return d.Spec.Names.Kind + "." + d.Spec.Group }
 
-// selectKinds returns the kinds that the options ask for.
+// isWanted is false for a kind that was not named, and has no version to convert or to retire.
+func (c *cluster) isWanted(k *kind) bool {
+	return len(c.options.Names) > 0 || k.retire != "" || c.options.Retire == "" && k.hasSeveral()
+}
+
+// selectKinds returns the kinds that the options name, or that are in their group.
 func (c *cluster) selectKinds(ctx context.Context) ([]*kind, error) {
 	chosen, err := c.chooseDefinitions()
 	if err != nil {
@@ -64,7 +83,7 @@ func (c *cluster) selectKinds(ctx context.Context) ([]*kind, error) {
 	if err != nil {
 		return nil, err
 	}
-	named, retire := len(c.options.Names) > 0, c.options.Retire
+	named := len(c.options.Names) > 0
 	var kinds []*kind
 	for _, d := range chosen {
 		planned := project.Kind(kindName(d))
@@ -73,29 +92,20 @@ func (c *cluster) selectKinds(ctx context.Context) ([]*kind, error) {
 				"add it, or leave the flag out to use the cluster's", d.Name)
 		}
 		if planned == nil {
+			c.unplanned = append(c.unplanned, d)
 			continue
 		}
 		release, err := planned.Definition()
 		if err != nil {
 			return nil, err
 		}
-		lacksVersion := retire != "" && crd.Version(d, retire) == nil && crd.Version(release, retire) == nil
-		if lacksVersion && named {
-			return nil, fmt.Errorf("%s has no version %s, only %s; if it is removed already, "+
-				"give --crds of a release that had it", d.Name, retire, strings.Join(planned.Versions(), ", "))
-		}
-		storage := crd.StorageVersion(d)
-		hasSeveral := len(d.Spec.Versions)+len(release.Spec.Versions) > 2 || crd.Version(release, storage) == nil
-		if named || !lacksVersion && hasSeveral {
-			kinds = append(kinds, &kind{
-				name: d.Name, installed: d, storage: storage,
-				planned: resource.New(planned), release: release, origin: origins[d.Name],
-			})
-		}
+		kinds = append(kinds, &kind{
+			name: d.Name, installed: d, storage: crd.StorageVersion(d),
+			planned: resource.New(planned), release: release, origin: origins[d.Name],
+		})
 	}
-	if len(kinds) == 0 && retire != "" {
-		return nil, fmt.Errorf("none of the chosen CRDs has %s beside another version; "+
-			"check the version, the group and the kubeconfig", retire)
+	if c.options.Retire != "" {
+		return kinds, c.chooseRetiring(kinds)
 	}
 	return kinds, nil
 }
@@ -128,7 +138,12 @@ func (c *cluster) plan(chosen []*definition) (*migration.Project, error) {
 	case len(sources.CRDs) > 0:
 		return migration.Load(sources)
 	case sources.Config != "":
-		return migration.FromDefinitions(c.definitions, sources.Config) // it may name kinds that were not chosen
+		// The config may name kinds that were not chosen.
+		project, err := migration.FromDefinitions(c.definitions, sources.Config)
+		if err != nil && c.hasFinished(chosen) { // and the version that has gone since
+			return migration.FromDefinitions(chosen, "")
+		}
+		return project, err
 	default:
 		return migration.FromDefinitions(chosen, "")
 	}

@@ -113,9 +113,9 @@ func (m managedDefinition) originOf(d *definition) (o origin) {
 // lacksRules is true if neither the cluster nor the options tell the provider's rules.
 func (c *cluster) lacksRules(k *kind) bool { return k.rulesUnknown != nil && !c.hasSources() }
 
-func (c *cluster) hasSources() bool {
-	return c.options.Sources.Config != "" || len(c.options.Sources.CRDs) > 0
-}
+func (c *cluster) hasSources() bool { return c.options.Sources.Config != "" || c.hasRelease() }
+
+func (c *cluster) hasRelease() bool { return len(c.options.Sources.CRDs) > 0 }
 
 func (k *kind) storageConflict() finding.Finding {
 	return finding.StorageConflict.Atf(k.at("spec.versions"), "it stores %s, and Crossplane applies its %s, "+

@@ -4,98 +4,58 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
+	"reflect"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/retry"
 
-	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/plural"
+	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 // Migrate stores each object in its CRD's storage version, and then trims
 // status.storedVersions. With Options.Retire, it also moves what names that version
 // over to the storage version. It can be killed at any point, and run again.
 //
-// An object that cannot be migrated is a finding. A CRD that it refuses is an
-// error, which is returned after the other CRDs are done.
+// An object that cannot be migrated is a finding. So is a spec value that it would discard, and
+// whatever else depends on the retiring version; it then leaves that kind alone. A CRD that it
+// refuses is an error, which is returned after the other CRDs are done.
 func Migrate(ctx context.Context, config *rest.Config, options Options) (Report, error) {
-	return run(ctx, config, options, (*cluster).migrate)
+	return Safeguards{}.Migrate(ctx, config, options)
+}
+
+// Migrate is [Migrate] with these safeguards.
+func (s Safeguards) Migrate(ctx context.Context, config *rest.Config, options Options) (Report, error) {
+	return s.run(ctx, config, options, (*cluster).migrate)
 }
 
 func (c *cluster) migrate(ctx context.Context, kinds []*kind) error {
-	var errs []error
-	var started []*kind
+	kinds, refused := c.admit(ctx, xslices.Filter(kinds, c.isWanted))
+	if err := c.saveLosses(); err != nil {
+		return errors.Join(refused, err)
+	}
 	for _, k := range kinds {
-		if err := c.refusal(k); err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", k.name, err))
-			continue
-		}
-		if hooks := k.hooks(); len(hooks) > 0 && c.options.Retire != "" {
-			c.find(finding.NeedsHook.At(k.at(""),
-				"left alone: only the provider knows where its hook "+strings.Join(hooks, ", ")+" puts a field",
-				"migrate it without --retire, and have its managers apply it through "+k.storage))
-			continue
-		}
-		if c.lacksRules(k) && c.options.Retire != "" {
-			unknown := k.rulesUnknown
-			c.find(finding.RulesUnknown.At(k.at(""), "left alone: "+unknown.Problem, unknown.Remedy))
-			continue
-		}
-		c.warnOfOrigin(k)
 		before := c.findings()
 		if err := c.rewriteAll(ctx, k); err != nil {
-			return errors.Join(append(errs, err)...)
+			return errors.Join(refused, err)
 		}
-		k.complete, started = c.findings() == before, append(started, k)
+		k.complete = c.findings() == before
 	}
 	before := c.findings()
-	if c.options.Retire != "" && len(started) > 0 {
-		if err := c.repointDependents(ctx, started); err != nil {
-			return errors.Join(append(errs, err)...)
+	if c.options.Retire != "" && len(kinds) > 0 {
+		if err := c.repointDependents(ctx, kinds); err != nil {
+			return errors.Join(refused, err)
 		}
 	}
-	dependentsDone := c.findings() == before
-	for _, k := range started {
+	errs, dependentsDone := []error{refused}, c.findings() == before
+	for _, k := range kinds {
 		k.complete = k.complete && dependentsDone
 		if err := c.conclude(ctx, k); err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", k.name, err))
 		}
 	}
 	return errors.Join(errs...)
-}
-
-// refusal says why it is not safe to write a kind's objects, or returns nil.
-func (c *cluster) refusal(k *kind) error {
-	retire, versions := c.options.Retire, k.planned.Versions()
-	switch at := slices.Index(versions, retire); {
-	case len(k.installed.Spec.Versions) > 1 && !crd.UsesWebhook(k.installed):
-		return errors.New("refused: its conversion strategy is None, so a write would prune whatever differs " +
-			"between versions; install a release whose CRD has a conversion webhook")
-	case !serves(k.installed, k.storage):
-		return fmt.Errorf("refused: its storage version %s is not served; serve it", k.storage)
-	case k.stores != "":
-		conflict := k.storageConflict()
-		return fmt.Errorf("refused: %s; %s", conflict.Problem, conflict.Remedy)
-	case retire == "":
-		return nil
-	case retire == k.storage:
-		return fmt.Errorf("refused: %s is its storage version; store another one first", retire)
-	case at < 0 || !slices.Contains(versions, k.storage):
-		return fmt.Errorf("refused: the --crds must have both %s and %s; "+
-			"leave the flag out to use the cluster's", retire, k.storage)
-	case at > 0 && at < len(versions)-1:
-		return fmt.Errorf("refused: conversions between %s and %s need the records of %s; "+
-			"retire the oldest or the newest version first", versions[at-1], versions[at+1], retire)
-	case !serves(k.installed, retire) && k.mayLackARule() && !c.hasSources():
-		return fmt.Errorf("refused: %s is not served, so the webhook cannot confirm the plan; "+
-			"serve it for the migration, or give the provider's --config or --crds", retire)
-	default:
-		return nil
-	}
 }
 
 func (c *cluster) conclude(ctx context.Context, k *kind) error {
@@ -135,10 +95,14 @@ func (c *cluster) trimStoredVersions(ctx context.Context, k *kind) error {
 		if now.UID != k.installed.UID || now.Generation != k.installed.Generation {
 			return errors.New("the CRD changed during the migration, so status.storedVersions is unchanged; run again")
 		}
-		if slices.Equal(now.Status.StoredVersions, []string{k.storage}) {
+		before := now.Status.DeepCopy()
+		now.Status.StoredVersions = []string{k.storage}
+		if k.has(k.retire) {
+			noteRetired(now, k.retire)
+		}
+		if reflect.DeepEqual(before, &now.Status) {
 			return nil
 		}
-		now.Status.StoredVersions = []string{k.storage}
 		_, err = c.crds.UpdateStatus(ctx, now, metav1.UpdateOptions{FieldManager: fieldManager})
 		return err
 	})

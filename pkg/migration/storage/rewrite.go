@@ -62,7 +62,8 @@ func (b *batch) handleResult(ctx context.Context, o metav1.Object, err error) er
 	case ctx.Err() != nil:
 		return fmt.Errorf("%s: interrupted; run again to finish: %w", name, ctx.Err())
 	}
-	b.find(finding.WriteFailed.At(at(name, nameOf(o), ""), "not migrated: "+describe(err), "fix that, and run again"))
+	b.find(finding.WriteFailed.At(at(name, nameOf(o), ""), "not migrated: "+describe(err),
+		remedyFor(err, runAgain)))
 	if !isOutage(err) && !isDenied(err) {
 		return nil
 	}
@@ -70,8 +71,8 @@ func (b *batch) handleResult(ctx context.Context, o metav1.Object, err error) er
 	if failures < mostFailuresInARow {
 		return nil
 	}
-	return fmt.Errorf("%s: stopped after %d failures in a row: %s; fix that, and run again",
-		name, mostFailuresInARow, describe(err))
+	return fmt.Errorf("%s: stopped after %d failures in a row: %s; %s",
+		name, mostFailuresInARow, describe(err), remedyFor(err, runAgain))
 }
 
 func (c *cluster) rewriteAll(ctx context.Context, k *kind) error {
@@ -84,22 +85,15 @@ func (c *cluster) rewriteAll(ctx context.Context, k *kind) error {
 		})
 	})
 	if _, unlisted := errors.AsType[listError](err); unlisted {
-		return fmt.Errorf("%s: cannot list %s: %w; fix that, and run again", k.name, k.storage, err)
+		return fmt.Errorf("%s: cannot list %s: %w; %s", k.name, k.storage, err, remedyFor(err, runAgain))
 	}
 	return err
 }
 
 func (b *batch) rewrite(ctx context.Context, k *kind, listed *object) error {
-	// An attempt can discard values and then fail, and the next one no longer sees them.
-	var discarded []string
-	defer func() {
-		if discarded != nil {
-			b.warn(discardFinding(k, listed, b.options.Retire, discarded))
-		}
-	}()
 	return retryWrite(ctx, b.resource, listed, b.get, func(o *object) error {
 		e, err := newEdit(o)
-		if err == nil && b.options.Retire != "" {
+		if err == nil && k.retire != "" {
 			err = b.retire(ctx, k, o, e)
 		}
 		switch {
@@ -108,9 +102,6 @@ func (b *batch) rewrite(ctx context.Context, k *kind, listed *object) error {
 		case !e.changed:
 			return b.touch(ctx, o, e)
 		}
-		if len(e.discarded) > 0 {
-			discarded = e.discarded
-		}
 		return b.commit(ctx, e)
 	})
 }
@@ -118,8 +109,14 @@ func (b *batch) rewrite(ctx context.Context, k *kind, listed *object) error {
 // retire takes the version out of an object's entries and records. It is one edit,
 // because the records say where the entries' fields went.
 func (c *cluster) retire(ctx context.Context, k *kind, o *object, e *edit) error {
-	version := c.options.Retire
+	version := k.retire
+	if !c.losses.covers(o, savedFor(o, version)) {
+		return fmt.Errorf("during the run it got a value that only %s shows", version)
+	}
 	if slices.ContainsFunc(e.entries, func(e entry) bool { return e.APIVersion == k.apiVersion(version) }) {
+		if err := c.cannotCarry(k); err != nil {
+			return err
+		}
 		carrier, err := k.newCarrier(o, version)
 		if err != nil {
 			return err
@@ -129,7 +126,7 @@ func (c *cluster) retire(ctx context.Context, k *kind, o *object, e *edit) error
 		}
 		e.carryEntries(carrier, k.apiVersion(version), o.GetAPIVersion())
 	}
-	return e.clearRecords(o, version)
+	return e.clearRecords(version)
 }
 
 // confirmPlan holds convgen's own conversion against the webhook's. A plan that lacks

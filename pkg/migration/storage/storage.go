@@ -1,7 +1,7 @@
 // Package storage examines and rewrites the objects in a cluster, so that a
 // version can be introduced or removed. [Check] only reads; [Migrate] writes.
 //
-// Both take resources and versions from the cluster's CRDs, never from discovery.
+// Both take custom resources and their versions from the cluster's CRDs, never from discovery.
 package storage
 
 import (
@@ -36,6 +36,18 @@ type Options struct {
 	Progress io.Writer
 }
 
+// Safeguards add to [Options]. Their zero value is what [Check] and [Migrate] use.
+type Safeguards struct {
+	// AllowLoss lets Migrate discard the spec values that the storage version cannot keep. It first
+	// saves them to a new file in SaveDir, or without one in the working folder.
+	AllowLoss bool
+	SaveDir   string
+	// SkipSecrets makes no request for Secrets. Their Helm releases and owner references are then not found.
+	SkipSecrets bool
+
+	_ struct{} // so that fields can be added
+}
+
 // The values of options that are left at zero.
 const (
 	DefaultQPS      = 20
@@ -58,7 +70,7 @@ func (f Finding) String() string {
 // Report is what a run found and did. A run that fails returns what it had until then.
 type Report struct {
 	Findings []Finding
-	// Warnings name the saved values that Migrate discards with a version, and what a run could not confirm.
+	// Warnings name the values that Migrate discards, and what a run could not confirm.
 	Warnings []string
 	// Summary has a line for each CRD, and then any about them all.
 	Summary []string
@@ -81,7 +93,13 @@ func at(resource, name, path string) finding.Place {
 func (j *journal) find(findings ...finding.Finding) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
-	j.errors = append(j.errors, findings...)
+	for _, f := range findings {
+		if f.IsError() {
+			j.errors = append(j.errors, f)
+		} else {
+			j.warnings = append(j.warnings, f)
+		}
+	}
 }
 
 func (j *journal) findings() int {
@@ -90,11 +108,7 @@ func (j *journal) findings() int {
 	return len(j.errors)
 }
 
-func (j *journal) warn(f finding.Finding) {
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
-	j.warnings = append(j.warnings, f.AsWarning())
-}
+func (j *journal) warn(f finding.Finding) { j.find(f.AsWarning()) }
 
 func (j *journal) summarize(k *kind, format string, args ...any) {
 	j.summary = append(j.summary, k.name+": "+fmt.Sprintf(format, args...))
@@ -104,7 +118,10 @@ func (j *journal) summarize(k *kind, format string, args ...any) {
 func (c *cluster) report(ctx context.Context) Report {
 	slices.SortStableFunc(c.errors, func(a, b finding.Finding) int { return cmp.Compare(a.Subject, b.Subject) })
 	slices.SortFunc(c.warnings, func(a, b finding.Finding) int { return cmp.Compare(a.String(), b.String()) })
-	kinds := map[string]string{secrets.Resource: "Secret"}
+	kinds := map[string]string{secrets.Resource: "Secret", configMaps.Resource: "ConfigMap"}
+	for resource, name := range admissionKinds {
+		kinds[resource+"."+admissionGroup] = name + "." + admissionGroup
+	}
 	for _, d := range c.definitions {
 		kinds[d.Name] = kindName(d)
 	}

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -154,26 +153,4 @@ func itemElement(list *schemaProps, item *node) smdpath.PathElement {
 	}
 	keys.Sort()
 	return smdpath.PathElement{Key: &keys}
-}
-
-func (n *node) isScalar() bool {
-	switch n.value.(type) {
-	case nil, map[string]any, []any:
-		return false
-	default:
-		return true
-	}
-}
-
-// firstDifference returns a path at which only one view has a scalar, or the two have different ones.
-func firstDifference(a, b *view) string {
-	for _, pair := range [][2]*view{{a, b}, {b, a}} {
-		for _, n := range pair[0].nodes {
-			other := pair[1].at(n.path)
-			if n.isScalar() && (other == nil || fmt.Sprint(other.value) != fmt.Sprint(n.value)) {
-				return n.path.String()
-			}
-		}
-	}
-	return ""
 }
