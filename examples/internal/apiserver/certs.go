@@ -23,8 +23,9 @@ type Certs struct {
 }
 
 // WriteCerts writes a new certificate and its key into dir, which it creates if needed.
-func WriteCerts(dir string) (Certs, error) {
-	cert, key, err := selfSign()
+// The edits can spoil the certificate before it is signed.
+func WriteCerts(dir string, edits ...func(*x509.Certificate)) (Certs, error) {
+	cert, key, err := selfSign(edits)
 	if err != nil {
 		return Certs{}, fmt.Errorf("make a certificate: %w", err)
 	}
@@ -41,7 +42,7 @@ func WriteCerts(dir string) (Certs, error) {
 func (c Certs) certFile() string { return filepath.Join(c.Dir, "tls.crt") }
 func (c Certs) keyFile() string  { return filepath.Join(c.Dir, "tls.key") }
 
-func selfSign() (certPEM, keyPEM []byte, err error) {
+func selfSign(edits []func(*x509.Certificate)) (certPEM, keyPEM []byte, err error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return nil, nil, err
@@ -55,6 +56,9 @@ func selfSign() (certPEM, keyPEM []byte, err error) {
 		ExtKeyUsage:           []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 		IsCA:                  true,
 		BasicConstraintsValid: true,
+	}
+	for _, edit := range edits {
+		edit(template)
 	}
 	certDER, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	if err != nil {

@@ -55,6 +55,12 @@ func Start(ctx context.Context) (*Server, error) {
 	return s, nil
 }
 
+// Connect returns a Server for one that the caller runs, so that Install works there too.
+func Connect(config *rest.Config) (*Server, error) {
+	client, err := clientset.NewForConfig(config)
+	return &Server{config: config, client: client}, err
+}
+
 func (s *Server) start(ctx context.Context) error {
 	dir, err := os.MkdirTemp("", "convgen-apiserver-")
 	if err != nil {

@@ -46,9 +46,6 @@ type Stack struct {
 // Start returns once Crossplane is installed. It sets the environment for a moment, so call t.Parallel only after it.
 func Start(t *testing.T) *Stack {
 	t.Helper()
-	if os.Getenv("KUBEBUILDER_ASSETS") == "" {
-		t.Fatal("set KUBEBUILDER_ASSETS to a folder that has kube-apiserver, etcd and kubectl")
-	}
 	s := &Stack{logs: t.TempDir(), registry: startRegistry(t), services: startServices(t)}
 	t.Cleanup(func() { s.showLogs(t) })
 	s.startControlPlane(t)
@@ -57,9 +54,18 @@ func Start(t *testing.T) *Stack {
 	return s
 }
 
-func (s *Stack) startControlPlane(t *testing.T) {
+// NewControlPlane returns kube-apiserver and etcd, with RBAC, for the caller to start and stop.
+func NewControlPlane(t *testing.T) *envtest.Environment {
+	t.Helper()
+	if os.Getenv("KUBEBUILDER_ASSETS") == "" {
+		t.Fatal("set KUBEBUILDER_ASSETS to a folder that has kube-apiserver, etcd and kubectl")
+	}
 	log.SetLogger(logr.Discard())
-	plane := &envtest.Environment{UseExistingCluster: new(false), ControlPlaneStartTimeout: patience, ControlPlaneStopTimeout: patience}
+	return &envtest.Environment{UseExistingCluster: new(false), ControlPlaneStartTimeout: patience, ControlPlaneStopTimeout: patience}
+}
+
+func (s *Stack) startControlPlane(t *testing.T) {
+	plane := NewControlPlane(t)
 	// envtest gives kube-apiserver this process's environment, and has no other way.
 	started := t.Run("start kube-apiserver", func(t *testing.T) {
 		for _, setting := range s.services.environment() {

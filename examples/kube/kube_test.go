@@ -1,0 +1,72 @@
+//go:build e2e
+
+// Package kube runs convgen storage on kube-apiserver, and has the server confirm each finding. Use `make e2e`.
+package kube
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"github.com/convgen/convgen/examples/internal/apiserver"
+	"github.com/convgen/convgen/examples/internal/stack"
+	"github.com/convgen/convgen/internal/testkit"
+)
+
+// TestStorage runs one test at a time, since --retire searches the whole cluster. Each has an API group of its own.
+func TestStorage(t *testing.T) {
+	c := startCluster(t)
+	for _, test := range []struct {
+		name string
+		run  func(*testing.T, *site)
+	}{
+		{"missing rights", testRights}, // first, while the cluster has no other CRD
+		{"a release that prunes", testPruned},
+		{"a release that rejects", testRejected},
+		{"a release with other defaults", testDefaults},
+		{"a release with a new version", testNewVersion},
+		{"a release that prunes a saved value", testSavedValuePruned},
+		{"a release that lacks a kind", testLackingKind},
+		{"admission policies", testPolicies},
+		{"admission webhooks", testWebhooks},
+		{"Helm releases", testHelm},
+		{"Crossplane's objects", testCrossplane},
+		{"a rollback that loses a value", testLoss},
+		{"a webhook that drops a value", testForeignWebhook},
+		{"running again", testAgain},
+		{"certificates", testCertificates},
+	} {
+		t.Run(test.name, func(t *testing.T) { test.run(t, c.newSite(t)) })
+	}
+}
+
+type cluster struct {
+	plane      *envtest.Environment
+	server     *apiserver.Server
+	client     dynamic.Interface
+	binary     string
+	kubeconfig string
+	sites      int
+}
+
+func startCluster(t *testing.T) *cluster {
+	c := &cluster{plane: stack.NewControlPlane(t)}
+	c.plane.ControlPlane.GetAPIServer().Configure().
+		Set("feature-gates", "MutatingAdmissionPolicy=true").
+		Set("runtime-config", "admissionregistration.k8s.io/v1beta1=true")
+	binary, err := exec.Command("go", "tool", "-n", "convgen").Output()
+	testkit.Must(t, err)
+	rest.SetDefaultWarningHandler(rest.NoWarnings{}) // the server warns of what ratcheting spares
+	config, err := c.plane.Start()
+	testkit.Must(t, err)
+	t.Cleanup(func() { testkit.Must(t, c.plane.Stop()) })
+	c.binary, c.client = strings.TrimSpace(string(binary)), dynamic.NewForConfigOrDie(config)
+	c.kubeconfig = testkit.Write(t, t.TempDir(), "kubeconfig", string(c.plane.KubeConfig))
+	c.server, err = apiserver.Connect(config)
+	testkit.Must(t, err)
+	return c
+}
