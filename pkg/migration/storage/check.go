@@ -33,7 +33,8 @@ func (c *cluster) check(ctx context.Context, kinds []*kind) error {
 	var leaving []target
 	unchanged := 0
 	for _, k := range kinds {
-		if !c.isWanted(k) && !(c.hasRelease() && k.changes()) {
+		isChanged := c.hasRelease() && k.changes()
+		if !c.isWanted(k) && !isChanged {
 			unchanged++
 			continue
 		}
