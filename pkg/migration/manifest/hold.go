@@ -112,7 +112,9 @@ func (r *run) tryUpgrade(o *object, value *jsontree.Node) (result *jsontree.Node
 	s := &source{File: File{Path: o.source.Path}}
 	trial := &object{source: s, document: o.document, at: o.at, value: value, patched: true}
 	s.objects = []*object{trial}
-	if _, err := r.upgradeAll(s); err != nil {
+	lossy := *r
+	lossy.AllowLoss = true // a patch may override a value on purpose, and a real loss shows as a difference
+	if _, err := lossy.upgradeAll(s); err != nil {
 		return nil, "", err
 	}
 	refusal := slices.IndexFunc(s.found, finding.Finding.IsError)

@@ -51,9 +51,9 @@ func (f *search) inlinePatches(d *rewrite.Document) {
 			return true
 		}
 		if text, err := rewrite.Decode("", []byte(value.Text())); err == nil {
-			target, hasLines := path[:last].In(d.Value).Get("target"), strings.Contains(text.Content, "\n")
+			target := path[:last].In(d.Value).Get("target")
 			above := d.Line(path) - 1 + min(strings.Count(text.Content, "\n"), 1)
-			f.patch(text, above, []string{strings.Clone(target.Get("kind").Text())}, target != nil && hasLines)
+			f.patch(text, above, []string{strings.Clone(target.Get("kind").Text())}, target != nil)
 		}
 		return true
 	})
