@@ -114,6 +114,10 @@ func TestMigrateToANamespaceMindsTheOtherFiles(t *testing.T) {
 		{"flux.yaml", "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, spec: {patches: " + targeted + "}}", "a patch in", exitFindings},
 		{"argo.yaml", "{apiVersion: argoproj.io/v1alpha1, kind: Application, spec: {source: {kustomize: {patches: " + targeted + "}}}}", "a patch in", exitFindings},
 		{"argo.yaml", "{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, spec: {template: {spec: {sources: [{kustomize: {patches: " + targeted + "}}]}}}}", "a patch in", exitFindings},
+		{"kustomization.yaml", "{namespace: platform, resources: [db.json]}", "sets the namespace platform", exitFindings},
+		{"kustomization.yaml", "{namespace: shop, resources: [db.json]}", "1 object changed", exitClean},
+		{"kustomization.yaml", "{namespace: platform, resources: [../one.yaml]}", "1 object changed", exitClean},
+		{"flux.yaml", "{kind: Kustomization, spec: {path: ./git, targetNamespace: platform}}", "sets the namespace platform", exitFindings},
 		{"broken.yaml", "a: [", "0 objects changed", 2},
 		{"other.json", strings.Replace(db, "DB", "Route", 1), "--crds lacks Route", exitFindings},
 	} {

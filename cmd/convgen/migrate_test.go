@@ -115,3 +115,52 @@ func TestMigrateLeavesTheExportOfLiveObjectsAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestMigratePassesOverNoFolderInSilence(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testkit.Write(t, "common", "old.yaml", oldWidget)
+	testkit.Write(t, "cluster", "new.yaml", newWidget)
+	testkit.Must(t, os.Symlink("../../.up/kcl/models", "cluster/model"))
+	migrate(t, exitClean, "", "--check", "cluster")
+
+	testkit.Must(t, os.Symlink("../absent", "cluster/gone"))
+	testkit.Contains(t, migrate(t, exitFindings, "", "-o", "json", "cluster").stdout, "folder-skipped", "gone")
+	testkit.Must(t, os.Rename("common", "absent"))
+	testkit.Contains(t, migrate(t, exitFindings, "", "--check", "cluster").stdout, "--- a/absent/old.yaml\n")
+}
+
+func TestMigrateCopiesNoFileThatItOnlySearches(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, text := range map[string]string{"a.yaml": oldWidget, "b.py": oldWidget, ".c.yaml": newWidget, "d.bin": "\x00" + oldWidget} {
+		testkit.Write(t, "git", name, text)
+	}
+	testkit.Contains(t, migrate(t, exitFindings, "", "--out", "copy", "git").stderr, "b.py:1: names v1beta1", "1 finding,")
+	if diff := cmp.Diff(map[string]string{"a.yaml": newWidget}, testkit.Snapshot(t, "copy")); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestMigrateFindsTheOverlaysOfAFileInItsRepository(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testkit.Write(t, ".git", "HEAD", "")
+	testkit.Write(t, "base", "a.yaml", oldWidget)
+	const patches = "patches: [{target: {version: v1beta1}, patch: '[]'}]"
+	testkit.Write(t, "other", "flux.yaml", "{kind: Kustomization, spec: {path: ./elsewhere, "+patches+"}}")
+	migrate(t, exitClean, "", "base/a.yaml")
+	testkit.Write(t, "prod", "kustomization.yaml", "resources: [../base/a.yaml]\n"+patches)
+	t.Chdir("base")
+	testkit.Contains(t, migrate(t, exitFindings, "", "--write", "a.yaml").stderr, "prod/kustomization.yaml:2 selects it")
+	if testkit.Read(t, "a.yaml") != oldWidget {
+		t.Error("the base has moved alone")
+	}
+}
+
+func TestMigrateNamesFilesAsGitDoes(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, want := range map[string]string{
+		"a\tb.yaml": `"a/a\tb.yaml"`, "a b.yaml": "a/a b.yaml\t", "é\"\\\x01.yaml": `"a/é\"\\\001.yaml"`,
+	} {
+		testkit.Write(t, ".", name, oldWidget)
+		testkit.Contains(t, migrate(t, exitClean, "", name).stdout, "--- "+want+"\n")
+	}
+}

@@ -23,11 +23,15 @@ type search struct {
 	// named are the kinds whose versions it names.
 	named []*kind
 	paths []pathMention
+	// inPatch has the line and the path of all that its patches set, and selected the kinds that they name.
+	inPatch  map[string]bool
+	selected []string
 }
 
 func (r *run) newSearch(s *source, text string, firstLine int) *search {
 	return &search{
 		run: r, Text: r.mentions.Read(s.Path, text), source: s, firstLine: firstLine, what: cmp.Or(s.readOnly, "text"),
+		inPatch: map[string]bool{},
 	}
 }
 
@@ -83,10 +87,10 @@ func (f *search) finish() error {
 			}
 		}
 	}
-	if f.Namespace == "" {
-		f.notePaths()
+	if f.Namespace != "" || f.Contains("openAPIV3Schema") && !f.Contains("kind: Composition") {
+		return nil // a CRD is meant to name old paths
 	}
-	return nil
+	return f.notePaths()
 }
 
 func (f *search) judge(v mention.Version, k *kind) (found finding.Finding, isOld bool) {

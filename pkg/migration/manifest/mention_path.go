@@ -7,12 +7,9 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/command/migrate/kustomize"
-	"github.com/convgen/convgen/internal/command/migrate/mention"
-	"github.com/convgen/convgen/internal/file/rewrite"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
-	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // pathMention is a path in text that is not rewritten. A path alone does not say its
@@ -31,94 +28,33 @@ type surroundings struct {
 	// words are the kinds that it has as words, and named those whose versions it names.
 	words []string
 	named []*kind
-}
-
-// patchFile notes what the patch in a file sets.
-func (f *search) patchFile(text *rewrite.Text) {
-	uses := f.overlays.PatchesIn(f.source.realPath)
-	hasTarget := !slices.ContainsFunc(uses, func(p *kustomize.Patch) bool { return p.ByName })
-	f.patch(text, 0, xslices.Unique(xslices.Map(uses, (*kustomize.Patch).Kind)), hasTarget)
-}
-
-// inlinePatches notes what the patches in a document set: those in a field named patch, and kustomize's older ones.
-func (f *search) inlinePatches(d *rewrite.Document) {
-	if !f.Contains("patch") {
-		return
-	}
-	fieldpath.Path{}.Walk(d.Value, func(path fieldpath.Path, value *jsontree.Node) bool {
-		last := len(path) - 1
-		if path[last].Name != "patch" && (path[0].Name != "patchesStrategicMerge" || last != 1) || value.Text() == "" {
-			return true
-		}
-		if text, err := rewrite.Decode("", []byte(value.Text())); err == nil {
-			target := path[:last].In(d.Value).Get("target")
-			above := d.Line(path) - 1 + min(strings.Count(text.Content, "\n"), 1)
-			f.patch(text, above, []string{strings.Clone(target.Get("kind").Text())}, target != nil)
-		}
-		return true
-	})
-}
-
-// patch takes the text of one that starts after some lines of the file.
-func (f *search) patch(text *rewrite.Text, above int, selects []string, hasTarget bool) {
-	documents, _ := text.Documents() // one that does not parse is still searched line by line
-	for _, d := range documents {
-		kinds := selects
-		if own := d.Value.Get("kind").Text(); own != "" && !hasTarget {
-			kinds = []string{strings.Clone(own)}
-		}
-		note := func(at, path fieldpath.Path) {
-			path, _ = fieldpath.Parse(path.String()) // a copy, which keeps no document in memory
-			if isContent(path) && slices.ContainsFunc(kinds, f.mayBeKnown) {
-				f.paths = append(f.paths, pathMention{line: above + d.Line(at), path: path, selects: kinds})
-			}
-		}
-		walk := func(value, target fieldpath.Path) {
-			value.Walk(value.In(d.Value), func(path fieldpath.Path, _ *jsontree.Node) bool {
-				note(path, target.With(path[len(value):]...))
-				return len(path) < mostDepth
-			})
-		}
-		if d.Value.Kind() == jsontree.Object {
-			walk(nil, nil)
-		}
-		for i, operation := range d.Value.Items() {
-			at := fieldpath.Path{}.Item(i)
-			target := mention.Extended(nil, strings.ReplaceAll(operation.Get("path").Text(), "/-", "/0"))
-			note(at.Child("path"), target)
-			walk(at.Child("value"), target)
-		}
-		// With a target, kustomize pays no heed to a patch's own apiVersion.
-		line := above + d.Line(fieldpath.Of("apiVersion")) - f.firstLine
-		if hasTarget && d.Value.Get("apiVersion") != nil && line < len(f.Lines) {
-			f.Lines[line] = strings.Replace(f.Lines[line], d.Value.Get("apiVersion").Text(), "v0", 1)
-		}
-	}
-}
-
-func (r *run) mayBeKnown(pattern string) bool {
-	return strings.ContainsAny(pattern, `.*+?[(|$`) || pattern == "" || r.mentions.HasKind(pattern)
+	// selected are those that its patches name, in any group. They count if the base is not in the run.
+	selected []*kind
 }
 
 // notePaths adds those that the lines name to those of the patches, and keeps them for the end.
-func (f *search) notePaths() {
-	inPatch := map[string]bool{}
-	for _, p := range f.paths {
-		inPatch[fmt.Sprint(p.line, p.path)] = true
-	}
+func (f *search) notePaths() error {
 	for _, p := range f.Paths() {
 		line := f.firstLine + p.Line
-		if (len(p.Path) > 2 || slices.Equal(p.Path, singlePath)) && !inPatch[fmt.Sprint(line, p.Path)] {
+		if (len(p.Path) > 2 || slices.Equal(p.Path, singlePath)) && !f.inPatch[fmt.Sprint(line, p.Path)] {
 			f.paths = append(f.paths, pathMention{line: line, path: p.Path})
 		}
 	}
-	around := &surroundings{f.what, f.Kinds, xslices.Unique(f.named)}
+	around := &surroundings{what: f.what, words: f.Kinds, named: xslices.Unique(f.named)}
+	for _, name := range f.mentions.InAnyGroup(xslices.Unique(f.selected)) {
+		k, err := f.kinds.Find(name)
+		if err != nil {
+			return err
+		}
+		around.selected = append(around.selected, k)
+	}
 	for _, p := range f.paths {
 		if at := p.line - f.firstLine; at < len(f.Lines) && strings.TrimSpace(f.Lines[at]) != "" {
 			p.surroundings = around
 			f.source.paths = append(f.source.paths, p)
 		}
 	}
+	return nil
 }
 
 // listOldPaths reports those that only an old version has, at most one on a line and one in a block.
@@ -146,10 +82,14 @@ func (r *run) listOldPaths(sources []*source) {
 func (p pathMention) judge(file string, kinds []*kind) (found finding.Finding, isOld bool) {
 	isNamed := func(k *kind) bool { return slices.Contains(p.words, k.ShortName) }
 	isPolicy := slices.Equal(p.path, singlePath) // other providers have it for good
-	kinds = slices.DeleteFunc(kinds, func(k *kind) bool {
+	mayBeMeant := func(k *kind) bool {
 		selects := func(pattern string) bool { return kustomize.Matches(pattern, k.ShortName) }
-		return p.selects != nil && !slices.ContainsFunc(p.selects, selects) || p.selects == nil && isPolicy && !isNamed(k)
-	})
+		return slices.ContainsFunc(p.selects, selects) || p.selects == nil && (!isPolicy || isNamed(k))
+	}
+	kinds = xslices.Filter(kinds, mayBeMeant)
+	if kinds == nil && p.selects != nil {
+		kinds = xslices.Filter(p.selected, mayBeMeant)
+	}
 	suspects := xslices.Filter(kinds, func(k *kind) bool {
 		return k.hadOnlyBefore(p.path) || isPolicy && p.selects != nil && k.target != "" && k.lacksSinglePolicy()
 	})

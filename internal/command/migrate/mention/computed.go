@@ -28,7 +28,7 @@ func (t *Text) computed(line int) (versions []Version) {
 		return nil
 	}
 	expression, own := nextField.ReplaceAllString(match[1], ""), t.sibling(line, kindField)
-	if t.inAnyGroup(own) == nil && !slices.ContainsFunc(groupText.FindAllString(expression, -1), t.isGroup) {
+	if t.InAnyGroup(own) == nil && !slices.ContainsFunc(groupText.FindAllString(expression, -1), t.isGroup) {
 		return nil
 	}
 	var kinds []string
@@ -46,7 +46,7 @@ func (t *Text) computed(line int) (versions []Version) {
 		}
 	}
 	if !hasGroup && (t.Contains("forProvider") || t.Contains("initProvider")) {
-		kinds = t.inAnyGroup(own)
+		kinds = t.InAnyGroup(own)
 	}
 	// One that is read from an object follows that object.
 	isRead := strings.Contains(expression, "apiVersion") && !strings.Contains(expression, ".Values")

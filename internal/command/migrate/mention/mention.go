@@ -32,8 +32,15 @@ func NewCatalog(kindsByGroup map[string][]string) *Catalog {
 	return c
 }
 
-// HasKind reports whether any group has a kind of that name.
-func (c *Catalog) HasKind(name string) bool { return c.groupsByKind[name] != nil }
+// InAnyGroup returns each Kind.group that has one of the names.
+func (c *Catalog) InAnyGroup(kinds []string) (names []string) {
+	for _, kind := range kinds {
+		for _, group := range c.groupsByKind[kind] {
+			names = append(names, kind+"."+group)
+		}
+	}
+	return names
+}
 
 // Text is a file or a document, without its comments. Its lines count from 0.
 type Text struct {

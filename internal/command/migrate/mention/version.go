@@ -67,27 +67,18 @@ func (t *Text) separate(line int) []Version {
 		return nil
 	}
 	match := versionField.FindStringSubmatch(t.Lines[line])
-	if match == nil {
+	if match == nil || t.language.isCode() && t.Contains("package "+match[1]) { // that defines the version
 		return nil
 	}
 	v := Version{Line: line, Name: match[1]}
 	groups := t.sibling(line, groupField)
 	if groups == nil || slices.Contains(groups, "") {
-		v.Kinds, v.WithoutGroup = t.inAnyGroup(t.sibling(line, kindField)), true
+		v.Kinds, v.WithoutGroup = t.InAnyGroup(t.sibling(line, kindField)), true
 	}
 	for _, group := range groups {
 		v.Kinds = append(v.Kinds, t.kindsAt(line, group)...)
 	}
 	return []Version{v}
-}
-
-func (t *Text) inAnyGroup(kinds []string) (names []string) {
-	for _, kind := range kinds {
-		for _, group := range t.groupsByKind[kind] {
-			names = append(names, kind+"."+group)
-		}
-	}
-	return names
 }
 
 // kindsAt returns the kinds of a group that a line may mean, from the best evidence that there is.

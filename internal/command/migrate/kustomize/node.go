@@ -1,0 +1,82 @@
+package kustomize
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/file/rewrite"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+)
+
+// node is a value, with its place in a file.
+type node struct {
+	*jsontree.Node
+	file     string
+	document *rewrite.Document
+	path     fieldpath.Path
+	// above counts the file's lines before the text, if that is a string in it.
+	above int
+}
+
+func (n node) get(names ...string) node {
+	n.Node, n.path = fieldpath.Of(names...).In(n.Node), n.path.With(fieldpath.Of(names...)...)
+	return n
+}
+
+func (n node) items() (items []node) {
+	for i, item := range n.Items() {
+		items = append(items, node{item, n.file, n.document, n.path.Item(i), n.above})
+	}
+	return items
+}
+
+func (n node) at() document.Position {
+	return document.Position{File: n.file, Line: n.above + n.document.Line(n.path)}
+}
+
+// beside returns where a path in the node's file leads.
+func (n node) beside(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return shown(filepath.Join(document.RealPath(filepath.Dir(n.file)), path))
+}
+
+// shown spells a path from the current folder, as people name the others.
+func shown(path string) string {
+	if relative, err := filepath.Rel(document.RealPath("."), path); err == nil {
+		return relative
+	}
+	return path
+}
+
+func parse(file string, content []byte, above int) (nodes []node, err error) {
+	text, err := rewrite.Decode(file, content)
+	if err != nil {
+		return nil, err
+	}
+	documents, err := text.Documents()
+	for _, d := range documents {
+		nodes = append(nodes, node{Node: d.Value, file: file, document: d, above: above})
+	}
+	return nodes, err
+}
+
+func load(file string) ([]node, error) {
+	content, err := document.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	return parse(file, content, 0)
+}
+
+// isInline reports whether a string that may be a path is YAML.
+func (n node) isInline() bool {
+	return strings.Contains(n.Text(), ": ") || strings.Contains(n.Text(), "\n")
+}
+
+func (n node) inline() ([]node, error) {
+	return parse(n.file, []byte(n.Text()), n.at().Line-1+min(strings.Count(n.Text(), "\n"), 1))
+}
