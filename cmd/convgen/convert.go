@@ -16,7 +16,8 @@ func convertCommand() *cobra.Command {
 		Use:   "convert FILE...",
 		Short: "Print objects as another version shows them",
 		Long: `Print whole objects as another version shows them. - is standard input.
-Other kinds pass through. JSON is one object a line.`,
+Other kinds pass through. JSON is one object a line. An object that the version
+would reject is printed too, with a finding.`,
 		Example: `  convgen convert --to v1beta2 database.yaml
   kubectl get instances -o json | convgen convert --to v1beta1 -o json -`,
 		Args: somePaths,

@@ -22,7 +22,7 @@ import (
 // Result is what there is to print.
 type Result struct {
 	Text []byte
-	// Findings name the objects that were not converted, and why.
+	// Findings name the objects that were not converted, and what the target would reject or read in another way.
 	Findings finding.List
 }
 
@@ -94,7 +94,7 @@ func (j *job) convert(at document.Position, root *jsontree.Node) (*jsontree.Node
 		if to != from {
 			j.warn(finding.UnknownVersion, place, kind.Name()+" has only "+from+", so it passes through")
 		}
-		return root, nil
+		return j.validate(place, kind, root, root)
 	}
 	result, err := kind.Convert(root, to)
 	if errors.Is(err, conversion.ErrMissingHook) {
@@ -109,7 +109,7 @@ func (j *job) convert(at document.Position, root *jsontree.Node) (*jsontree.Node
 	if kind.Incomplete != nil && !isPolicyTranslated(kind.Plan, root.Get("spec"), result.Get("spec")) {
 		return nil, at.Errorf("its policy has no translation: %w", kind.Incomplete)
 	}
-	return result, nil
+	return j.validate(place, kind, root, result)
 }
 
 func (j *job) warn(code finding.Code, at finding.Place, problem string) {

@@ -33,6 +33,8 @@ type API struct {
 	// Served are the versions that are served, the oldest first.
 	Served  []string
 	Schemas map[string]*schema.Node
+
+	versions map[string]func() (*Version, error)
 }
 
 // New wraps a planned kind, and reads nothing yet.
@@ -55,6 +57,7 @@ func (k *Kind) readAPI() (*API, error) {
 		Namespaced:    definition.Spec.Scope == apiextensionsv1.NamespaceScoped,
 		ClusterScoped: definition.Spec.Scope == apiextensionsv1.ClusterScoped,
 		Schemas:       map[string]*schema.Node{},
+		versions:      map[string]func() (*Version, error){},
 	}
 	for _, name := range k.Versions() {
 		version := crd.Version(definition, name)
@@ -62,6 +65,7 @@ func (k *Kind) readAPI() (*API, error) {
 		if err != nil {
 			return nil, err
 		}
+		api.versions[name] = sync.OnceValues(func() (*Version, error) { return newVersion(version, api.Schemas[name]) })
 		if version.Served {
 			api.Served = append(api.Served, name)
 		}

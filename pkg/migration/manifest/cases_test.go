@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/tools/txtar"
 
 	"github.com/convgen/convgen/internal/testkit"
@@ -52,7 +54,12 @@ func TestCases(t *testing.T) {
 				if file.Changes() {
 					t.Errorf("a second run changes:\n%s", file.Diff())
 				}
-				if diff := cmp.Diff(result.Files[i].Findings, file.Findings); diff != "" {
+				// What was wrong before the migration is a warning once, and then a finding.
+				found := slices.DeleteFunc(file.Findings, func(n Note) bool {
+					return !slices.Contains(result.Files[i].Findings, n) && slices.ContainsFunc(result.Files[i].Warnings,
+						func(w Note) bool { return w.Object == n.Object && w.Path == n.Path })
+				})
+				if diff := cmp.Diff(result.Files[i].Findings, found, cmpopts.EquateEmpty()); diff != "" {
 					t.Errorf("the findings after writing differ from a second run's:\n%s", diff)
 				}
 			}

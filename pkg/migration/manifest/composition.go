@@ -2,12 +2,15 @@ package manifest
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	crossplanepath "github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 
+	"github.com/convgen/convgen/internal/crossplane/policycheck"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/pkg/policy"
 )
 
 func isA(object *jsontree.Node, kind, group string) bool {
@@ -29,6 +32,7 @@ type composed struct {
 func (e *editor) composition(at fieldpath.Path, value *jsontree.Node) error {
 	var all []*composed
 	named := map[string]*composed{}
+	completed := 0 // so many resources come before a function that may add to them
 	collect := func(at fieldpath.Path, input *jsontree.Node) {
 		for i, template := range input.Get("resources").Items() {
 			c, name := &composed{at: at.Child("resources").Item(i), template: template}, template.Get("name").Text()
@@ -48,11 +52,15 @@ func (e *editor) composition(at fieldpath.Path, value *jsontree.Node) error {
 	for i, step := range spec.Get("pipeline").Items() {
 		if input := step.Get("input"); isA(input, "Resources", "pt.fn.crossplane.io") {
 			collect(at.Child("spec").Child("pipeline").Item(i).Child("input"), input)
+		} else if !strings.Contains(step.Get("functionRef").Get("name").Text(), "auto-ready") {
+			completed = len(all)
 		}
 	}
 	var uses []*use
+	outer := e.incomplete
 	e.composed = true
-	for _, c := range all {
+	for i, c := range all {
+		e.incomplete = outer || i < completed
 		uses = append(uses, c.uses...)
 		if c.template.Get("base") == nil {
 			continue
@@ -64,6 +72,7 @@ func (e *editor) composition(at fieldpath.Path, value *jsontree.Node) error {
 		c.template.Set("base", base)
 		e.handle(c.uses)
 	}
+	e.incomplete = outer
 	e.writePaths(uses)
 	return nil
 }
@@ -140,6 +149,15 @@ func isKubernetesObject(object *jsontree.Node) bool {
 	return isA(object, "Object", "kubernetes.crossplane.io") || isA(object, "Object", "kubernetes.m.crossplane.io")
 }
 
+// createsManifest is false for an Object whose manifest need only name another object, or some of its fields.
+func createsManifest(object *jsontree.Node) bool {
+	if single := singlePath.In(object).Text(); single != "" {
+		return single == "Default" || strings.Contains(single, "Create")
+	}
+	set := policycheck.Of(object)
+	return slices.Contains(set, policy.All) || slices.Contains(set, policy.Create)
+}
+
 // kubernetesObject migrates the manifest in an Object of provider-kubernetes.
 func (e *editor) kubernetesObject(at fieldpath.Path, value *jsontree.Node, outer []pointer) error {
 	desired, observed := forProvider.Child("manifest"), atProvider.Child("manifest")
@@ -164,7 +182,10 @@ func (e *editor) kubernetesObject(at fieldpath.Path, value *jsontree.Node, outer
 	for _, u := range own {
 		u.writes = true
 	}
+	incomplete := e.incomplete
+	e.incomplete = incomplete || !createsManifest(value)
 	manifest, err := e.anyKind(at.With(desired...), desired.In(value), append(pointers, pointersOf(own)...))
+	e.incomplete = incomplete
 	if err != nil {
 		return err
 	}

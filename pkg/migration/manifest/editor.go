@@ -24,6 +24,10 @@ type editor struct {
 	refused bool
 	// composed says that the resources at hand are a Composition's, and so have no live object.
 	composed bool
+	// incomplete says that something other than a patch may add to the resource at hand.
+	incomplete bool
+	// pinned say which defaults are written out, which holds only if the object changes.
+	pinned []problem
 }
 
 func (r *run) upgradeAll(s *source) (*source, error) {
@@ -38,6 +42,9 @@ func (r *run) upgradeAll(s *source) (*source, error) {
 		}
 		if !e.refused && !jsontree.Equal(result, o.value) {
 			o.changes, o.successors = true, []successor{{result, e.origins}}
+			for _, p := range e.pinned {
+				o.add(p.path, p.Finding)
+			}
 		}
 	}
 	return s, nil
@@ -85,6 +92,9 @@ func (e *editor) anyKind(at fieldpath.Path, value *jsontree.Node, pointers []poi
 	}
 	e.source.kinds = append(e.source.kinds, k)
 	u, err := newUpgrade(k, t.Version, value)
+	if err == nil {
+		u, err = u.keepingDefaults()
+	}
 	switch {
 	case errors.Is(err, conversion.ErrMissingHook):
 		e.refuse(finding.NeedsHook, at.Child("apiVersion"), "converting it needs the provider's hook %s; read the "+
@@ -103,13 +113,16 @@ func (e *editor) review(at fieldpath.Path, u *upgrade, pointers []pointer) {
 	e.reviewID(at, u)
 	e.reportLosses(at, u)
 	checked := e.checkLive(at, u)
-	patched := e.followPointers(u, pointers)
-	if patched || !checked {
+	patches := e.followPointers(u, pointers)
+	if !checked || slices.ContainsFunc(patches, func(p patch) bool { return p.writes && p.isEnforced() }) {
 		e.unchecked++
 	}
+	e.validate(at, u, patches)
 	e.checkPolicies(at, u.result)
 	for _, o := range u.origins() {
-		e.origins = append(e.origins, origin{at.With(o.from...), at.With(o.to...)})
+		if !u.isPinned(o.from) {
+			e.origins = append(e.origins, origin{at.With(o.from...), at.With(o.to...)})
+		}
 	}
 }
 
@@ -122,9 +135,13 @@ func (e *editor) reportLosses(at fieldpath.Path, u *upgrade) {
 		default:
 			p.Remedy = finding.Join("; ", "remove it, or drop it with --allow-loss", p.Remedy)
 		}
-		e.add(at.With(p.path...), p.Finding)
-		e.refused = e.refused || p.IsError()
+		e.report(at.With(p.path...), p.Finding)
 	}
+}
+
+func (e *editor) report(path fieldpath.Path, f finding.Finding) {
+	e.add(path, f)
+	e.refused = e.refused || f.IsError()
 }
 
 // stripAnnotations removes those that convgen keeps in a cluster. In Git they cause drift.

@@ -69,9 +69,8 @@ func pointersOf(uses []*use) []pointer {
 func (p pointer) path() fieldpath.Path { return p.current[p.depth:] }
 
 // followPointers takes paths to the target, and refuses those whose meaning would
-// change. It reports whether one now writes to forProvider instead of initProvider.
-func (e *editor) followPointers(u *upgrade, pointers []pointer) (enforces bool) {
-	var patches []patch
+// change. It returns the others.
+func (e *editor) followPointers(u *upgrade, pointers []pointer) (patches []patch) {
 	ok := true
 	for _, p := range pointers {
 		next, problem := u.follow(p.path(), p.writes)
@@ -89,7 +88,7 @@ func (e *editor) followPointers(u *upgrade, pointers []pointer) (enforces bool) 
 	if ok && u.from != u.target {
 		e.dryRunPatches(u, patches)
 	}
-	return slices.ContainsFunc(patches, func(p patch) bool { return p.writes && p.isEnforced() })
+	return patches
 }
 
 const byHand = "; migrate this resource by hand"

@@ -10,7 +10,10 @@ import (
 	"testing"
 
 	crossplanepath "github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/crd/validator"
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/format/record"
@@ -30,6 +33,8 @@ type subject struct {
 	converter *conversion.Converter
 	newest    string
 	objects   []*jsontree.Node
+	// oldest and target are the API server's judges.
+	oldest, target *validator.Validator
 }
 
 func newSubject(t *testing.T, catalog *migration.Catalog, name string, seed uint64, count int) subject {
@@ -39,6 +44,10 @@ func newSubject(t *testing.T, catalog *migration.Catalog, name string, seed uint
 	definition, err := k.Definition()
 	testkit.Must(t, err)
 	s := subject{catalog: catalog, converter: conversion.New(k.Plan), newest: slices.Max(k.Versions())}
+	s.oldest, err = validator.New(crd.Version(definition, "v1beta1").Schema.OpenAPIV3Schema)
+	testkit.Must(t, err)
+	s.target, err = validator.New(crd.Version(definition, s.newest).Schema.OpenAPIV3Schema)
+	testkit.Must(t, err)
 	checker, err := roundtrip.NewChecker(definition, s.converter)
 	testkit.Must(t, err)
 	for run := range count {
@@ -51,8 +60,8 @@ func newSubject(t *testing.T, catalog *migration.Catalog, name string, seed uint
 
 func randomSubjects(t *testing.T) (subjects []subject) {
 	for seed := range uint64(*randomKinds) {
-		crd, entries := testkit.RandomKind("Thing", seed)
-		subjects = append(subjects, newSubject(t, open(t, "kinds:\n"+entries, crd), "Thing", seed, 8))
+		definition, entries := testkit.RandomKind("Thing", seed)
+		subjects = append(subjects, newSubject(t, open(t, "kinds:\n"+entries, definition), "Thing", seed, 8))
 	}
 	return append(subjects, newSubject(t, demoCatalog(t), "DB", 1, 4**randomKinds))
 }
@@ -63,6 +72,29 @@ func (s subject) convert(t *testing.T, object *jsontree.Node) *jsontree.Node {
 	testkit.Must(t, err)
 	converted, _ := jsontree.Parse(string(text))
 	return converted
+}
+
+func decode(t *testing.T, object *jsontree.Node) (decoded validator.Object) {
+	t.Helper()
+	testkit.Must(t, kubejson.Unmarshal(object.Append(nil), &decoded))
+	return decoded
+}
+
+// read returns an object with a version's defaults.
+func read(t *testing.T, version *validator.Validator, object *jsontree.Node) *jsontree.Node {
+	t.Helper()
+	defaulted, err := jsontree.Marshal(version.Read(decode(t, object)).Object)
+	testkit.Must(t, err)
+	return defaulted
+}
+
+// sameAsConverted also allows for defaults that are written out.
+func (s subject) sameAsConverted(t *testing.T, migrated, old *jsontree.Node) error {
+	t.Helper()
+	if testkit.MigratedAsConverted(migrated, s.convert(t, old)) == nil {
+		return nil
+	}
+	return testkit.MigratedAsConverted(read(t, s.target, migrated), read(t, s.target, s.convert(t, read(t, s.oldest, old))))
 }
 
 func toYAML(t *testing.T, value *jsontree.Node) string {
@@ -93,7 +125,10 @@ func TestRandomManifestsMigrateAsTheyConvert(t *testing.T) {
 			if slices.ContainsFunc(file.Findings, func(n Note) bool { return strings.HasPrefix(n.Path, "spec.managementPolic") }) {
 				continue
 			}
-			if err := testkit.MigratedAsConverted(objectsIn(t, file.After)[0], want); err != nil || strings.Count(string(file.After), "# <") != strings.Count(text, "# <") {
+			if !file.Changes() && len(s.target.Create(decode(t, want)).Errors) > 0 {
+				continue // a list can gain a key, which its items then share
+			}
+			if err := s.sameAsConverted(t, objectsIn(t, file.After)[0], object); err != nil || strings.Count(string(file.After), "# <") != strings.Count(text, "# <") {
 				t.Fatalf("kind %d: %v %v\n%s\n=>\n%s", i, err, file.Findings, text, file.After)
 			}
 			// The engine's record is the judge of what a version cannot hold.
@@ -191,7 +226,7 @@ func TestPatchesGiveConversionsOfEachOther(t *testing.T) {
 				rewritten++
 			}
 			for composite.Len() > 0 {
-				if err := testkit.MigratedAsConverted(render(t, after, composite), s.convert(t, render(t, before, composite))); err != nil {
+				if err := s.sameAsConverted(t, render(t, after, composite), render(t, before, composite)); err != nil {
 					t.Fatalf("kind %d, composite %s: %v\n%s\n=>\n%s", i, composite, err, file.Before, file.After)
 				}
 				composite.Set(fmt.Sprint("p", random.IntN(patches.In(before).Len())), nil)

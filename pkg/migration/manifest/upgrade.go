@@ -1,16 +1,13 @@
 package manifest
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/crossplane/observed"
-	"github.com/convgen/convgen/internal/format/record"
-	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/route"
+	"github.com/convgen/convgen/internal/model/validation"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
@@ -28,6 +25,11 @@ type upgrade struct {
 	// keepsID says that a rule could not shorten the external name.
 	keepsID bool
 	idHops  []idHop
+	// pins are the old version's defaults that original has and the manifest lacks.
+	pins []validation.Problem
+	// written is the manifest without them, and defaults are the differences that remain, at the target's paths.
+	written  *jsontree.Node
+	defaults []validation.Problem
 }
 
 // idHop is an object before and after a hop that has an externalName rule.
@@ -50,7 +52,7 @@ type problem struct {
 }
 
 func newUpgrade(k *kind, from string, object *jsontree.Node) (*upgrade, error) {
-	u := &upgrade{kind: k, from: from, original: object, result: object.Clone()}
+	u := &upgrade{kind: k, from: from, original: object, written: object, result: object.Clone()}
 	hops := k.Hops(from, k.target)
 	if len(hops) > 0 {
 		fieldpath.Path{}.Walk(object, func(path fieldpath.Path, value *jsontree.Node) bool {
@@ -63,6 +65,9 @@ func newUpgrade(k *kind, from string, object *jsontree.Node) (*upgrade, error) {
 	}
 	for _, hop := range hops {
 		next, err := k.Convert(u.result, hop.To)
+		if err != nil { // what is lost may not fit the annotation, which no manifest gets
+			next, err = k.Convert(u.withoutLosses(hop), hop.To)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -70,7 +75,7 @@ func newUpgrade(k *kind, from string, object *jsontree.Node) (*upgrade, error) {
 		u.followExternalName(hop, next)
 		u.result = next
 	}
-	u.validate()
+	u.reportMisfits()
 	u.replacePolicy()
 	u.removeEmptiedBlocks()
 	stripAnnotations(u.result, object)
@@ -88,84 +93,6 @@ func (u *upgrade) refuse(code finding.Code, path fieldpath.Path, format string, 
 
 func (u *upgrade) warn(code finding.Code, path fieldpath.Path, format string, args ...any) {
 	u.problems = append(u.problems, problem{code.Atf(finding.Place{}, format, args...).AsWarning(), path})
-}
-
-// lose reports a value that the target cannot hold. A hint is another way to keep it.
-func (u *upgrade) lose(path fieldpath.Path, reason, hint string) {
-	u.problems = append(u.problems, problem{finding.ValueLost.At(finding.Place{}, reason, hint), path})
-}
-
-// track takes each value through a hop. One that is nowhere in the next version is a loss.
-func (u *upgrade) track(hop conversion.Hop, next *jsontree.Node) {
-	taken := route.Recorded(hop, next.Get("metadata").Get("annotations").Get(record.Key).Text())
-	possible := route.New(hop)
-	var gone fieldpath.Path
-	u.values = slices.DeleteFunc(u.values, func(t *tracked) bool {
-		if gone != nil && t.from.StartsWith(gone) {
-			return true
-		}
-		trip := taken.Up(t.to)
-		if trip.To.In(next) == nil && t.value.Kind() >= jsontree.Array && !trip.Lost {
-			trip.To = possible.Counterpart(t.to) // the record names values, and not the blocks that left with them
-		}
-		reason := u.whyGone(hop, t, trip, next)
-		if reason != "" && !trip.IsDefault(t.value) {
-			gone = t.from
-			switch {
-			case t.from[0].Name == "status":
-				u.warn(finding.StatusDropped, t.from, "%s, so it is dropped", reason)
-			case u.schemaAt(hop.To, trip.To) == nil:
-				u.lose(t.from, reason, "if it was renamed, give a move rule in --config")
-			default:
-				u.lose(t.from, reason, "")
-			}
-		}
-		if trip.Displaces {
-			u.warn(finding.EmptyValue, t.from, "%s is empty, so this value wins, as it did for the provider; "+
-				"if the empty one is meant, remove this", trip.To)
-		}
-		t.to, t.displaces = trip.To, t.displaces || trip.Displaces
-		return reason != "" || trip.Lost && t.value.Len() == 0 || trip.To.In(next) == nil && t.value.Len() == 0
-	})
-}
-
-// whyGone says why the next version lacks a value, or returns "".
-func (u *upgrade) whyGone(hop conversion.Hop, t *tracked, trip step.Trip, next *jsontree.Node) string {
-	value, arrived := cmp.Or(t.to.In(u.result), t.value), trip.To.In(next)
-	had, want := u.schemaAt(hop.From, t.to), u.schemaAt(hop.To, trip.To)
-	hasDefault := want != nil && want.Props != nil && want.Props.Default != nil
-	switch {
-	case value.Kind() == jsontree.Null && arrived == nil && had.IsNullable() && hasDefault:
-		return fmt.Sprintf("%s cannot hold null here, and would use its default", hop.To)
-	case value.Kind() == jsontree.Null || value.Kind() == jsontree.Array && value.Len() == 0:
-		return ""
-	case trip.Surplus:
-		return fmt.Sprintf("%s holds only the first item of this list", hop.To)
-	case trip.Lost && (arrived == nil || observed.IsSetting(t.to, value) &&
-		observed.Compare(want, value, arrived).Verdict() != observed.Same):
-		winner := trip.To.String() + " holds"
-		if trip.To.StartsWith(forProvider) {
-			winner = "forProvider sets"
-		}
-		return fmt.Sprintf("it loses to what %s, and %s has no place for both", winner, hop.To)
-	case arrived != nil:
-		return ""
-	case value.Len() > 0 && u.anyArrives(hop, t):
-		return "" // its values are judged one by one
-	case want == nil:
-		return fmt.Sprintf("%s has no such field", hop.To)
-	}
-	return fmt.Sprintf("%s cannot hold this value, since it needs the type %s", hop.To, want.Describe())
-}
-
-// anyArrives reports whether the next version has a field for anything in a block.
-func (u *upgrade) anyArrives(hop conversion.Hop, block *tracked) (found bool) {
-	possible := route.New(hop)
-	block.to.Walk(block.to.In(u.result), func(path fieldpath.Path, _ *jsontree.Node) bool {
-		found = found || u.schemaAt(hop.To, possible.Up(path).To) != nil
-		return !found
-	})
-	return found
 }
 
 // followExternalName makes tracked values of the values that an ID gives.
@@ -255,9 +182,9 @@ func (u *upgrade) removeEmptiedBlocks() {
 
 const takesEffect = "%s lacks this field and %s has it, so it takes effect from now on"
 
-// validate reports what did not fit the old version, and so stayed in place. That
+// reportMisfits reports what did not fit the old version, and so stayed in place. That
 // may be a placeholder, whose value would then have the old version's form.
-func (u *upgrade) validate() {
+func (u *upgrade) reportMisfits() {
 	var odd fieldpath.Path
 	for _, t := range u.values {
 		value, had, want := t.to.In(u.result), u.schemaAt(u.from, t.from), u.schemaAt(u.target, t.to)
@@ -267,16 +194,11 @@ func (u *upgrade) validate() {
 		switch fits := want != nil && outermost(want).Admits(value); {
 		case fits && u.takesEffect(t.from, t.to):
 			u.warn(finding.FieldTakesEffect, t.from, takesEffect, u.from, u.target)
-		case fits, want.Covers(had) && had != nil: // nothing has changed for it
-			continue
-		case had != nil && !outermost(had).Admits(t.value):
+		case !fits && had != nil && !want.Covers(had) && !outermost(had).Admits(t.value):
 			u.refuse(finding.InvalidValue, t.from, "it changes in %s, but is not the %s that %s needs, so it cannot "+
 				"be converted; write such a value, or migrate this by hand", u.target, had.Describe(), u.from)
-		case want == nil:
-			u.warn(finding.UnknownField, t.from,
-				"%s has no such field, so it stays as it is; check its name and its place", u.target)
 		default:
-			u.warn(finding.InvalidValue, t.from, "%s needs the type %s; check this value", u.target, want.Describe())
+			continue
 		}
 		odd = t.from
 	}

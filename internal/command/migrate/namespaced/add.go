@@ -168,6 +168,7 @@ func (m *move) makeObserveOnly() {
 	}
 	if !jsontree.Equal(old, m.old.Node) {
 		m.Old = old
+		m.validateOld()
 	}
 }
 

@@ -22,6 +22,7 @@ const (
 func (m *move) makeNew(source *jsontree.Node) {
 	k, live := m.old.kind, m.paired(m.live)
 	m.adoptLiveSettings(source.Block("spec"), live.Get("spec"))
+	source = m.keepDefaults(source)
 	next, lost, err := k.convert(source, k.pairedVersion)
 	if err != nil {
 		m.find(finding.NotConvertible, "apiVersion",
@@ -47,6 +48,9 @@ func (m *move) makeNew(source *jsontree.Node) {
 		config.Set("kind", jsontree.NewString(clusterProviderConfig))
 	}
 	m.prune("spec", "spec", spec, fields)
+	if !m.refused() {
+		m.validateNew(source, next)
+	}
 	if !m.refused() {
 		m.New = next
 		m.checkDuplicates()

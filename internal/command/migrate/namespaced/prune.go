@@ -8,6 +8,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/model/validation"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
@@ -26,6 +27,7 @@ func (m *move) prune(path, name string, value *jsontree.Node, field *schema.Node
 		m.lose(path, "namespaced kinds write connection details only to the Secret that "+connectionSecret+" names")
 	case field == nil:
 		m.lose(path, newKind+" has no such field")
+	case field.IsScalar() && validation.HasPlaceholder(value.Text()):
 	case !(&shape.Shape{Type: field.Type}).Admits(value):
 		m.find(finding.InvalidValue, path, "%s takes %s here; write one", newKind, field.Describe())
 	case !allows(field, value):

@@ -1,0 +1,50 @@
+package convert
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/model/resource"
+	"github.com/convgen/convgen/internal/model/validation"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+)
+
+// validate returns the converted object with the defaults that its meaning needs, and
+// reports what the API server would do to it.
+func (j *job) validate(at finding.Place, kind *resource.Kind, given, result *jsontree.Node) (*jsontree.Node, error) {
+	metadata, from, to := given.Get("metadata"), resource.TypeOf(given), resource.TypeOf(result)
+	at.Name = finding.Join("/", metadata.Get("namespace").Text(), metadata.Get("name").Text())
+	at.Subject = oneLine(finding.Join(" ", from.Kind, metadata.Get("name").Text()))
+	report := func(problems ...validation.Problem) {
+		for _, p := range problems {
+			at.Path = oneLine(p.Path)
+			p.Place, p.Problem = at, oneLine(p.Problem)
+			j.Findings = append(j.Findings, p.Finding)
+		}
+	}
+	api, err := kind.API()
+	var c validation.Conversion
+	if err == nil {
+		c, err = validation.Between(api, from.Version, to.Version)
+	}
+	if err != nil {
+		report(validation.Impossible(err))
+		return result, nil
+	}
+	if from != to {
+		convert := func(object *jsontree.Node) (*jsontree.Node, error) { return kind.Convert(object, to.Version) }
+		pinned, err := c.PinDefaults(given, result, convert)
+		if err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", at.File, at.Line, err)
+		}
+		result = pinned.Converted
+		report(slices.Concat(pinned.Pins, pinned.Differences)...)
+	}
+	report(c.Validate(validation.Manifest{Value: given}, validation.Manifest{Value: result})...)
+	return result, nil
+}
+
+// oneLine keeps users' text from starting a line of its own.
+var oneLine = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\x1b", `\x1b`).Replace

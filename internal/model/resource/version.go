@@ -1,0 +1,76 @@
+package resource
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/crd/validator"
+	"github.com/convgen/convgen/internal/model/route"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+)
+
+// Version is one of a kind's versions, as the API server treats a write to an object of it.
+type Version struct {
+	*validator.Validator
+	Name   string
+	Schema *schema.Node
+	// StatusSubresource says that a write to the object leaves its status alone.
+	StatusSubresource bool
+}
+
+// Version builds a version's validator on first use.
+func (api *API) Version(name string) (*Version, error) {
+	if load := api.versions[name]; load != nil {
+		return load()
+	}
+	return nil, fmt.Errorf("%s has no version %q", api.Name(), name)
+}
+
+func newVersion(version *apiextensionsv1.CustomResourceDefinitionVersion, root *schema.Node) (*Version, error) {
+	props := *version.Schema.OpenAPIV3Schema
+	hasSubresource := version.Subresources != nil && version.Subresources.Status != nil
+	if status, declared := props.Properties["status"]; declared && hasSubresource {
+		// A write has no status, not even a default one. Only a rule at the root needs its types, which are many.
+		status.Default, props.Properties = nil, maps.Clone(props.Properties)
+		if props.XValidations == nil {
+			status = apiextensionsv1.JSONSchemaProps{Type: "object"}
+		}
+		props.Properties["status"] = status
+	}
+	v, err := validator.New(&props)
+	if err != nil {
+		return nil, fmt.Errorf("version %s: %w", version.Name, err)
+	}
+	return &Version{v, version.Name, root, hasSubresource}, nil
+}
+
+// Follow returns the paths that a value can have in another version: it may move on each hop, or stay.
+func (k *Kind) Follow(path fieldpath.Path, from, to string) []fieldpath.Path {
+	hops, paths := slices.Clone(k.Hops(from, to)), []fieldpath.Path{path}
+	down := len(hops) > 0 && hops[0].From != from
+	if down {
+		slices.Reverse(hops)
+	}
+	for _, hop := range hops {
+		var next []fieldpath.Path
+		for _, r := range []*route.Route{route.New(hop), route.Recorded(hop, "")} {
+			follow := r.Up
+			if down {
+				follow = r.Down
+			}
+			for _, p := range paths {
+				next = append(next, follow(p).To)
+				if !down {
+					next = append(next, r.Counterpart(p))
+				}
+			}
+		}
+		slices.SortFunc(next, func(a, b fieldpath.Path) int { return slices.Compare(a.Append(nil), b.Append(nil)) })
+		paths = slices.CompactFunc(next, slices.Equal)
+	}
+	return paths
+}

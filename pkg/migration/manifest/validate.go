@@ -1,0 +1,132 @@
+package manifest
+
+import (
+	"slices"
+
+	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/model/validation"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+)
+
+// validate reports what the target would prune, reject or default in another way.
+func (e *editor) validate(at fieldpath.Path, u *upgrade, patches []patch) {
+	c, err := validation.Between(u.API, u.from, u.target)
+	if err != nil {
+		e.report(at, validation.Impossible(err).Finding)
+		return
+	}
+	before, after := e.manifests(u, patches)
+	var problems []validation.Problem
+	if u.from == u.target {
+		problems = validation.Validate(c.To, after)
+	} else {
+		problems = slices.Concat(c.Validate(before, after), u.openDefaults(after))
+		e.checkPlaceholders(at, u, problems)
+		e.checkPatchedDefaults(c, u, patches)
+	}
+	e.checkPatchedFields(u, patches)
+	for _, p := range problems {
+		path := u.originOf(c, p.At)
+		if u.isReported(path, p) {
+			continue
+		}
+		if u.isPinned(path) && p.Code == finding.ObjectRejected && p.IsError() {
+			p.Finding = finding.DefaultDiffers.At(p.Place, "unset, it has the default of "+u.from+", and "+p.Problem,
+				"write the value that you mean, or give a map rule in --config")
+		}
+		e.report(at.With(path...), p.Finding)
+	}
+	for _, p := range u.pins {
+		e.pinned = append(e.pinned, problem{p.Finding, at.With(p.At...)})
+	}
+}
+
+// manifests returns the resource before and after, with what else decides what the API server gets.
+func (e *editor) manifests(u *upgrade, patches []patch) (before, after validation.Manifest) {
+	before = validation.Manifest{Incomplete: e.incomplete || e.patched, Overlaid: e.patched}
+	after = before
+	before.Value, after.Value = u.written, u.result
+	for _, p := range patches {
+		if p.writes {
+			before.Patched, after.Patched = append(before.Patched, p.from), append(after.Patched, p.to)
+		}
+	}
+	for _, d := range e.liveOf(u) {
+		older, errOlder := u.Convert(d.Value(), u.from)
+		newer, errNewer := u.toTarget(d.Value())
+		if errOlder == nil && errNewer == nil {
+			before.Live, after.Live = append(before.Live, older), append(after.Live, newer)
+		}
+	}
+	return before, after
+}
+
+// originOf returns where the manifest has, or would have, the value at a path of the result.
+func (u *upgrade) originOf(c validation.Conversion, path fieldpath.Path) fieldpath.Path {
+	var nearest *tracked
+	for _, t := range u.values {
+		if path.StartsWith(t.to) && (nearest == nil || len(t.to) > len(nearest.to)) {
+			nearest = t
+		}
+	}
+	switch {
+	case path.StartsWith(policiesPath) && policiesPath.In(u.original) == nil && singlePath.In(u.original) != nil:
+		return singlePath
+	case nearest == nil, len(nearest.to) < len(path) && slices.Equal(nearest.to, forProvider) && nearest.moves():
+		return path
+	case len(nearest.to) == len(path):
+		return nearest.from
+	}
+	for _, old := range c.FollowBack(path) {
+		if old.StartsWith(nearest.from) && u.schemaAt(u.from, old) != nil {
+			return old
+		}
+	}
+	return nearest.from.With(path[len(nearest.to):]...)
+}
+
+// isReported is true of a problem that only follows from a value that could not be converted.
+func (u *upgrade) isReported(path fieldpath.Path, p validation.Problem) bool {
+	return slices.ContainsFunc(u.problems, func(earlier problem) bool {
+		switch earlier.Code {
+		case finding.InvalidValue, finding.UnclearPolicy:
+			return path.StartsWith(earlier.path) || p.Code == finding.UnknownField && earlier.path.StartsWith(path)
+		case finding.ValueLost:
+			return p.Code == finding.DefaultDiffers && slices.Equal(path, earlier.path) && earlier.path.In(u.written) == nil
+		}
+		return false
+	})
+}
+
+// checkPlaceholders judges the fields of those that validation has said nothing of, since their values are not known.
+func (e *editor) checkPlaceholders(at fieldpath.Path, u *upgrade, reported []validation.Problem) {
+	for _, t := range u.values {
+		isHere := func(p validation.Problem) bool { return slices.Equal(p.At, t.to) }
+		if !validation.HasPlaceholder(t.value.Text()) || slices.ContainsFunc(reported, isHere) {
+			continue
+		}
+		if keyword := validation.Tightened(u.schemaAt(u.from, t.from), u.schemaAt(u.target, t.to)); keyword != "" {
+			e.warn(finding.NotValidated, at.With(t.from...), "%s has another %s here, which the placeholder's value "+
+				"may not meet; try the finished object with kubectl apply --dry-run=server", u.target, keyword)
+		}
+	}
+}
+
+// checkPatchedFields judges the paths of patches, since their values are not known.
+func (e *editor) checkPatchedFields(u *upgrade, patches []patch) {
+	for _, p := range patches {
+		had, want := u.schemaAt(u.from, p.from), u.schemaAt(u.target, p.to)
+		wasOnce := func(version string) bool { return u.schemaAt(version, p.to) != nil }
+		switch writes := p.writes && isContent(p.to) && p.to[0].Name != "status"; {
+		case want == nil && u.from == u.target && (writes || isContent(p.to) && slices.ContainsFunc(u.versions, wasOnce)):
+			e.refuse(finding.UnknownField, p.at, "%s: %s has no such field; check its name and its place", p.text, u.target)
+		case want == nil && writes:
+			e.warn(finding.UnknownField, p.at, "%s: %s has no such field; check its name and its place", p.text, u.target)
+		case writes && u.from != u.target:
+			if keyword := validation.Tightened(had, want); keyword != "" {
+				e.warn(finding.NotValidated, p.at, "%s: %s has another %s here, which this patch's values may not meet; "+
+					"see that its source allows no more", p.text, u.target, keyword)
+			}
+		}
+	}
+}
