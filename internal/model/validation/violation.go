@@ -61,7 +61,7 @@ func violations(version *resource.Version, m Manifest) (found []violation) {
 	return distinct(found)
 }
 
-// withoutConsequences leaves out the fields of a block that has the wrong type, which are all unknown.
+// withoutConsequences leaves out all else that is wrong with a value of the wrong type, such as its unknown fields.
 func withoutConsequences(found []violation) []violation {
 	var mistyped []fieldpath.Path
 	for _, v := range found {
@@ -69,7 +69,9 @@ func withoutConsequences(found []violation) []violation {
 			mistyped = append(mistyped, v.path)
 		}
 	}
-	return slices.DeleteFunc(found, func(v violation) bool { return v.err == nil && withinAny(v.path, mistyped) })
+	return slices.DeleteFunc(found, func(v violation) bool {
+		return !v.is(field.ErrorTypeTypeInvalid) && withinAny(v.path, mistyped)
+	})
 }
 
 // distinct also sorts, since the API server goes through an object's fields in any order.

@@ -83,7 +83,7 @@ const (
 		tags: {OBJ, additionalProperties: {STR, minLength: 2}}, ids: {LIST, x-kubernetes-list-type: set, items: {STR}},
 		disk: {OBJ, required: [type], properties: {gb: {INT, minimum: 10}, type: {STR}}},
 		key: {OBJ, oneOf: [{required: [id]}, {required: [arn]}], properties: {id: {STR}, arn: {STR}}}}`
-	templating = "{functionRef: {name: function-go-templating}}"
+	templating = "{functionRef: {name: function-go-templating}, input: {inline: {template: ''}}}"
 	autoReady  = "{functionRef: {name: function-auto-ready}}"
 )
 
