@@ -124,7 +124,10 @@ func isSetting(path fieldpath.Path) bool {
 
 // withDefaults returns a copy of an object with a version's defaults, and those. All else keeps its text.
 func withDefaults(version *resource.Version, object *jsontree.Node) (defaulted *jsontree.Node, added []setting) {
-	decoded, _ := decode(version, object.Append(nil)) // validation reports that
+	decoded, err := decode(version, object.Append(nil))
+	if err != nil {
+		return object, nil // validation reports it
+	}
 	read, _ := jsontree.Marshal(version.Read(decoded).Object)
 	defaulted = object.Clone()
 	fieldpath.Path{}.Walk(read, func(path fieldpath.Path, value *jsontree.Node) bool {

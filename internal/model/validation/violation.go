@@ -35,7 +35,12 @@ func violations(version *resource.Version, m Manifest) (found []violation) {
 	}
 	result := version.Create(object)
 	for _, text := range result.Pruned {
-		if path := locate(object, text); path.In(m.Value) != nil { // a null sets nothing
+		path := locate(object, text)
+		if len(path) == 0 {
+			path = fieldpath.Of(text)
+		}
+		// A null sets nothing, and a block that only a patch makes is not the manifest's.
+		if path.In(m.Value) != nil {
 			found = append(found, violation{path: path})
 		}
 	}

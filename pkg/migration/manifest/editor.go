@@ -84,6 +84,10 @@ func (e *editor) anyKind(at fieldpath.Path, value *jsontree.Node, pointers []poi
 		if k.target != "" {
 			e.newer++
 		}
+		if !slices.Contains(k.versions, t.Version) {
+			e.warn(finding.UnknownVersion, at.Child("apiVersion"), "%s has no version %q, so this is not validated; "+
+				"correct it, or use the CRDs of a release that has it", k.Name(), t.Version)
+		}
 		return value, nil
 	case !slices.Contains(k.versions, t.Version):
 		e.refuse(finding.UnknownVersion, at.Child("apiVersion"),

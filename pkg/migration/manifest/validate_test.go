@@ -114,6 +114,8 @@ func TestResultsAreValidated(t *testing.T) {
 		{newDB("{owner: a, name: a, disk: [{type: a}]}"), rejected + "spec.disk; error unknown-field spec.name"},
 		{newDB("{owner: a, port: 22}"), rejected + "spec.port"},
 		{newDB("{owner: a, size: 1.5}"), rejected + "spec.size"},
+		{strings.Replace(newDB("{owner: a}"), "spec:", "<nil>: 1, spec:", 1), `stays; error unknown-field ["<nil>"]`},
+		{db("v1beta3", "{}"), "stays; warning unknown-version apiVersion"},
 
 		// Placeholders.
 		{oldDB("{owner: '$OWNER', size: 1, mode: '{{ m }}'}"), "changes"},
