@@ -114,7 +114,7 @@ func TestResultsAreValidated(t *testing.T) {
 		{newDB("{owner: a, name: a, disk: [{type: a}]}"), rejected + "spec.disk; error unknown-field spec.name"},
 		{newDB("{owner: a, port: 22}"), rejected + "spec.port"},
 		{newDB("{owner: a, size: 1.5}"), rejected + "spec.size"},
-		{strings.Replace(newDB("{owner: a}"), "spec:", "<nil>: 1, spec:", 1), `stays; error unknown-field ["<nil>"]`},
+		{strings.Replace(newDB("{owner: a}"), "spec:", `"": 1, spec:`, 1), `stays; error unknown-field [""]`},
 		{db("v1beta3", "{}"), "stays; warning unknown-version apiVersion"},
 
 		// Placeholders.
