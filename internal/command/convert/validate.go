@@ -35,15 +35,23 @@ func (j *job) validate(at finding.Place, kind *resource.Kind, given, result *jso
 	}
 	if from != to {
 		convert := func(object *jsontree.Node) (*jsontree.Node, error) { return kind.Convert(object, to.Version) }
-		pinned, err := c.PinDefaults(given, result, convert)
+		pinned, err := c.PinDefaults(detached(given), detached(result), convert)
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", at.File, at.Line, err)
 		}
-		result = pinned.Converted
+		if pinned.Pins != nil {
+			result = detached(pinned.Converted)
+		}
 		report(slices.Concat(pinned.Pins, pinned.Differences)...)
 	}
 	report(c.Validate(validation.Manifest{Value: given}, validation.Manifest{Value: result})...)
 	return result, nil
+}
+
+// detached returns a tree of its own. What is opened in a List's item, or its clone, stays as long as the List.
+func detached(value *jsontree.Node) *jsontree.Node {
+	tree, _ := jsontree.Parse(value.String()) // a tree's text is valid
+	return tree
 }
 
 // oneLine keeps users' text from starting a line of its own.

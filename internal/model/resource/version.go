@@ -20,6 +20,8 @@ type Version struct {
 	Schema *schema.Node
 	// StatusSubresource says that a write to the object leaves its status alone.
 	StatusSubresource bool
+	// HasDefaults is false if Read can add nothing.
+	HasDefaults bool
 }
 
 // Version builds a version's validator on first use.
@@ -45,7 +47,12 @@ func newVersion(version *apiextensionsv1.CustomResourceDefinitionVersion, root *
 	if err != nil {
 		return nil, fmt.Errorf("version %s: %w", version.Name, err)
 	}
-	return &Version{v, version.Name, root, hasSubresource}, nil
+	return &Version{v, version.Name, root, hasSubresource, hasDefaults(root)}, nil
+}
+
+func hasDefaults(n *schema.Node) bool {
+	return n != nil && (n.Props.Default != nil || hasDefaults(n.Items) || hasDefaults(n.Others) ||
+		slices.ContainsFunc(slices.Collect(maps.Values(n.Fields)), hasDefaults))
 }
 
 // Follow returns the paths that a value can have in another version: it may move on each hop, or stay.

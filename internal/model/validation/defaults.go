@@ -5,12 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/model/finding"
-	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
-	"github.com/convgen/convgen/internal/tree/shape"
 )
 
 // Convert returns a copy of an object in a conversion's target version.
@@ -24,12 +21,6 @@ type Pinned struct {
 	Pins []Problem
 	// Differences are what no default of that version can put right, at the paths of the target.
 	Differences []Problem
-}
-
-// setting is a scalar, a list or an empty block.
-type setting struct {
-	path  fieldpath.Path
-	value *jsontree.Node
 }
 
 // PinDefaults keeps what an object means. The API server gives it the defaults of
@@ -117,63 +108,10 @@ func (c Conversion) hadField(path fieldpath.Path) bool {
 
 func show(value *jsontree.Node) string { return cmp.Or(value.Canonical(), "unset") }
 
-// isSetting is false for what no user sets: the status, and what no schema describes.
-func isSetting(path fieldpath.Path) bool {
-	return path[0].Name != "status" && !slices.Contains(shape.MetaFields, path[0].Name)
-}
-
-// withDefaults returns a copy of an object with a version's defaults, and those. All else keeps its text.
-func withDefaults(version *resource.Version, object *jsontree.Node) (defaulted *jsontree.Node, added []setting) {
-	decoded, err := decode(version, object.Append(nil))
-	if err != nil {
-		return object, nil // validation reports it
-	}
-	read, _ := jsontree.Marshal(version.Read(decoded).Object)
-	defaulted = object.Clone()
-	fieldpath.Path{}.Walk(read, func(path fieldpath.Path, value *jsontree.Node) bool {
-		if !isSetting(path) || value.Kind() == jsontree.Null {
-			return false
-		}
-		if path.In(object) != nil || value.Kind() == jsontree.Object && value.Len() > 0 {
-			return true
-		}
-		set(defaulted, path, value.Clone())
-		added = append(added, setting{path, value})
-		return false
-	})
-	return defaulted, added
-}
-
 func (c Conversion) differences(meant, actual *jsontree.Node) []fieldpath.Path {
 	return slices.DeleteFunc(differences(nil, meant, actual), func(path fieldpath.Path) bool {
 		before, after := path.In(meant), path.In(actual)
 		return c.Blocks != nil && !withinAny(path, c.Blocks) || c.translatesPolicies(path) ||
 			(before == nil || after == nil) && isFullControl(path, cmp.Or(before, after))
 	})
-}
-
-// differences lists the settings that two objects do not share. A null counts
-// as unset, and so does an empty block of initProvider, since upjet merges nothing from it.
-func differences(path fieldpath.Path, a, b *jsontree.Node) (paths []fieldpath.Path) {
-	isBlock := func(n *jsontree.Node) bool { return n == nil || n.Kind() == jsontree.Object }
-	switch {
-	case len(path) > 0 && !isSetting(path), jsontree.Equal(a, b):
-	case isBlock(a) && isBlock(b) && (a.Len()+b.Len() > 0 || path.StartsWith(observed.InitProvider)):
-		for name := range a.Members() {
-			paths = append(paths, differences(path.Child(name), a.Get(name), b.Get(name))...)
-		}
-		for name := range b.Members() {
-			if a.Member(name) == nil {
-				paths = append(paths, differences(path.Child(name), nil, b.Get(name))...)
-			}
-		}
-	case a.Kind() == jsontree.Array && b.Kind() == jsontree.Array && a.Len() == b.Len(),
-		path.StartsWith(observed.InitProvider) && cmp.Or(a, b).Item(0).Kind() == jsontree.Object:
-		for i := range max(a.Len(), b.Len()) {
-			paths = append(paths, differences(path.Item(i), a.Item(i), b.Item(i))...)
-		}
-	default:
-		return []fieldpath.Path{path}
-	}
-	return paths
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/testkit"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // constrain gives some of a schema's fields a default, or a limit that random values can miss.
@@ -93,8 +94,10 @@ func TestWhatIsWrittenIsAcceptedAndMeansTheSame(t *testing.T) {
 				counts["pinned"]++
 			}
 			got, want := read(t, s.target, migrated), s.convert(t, read(t, s.oldest, object))
-			if policiesPath.In(want) == nil && policiesPath.In(got).Canonical() == `["*"]` {
-				got.Get("spec").Set("managementPolicies", nil)
+			for _, each := range []*jsontree.Node{got, want} {
+				if policiesPath.In(each).Canonical() == `["*"]` { // the same as none
+					each.Get("spec").Set("managementPolicies", nil)
+				}
 			}
 			if err := testkit.MigratedAsConverted(got, want); err != nil {
 				t.Fatalf("kind %d: %v\n%v\n%s\n=>\n%s", seed, err, file.Warnings, file.Before, file.After)
