@@ -16,6 +16,7 @@ func (m *moved) listUp(p *pass, source, dest *jsontree.Node, overruled bool) (_,
 	merged, made := dest, dest.Len() == 0 && !overruled
 	if made {
 		merged = jsontree.NewArray()
+		merged.Grow(source.Len())
 		for _, item := range source.Items() {
 			merged.Push(m.keysOf(item, true))
 		}

@@ -133,12 +133,12 @@ func (p *pass) leave(outer int) {
 
 // save records a value at the current path.
 func (p *pass) save(mark record.Mark, value *jsontree.Node) {
-	p.outgoing.Put(mark, string(p.path), value.Canonical())
+	p.outgoing.Add(mark, p.path, value.Canonical())
 }
 
 // note marks the current path.
 func (p *pass) note(mark record.Mark) {
-	p.outgoing.Put(mark, string(p.path), record.True)
+	p.outgoing.Add(mark, p.path, record.True)
 }
 
 // takeNote reports, once, whether the opposite hop marked the current path.

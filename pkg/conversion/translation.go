@@ -51,6 +51,15 @@ func (t *translation) convert(p *pass, value *jsontree.Node) *jsontree.Node {
 }
 
 func (t *translation) comesBack(p *pass, result, was, value *jsontree.Node) bool {
+	const partSize = 1024 // the way back makes two copies, so a long list is tried in parts
+	byItem := was == nil && t.types[older].Items != nil && t.types[newer].Items != nil
+	if byItem && value.Item(partSize) != nil && result.Kind() == jsontree.Array && result.Len() == value.Len() {
+		same := true
+		for i := 0; same && i < value.Len(); i += partSize {
+			same = t.comesBack(p, result.Part(i, i+partSize), nil, value.Part(i, i+partSize))
+		}
+		return same
+	}
 	stored, _ := jsontree.Parse(result.Content()) // with numbers as the way back reads them; nil, if absent
 	return jsontree.Equal(t.apply(stored, was, p.target, t.types), value)
 }
@@ -91,20 +100,43 @@ func (t *translation) apply(value, was *jsontree.Node, source side, types [2]*sh
 // applyToItems gives unedited items their saved form, matching them in order.
 func (t *translation) applyToItems(list, was *jsontree.Node, source side, types [2]*shape.Shape) *jsontree.Node {
 	forms := map[string][]*jsontree.Node{}
+	forth, back := repeats{}, repeats{}
 	for _, item := range was.Items() {
-		content := t.apply(item, nil, 1-source, types).Content()
+		content := back.apply(t, item, 1-source, types).Content()
 		forms[content] = append(forms[content], item)
 	}
 	result := jsontree.NewArray()
+	result.Grow(list.Len())
 	for _, item := range list.Items() {
-		content := item.Content()
+		content := ""
+		if len(forms) > 0 {
+			content = item.Content()
+		}
 		if types[source].KeepsNull(item) {
 			result.Push(item) // it is not pruned, and without it the other items would shift
 		} else if saved := forms[content]; len(saved) > 0 {
 			result.Push(saved[0])
 			forms[content] = saved[1:]
-		} else if translated := t.apply(item, nil, source, types); translated != nil {
+		} else if translated := forth.apply(t, item, source, types); translated != nil {
 			result.Push(translated)
+		}
+	}
+	return result
+}
+
+// repeats has the results for a list's shortest items, which share them. Only those can be millions.
+type repeats map[string]*jsontree.Node
+
+func (r repeats) apply(t *translation, item *jsontree.Node, source side, types [2]*shape.Shape) *jsontree.Node {
+	const longest, most = 5, 1 << 12
+	if item.Kind() >= jsontree.Array || len(item.String()) > longest {
+		return t.apply(item, nil, source, types)
+	}
+	result, known := r[item.String()]
+	if !known {
+		result = t.apply(item, nil, source, types)
+		if result.Kind() < jsontree.Array && len(r) < most { // a scalar is never changed
+			r[item.String()] = result
 		}
 	}
 	return result

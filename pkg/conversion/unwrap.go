@@ -91,11 +91,7 @@ func (u *unwrap) toItem(p *pass, f *field, list *jsontree.Node) *jsontree.Node {
 		return list
 	}
 	if list.Len() != 1 {
-		surplus := jsontree.NewArray()
-		for i := 1; i < list.Len(); i++ {
-			surplus.Push(list.Item(i))
-		}
-		p.save(record.Surplus, surplus)
+		p.save(record.Surplus, list.Part(1, list.Len()))
 	}
 	if item.Kind() == jsontree.Null {
 		item = nil
@@ -124,11 +120,11 @@ func (u *unwrap) toList(p *pass, f *field, item *jsontree.Node) *jsontree.Node {
 	if item.Kind() == jsontree.Object {
 		u.fillKeys(p, item)
 	}
-	list := jsontree.NewArray(item)
-	for _, other := range surplus.Items() {
-		list.Push(other)
+	if surplus.Len() == 0 {
+		return jsontree.NewArray(item)
 	}
-	return list
+	surplus.Prepend(item)
+	return surplus
 }
 
 // removeKeys takes out the keys that fillKeys would put back.

@@ -11,11 +11,11 @@ import (
 // left a record for the pair: after that it would revive deleted fields.
 func (p *pass) adoptUpjetFields(root *field) {
 	fields, _ := jsontree.Parse(p.upjet) // nil, if it does not parse
-	stashes := jsontree.NewObject()
+	stashes, padding := jsontree.NewObject(), mostPadding
 	for text, value := range fields.Members() {
 		path, _ := fieldpath.Parse(text)
 		if stashed, inner := root.stashOn(path); stashed != "" && value.Kind() != jsontree.Null {
-			stashes.Set(stashed, withValueAt(stashes.Get(stashed), inner, value))
+			stashes.Set(stashed, padding.withValueAt(stashes.Get(stashed), inner, value))
 		}
 	}
 	for path, value := range stashes.Members() {
@@ -46,9 +46,15 @@ func (f *field) stashOn(path fieldpath.Path) (string, fieldpath.Path) {
 	return "", nil
 }
 
+// padding is how many more items may be made to reach an index. Four bytes of a path can ask for a hundred.
+type padding int
+
+// mostPadding is ten for each path that the annotation has room for.
+const mostPadding padding = 1 << 16
+
 // withValueAt builds a block from its leaves. Users can write the paths, so their
 // depth and indexes are limited.
-func withValueAt(block *jsontree.Node, path fieldpath.Path, value *jsontree.Node) *jsontree.Node {
+func (left *padding) withValueAt(block *jsontree.Node, path fieldpath.Path, value *jsontree.Node) *jsontree.Node {
 	const limit = 100
 	switch {
 	case len(path) == 0:
@@ -58,15 +64,16 @@ func withValueAt(block *jsontree.Node, path fieldpath.Path, value *jsontree.Node
 		if block.Kind() != jsontree.Object {
 			block = jsontree.NewObject()
 		}
-		block.Set(path[0].Name, withValueAt(block.Get(path[0].Name), path[1:], value))
-	case path[0].Kind == fieldpath.Index && path[0].Index < limit:
+		block.Set(path[0].Name, left.withValueAt(block.Get(path[0].Name), path[1:], value))
+	case path[0].Kind == fieldpath.Index && path[0].Index < min(limit, block.Len()+int(*left)):
 		if block.Kind() != jsontree.Array {
 			block = jsontree.NewArray()
 		}
 		for block.Len() <= path[0].Index {
 			block.Push(jsontree.NewObject())
+			*left--
 		}
-		block.SetItem(path[0].Index, withValueAt(block.Item(path[0].Index), path[1:], value))
+		block.SetItem(path[0].Index, left.withValueAt(block.Item(path[0].Index), path[1:], value))
 	}
 	return block
 }

@@ -43,6 +43,12 @@ func Parse(text string) Annotation {
 	return annotation
 }
 
+// IsCompressed reports whether [Parse] would expand an annotation.
+func IsCompressed(text string) bool {
+	_, compressed := parse(text)
+	return compressed != ""
+}
+
 func parse(text string) (annotation Annotation, compressed string) {
 	if text == "" || !jsontree.Valid(text) {
 		return Annotation{}, ""
@@ -136,7 +142,7 @@ func (a *Annotation) plain() string {
 	out := append(buffer[:0], `{"`+formatKey+`":`+format...)
 	for _, s := range a.records {
 		out = jsontree.AppendQuoted(append(out, ','), s.from+arrow+s.to)
-		out = append(append(out, ':'), s.text...)
+		out = append(append(slices.Grow(out, len(s.text)+2), ':'), s.text...)
 	}
 	return string(append(out, '}'))
 }

@@ -19,8 +19,8 @@ const (
 	totalLimit = 256 << 10
 	// compressAbove leaves room for the annotations that others add later.
 	compressAbove = totalLimit * 3 / 4
-	// expandedLimit bounds what a compressed annotation may grow to. It is
-	// above the largest object that etcd stores.
+	// expandedLimit bounds what a compressed annotation may grow to. Releases
+	// have written up to this much, so it can never be lowered.
 	expandedLimit = 8 << 20
 )
 
@@ -45,8 +45,9 @@ func (a *Annotation) Encode(others int) (string, error) {
 	if len(essential) == 0 {
 		return "", nil
 	}
-	return "", fmt.Errorf("what the other version cannot hold needs %d bytes in the annotation %s, and %d are free; "+
-		"shorten the other annotations, or %s", len(text), Key, max(totalLimit-others, 0), largestPaths(essential))
+	return "", fmt.Errorf("what the other version cannot hold needs %d bytes or more in the annotation %s, "+
+		"and %d are free; shorten the other annotations, or %s",
+		len(text), Key, max(totalLimit-others, 0), largestPaths(essential))
 }
 
 // SizeOfOthers returns what Encode needs to know of an object's annotations.
@@ -59,12 +60,14 @@ func SizeOfOthers(annotations map[string]string) (size int) {
 	return size
 }
 
+func isStatus(path string) bool { return fieldpath.Within(path, "status") }
+
 // dropStatus returns the entries that it kept.
 func (a *Annotation) dropStatus() (kept []Entry) {
 	for i, s := range a.records {
 		var r Record
 		r.read(s.text)
-		r.entries = slices.DeleteFunc(r.entries, func(e Entry) bool { return fieldpath.Within(e.Path, "status") })
+		r.entries = slices.DeleteFunc(r.entries, func(e Entry) bool { return isStatus(e.Path) })
 		a.records[i].text = string(r.append(nil))
 		kept = append(kept, r.entries...)
 	}
@@ -74,7 +77,7 @@ func (a *Annotation) dropStatus() (kept []Entry) {
 func largestPaths(entries []Entry) string {
 	const shown = 5
 	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Compare(len(b.Value), len(a.Value)) })
-	withSize := func(e Entry) string { return fmt.Sprintf("%s (%d bytes)", e.Path, len(e.Value)) }
+	withSize := func(e Entry) string { return fmt.Sprintf("%.300s (%d bytes)", e.Path, len(e.Value)) }
 	paths := xslices.Map(entries[:min(shown, len(entries))], withSize)
 	if len(entries) > shown {
 		paths = append(paths, fmt.Sprintf("%d more", len(entries)-shown))

@@ -58,16 +58,33 @@ type entryKey struct {
 type Record struct {
 	entries []Entry
 	index   map[entryKey]int // only for records too large to search
+	// spec and status are the bytes that Add was given for each, and omitted counts what it left out.
+	spec, status, omitted int
 }
 
 const searchLimit = 12
 
 // Len counts the entries, taken ones included.
-func (r *Record) Len() int { return len(r.entries) }
+func (r *Record) Len() int { return len(r.entries) + r.omitted }
 
 // Put adds an entry. Its value must be valid JSON.
 func (r *Record) Put(mark Mark, path, value string) {
 	r.entries, r.index = append(r.entries, Entry{mark, path, value}), nil
+}
+
+// Add is Put for entries without number, each of which repeats its whole path. Once they are more than
+// an annotation can hold it only counts them: [Annotation.Encode] then drops all from status, or fails.
+func (r *Record) Add(mark Mark, path []byte, value string) {
+	size := &r.spec
+	if isStatus(string(path[:min(len(path), len("status."))])) {
+		size = &r.status
+	}
+	if *size > expandedLimit {
+		r.omitted++
+		return
+	}
+	*size += len(path) + len(value)
+	r.Put(mark, string(path), value)
 }
 
 // Take returns an entry's value, once. It returns "" if there is none.
@@ -134,7 +151,11 @@ func (r *Record) append(out []byte) []byte {
 	slices.SortStableFunc(r.entries, func(a, b Entry) int {
 		return cmp.Or(cmp.Compare(a.Mark, b.Mark), cmp.Compare(a.Path, b.Path))
 	})
-	out = append(out, '{')
+	size := 0
+	for _, e := range r.entries {
+		size += len(e.Path) + len(e.Value) + len(`"":,`)
+	}
+	out = append(slices.Grow(out, size+size/16), '{')
 	for i, e := range r.entries {
 		if i > 0 {
 			out = append(out, ',')
@@ -155,8 +176,12 @@ func (r *Record) Has(mark Mark) bool {
 	return slices.ContainsFunc(r.entries, func(e Entry) bool { return e.Mark == mark })
 }
 
-// Clear removes the entries, and keeps their memory.
+// Clear removes the entries, and keeps their memory unless it is much.
 func (r *Record) Clear() {
+	const mostKept = 1 << 16
+	if cap(r.entries) > mostKept {
+		r.entries = nil
+	}
 	clear(r.entries)
-	r.Reset(r.entries[:0])
+	*r = Record{entries: r.entries[:0]}
 }

@@ -2,6 +2,7 @@ package jsontree
 
 import (
 	"iter"
+	"slices"
 	"strconv"
 
 	"github.com/convgen/convgen/internal/support/xslices"
@@ -210,6 +211,24 @@ func (n *Node) SetItem(index int, item *Node) {
 func (n *Node) Push(item *Node) {
 	n.open()
 	n.members = append(n.members, member{value: item})
+}
+
+// Prepend adds an item to the start of an array.
+func (n *Node) Prepend(item *Node) {
+	n.open()
+	n.members = slices.Insert(n.members, 0, member{value: item})
+}
+
+// Part returns an array of the items that there are from start up to end. It shares them, and is only for reading.
+func (n *Node) Part(start, end int) *Node {
+	length := n.Len()
+	return &Node{kind: Array, members: n.members[min(start, length):min(end, length)]}
+}
+
+// Grow makes room for more items in an array.
+func (n *Node) Grow(count int) {
+	n.open()
+	n.members = slices.Grow(n.members, count)
 }
 
 // Truncate keeps an array's first items.

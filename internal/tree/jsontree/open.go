@@ -13,16 +13,37 @@ func (n *Node) open() {
 
 // split gives a container its members.
 func (p *Parser) split(n *Node) {
-	found := p.pending[:0]
-	for c := p.cursorIn(n); c.more(); {
-		name, quoted := c.key()
-		found = append(found, member{name, quoted, p.keep(c.value())})
-	}
+	c := p.cursorIn(n)
+	found := c.appendMembers(p.pending[:0], slabSize/4)
 	p.pending, p.mostPending = found, max(p.mostPending, len(found))
+	isLong := c.more()
+	if isLong { // growing and copying would take several times its memory
+		count := len(found) + c.countRest()
+		found = c.appendMembers(append(make([]member, 0, count+1), found...), count)
+	}
 	if n.kind == Object {
 		found = keepLastOfEachName(found)
 	}
-	n.parser, n.members = nil, append(p.newMembers(len(found)), found...)
+	if !isLong {
+		found = append(p.newMembers(len(found)), found...)
+	}
+	n.parser, n.members = nil, found
+}
+
+func (c *cursor) appendMembers(found []member, most int) []member {
+	for c.more() && len(found) < most {
+		name, quoted := c.key()
+		found = append(found, member{name, quoted, c.parser.keep(c.value())})
+	}
+	return found
+}
+
+func (c *cursor) countRest() (count int) {
+	for rest := *c; rest.more(); count++ {
+		rest.key()
+		rest.value()
+	}
+	return count
 }
 
 // cursor goes through a container's text, which is known to be valid.
@@ -63,7 +84,11 @@ func (c *cursor) value() Node {
 		if text[start] == '{' {
 			n.kind = Object
 		}
-		end, c.child = int(c.parser.extents[c.child].end), c.parser.extents[c.child].next
+		if extents := c.parser.extents; int(c.child) < len(extents) {
+			end, c.child = int(extents[c.child].end), extents[c.child].next
+		} else {
+			end = c.parser.scanValue(start, 0)
+		}
 	case '"':
 		n.kind = String
 		end, _ = stringEnd(text, start)
@@ -107,11 +132,13 @@ func keepLastOfEachName(members []member) []member {
 	return kept.members
 }
 
-// Nodes and members come from slabs. A full slab is left to the nodes that
-// point into it, and one of twice the size begun, which the next text reuses.
+// Nodes and members come from slabs. A full slab is left to the nodes that point into
+// it, and one of twice the size begun, up to this one. The next text reuses the last.
+const slabSize = 1 << 16
+
 func (p *Parser) keep(n Node) *Node {
 	if len(p.nodes) == cap(p.nodes) {
-		p.nodes = make([]Node, 0, 2*cap(p.nodes)+1)
+		p.nodes = make([]Node, 0, min(2*cap(p.nodes)+1, slabSize))
 	}
 	p.nodes = append(p.nodes, n)
 	return &p.nodes[len(p.nodes)-1]
@@ -119,9 +146,12 @@ func (p *Parser) keep(n Node) *Node {
 
 // newMembers leaves room for one more, since steps often add a member.
 func (p *Parser) newMembers(count int) []member {
+	if count == 0 {
+		return nil
+	}
 	count++
 	if len(p.members)+count > cap(p.members) {
-		p.members = make([]member, 0, max(count, 2*cap(p.members)+4))
+		p.members = make([]member, 0, max(count, min(2*cap(p.members)+4, 2*slabSize)))
 	}
 	start := len(p.members)
 	p.members = p.members[:start+count]

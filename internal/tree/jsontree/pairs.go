@@ -4,7 +4,7 @@ import "iter"
 
 // Valid reports whether text is JSON.
 func Valid(text string) bool {
-	p := Parser{text: text, checkOnly: true}
+	p := Parser{text: text}
 	end := p.scanValue(skipSpace(text, 0), 0)
 	return end >= 0 && skipSpace(text, end) == len(text)
 }
@@ -18,7 +18,7 @@ func Pairs(text string) iter.Seq2[string, string] {
 		if text[at] != '{' {
 			return
 		}
-		p := Parser{text: text, checkOnly: true}
+		p := Parser{text: text}
 		for text[at] != '}' {
 			at = skipSpace(text, at+1)
 			if text[at] == '}' {

@@ -26,6 +26,9 @@ type extent struct {
 	next int32 // index of the first container that is not inside this one
 }
 
+// keptExtents take 16 MiB.
+const keptExtents = 1 << 21
+
 // A Parser scans documents and reuses its memory: each Parse invalidates the
 // tree of the one before. The zero value is ready.
 type Parser struct {
@@ -36,8 +39,8 @@ type Parser struct {
 	pending []member
 	err     error
 
-	mostPending int  // how much of pending was used
-	checkOnly   bool // note no extents
+	mostPending int // how much of pending was used
+	mostExtents int // how many to note; the containers after those are scanned again
 }
 
 // Parse scans text into a tree of its own.
@@ -55,11 +58,19 @@ func Marshal(value any) (*Node, error) {
 }
 
 // Parse validates text and returns its root.
-func (p *Parser) Parse(text string) (*Node, error) {
+func (p *Parser) Parse(text string) (*Node, error) { return p.parse(text, len(text)) }
+
+// ParseToScan is Parse in memory that is at most half the text's size, and 16 MiB. The
+// price is that each level may be scanned again, so it is for reading only the top few.
+func (p *Parser) ParseToScan(text string) (*Node, error) {
+	return p.parse(text, min(len(text)/16, keptExtents))
+}
+
+func (p *Parser) parse(text string, mostExtents int) (*Node, error) {
 	if len(text) > math.MaxInt32 {
 		return nil, syntaxError(math.MaxInt32, "the text is longer than 2 GiB")
 	}
-	p.text, p.err = text, nil
+	p.text, p.err, p.mostExtents = text, nil, mostExtents
 	p.extents, p.nodes, p.members = p.extents[:0], p.nodes[:0], p.members[:0]
 	start := skipSpace(text, 0)
 	end := p.scanValue(start, 0)
@@ -114,7 +125,7 @@ func (p *Parser) scanContainer(at, depth int, closer byte) int {
 		return -1
 	}
 	text, self := p.text, len(p.extents)
-	if !p.checkOnly {
+	if self < p.mostExtents {
 		p.extents = append(p.extents, extent{})
 	}
 	at = skipSpace(text, at+1)
@@ -139,7 +150,7 @@ func (p *Parser) scanContainer(at, depth int, closer byte) int {
 			return p.fail(at, "a comma or "+string(rune(closer)))
 		}
 	}
-	if !p.checkOnly {
+	if self < p.mostExtents {
 		p.extents[self] = extent{end: int32(at + 1), next: int32(len(p.extents))}
 	}
 	return at + 1
@@ -197,13 +208,12 @@ func skipSpace(text string, at int) int {
 // Release lets go of the last text and its tree, so that a parser can wait in a
 // pool without keeping a large request in memory.
 func (p *Parser) Release() {
-	const mostExtents, mostNodes = 1 << 21, 1 << 18 // about 16 MiB each
 	clear(p.nodes)
 	clear(p.members)
 	clear(p.pending[:p.mostPending])
 	p.text, p.mostPending = "", 0
-	if cap(p.extents) > mostExtents || cap(p.nodes) > mostNodes {
-		*p = Parser{}
+	if cap(p.extents) > keptExtents {
+		p.extents = nil
 	}
 }
 

@@ -79,7 +79,7 @@ func (s *Shape) Trim(value *jsontree.Node) *jsontree.Node {
 	}
 	switch s.Type {
 	case Int, Int32, IntOrString:
-		if digits, ok := value.Stored(); ok {
+		if digits, ok := value.Stored(); ok && digits != value.String() {
 			return jsontree.NewNumber(digits) // Go cannot decode 1.0 into an integer
 		}
 	case List:
