@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"log/slog"
+	"os"
+	"runtime/debug"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -11,6 +13,9 @@ import (
 	"github.com/convgen/convgen/pkg/conversion/webhook"
 	"github.com/convgen/convgen/pkg/migration"
 )
+
+// softMemoryLimit keeps garbage from doubling what the largest reviews need.
+const softMemoryLimit = 768 << 20
 
 func serveCommand() *cobra.Command {
 	var flags projectFlags
@@ -36,6 +41,9 @@ func serveCommand() *cobra.Command {
 			}
 			if err := flags.warnOfReordered(project); err != nil {
 				return err
+			}
+			if os.Getenv("GOMEMLIMIT") == "" {
+				defer debug.SetMemoryLimit(debug.SetMemoryLimit(softMemoryLimit))
 			}
 			ctx, stop := untilStopped(cmd)
 			defer stop()

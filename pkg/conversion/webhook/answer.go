@@ -30,8 +30,13 @@ func (h *handler) answer(w http.ResponseWriter, r *http.Request, request review,
 	counts, result := tally{converter: h.converter, to: request.version}, succeeded
 	defer counts.flush()
 	for _, object := range request.objects.Scan() {
-		id := identify(object)
-		converted, err := h.convert(append(out, separator...), object, id, request)
+		id, annotation := identify(object)
+		converted, unsent, err := h.turns.take(r.Context(), object, &annotation, func() ([]byte, error) {
+			return h.convert(append(out, separator...), object, id, request)
+		})
+		if err != nil && r.Context().Err() != nil {
+			return abandoned
+		}
 		if err != nil {
 			result = failed
 			counts.addFailure(id)
@@ -43,14 +48,17 @@ func (h *handler) answer(w http.ResponseWriter, r *http.Request, request review,
 		counts.add(id)
 		out, separator = converted, ","
 		if len(out) >= flushSize {
-			if _, err := w.Write(out); err != nil {
+			if err := h.turns.send(w, out, unsent); err != nil {
 				return abandoned
 			}
 			out, start = out[:0], 0
 		}
+		if unsent > 0 {
+			out = nil // its memory is no longer counted
+		}
 	}
 	out = append(out, ending...)
-	if cap(out) <= objectLimit/4 {
+	if cap(out) <= 4*smallObject {
 		space.out = out
 	}
 	if _, err := w.Write(out); err != nil {

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
 )
@@ -26,6 +27,7 @@ type handler struct {
 	converter *conversion.Converter
 	options   conversion.Options
 	admission *admission
+	turns     *turns
 	// others answers for the kinds that have no plan, if it is set.
 	others http.Handler
 }
@@ -43,7 +45,7 @@ func newHandler(
 	if err := converter.CheckHooks(options...); err != nil {
 		return nil, err
 	}
-	h := &handler{converter: converter, admission: newAdmission(bodyLimit), others: others}
+	h := &handler{converter: converter, admission: newAdmission(bodyLimit), turns: newTurns(), others: others}
 	h.options = conversion.NewOptions(options...)
 	h.options.APIServer = true
 	return h, registerMetrics()
@@ -96,7 +98,7 @@ type review struct {
 }
 
 func parseReview(parser *jsontree.Parser, body string) (review, error) {
-	root, err := parser.Parse(body)
+	root, err := parser.ParseToScan(body)
 	if err != nil {
 		return review{}, err
 	}
@@ -117,7 +119,7 @@ func parseReview(parser *jsontree.Parser, body string) (review, error) {
 // isForOthers goes by the first object, since a review is about one CRD.
 func (h *handler) isForOthers(request review) bool {
 	for _, first := range request.objects.Scan() {
-		id := identify(first)
+		id, _ := identify(first)
 		return !h.converter.Converts(id.group, id.kind)
 	}
 	return false
@@ -126,14 +128,28 @@ func (h *handler) isForOthers(request review) bool {
 // identity is what an object is.
 type identity struct{ group, version, kind string }
 
-func identify(object *jsontree.Node) (id identity) {
+// identify also returns convgen's annotation.
+func identify(object *jsontree.Node) (id identity, annotation jsontree.Node) {
 	for name, value := range object.Scan() {
 		switch name {
 		case "apiVersion":
 			id.group, id.version, _ = strings.Cut(value.Text(), "/")
 		case "kind":
 			id.kind = value.Text()
+		case "metadata":
+			annotations := memberOf(value, "annotations")
+			annotation = memberOf(&annotations, record.Key)
 		}
 	}
-	return id
+	return id, annotation
+}
+
+// memberOf is Find without an allocation.
+func memberOf(object *jsontree.Node, name string) (found jsontree.Node) {
+	for key, value := range object.Scan() {
+		if key == name {
+			found = *value
+		}
+	}
+	return found
 }

@@ -25,7 +25,7 @@ import (
 	"github.com/convgen/convgen/pkg/migration"
 )
 
-func widgets(t *testing.T, config string) *migration.Project {
+func widgets(t testing.TB, config string) *migration.Project {
 	t.Helper()
 	project, err := migration.Load(migration.Sources{
 		CRDs: []string{testkit.Path("testdata", "cases", "widget", "crd.yaml")}, Config: testkit.Write(t, t.TempDir(), "convgen.yaml", config),
@@ -34,7 +34,7 @@ func widgets(t *testing.T, config string) *migration.Project {
 	return project
 }
 
-func widgetHandler(t *testing.T) *handler {
+func widgetHandler(t testing.TB) *handler {
 	t.Helper()
 	h, err := NewHandler(widgets(t, "").Converter())
 	testkit.Must(t, err)
