@@ -15,7 +15,8 @@ type fullDisk struct{}
 func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no space left") }
 
 func TestOutputThatCannotBeWrittenExitsTwo(t *testing.T) {
-	serverProvider(t)
+	zonedProvider(t)
+	testkit.Write(t, "", "go.mod", "module example.org/provider\n")
 	testkit.Write(t, "", "server.yaml", "apiVersion: demo.convgen.dev/v1beta1\nkind: Server\nmetadata: {name: a}\n"+
 		"spec: {forProvider: {zone: a}}")
 	for _, words := range []string{

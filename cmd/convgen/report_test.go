@@ -45,7 +45,7 @@ func expectFindings(t *testing.T, wantExit int, args []string, want ...string) {
 func TestTheManualsFindingIsWhatMigratePrints(t *testing.T) {
 	t.Chdir(t.TempDir())
 	testkit.Write(t, "", "widget.yaml", "apiVersion: demo.convgen.dev/v1beta1\nkind: Widget\nmetadata:\n  name: one\n"+
-		"spec:\n  forProvider:\n    legacyMode: a\n")
+		"spec:\n  forProvider:\n    legacyMode: a\n    region: a\n")
 	page := testkit.Read(t, testkit.Path("docs", "findings.md"))
 	want := testkit.Decode(t, regexp.MustCompile("(?s)```json\n(.*?)```").FindStringSubmatch(page)[1])
 	got := testkit.Decode(t, migrate(t, exitFindings, "", "-o", "json", "widget.yaml").stdout)
