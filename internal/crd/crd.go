@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -40,6 +41,12 @@ type CRD struct {
 // KindName returns Kind.group.
 func (c *CRD) KindName() string {
 	return c.Kind + "." + c.Group
+}
+
+// HasSpecOf reports whether two CRDs define the same, whatever their metadata is apart from the stamps.
+func (c *CRD) HasSpecOf(other *CRD) bool {
+	return c.JSON == other.JSON ||
+		maps.Equal(c.Stamps, other.Stamps) && c.Value().Get("spec").String() == other.Value().Get("spec").String()
 }
 
 // Load reads the CRDs in files and folders, sorted by name. Other objects are skipped.

@@ -1,6 +1,9 @@
 package migration
 
-import "cmp"
+import (
+	"cmp"
+	"encoding/json"
+)
 
 // ChangeType says what differs.
 type ChangeType string
@@ -20,11 +23,16 @@ const (
 	// Hooked is the work of a hook rule.
 	Hooked ChangeType = "hook"
 
-	// NewlyRequired, EnumNarrowed and PatternChanged make values invalid that
-	// were valid. No step fixes that.
-	NewlyRequired  ChangeType = "required"
-	EnumNarrowed   ChangeType = "enum"
-	PatternChanged ChangeType = "pattern"
+	// These make values invalid that were valid, or give them another meaning. No step fixes that.
+	NewlyRequired   ChangeType = "required"
+	EnumNarrowed    ChangeType = "enum"
+	PatternChanged  ChangeType = "pattern"
+	BoundTightened  ChangeType = "bound"
+	FormatChanged   ChangeType = "format"
+	LogicChanged    ChangeType = "logic"
+	RuleTightened   ChangeType = "rule"
+	DefaultChanged  ChangeType = "default"
+	ListTypeChanged ChangeType = "list-type"
 
 	// NoWebhook is a CRD that needs conversion and lacks spec.conversion.
 	NoWebhook ChangeType = "no-webhook"
@@ -36,6 +44,16 @@ const (
 	VersionAdded   ChangeType = "version-added"
 	VersionRemoved ChangeType = "version-removed"
 	StorageChanged ChangeType = "storage"
+
+	NullableRemoved        ChangeType = "nullable"
+	MapTypeChanged         ChangeType = "map-type"
+	UnknownFieldsPruned    ChangeType = "unknown-fields"
+	SubresourceChanged     ChangeType = "subresource"
+	SelectableFieldRemoved ChangeType = "selectable-field"
+	ColumnRemoved          ChangeType = "printer-column"
+	VersionDeprecated      ChangeType = "deprecated"
+	// UnknownChange is one in a keyword or a part of the CRD that convgen does not know.
+	UnknownChange ChangeType = "unknown"
 )
 
 // Change is one difference between two versions of a CRD, or between two
@@ -59,6 +77,26 @@ type Change struct {
 	// into convgen.yaml for it.
 	Warning string `json:"warning,omitempty"`
 	Rule    string `json:"rule,omitempty"`
+
+	// Kind is Kind.group.
+	Kind string `json:"kind,omitempty"`
+	// CannotTell says that the change counts as breaking only because nothing shows it to be safe.
+	CannotTell bool `json:"cannotTell,omitempty"`
+	// Witness is nil where none was found, and for a change that no single object shows.
+	Witness *Witness `json:"witness,omitempty"`
+}
+
+// Witness is an object that the earlier release accepts and this one does not
+// take alike, as the API server's own code has confirmed.
+type Witness struct {
+	Object json.RawMessage `json:"object"`
+	// Update, if it is set, is what the stored Object is changed to.
+	Update json.RawMessage `json:"update,omitempty"`
+	// Result is rejected, pruned or changed. Message has the API server's error, or the values.
+	Result  string `json:"result"`
+	Message string `json:"message"`
+	// SparedUntil says that ratcheting lets such a stored object be updated, until the value at this path changes.
+	SparedUntil string `json:"sparedUntil,omitempty"`
 }
 
 // String says where the change is, and what it is.

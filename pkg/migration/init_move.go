@@ -106,6 +106,7 @@ func (p *planner) leave(path fieldpath.Path, field conversion.MovedField) {
 	if field.Whole || field.Fields == nil && field.Items == nil && field.Values == nil {
 		resolved, _ := p.old.Resolve(path)
 		p.old = p.old.With(path, nil)
+		p.moves = append(p.moves, route{path, inForProvider(path)})
 		p.noteMoved(resolved, Removed, "moves to forProvider")
 		return
 	}

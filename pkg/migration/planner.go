@@ -26,20 +26,24 @@ type planner struct {
 	lists                            []conversion.KeyedList
 	changes                          []Change
 	// renamed holds the paths, by their names, that move rules account for.
-	// mergedInto and wasRequired hold the targets of moves in the same way.
-	renamed, mergedInto, wasRequired map[string]bool
+	// mergedInto holds the targets of moves in the same way.
+	renamed, mergedInto map[string]bool
+	// moves are all that take a value elsewhere, in order and by their names.
+	moves []route
+	// rewritten is [compat.Conversion.Rewritten].
+	rewritten map[*schema.Node]*schema.Node
 }
 
 func newPlanner(old, next *schema.Node) *planner {
 	return &planner{
 		old: old, next: next, outcomes: map[*config.Rule]error{},
-		renamed: map[string]bool{}, mergedInto: map[string]bool{}, wasRequired: map[string]bool{},
+		renamed: map[string]bool{}, mergedInto: map[string]bool{}, rewritten: map[*schema.Node]*schema.Node{},
 	}
 }
 
 // plan's error is that of [Kind.Incomplete]. What is wrong with a rule is in its outcome.
 func (p *planner) plan() error {
-	next := p.next // before moves change it
+	old, next := p.old, p.next // before moves change it
 	for _, rule := range p.rules {
 		switch {
 		case rule.Move != nil:
@@ -55,6 +59,7 @@ func (p *planner) plan() error {
 	p.moveInitFields()
 	err := p.translatePolicies()
 	p.reshape()
+	p.noteTightened(old, next)
 	slices.SortStableFunc(p.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	return err
 }
@@ -92,13 +97,8 @@ func (p *planner) reshape() {
 				Path: field.oldPath.String(), Change: TypeChanged, Detail: "no longer nullable", Warning: nullWarning,
 			})
 		}
-		for _, change := range field.tightened(mappedValues(step)) {
-			path, _ := fieldpath.Parse(change.Path)
-			if change.Change != NewlyRequired || !p.wasRequired[path.Names().String()] {
-				change.Warning = tightenedWarning
-				p.changes = append(p.changes, change)
-			}
-		}
+		p.noteRewritten(field, step, name)
+		p.noteDefault(field, step)
 	}
 	p.listKeys(pairs, stepped)
 }
@@ -108,8 +108,7 @@ const (
 		"add a move rule, or a drop rule to accept that"
 	uncastableWarning = "a value such as %s has no form in the newer type, so it is preserved but has no effect; " +
 		"add a map rule or a hook, and a drop rule to accept what is left"
-	nullWarning      = "a null here is preserved, but the newer version gives the field its default; keep it nullable"
-	tightenedWarning = "a converted object may not be valid in the newer version, and no step fixes that"
+	nullWarning = "a null here is preserved, but the newer version gives the field its default; keep it nullable"
 )
 
 func stepFor(field pair) (step conversion.Step, name string) {

@@ -1,14 +1,12 @@
 package migration
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/support/parallel"
 )
 
@@ -30,7 +28,7 @@ func ChangesSince(base string, sources Sources) ([]Change, error) {
 	for _, c := range earlier {
 		before[c.Name] = c
 	}
-	differs := func(c *crd.CRD) bool { return before[c.Name] == nil || before[c.Name].JSON != c.JSON }
+	differs := func(c *crd.CRD) bool { return before[c.Name] == nil || !c.HasSpecOf(before[c.Name]) }
 	changed, err := catalog.plan(differs)
 	if err != nil {
 		return nil, err
@@ -40,8 +38,8 @@ func ChangesSince(base string, sources Sources) ([]Change, error) {
 	for _, entry := range catalog.entries {
 		delete(before, entry.Name)
 	}
-	for name := range before {
-		changes = append(changes, Change{CRD: name, Change: CRDRemoved, Breaking: true})
+	for name, c := range before {
+		changes = append(changes, Change{CRD: name, Kind: c.KindName(), Change: CRDRemoved, Breaking: true})
 	}
 	slices.SortStableFunc(changes, func(a, b Change) int { return strings.Compare(a.CRD, b.CRD) })
 	return changes, err
@@ -49,7 +47,7 @@ func ChangesSince(base string, sources Sources) ([]Change, error) {
 
 func (k *Kind) changesSince(earlier *crd.CRD) ([]Change, error) {
 	if earlier == nil {
-		return []Change{{CRD: k.CRDName(), Change: CRDAdded}}, nil
+		return []Change{{CRD: k.CRDName(), Kind: k.Name(), Change: CRDAdded}}, nil
 	}
 	old, err := earlier.Decode()
 	if err != nil {
@@ -59,9 +57,9 @@ func (k *Kind) changesSince(earlier *crd.CRD) ([]Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	changes := slices.Concat(changedNames(old, current), changedStorage(old, current))
+	changes := slices.Concat(changedDefinition(old, current), changedStorage(old, current), undecoded(earlier, k.crd))
 	for _, name := range earlier.Versions {
-		found, err := changedVersion(crd.Version(old, name), crd.Version(current, name))
+		found, err := changedVersion(old, crd.Version(old, name), crd.Version(current, name))
 		if err != nil {
 			return nil, k.crd.Errorf("%s, here or at %s: %w", k.CRDName(), earlier.Position, err)
 		}
@@ -75,7 +73,7 @@ func (k *Kind) changesSince(earlier *crd.CRD) ([]Change, error) {
 	}
 	changes = append(changes, k.newSince(earlier, crd.UsesWebhook(old))...)
 	for i := range changes {
-		changes[i].CRD = k.CRDName()
+		changes[i].CRD, changes[i].Kind = k.CRDName(), k.Name()
 	}
 	return changes, nil
 }
@@ -93,19 +91,6 @@ func (k *Kind) newSince(earlier *crd.CRD, hadWebhook bool) (changes []Change) {
 	return changes
 }
 
-func changedNames(old, current *apiextensionsv1.CustomResourceDefinition) (changes []Change) {
-	for _, name := range [][3]string{
-		{"spec.names.kind", old.Spec.Names.Kind, current.Spec.Names.Kind},
-		{"spec.scope", string(old.Spec.Scope), string(current.Spec.Scope)},
-	} {
-		if name[1] != name[2] {
-			detail := name[1] + " to " + name[2]
-			changes = append(changes, Change{Path: name[0], Change: NamesChanged, Breaking: true, Detail: detail})
-		}
-	}
-	return changes
-}
-
 func changedStorage(old, current *apiextensionsv1.CustomResourceDefinition) []Change {
 	change := Change{From: crd.StorageVersion(old), To: crd.StorageVersion(current), Change: StorageChanged}
 	if change.From == change.To {
@@ -116,32 +101,4 @@ func changedStorage(old, current *apiextensionsv1.CustomResourceDefinition) []Ch
 			"which blocks a rollback; serve it for one release first"
 	}
 	return []Change{change}
-}
-
-func changedVersion(old, current *apiextensionsv1.CustomResourceDefinitionVersion) ([]Change, error) {
-	if current == nil || old.Served && !current.Served {
-		// A version that was neither served nor stored has had its notice.
-		inUse := old.Served || old.Storage
-		return []Change{{From: old.Name, To: old.Name, Change: VersionRemoved, Breaking: inUse}}, nil
-	}
-	before, err := schema.FromVersion(old)
-	if err != nil {
-		return nil, fmt.Errorf("the earlier release's %w", err)
-	}
-	after, err := schema.FromVersion(current)
-	if err != nil {
-		return nil, err
-	}
-	var changes []Change
-	for _, field := range compare(before, after) {
-		found := field.tightened(nil)
-		if change := field.change(); change.Change != "" {
-			found = append(found, change)
-		}
-		for _, change := range found {
-			change.From, change.To, change.Breaking = old.Name, old.Name, change.Change != Added
-			changes = append(changes, change)
-		}
-	}
-	return changes, nil
 }

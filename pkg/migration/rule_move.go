@@ -244,9 +244,7 @@ func (p *planner) noteMove(from, to fieldpath.Path) {
 	if node == nil {
 		target, _ = p.next.Resolve(inForProvider(to)) // it leaves initProvider too
 	}
-	if isRequired(p.old, from) {
-		p.wasRequired[to.String()] = true
-	}
+	p.moves = append(p.moves, route{from, to})
 	p.noteMoved(source, Removed, "moves to "+target.String())
 	if node != nil && p.old.At(to) == nil {
 		p.noteMoved(target, Added, "moves from "+source.String())

@@ -29,6 +29,14 @@ func (p pair) uncastable(mapped []string) string {
 	return ""
 }
 
+func enumValues(n *schema.Node) (values []string) {
+	for _, value := range n.Props.Enum {
+		parsed, _ := jsontree.Parse(string(value.Raw)) // nil, for null
+		values = append(values, parsed.Content())
+	}
+	return values
+}
+
 var formatSamples = map[string]string{
 	"duration": "30s", "date": "2024-02-29", "date-time": "2024-02-29T12:00:00Z", "byte": "YQ==",
 	"uri": "https://example.org", "email": "a@example.org", "hostname": "example.org",

@@ -45,7 +45,7 @@ func (r *rule) isTransition() bool {
 
 // presenceTest returns the one field that has() or hasValue() asks for.
 func (r *rule) presenceTest(e ast.Expr) (place, bool) {
-	name, args := e.AsCall().FunctionName(), operands(e)
+	name, args := e.AsCall().FunctionName(), Operands(e)
 	if name != operators.Has && name != "hasValue" || len(args) != 1 {
 		return place{}, false
 	}
@@ -57,13 +57,13 @@ func (r *rule) presenceTest(e ast.Expr) (place, bool) {
 func (r *rule) selectsFromResult(name string) (found bool) {
 	ast.PostOrderVisit(r.root, ast.NewExprVisitor(func(e ast.Expr) {
 		_, _, isPath := r.scope().resolve(e)
-		found = found || !isPath && selected(e) == name
+		found = found || !isPath && Selected(e) == name
 	}))
 	return found
 }
 
-// selected returns the field that an expression selects, or "".
-func selected(e ast.Expr) string {
+// Selected returns the field that an expression selects, or "".
+func Selected(e ast.Expr) string {
 	if e.AsCall().FunctionName() != operators.OptSelect {
 		return unescape(e.AsSelect().FieldName())
 	}
@@ -73,15 +73,15 @@ func selected(e ast.Expr) string {
 
 // resolve follows selections and indexes from a variable. It also returns the indexes' expressions.
 func (s scope) resolve(e ast.Expr) (found place, indexes []ast.Expr, ok bool) {
-	name, args := e.AsCall().FunctionName(), operands(e)
+	name, args := e.AsCall().FunctionName(), Operands(e)
 	if e.Kind() == ast.IdentKind {
 		found, ok = s[e.AsIdent()]
 		return found, nil, ok
 	}
 	var step fieldpath.Path
 	switch {
-	case selected(e) != "":
-		step = step.Child(selected(e))
+	case Selected(e) != "":
+		step = step.Child(Selected(e))
 	case name == operators.Index, name == operators.OptIndex:
 		step, indexes = step.With(fieldpath.EveryItem), args[1:]
 	case name != "value" || len(args) != 1:
@@ -96,7 +96,7 @@ func (s scope) uses(e ast.Expr, as useKind) (found []use) {
 	if p, indexes, ok := s.resolve(e); ok {
 		return append(s.usesOfAll(indexes, value), use{p, as})
 	}
-	args := operands(e)
+	args := Operands(e)
 	switch e.AsCall().FunctionName() {
 	case operators.Has, "hasValue", "size":
 		return s.usesOfAll(args, outline)
@@ -141,8 +141,8 @@ func (s scope) usesOfLoop(list ast.Expr, variables, body []ast.Expr, as useKind)
 	return append(s.uses(list, as), inner.usesOfAll(body, value)...)
 }
 
-// operands returns an expression's children. A method's receiver comes first.
-func operands(e ast.Expr) []ast.Expr {
+// Operands returns an expression's children. A method's receiver comes first.
+func Operands(e ast.Expr) []ast.Expr {
 	return xslices.Map(ast.NavigateExpr(nil, e).Children(), func(child ast.NavigableExpr) ast.Expr { return child })
 }
 

@@ -23,6 +23,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/cel/common"
+	"k8s.io/apiserver/pkg/cel/environment"
+	"k8s.io/kube-openapi/pkg/validation/spec"
 )
 
 // Object is an object as sigs.k8s.io/json decodes it, with whole numbers as int64.
@@ -133,4 +135,10 @@ func (v *Validator) runRules(r Result, old any, options ...cel.Option) Result {
 var beforeRules = []field.ErrorType{
 	field.ErrorTypeNotSupported, field.ErrorTypeRequired, field.ErrorTypeTooLong, field.ErrorTypeTooMany,
 	field.ErrorTypeTypeInvalid,
+}
+
+// ChecksFormat reports whether the API server checks strings of that format. It ignores one that it does not know.
+func ChecksFormat(name string) bool {
+	s := spec.StrFmtProperty(name)
+	return name != "" && validation.GetUnrecognizedFormats(s, environment.DefaultCompatibilityVersion()) == nil
 }

@@ -1,0 +1,70 @@
+// Package constraint proves that whatever one schema accepts also passes a keyword or a CEL rule of another.
+// Where it cannot, it gives a value that may fail. Only the API server's validator can say that it does.
+//
+// Keywords and rules become formulas over conditions on single values, and a search looks for truths of
+// those that satisfy the old schema and not the new keyword. A part of a rule that it has no model of is a
+// condition of its own, which can only equal the same text elsewhere. So a proof holds, and not all are found.
+package constraint
+
+import (
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+)
+
+// Props is a schema, or some of its keywords.
+type Props = apiextensionsv1.JSONSchemaProps
+
+// Schemas are the two that are compared. Next may be nil where no field is new.
+type Schemas struct {
+	Old, Next *schema.Node
+	// Sources returns the paths in Old whose values reach a path in Next. If it is nil, nothing moves.
+	Sources func(fieldpath.Path) []fieldpath.Path
+}
+
+// Violate looks for a value of Old in which the path of Next fails the keywords or their rules.
+// proven says that there is none. Otherwise example is its best try, which may be nil.
+func (s Schemas) Violate(at fieldpath.Path, keywords *Props) (example any, proven bool) {
+	p := &problem{Schemas: s, places: map[string]*place{}, atoms: map[string]*atom{}, loops: map[string]verdict{}}
+	if p.Next == nil {
+		p.Next = p.Old
+	}
+	target := reference{path: at, next: true}
+	for _, source := range p.sources(target) {
+		p.follow(source.path)
+	}
+	// The goal goes first, since it chooses which item of each list is looked at.
+	holds := []*formula{p.keywords(target, keywords)}
+	for _, rule := range keywords.XValidations {
+		holds = append(holds, p.rule(target, rule))
+	}
+	goal := and(p.present(target), not(and(holds...)))
+	root := p.place(nil, false)
+	p.facts = append(p.facts, root.present)
+	for ; len(p.undescribed) > 0; p.undescribed = p.undescribed[1:] {
+		p.describe(p.undescribed[0])
+	}
+	search := search{atoms: len(p.atoms)}
+	if found, _ := search.satisfy(slices.Insert(p.facts, 0, goal), goal); !found {
+		return nil, !search.gaveUp()
+	}
+	return root.build(), false
+}
+
+// Example returns a small value that a schema is likely to accept, and that is none of the others.
+func Example(n *schema.Node, others ...any) any {
+	unwanted := &Props{Not: new(Props)}
+	if others != nil {
+		unwanted = &Props{Enum: enumOf(others)}
+	}
+	if n.IsNullable() { // null passes all but an enum
+		props, changed := *n.Props, *n
+		props.Nullable, changed.Props = false, &props
+		n = &changed
+	}
+	example, _ := Schemas{Old: n}.Violate(nil, unwanted)
+	return example
+}

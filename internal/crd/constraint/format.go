@@ -1,0 +1,39 @@
+package constraint
+
+import (
+	"math"
+	"strings"
+
+	"github.com/convgen/convgen/internal/crd/validator"
+)
+
+// formatSamples have a text in each format that the API server checks.
+var formatSamples = []string{
+	"30s", "2024-02-29", "2024-02-29T12:00:00Z", "YQ==", "https://example.org", "a@example.org", "example.org",
+	"Example.org", "192.0.2.1", "2001:db8::1", "192.0.2.0/24", "00:00:5e:00:53:01", "#FFFFFF", "rgb(0,0,0)",
+	"6f1b6f0c-0000-3000-8000-000000000000", "6f1b6f0c-0000-4000-8000-000000000000",
+	"6f1b6f0c-0000-5000-8000-000000000000", "6f1b6f0c0000400080000000", "0000000000", "9780000000002",
+	"4111111111111111", "000-00-0000",
+}
+
+var widerFormat = map[string]string{
+	"uuid3": "uuid", "uuid4": "uuid", "uuid5": "uuid", "isbn10": "isbn", "isbn13": "isbn", "k8sshortname": "k8slongname",
+}
+
+// format also takes int32 and float as ranges. Not every API server checks those, but no Go client can read past them.
+func (p *problem) format(at *place, name string) *formula {
+	name = strings.ReplaceAll(name, "-", "")
+	within := func(low, high float64) *formula {
+		return not(or(p.compare(at, isBelow, low), p.compare(at, isAbove, high)))
+	}
+	switch {
+	case name == "int32" && at.kinds&number != 0:
+		return within(math.MinInt32, math.MaxInt32)
+	case name == "float" && at.kinds&number != 0:
+		return within(-math.MaxFloat32, math.MaxFloat32)
+	case name == "password" || !validator.ChecksFormat(name):
+		return always
+	}
+	own := p.atom(atom{test: hasFormat, operand: sample{text: name}, place: at})
+	return implies(p.is(at, text), and(own, p.format(at, widerFormat[name])))
+}

@@ -1,0 +1,220 @@
+package constraint
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/support/xslices"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+)
+
+// problem is one question. It has only the places that the goal mentions, and those that their facts do.
+type problem struct {
+	Schemas
+	places      map[string]*place
+	atoms       map[string]*atom
+	facts       []*formula
+	undescribed []*place
+	// loops are those that have chosen their list's item, by their text.
+	loops map[string]verdict
+	// isStating is set once the goal is made.
+	isStating bool
+}
+
+// place is where the old schema may have a value. A wildcard in its path stands for one item, the same throughout.
+type place struct {
+	name string
+	path fieldpath.Path
+	// stored is for oldSelf: the object before an update.
+	stored   bool
+	node     *schema.Node
+	kinds    kinds
+	parent   *place
+	children []*place
+	present  *formula
+	atoms    []*atom
+	value    sample
+	// isChosen says that the goal has fixed which item this is, and isCorrelated that oldSelf has the same one.
+	isChosen, isCorrelated bool
+}
+
+// reference is a path as a keyword or a rule spells it: one of the old schema, or with next of the new.
+type reference struct {
+	path         fieldpath.Path
+	stored, next bool
+}
+
+func (r reference) with(segment fieldpath.Segment) reference {
+	return reference{r.path.With(segment), r.stored, r.next}
+}
+
+func (r reference) child(name string) reference { return r.with(fieldpath.Segment{Name: name}) }
+
+func (r reference) parent() reference { return reference{r.path[:len(r.path)-1], r.stored, r.next} }
+
+func (p *problem) nodeOf(r reference) *schema.Node {
+	if r.next {
+		return p.Next.Kept(r.path)
+	}
+	return p.Old.Kept(r.path)
+}
+
+// sources are the places whose value a reference has. A new field has none.
+func (p *problem) sources(r reference) []*place {
+	paths := []fieldpath.Path{r.path}
+	if r.next && p.Sources != nil {
+		paths = p.Sources(r.path)
+	}
+	paths = xslices.Filter(paths, func(path fieldpath.Path) bool { return p.Old.Kept(path) != nil })
+	return xslices.Map(paths, func(path fieldpath.Path) *place { return p.place(path, r.stored) })
+}
+
+// valueOf is the first source. A field without one can only have its default.
+func (p *problem) valueOf(r reference) *place {
+	if sources := p.sources(r); sources != nil {
+		return sources[0]
+	}
+	name := fmt.Sprint("new ", r.stored, r.path)
+	if n := p.nodeOf(r); p.places[name] == nil {
+		at := &place{name: name, node: schema.Anything, kinds: kindsOf(n), present: always}
+		p.places[name] = at
+		if n != nil && n.IsScalar() && n.Props.Default != nil && !p.isDefaultedAbove(r) {
+			p.facts = append(p.facts, p.equals(at, decode(n.Props.Default.Raw)))
+		}
+	}
+	return p.places[name]
+}
+
+func (p *problem) present(r reference) *formula {
+	sources := p.sources(r)
+	present := or(xslices.Map(sources, func(at *place) *formula { return at.present })...)
+	n := p.nodeOf(r)
+	switch {
+	case !r.next || len(r.path) == 0 || n == nil:
+	case n.Props.Default != nil && r.path[len(r.path)-1].Kind == fieldpath.Field:
+		return p.holdsObject(r.parent())
+	case sources == nil && p.isDefaultedAbove(r):
+		return and(p.present(r.parent()), p.opaque("the default has", r.stored, r.path))
+	}
+	return present
+}
+
+// isDefaultedAbove is true inside a new block that has a default.
+func (p *problem) isDefaultedAbove(r reference) bool {
+	for r = r.parent(); len(r.path) > 0 && p.sources(r) == nil; r = r.parent() {
+		if n := p.nodeOf(r); n != nil && n.Props.Default != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// isSet is true for a value that is there and not null.
+func (p *problem) isSet(r reference) *formula {
+	return and(p.present(r), not(p.is(p.valueOf(r), null)))
+}
+
+func (p *problem) holdsObject(r reference) *formula {
+	if p.Sources != nil { // a step may make the object from something else
+		return p.isSet(r)
+	}
+	return and(p.present(r), p.is(p.valueOf(r), object))
+}
+
+func (p *problem) place(path fieldpath.Path, stored bool) *place {
+	name := fmt.Sprint(stored, " ", path)
+	if at := p.places[name]; at != nil {
+		return at
+	}
+	at := &place{name: name, path: path, stored: stored, node: p.Old.Kept(path), isCorrelated: true}
+	if len(path) > 0 {
+		at.parent = p.place(path[:len(path)-1], stored)
+		at.parent.children = append(at.parent.children, at)
+		at.isCorrelated = at.parent.isCorrelated && path[len(path)-1].Kind == fieldpath.Field
+	}
+	at.kinds, at.present = kindsOf(at.node), p.atom(atom{test: isPresent, place: at})
+	p.places[name], p.undescribed = at, append(p.undescribed, at)
+	return at
+}
+
+// follow fixes the items on the way to the goal.
+func (p *problem) follow(path fieldpath.Path) {
+	for _, stored := range []bool{false, true} {
+		for i := range path {
+			at := p.place(path[:i+1], stored)
+			at.isChosen, at.isCorrelated = true, true
+		}
+	}
+}
+
+// item returns the place of a list's item or a map's value, or nil.
+func (at *place) item(p *problem) *place {
+	switch {
+	case at.node.IsList():
+		return p.place(at.path.With(fieldpath.EveryItem), at.stored)
+	case at.node.IsMap():
+		return p.place(at.path.With(fieldpath.EveryKey), at.stored)
+	}
+	return nil
+}
+
+// describe adds what the old schema says about a place, once defaults are applied.
+func (p *problem) describe(at *place) {
+	p.isStating = true
+	self := reference{path: at.path, stored: at.stored}
+	p.facts = append(p.facts, implies(at.present, p.keywords(self, at.node.Props)))
+	for _, rule := range at.node.Props.XValidations {
+		if !at.stored {
+			p.facts = append(p.facts, p.rule(self, rule))
+		}
+	}
+	if at.parent == nil {
+		return
+	}
+	segment := at.path[len(at.path)-1]
+	inside := and(at.parent.present, p.is(at.parent, object))
+	if segment.IsItem() {
+		inside = and(at.parent.present, p.is(at.parent, list))
+	}
+	if !isClosed(at.parent.node) {
+		inside = and(inside, p.hasSize(at.parent, 1))
+	}
+	p.facts = append(p.facts, implies(at.present, inside))
+	if segment.Kind != fieldpath.Field {
+		p.facts = append(p.facts, implies(inside, at.present))
+	} else if at.node.Props.Default != nil && at.parent.node.Field(segment.Name) != nil {
+		p.facts = append(p.facts, implies(and(at.parent.present, p.is(at.parent, object)), at.present))
+	}
+}
+
+// isClosed is true for an object that has only the fields that it declares.
+func isClosed(n *schema.Node) bool { return n.IsObject() && n.Others == nil }
+
+var kindsOfType = map[string]kinds{
+	"string": text, "integer": whole, "number": number, "boolean": boolean, "object": object, "array": list,
+}
+
+func kindsOf(n *schema.Node) kinds {
+	if n == nil || n == schema.Anything {
+		return anything | null
+	}
+	allowed := typesOf(n.Props)
+	if n.IsNullable() {
+		allowed |= null
+	}
+	return allowed
+}
+
+func typesOf(props *Props) kinds {
+	if props.XIntOrString {
+		return text | whole
+	}
+	return cmp.Or(kindsOfType[props.Type], anything)
+}
+
+func decode(raw []byte) (value any) {
+	_ = json.Unmarshal(raw, &value) // null is held as no bytes
+	return value
+}

@@ -1,0 +1,185 @@
+package migration
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/convgen/convgen/internal/crd/compat"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/support/xslices"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/pkg/conversion"
+)
+
+const (
+	tightenedWarning = "a converted object may not be valid in the newer version, and no step fixes that"
+	defaultWarning   = "an object that leaves this field out means something else in the newer version"
+)
+
+// noteTightened lists the validation that a converted object may fail. The schemas are the versions' own.
+func (p *planner) noteTightened(old, next *schema.Node) {
+	headed := old.WithHead()
+	sources := func(path fieldpath.Path) []fieldpath.Path { return p.sources(headed, next, path) }
+	for _, found := range compat.Tightened(old, next, compat.Conversion{Sources: sources, Rewritten: p.rewritten}) {
+		change := changeOf(found)
+		change.Warning = tightenedWarning
+		p.changes = append(p.changes, change)
+	}
+}
+
+// sources follows the moves backwards. Where a block is a list in one version only, its item stands for it.
+func (p *planner) sources(old, next *schema.Node, path fieldpath.Path) (found []fieldpath.Path) {
+	origins := []fieldpath.Path{path.Names()}
+	var parts []fieldpath.Path
+	for _, move := range slices.Backward(p.moves) {
+		var earlier []fieldpath.Path
+		for _, origin := range origins {
+			if !origin.StartsWith(move.from) {
+				earlier = append(earlier, origin)
+			}
+			if origin.StartsWith(move.to) {
+				earlier = append(earlier, move.from.With(origin[len(move.to):]...))
+			} else if isWithin(move.to, origin) {
+				parts = append(parts, move.from)
+			}
+		}
+		origins = earlier
+	}
+	isInOld := func(names fieldpath.Path) bool { return old.At(names) != nil }
+	if !slices.ContainsFunc(origins, isInOld) {
+		origins = parts // a new block is there if something moves into it
+	}
+	for _, names := range xslices.Filter(origins, isInOld) {
+		resolved, n := old.Resolve(names)
+		for range depthOfLists(n) - depthOfLists(next.Kept(path)) {
+			resolved = resolved.With(fieldpath.EveryItem)
+		}
+		found = append(found, resolved)
+	}
+	return found
+}
+
+func depthOfLists(n *schema.Node) (depth int) {
+	for ; n.IsList(); n = n.Items {
+		depth++
+	}
+	return depth
+}
+
+// noteRewritten says what a step makes of a scalar: the values of its enum, or else any of the newer type.
+func (p *planner) noteRewritten(field pair, step conversion.Step, name string) {
+	if field.relation != sameScalar && field.relation != castable || name == "" || !field.next.Element().IsScalar() {
+		return
+	}
+	old, next := field.old.Element(), field.next.Element()
+	props := apiextensionsv1.JSONSchemaProps{Type: next.Props.Type, XIntOrString: next.Props.XIntOrString}
+	if isAlike := old.Props.Type == next.Props.Type || next.Covers(old); isAlike && (step.Cast != nil || step.Map != nil) {
+		props = *old.Props
+		props.Enum = nil
+	} else if step.Cast != nil {
+		props.Format = next.Props.Format // a cast carries only what fits
+	}
+	for _, value := range enumValues(old) {
+		if arrived := converted(value, step, next); arrived != "" {
+			props.Enum = append(props.Enum, apiextensionsv1.JSON{Raw: []byte(arrived)})
+		}
+	}
+	p.rewritten[next] = &schema.Node{Type: next.Type, Props: &props}
+}
+
+// converted returns what a map rule or a cast makes of a scalar, as JSON, or "" if that is nothing or unknown.
+func converted(value string, step conversion.Step, next *schema.Node) string {
+	if at := slices.Index(mappedValues(step), value); at >= 0 {
+		return string(step.Map.Values[at].New)
+	}
+	parsed, _ := jsontree.Parse(value) // nil, for null
+	if parsed == nil || step.Map == nil && step.Cast == nil {
+		return ""
+	}
+	if cast := next.Shape().Cast(parsed); cast != nil {
+		return cast.Content()
+	}
+	return ""
+}
+
+// noteDefault warns where an object that leaves a field out gets another value.
+func (p *planner) noteDefault(field pair, step conversion.Step) {
+	if field.old == nil || field.next == nil || field.relation == unrelated || field.relation == sameList ||
+		field.old.Props.Default == nil && (field.next.Props.Default == nil || isRequired(p.old, field.oldPath)) {
+		return
+	}
+	was, is := defaultValue(field.old), defaultValue(field.next)
+	arrives := was.Content()
+	switch {
+	case was.Kind() == jsontree.Absent:
+	case field.relation == unwrapped && was.Len() == 1:
+		arrives = was.Item(0).Content()
+	case field.relation == wrapped:
+		arrives = "[" + arrives + "]"
+	case field.next.IsScalar() && (step.Map != nil || step.Cast != nil):
+		arrives = converted(arrives, step, field.next)
+	}
+	if arrives != is.Content() {
+		detail := describeDefault(was) + " to " + describeDefault(is)
+		change := Change{Path: field.oldPath.String(), Change: DefaultChanged, Detail: detail, Warning: defaultWarning}
+		p.changes = append(p.changes, change)
+	}
+}
+
+func defaultValue(n *schema.Node) (value *jsontree.Node) {
+	if n.Props.Default != nil {
+		value, _ = jsontree.Parse(string(n.Props.Default.Raw)) // nil, for null
+	}
+	return value
+}
+
+func describeDefault(value *jsontree.Node) string {
+	if value == nil {
+		return "none"
+	}
+	return value.Content()
+}
+
+func isRequired(root *schema.Node, path fieldpath.Path) bool {
+	return slices.Contains(root.At(parentOf(path)).Item().Props.Required, lastName(path))
+}
+
+// upjet requires a parameter by a CEL rule, since initProvider may supply it.
+var requiredParameter = regexp.MustCompile(`^(\S+)\s+is\s+a\s+required\s+parameter$`)
+
+// changeOf names a list or a map where the change is in its items, and a parameter where a rule requires it.
+func changeOf(found compat.Change) Change {
+	change := Change{
+		Change: ChangeType(found.Type), Detail: found.Detail, Warning: found.Warning,
+		Breaking: found.Breaking, CannotTell: found.CannotTell, Witness: witnessOf(found.Witness),
+	}
+	path := found.Path
+	for len(path) > 0 && path[len(path)-1].Kind != fieldpath.Field {
+		inner := map[fieldpath.Kind]string{fieldpath.AnyIndex: "items", fieldpath.AnyKey: "values"}[path[len(path)-1].Kind]
+		path, change.Detail = parentOf(path), strings.TrimSuffix("in "+inner+": "+change.Detail, ": ")
+	}
+	change.Path = path.String()
+	if match := requiredParameter.FindStringSubmatch(found.Message); match != nil && !found.CannotTell {
+		change.Path = "spec.forProvider." + strings.TrimPrefix(match[1], "spec.forProvider.")
+		change.Change, change.Detail = NewlyRequired, "by a validation rule"
+	}
+	return change
+}
+
+func witnessOf(found *compat.Witness) *Witness {
+	if found == nil {
+		return nil
+	}
+	w := &Witness{Object: []byte(found.Object), Result: found.Result, Message: found.Message}
+	if found.Update != "" {
+		w.Update = []byte(found.Update)
+	}
+	if found.Spared {
+		w.SparedUntil = found.Until.String()
+	}
+	return w
+}
