@@ -1,9 +1,12 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/convgen/convgen/internal/command/diff"
+	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/pkg/migration"
 )
@@ -16,7 +19,8 @@ func diffCommand() *cobra.Command {
 		Short: "List the changes between versions, or between two releases",
 		Long: `List the changes between each kind's versions, with the step that converts each.
 With --base, list what this release changes instead, and exit 1 if it breaks a
-version that users already have.
+version that users already have, or if convgen cannot tell. A break comes with
+a witness: an object that the earlier release accepts and this one does not.
 
 -o lines prints only errors and warnings, each with its file and line in the CRDs.`,
 		Example: `  convgen diff
@@ -26,20 +30,20 @@ version that users already have.
 	}
 	flags.add(cmd).StringVar(&base, "base", "", "the earlier release's CRDs: a `path`, or a git revision")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		changes, err := findChanges(flags.sources(), base)
+		report, err := flags.diff(base)
 		if err != nil {
 			return err
 		}
-		flags.record(flags.findingsOf(changes)...)
+		flags.record(report.Findings(flags.crdsForLines())...)
 		switch flags.output.value {
 		case "json":
-			err = diff.JSON(cmd.OutOrStdout(), changes)
+			err = report.JSON(cmd.OutOrStdout())
 		case "markdown":
-			diff.Markdown(cmd.OutOrStdout(), changes)
+			report.Markdown(cmd.OutOrStdout())
 		case "lines":
-			diff.Lines(cmd.OutOrStdout(), changes, flags.crds)
+			report.Lines(cmd.OutOrStdout(), flags.crds)
 		default:
-			diff.Text(cmd.OutOrStdout(), changes)
+			report.Text(cmd.OutOrStdout())
 		}
 		return err
 	}
@@ -47,21 +51,65 @@ version that users already have.
 	return cmd
 }
 
-// findingsOf gives kinds and lines only where JSON shows them, since that reads the CRDs again.
-func (f *projectFlags) findingsOf(changes []migration.Change) finding.List {
+// crdsForLines is nil unless JSON shows the lines, since finding those reads the CRDs again.
+func (f *projectFlags) crdsForLines() []string {
 	if f.asJSON {
-		return diff.Findings(changes, f.crds)
+		return f.crds
 	}
-	return diff.Findings(changes, nil)
+	return nil
 }
 
-func findChanges(sources migration.Sources, base string) ([]migration.Change, error) {
-	if base != "" {
-		return migration.ChangesSince(base, sources)
+func (f *projectFlags) findingsOf(changes []migration.Change) finding.List {
+	return diff.Findings(changes, f.crdsForLines())
+}
+
+func (f *projectFlags) diff(base string) (diff.Report, error) {
+	sources := f.sources()
+	settings, err := config.Load(sources.Config)
+	if err == nil {
+		err = diff.CheckCodes(settings)
 	}
-	project, err := migration.Load(sources)
 	if err != nil {
 		return nil, err
 	}
-	return project.Changes(), nil
+	if base == "" {
+		project, err := migration.Load(sources)
+		if err != nil {
+			return nil, err
+		}
+		return diff.NewReport(project.Changes(), settings), nil
+	}
+	changes, err := migration.ChangesSince(base, sources)
+	if err != nil {
+		return nil, err
+	}
+	report := diff.NewReport(changes, settings)
+	return report, f.reportUnused(report.Unmatched(settings.Accept), settings, sources)
+}
+
+// reportUnused passes over the entries that diff needs without --base.
+func (f *projectFlags) reportUnused(accepts []config.Accept, settings *config.Config, sources migration.Sources) error {
+	if accepts == nil {
+		return nil
+	}
+	catalog, err := migration.Open(sources)
+	if err != nil {
+		return err
+	}
+	for _, name := range catalog.Names() {
+		if !slices.ContainsFunc(accepts, func(accept config.Accept) bool { return accept.Kind.Matches(name) }) {
+			continue
+		}
+		kind, err := catalog.Kind(name)
+		if err != nil {
+			return err
+		}
+		accepts = diff.NewReport(kind.Changes, settings).Unmatched(accepts)
+	}
+	for _, accept := range accepts {
+		unused := diff.Unused(accept, settings)
+		f.report(unused)
+		finding.WriteText(f.cmd.ErrOrStderr(), finding.Error, finding.List{unused})
+	}
+	return nil
 }

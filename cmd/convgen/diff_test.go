@@ -78,7 +78,7 @@ func TestDiffBetweenReleases(t *testing.T) {
 		"removed, status": {one, testkit.CRD(t, "Thing", "{for: {a: str}, at: {}}"), []string{"! removed spec.forProvider.b", "! removed status.atProvider.id"}},
 		"types":           {one, testkit.CRD(t, "Thing", "{for: {a: num, b: {c: str}}, at: {id: str}}"), []string{"! type spec.forProvider.a", "! list-to-object spec.forProvider.b"}},
 		"required":        {one, edited(one, `"properties":{"a"`, `"required":["a"],"properties":{"a"`), []string{"! required spec.forProvider.a"}},
-		"required by CEL": {one, edited(one, `"spec":{"type"`, `"spec":{"x-kubernetes-validations":[{"rule":"true","message":"spec.forProvider.a is a required parameter"}],"type"`), []string{"! required spec.forProvider.a"}},
+		"required by CEL": {one, edited(one, `"spec":{"type"`, `"spec":{"x-kubernetes-validations":[{"rule":"has(self.forProvider.a)","message":"spec.forProvider.a is a required parameter"}],"type"`), []string{"! required spec.forProvider.a"}},
 		"narrowed enum":   {withEnum(`"x","y"`), withEnum(`"x"`), []string{"! enum spec.forProvider.a"}},
 		"widened enum":    {withEnum(`"x"`), withEnum(`"x","y"`), nil},
 		"a new version":   {one, two, []string{"version-added"}},

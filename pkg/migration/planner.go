@@ -72,6 +72,7 @@ func (p *planner) reshape() {
 	pairs := compare(p.old, p.next)
 	ruled, dropped := p.applyValueRules(pairs), p.applyDropRules(pairs)
 	var stepped []string
+	suggestions := suggester{pairs: pairs}
 	for i, field := range pairs {
 		path := field.stepPath.String()
 		step, name := stepFor(field)
@@ -85,7 +86,7 @@ func (p *planner) reshape() {
 		if change := field.change(); name != "" && !p.isRenamed(field) {
 			change.Step, change.Change = name, cmp.Or(change.Change, ValuesChanged)
 			if field.isLost() && field.isInSpec() && !dropped[path] {
-				change.Warning, change.Rule = lostEffectWarning, suggestRule(field, pairs)
+				change.Warning, change.Rule = lostEffectWarning, suggestions.rule(field)
 			}
 			if value := field.uncastable(mappedValues(step)); value != "" && !dropped[path] {
 				change.Warning = fmt.Sprintf(uncastableWarning, value)

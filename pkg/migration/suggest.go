@@ -1,40 +1,110 @@
 package migration
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/agext/levenshtein"
 
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
-// suggestRule returns a move rule if a removed field looks renamed, and else a
-// drop rule. References follow their value, so they get its rule.
-func suggestRule(removed pair, pairs []pair) string {
-	var block pair
-	var siblings []pair
-	for _, other := range pairs {
-		switch parent := parentOf(removed.stepPath); {
-		case other.relation == sameBlock && slices.Equal(other.stepPath, parent):
-			block = other
-		case other.relation != sameBlock && slices.Equal(parentOf(other.stepPath), parent):
-			siblings = append(siblings, other)
+// suggester finds what removed fields may have become. It indexes a block when one of its fields asks.
+type suggester struct {
+	pairs []pair
+	// byBlock has a block's own pair and its fields', by the block's step path.
+	byBlock map[string][]*pair
+	blocks  map[string]*suggestedBlock
+}
+
+type suggestedBlock struct {
+	*pair
+	removed map[string]*pair
+	// The fields that a value can move to.
+	byName, byEnding []*pair
+	byDescription    map[string][]*pair
+}
+
+func (s *suggester) blockOf(field pair) *suggestedBlock {
+	if s.byBlock == nil {
+		s.byBlock, s.blocks = map[string][]*pair{}, map[string]*suggestedBlock{}
+		for i, each := range s.pairs {
+			block := each.stepPath
+			if each.relation != sameBlock {
+				block = parentOf(block)
+			}
+			s.byBlock[block.String()] = append(s.byBlock[block.String()], &s.pairs[i])
 		}
 	}
-	value := block.old.ValueOf(lastName(removed.stepPath))
-	isValue := func(s pair) bool { return s.relation == onlyOld && lastName(s.stepPath) == value }
-	if at := slices.IndexFunc(siblings, isValue); at >= 0 {
-		removed = siblings[at]
+	path := parentOf(field.stepPath).String()
+	if s.blocks[path] == nil {
+		s.blocks[path] = newSuggestedBlock(s.byBlock[path])
 	}
+	return s.blocks[path]
+}
+
+func newSuggestedBlock(pairs []*pair) *suggestedBlock {
+	b := &suggestedBlock{pair: new(pair), removed: map[string]*pair{}}
+	for _, each := range pairs {
+		switch name := each.name(); {
+		case each.relation == sameBlock:
+			b.pair = each // it comes before its fields
+		case each.relation == onlyOld:
+			b.removed[name] = each
+		case b.next.ValueOf(name) == name:
+			b.byName = append(b.byName, each)
+		}
+	}
+	b.byEnding = slices.SortedFunc(slices.Values(b.byName), compareEndings)
+	b.byDescription = xslices.GroupBy(b.byName, func(target *pair) string { return target.next.Props.Description })
+	return b
+}
+
+func (p pair) name() string {
+	if len(p.stepPath) == 0 {
+		return ""
+	}
+	return lastName(p.stepPath)
+}
+
+func compareNames(a, b *pair) int { return strings.Compare(a.name(), b.name()) }
+
+func compareEndings(a, b *pair) int {
+	x, y := []byte(strings.ToLower(a.name())), []byte(strings.ToLower(b.name()))
+	slices.Reverse(x)
+	slices.Reverse(y)
+	return bytes.Compare(x, y)
+}
+
+// candidates are all the targets of a block of usual size. In a larger one they are those that start or end
+// most alike or are described alike, so that the time does not grow with the square of its fields.
+func (b *suggestedBlock) candidates(removed *pair) []*pair {
+	const usualSize, nearby = 160, 20
+	if len(b.byName) <= usualSize {
+		return b.byName
+	}
+	around := func(sorted []*pair, compare func(a, b *pair) int) []*pair {
+		at, _ := slices.BinarySearchFunc(sorted, removed, compare)
+		return sorted[max(0, at-nearby):min(len(sorted), at+nearby)]
+	}
+	described := b.byDescription[removed.old.Props.Description]
+	return slices.Concat(around(b.byName, compareNames), around(b.byEnding, compareEndings), around(described, compareNames))
+}
+
+// rule returns a move rule if a removed field looks renamed, and else a
+// drop rule. References follow their value, so they get its rule.
+func (s *suggester) rule(field pair) string {
+	block := s.blockOf(field)
+	removed := cmp.Or(block.removed[block.old.ValueOf(field.name())], &field)
 	var best *pair
 	highest := likelyRename
-	for _, target := range siblings {
-		if name := lastName(target.stepPath); target.next != nil && block.next.ValueOf(name) == name {
-			if score := likeness(removed, target); score > highest {
-				best, highest = &target, score
-			}
+	for _, target := range block.candidates(removed) {
+		if score := likeness(removed, target); score > highest {
+			best, highest = target, score
 		}
 	}
 	if best == nil || removed.relation != onlyOld {
@@ -50,12 +120,12 @@ const (
 	foldPenalty = 0.2
 )
 
-func likeness(removed, target pair) float64 {
+func likeness(removed, target *pair) float64 {
 	r := relate(removed.old.Item(), target.next.Item())
 	if r == unrelated || r == castable || target.old != nil && !target.old.Covers(removed.old) {
 		return 0
 	}
-	a, b := lastName(removed.stepPath), lastName(target.stepPath)
+	a, b := removed.name(), target.name()
 	score := levenshtein.Similarity(strings.ToLower(a), strings.ToLower(b), nil)
 	sharesPrefix := strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 	if endsInWord(a, b) || endsInWord(b, a) || target.old == nil && sharesPrefix {

@@ -5,72 +5,57 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
-const breakingAdvice = "this breaks users of the earlier release; undo it, or make the change in a new version"
+const (
+	breakingAdvice   = "this breaks users of the earlier release; undo it, or make the change in a new version"
+	cannotTellAdvice = "cannot tell whether this breaks users of the earlier release; if not, accept it in convgen.yaml"
+)
 
-func reportable(changes []migration.Change) []migration.Change {
-	return xslices.Filter(changes, func(c migration.Change) bool { return c.Breaking || c.Warning != "" })
+func (r Report) reportable() Report {
+	return xslices.Filter(r, func(e entry) bool { return e.Severity != "" })
 }
 
-// Findings returns what breaks and what needs a decision. Kinds and lines come from the CRDs at the paths, if any.
-func Findings(changes []migration.Change, crdPaths []string) (findings finding.List) {
-	changes = reportable(changes)
-	if len(changes) == 0 {
+// Findings returns what breaks and what needs a decision. Lines come from the CRDs at the paths, if any.
+func (r Report) Findings(crdPaths []string) (findings finding.List) {
+	r = r.reportable()
+	if len(r) == 0 {
 		return nil
 	}
 	places := newLocator(crdPaths)
-	for _, c := range changes {
-		what := string(c.Change) + inParentheses(c.Detail)
-		f := codeOf(c).Atf(places.place(c), "%s: %s", what, cmp.Or(c.Warning, breakingAdvice))
-		if !c.Breaking {
-			f = f.AsWarning()
-		}
+	for _, e := range r {
+		advice := cmp.Or(e.Warning, onlyIf(e.CannotTell, cannotTellAdvice), breakingAdvice)
+		f := e.Code.Atf(places.place(e.Change), "%s: %s", string(e.Change.Change)+inParentheses(e.Detail), advice)
+		f.Severity = e.Severity
 		findings = append(findings, f)
 	}
 	return findings
 }
 
-var codes = map[migration.ChangeType]finding.Code{
-	migration.Removed:        finding.FieldRemoved,
-	migration.ListToObject:   finding.TypeChanged,
-	migration.ObjectToList:   finding.TypeChanged,
-	migration.TypeChanged:    finding.TypeChanged,
-	migration.NewlyRequired:  finding.NewlyRequired,
-	migration.EnumNarrowed:   finding.EnumNarrowed,
-	migration.PatternChanged: finding.PatternChanged,
-	migration.NoWebhook:      finding.NoWebhook,
-	migration.CRDRemoved:     finding.CRDRemoved,
-	migration.NamesChanged:   finding.NamesChanged,
-	migration.VersionRemoved: finding.VersionRemoved,
-	migration.VersionAdded:   finding.VersionBetween,
-	migration.StorageChanged: finding.RollbackBlocked,
-}
-
-func codeOf(c migration.Change) finding.Code {
-	switch {
-	case c.Change == migration.ValuesChanged && c.Path == "spec.managementPolicy":
-		return finding.UnclearPolicy
-	case !c.Breaking && c.Step != "":
-		return finding.NoEffect
-	case !c.Breaking && c.Change == migration.TypeChanged:
-		return finding.NullDefaulted
-	}
-	return cmp.Or(codes[c.Change], finding.UnknownChange)
-}
-
-// Lines writes the findings as compilers do, for editors and CI, with any rule to paste under each.
-func Lines(w io.Writer, changes []migration.Change, crdPaths []string) {
-	changes = condensed(reportable(changes))
+// Lines writes the findings as compilers do, for editors and CI, with any witness or rule to paste under each.
+func (r Report) Lines(w io.Writer, crdPaths []string) {
+	r = r.reportable().condensed()
 	shown := map[string]bool{}
-	for i, f := range Findings(changes, crdPaths) {
+	for i, f := range r.Findings(crdPaths) {
 		fmt.Fprintln(w, oneLine(f.Diagnostic()))
-		if rule := changes[i].Rule; rule != "" && !shown[f.Subject+rule] {
+		writeWitness(w, "    ", r[i].Witness)
+		if rule := r[i].Rule; rule != "" && !shown[f.Subject+rule] {
 			shown[f.Subject+rule] = true
 			fmt.Fprintf(w, "    %s\n", oneLine(rule))
 		}
 	}
+}
+
+// Findings is [Report.Findings] where the config has no say.
+func Findings(changes []migration.Change, crdPaths []string) finding.List {
+	return NewReport(changes, new(config.Config)).Findings(crdPaths)
+}
+
+// Lines is [Report.Lines] where the config has no say.
+func Lines(w io.Writer, changes []migration.Change, crdPaths []string) {
+	NewReport(changes, new(config.Config)).Lines(w, crdPaths)
 }

@@ -35,16 +35,16 @@ func newLocator(crdPaths []string) *locator {
 	l := &locator{sources: map[string]finding.Place{}}
 	crds, _ := crd.Load(crdPaths...)
 	for _, c := range crds {
-		l.sources[c.Name] = finding.Place{File: c.File, Line: c.Line, Kind: c.KindName()}
+		l.sources[c.Name] = finding.Place{File: c.File, Line: c.Line}
 	}
 	return l
 }
 
-// place has no file and no kind for a CRD that is gone.
+// place has no file for a CRD that is gone.
 func (l *locator) place(c migration.Change) finding.Place {
 	name, _, _ := strings.Cut(c.CRD, " ") // a condensed change names several
 	at, known := l.sources[name]
-	at.Subject, at.Path = heading(c), c.Path
+	at.Kind, at.Subject, at.Path = c.Kind, heading(c), c.Path
 	if !known {
 		return at
 	}

@@ -117,8 +117,10 @@ func (c *comparison) validation(at fieldpath.Path, old, next *schema.Node) {
 			c.check(Change{Path: at.Child(name), Type: Required}, experiment{at: at, keywords: &props{Required: []string{name}}})
 		}
 	}
+	// Between versions, a step makes each value fit its new type.
+	retyped := next.Props.XValidations != nil && c.judge != nil && constraint.Retyped(old, next)
 	for _, rule := range next.Props.XValidations {
-		if !slices.ContainsFunc(old.Props.XValidations, isSameRule(rule)) || constraint.Retyped(old, next) {
+		if retyped || !slices.ContainsFunc(old.Props.XValidations, isSameRule(rule)) {
 			change := Change{Path: at, Type: Rule, Detail: strings.Join(strings.Fields(rule.Rule), " "), Message: rule.Message}
 			c.check(change, experiment{at: at, keywords: &props{XValidations: apiextensionsv1.ValidationRules{rule}}})
 		}

@@ -89,7 +89,12 @@ func (p *problem) valueOf(r reference) *place {
 
 func (p *problem) present(r reference) *formula {
 	sources := p.sources(r)
-	present := or(xslices.Map(sources, func(at *place) *formula { return at.present })...)
+	present := or(xslices.Map(sources, func(at *place) *formula {
+		if len(at.path) > 0 && at.path[len(at.path)-1].IsItem() && !r.path[len(r.path)-1].IsItem() {
+			return at.parent.present // a list that becomes its item is taken to have one
+		}
+		return at.present
+	})...)
 	n := p.nodeOf(r)
 	switch {
 	case !r.next || len(r.path) == 0 || n == nil:

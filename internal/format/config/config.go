@@ -32,6 +32,9 @@ type Config struct {
 	// Replaceable picks the kinds whose managementPolicies may name Replace.
 	Replaceable []Pattern `json:"-"`
 	Kinds       []Entry   `json:"kinds"`
+	// Accept and Severities are for diff alone.
+	Accept     []Accept   `json:"-"`
+	Severities []Severity `json:"-"`
 }
 
 // Pattern is Kind.group, in which * stands for any text.

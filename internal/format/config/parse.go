@@ -34,6 +34,8 @@ func Parse(file string, content []byte) (*Config, error) {
 			},
 			"replaceable": strictyaml.AppendTo(&c.Replaceable, readPattern),
 			"kinds":       strictyaml.AppendTo(&c.Kinds, readEntry),
+			"accept":      strictyaml.AppendTo(&c.Accept, readAccept),
+			"severity":    func(v strictyaml.Value) { c.Severities = append(c.Severities, readSeverities(v)...) },
 		})
 	})
 	return c, err

@@ -8,6 +8,8 @@ type Code struct{ name string }
 // MarshalText returns the code as users write it.
 func (c Code) MarshalText() ([]byte, error) { return []byte(c.name), nil }
 
+func (c Code) String() string { return c.name }
+
 // ForDifference returns the code of a difference from the live object.
 func ForDifference(d observed.Difference) Code {
 	if d.Verdict() == observed.CannotTell {
@@ -90,15 +92,30 @@ var (
 	StillReferenced      = Code{"still-referenced"}
 	NotTakenOver         = Code{"not-taken-over"}
 
-	FieldRemoved    = Code{"field-removed"}
-	TypeChanged     = Code{"type-changed"}
-	NewlyRequired   = Code{"newly-required"}
-	EnumNarrowed    = Code{"enum-narrowed"}
-	PatternChanged  = Code{"pattern-changed"}
+	FieldRemoved   = Code{"field-removed"}
+	TypeChanged    = Code{"type-changed"}
+	NewlyRequired  = Code{"newly-required"}
+	EnumNarrowed   = Code{"enum-narrowed"}
+	PatternChanged = Code{"pattern-changed"}
+
+	BoundTightened         = Code{"bound-tightened"}
+	FormatChanged          = Code{"format-changed"}
+	LogicChanged           = Code{"logic-changed"}
+	RuleTightened          = Code{"rule-tightened"}
+	MayBreak               = Code{"may-break"}
+	NullableRemoved        = Code{"nullable-removed"}
+	DefaultChanged         = Code{"default-changed"}
+	ListTypeChanged        = Code{"list-type-changed"}
+	MapTypeChanged         = Code{"map-type-changed"}
+	UnknownFieldsPruned    = Code{"unknown-fields-pruned"}
+	SubresourceChanged     = Code{"subresource-changed"}
+	SelectableFieldRemoved = Code{"selectable-field-removed"}
+
 	CRDRemoved      = Code{"crd-removed"}
 	VersionRemoved  = Code{"version-removed"}
 	NamesChanged    = Code{"names-changed"}
 	UnknownChange   = Code{"unknown-change"}
+	AcceptUnused    = Code{"accept-unused"}
 	NoEffect        = Code{"no-effect"}
 	NullDefaulted   = Code{"null-defaulted"}
 	RollbackBlocked = Code{"rollback-blocked"}
