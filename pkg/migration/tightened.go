@@ -1,9 +1,7 @@
 package migration
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -15,10 +13,7 @@ import (
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
-const (
-	tightenedWarning = "a converted object may not be valid in the newer version, and no step fixes that"
-	defaultWarning   = "an object that leaves this field out means something else in the newer version"
-)
+const tightenedWarning = "a converted object may not be valid in the newer version, and no step fixes that"
 
 // noteTightened lists the validation that a converted object may fail. The schemas are the versions' own.
 func (p *planner) noteTightened(old, next *schema.Node) {
@@ -104,82 +99,4 @@ func converted(value string, step conversion.Step, next *schema.Node) string {
 		return cast.Content()
 	}
 	return ""
-}
-
-// noteDefault warns where an object that leaves a field out gets another value.
-func (p *planner) noteDefault(field pair, step conversion.Step) {
-	if field.old == nil || field.next == nil || field.relation == unrelated || field.relation == sameList ||
-		field.old.Props.Default == nil && (field.next.Props.Default == nil || isRequired(p.old, field.oldPath)) {
-		return
-	}
-	was, is := defaultValue(field.old), defaultValue(field.next)
-	arrives := was.Content()
-	switch {
-	case was.Kind() == jsontree.Absent:
-	case field.relation == unwrapped && was.Len() == 1:
-		arrives = was.Item(0).Content()
-	case field.relation == wrapped:
-		arrives = "[" + arrives + "]"
-	case field.next.IsScalar() && (step.Map != nil || step.Cast != nil):
-		arrives = converted(arrives, step, field.next)
-	}
-	if arrives != is.Content() {
-		detail := describeDefault(was) + " to " + describeDefault(is)
-		change := Change{Path: field.oldPath.String(), Change: DefaultChanged, Detail: detail, Warning: defaultWarning}
-		p.changes = append(p.changes, change)
-	}
-}
-
-func defaultValue(n *schema.Node) (value *jsontree.Node) {
-	if n.Props.Default != nil {
-		value, _ = jsontree.Parse(string(n.Props.Default.Raw)) // nil, for null
-	}
-	return value
-}
-
-func describeDefault(value *jsontree.Node) string {
-	if value == nil {
-		return "none"
-	}
-	return value.Content()
-}
-
-func isRequired(root *schema.Node, path fieldpath.Path) bool {
-	return slices.Contains(root.At(parentOf(path)).Item().Props.Required, lastName(path))
-}
-
-// upjet requires a parameter by a CEL rule, since initProvider may supply it.
-var requiredParameter = regexp.MustCompile(`^(\S+)\s+is\s+a\s+required\s+parameter$`)
-
-// changeOf names a list or a map where the change is in its items, and a parameter where a rule requires it.
-func changeOf(found compat.Change) Change {
-	change := Change{
-		Change: ChangeType(found.Type), Detail: found.Detail, Warning: found.Warning,
-		Breaking: found.Breaking, CannotTell: found.CannotTell, Witness: witnessOf(found.Witness),
-	}
-	path := found.Path
-	for len(path) > 0 && path[len(path)-1].Kind != fieldpath.Field {
-		inner := map[fieldpath.Kind]string{fieldpath.AnyIndex: "items", fieldpath.AnyKey: "values"}[path[len(path)-1].Kind]
-		path, change.Detail = parentOf(path), strings.TrimSuffix("in "+inner+": "+change.Detail, ": ")
-	}
-	change.Path = path.String()
-	if match := requiredParameter.FindStringSubmatch(found.Message); match != nil && !found.CannotTell {
-		change.Path = "spec.forProvider." + strings.TrimPrefix(match[1], "spec.forProvider.")
-		change.Change, change.Detail = NewlyRequired, "by a validation rule"
-	}
-	return change
-}
-
-func witnessOf(found *compat.Witness) *Witness {
-	if found == nil {
-		return nil
-	}
-	w := &Witness{Object: []byte(found.Object), Result: found.Result, Message: found.Message}
-	if found.Update != "" {
-		w.Update = []byte(found.Update)
-	}
-	if found.Spared {
-		w.SparedUntil = found.Until.String()
-	}
-	return w
 }

@@ -1,18 +1,28 @@
 package celrule
 
 import (
+	"sync"
+
 	"github.com/google/cel-go/common/ast"
 
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
-// Parse returns a rule's syntax. Macros are not expanded, so has() and all() are plain calls.
+// parsed holds an ast.Expr for each text. Parsing costs more than all that is done with the result.
+var parsed sync.Map
+
+// Parse returns a rule's syntax, which the caller must not change. Macros are not
+// expanded, so has() and all() are plain calls.
 func Parse(text string) (ast.Expr, error) {
+	if known, ok := parsed.Load(text); ok {
+		return known.(ast.Expr), nil
+	}
 	r, err := parse(text, nil)
 	if err != nil {
 		return nil, err
 	}
+	parsed.Store(text, r.root)
 	return r.root, nil
 }
 
@@ -27,10 +37,11 @@ type Reads struct {
 
 // Add takes in one more rule. One that is not valid CEL reads nothing.
 func (reads *Reads) Add(text string, at fieldpath.Path) {
-	r, err := parse(text, at)
+	root, err := Parse(text)
 	if err != nil {
 		return
 	}
+	r := &rule{text: text, at: at, root: root}
 	reads.Paths = append(reads.Paths, xslices.Map(r.uses(), func(u use) fieldpath.Path { return u.path })...)
 	reads.OldSelf = reads.OldSelf || r.isTransition()
 	ast.PostOrderVisit(r.root, ast.NewExprVisitor(func(e ast.Expr) {

@@ -140,19 +140,21 @@ func (c *comparison) types(at fieldpath.Path, old, next *schema.Node) bool {
 	if c.check(change, experiment{at: at, keywords: typed}) {
 		return false
 	}
-	c.changes = append(c.changes, change)
+	if next != schema.Anything {
+		c.changes = append(c.changes, change)
+	}
 	return old.IsList() == next.IsList() || next.Inner(fieldpath.EveryItem) != nil
 }
 
 // check records a change as breaking, unless it is proven safe.
 func (c *comparison) check(change Change, e experiment) (breaks bool) {
-	example, proven := e.start(c.Schemas)
-	if proven {
+	guess, proven := e.start(c.Schemas)
+	if proven || e.passesEveryValue(c.Schemas) {
 		return false
 	}
 	change.Breaking = true
 	if c.judge != nil {
-		change.Witness = c.judge.witness(e, example)
+		change.Witness = c.judge.witness(e, guess)
 		change.CannotTell = change.Witness == nil && slices.Contains([]Type{Rule, Logic, Pattern}, change.Type)
 	}
 	c.changes = append(c.changes, change)

@@ -29,7 +29,7 @@ const (
 )
 
 // start returns the object to begin a search with, or proves that there is no witness.
-func (e experiment) start(s constraint.Schemas) (example any, proven bool) {
+func (e experiment) start(s constraint.Schemas) (guess constraint.Guess, proven bool) {
 	at, keywords := e.at, cmp.Or(e.toViolate, e.keywords)
 	if e.edit == unset {
 		at = at[:len(at)-1]
@@ -37,15 +37,15 @@ func (e experiment) start(s constraint.Schemas) (example any, proven bool) {
 	if keywords == nil || e.edit != keep {
 		keywords, s.Next = &props{Not: new(props)}, nil // any value fails this
 	}
-	example, proven = s.Violate(at, keywords)
-	for _, spot := range spotsAt(example, e.at) {
+	guess, proven = s.Violate(at, keywords)
+	for _, spot := range spotsAt(guess.Value, e.at) {
 		if e.edit == unset {
 			spot.remove()
 		} else if e.edit == setNull {
 			spot.set(nil)
 		}
 	}
-	return example, proven && e.edit != setNull
+	return guess, proven && e.edit != setNull
 }
 
 // isolate returns a schema that has only the way to the path, and there only the experiment's keywords.

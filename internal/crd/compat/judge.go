@@ -34,6 +34,7 @@ type judge struct {
 	apiVersion, kind string
 	old, next        *schema.Node
 	nextSchema       *props
+	examples         map[*schema.Node]any
 	// validators are nil for a schema that the API server would refuse.
 	validators func() (old, next *validator.Validator)
 }
@@ -41,7 +42,10 @@ type judge struct {
 func newJudge(
 	crd *apiextensionsv1.CustomResourceDefinition, old, next *apiextensionsv1.CustomResourceDefinitionVersion,
 ) (j *judge, err error) {
-	j = &judge{apiVersion: crd.Spec.Group + "/" + old.Name, kind: crd.Spec.Names.Kind, nextSchema: next.Schema.OpenAPIV3Schema}
+	j = &judge{
+		apiVersion: crd.Spec.Group + "/" + old.Name, kind: crd.Spec.Names.Kind,
+		nextSchema: next.Schema.OpenAPIV3Schema, examples: map[*schema.Node]any{},
+	}
 	if j.old, err = schema.Whole(old); err != nil {
 		return nil, fmt.Errorf("the earlier release's %w", err)
 	}

@@ -8,7 +8,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	kjson "sigs.k8s.io/json"
 
 	"github.com/convgen/convgen/internal/crd/celrule"
 	"github.com/convgen/convgen/internal/crd/constraint"
@@ -33,7 +32,7 @@ func (h *hunt) mutate(r request, refusals field.ErrorList) {
 	}
 	seed := h.random.Uint64()
 	for _, side := range sides {
-		mutator{rand.New(rand.NewPCG(seed, 0)), reads}.editIn(side, nil, h.old, path)
+		mutator{rand.New(rand.NewPCG(seed, 0)), reads, h.examples}.editIn(side, nil, h.old, path)
 	}
 }
 
@@ -56,7 +55,15 @@ func (h *hunt) readsOf(err *field.Error) celrule.Reads {
 
 type mutator struct {
 	*rand.Rand
-	reads celrule.Reads
+	reads    celrule.Reads
+	examples map[*schema.Node]any
+}
+
+func (m mutator) example(n *schema.Node) any {
+	if m.examples[n] == nil {
+		m.examples[n] = constraint.Example(n)
+	}
+	return runtime.DeepCopyJSONValue(m.examples[n])
 }
 
 // editIn follows a path, makes what is missing on the way, and changes what is at its end or somewhere in that.
@@ -83,10 +90,10 @@ func (m mutator) editIn(holder any, above *spot, n *schema.Node, path fieldpath.
 	case inner.IsScalar():
 		s.set(m.scalar(inner, value))
 	case value == nil && len(path) == 1:
-		s.set(constraint.Example(inner))
+		s.set(m.example(inner))
 	default:
 		if value == nil {
-			value = constraint.Example(inner)
+			value = m.example(inner)
 			s.set(value)
 		}
 		m.editIn(value, &s, inner, path[1:])
@@ -97,7 +104,7 @@ func (m mutator) editIn(holder any, above *spot, n *schema.Node, path fieldpath.
 func (m mutator) grow(holder any, above *spot, n *schema.Node) []spot {
 	switch holder := holder.(type) {
 	case []any:
-		item := constraint.Example(n.Inner(fieldpath.EveryItem))
+		item := m.example(n.Inner(fieldpath.EveryItem))
 		if len(holder) > 0 && m.IntN(2) == 0 {
 			item = runtime.DeepCopyJSONValue(pick(m.Rand, holder))
 		}
@@ -106,20 +113,19 @@ func (m mutator) grow(holder any, above *spot, n *schema.Node) []spot {
 	case map[string]any:
 		if values := n.Inner(fieldpath.EveryKey); values != nil {
 			key := m.text("a")
-			holder[key] = constraint.Example(values)
+			holder[key] = m.example(values)
 			return inside(holder, above, fieldpath.Segment{Name: key})
 		}
 	}
 	return nil
 }
 
-func (m mutator) scalar(n *schema.Node, current any) (value any) {
+func (m mutator) scalar(n *schema.Node, current any) any {
 	text, _ := current.(string)
 	isText := n.Props.Type == "string" || n.Props.Type == "" && m.IntN(2) == 0
 	switch {
 	case n.Props.Enum != nil:
-		_ = kjson.UnmarshalCaseSensitivePreserveInts(pick(m.Rand, n.Props.Enum).Raw, &value) // null has no bytes
-		return value
+		return decode(pick(m.Rand, n.Props.Enum))
 	case n.Type == shape.Bool:
 		return m.IntN(2) == 0
 	case m.IntN(4) == 0:

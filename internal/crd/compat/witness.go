@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/convgen/convgen/internal/crd/celrule"
+	"github.com/convgen/convgen/internal/crd/constraint"
 	"github.com/convgen/convgen/internal/crd/validator"
 )
 
@@ -47,8 +48,8 @@ func (a attempt) distance() int {
 	return len(a.refusals)
 }
 
-// witness edits an example until it is one, and then makes it small. It is the same in every run.
-func (j *judge) witness(e experiment, example any) *Witness {
+// witness edits a guess until it is one, and then makes it small. It is the same in every run.
+func (j *judge) witness(e experiment, guess constraint.Guess) *Witness {
 	if old, next := j.validators(); old == nil || next == nil {
 		return nil
 	}
@@ -62,7 +63,7 @@ func (j *judge) witness(e experiment, example any) *Witness {
 			h.reads.Add(rule.Rule, e.at)
 		}
 	}
-	found, ok := h.search(example)
+	found, ok := h.search(guess)
 	if !ok {
 		return nil
 	}
@@ -88,8 +89,8 @@ func (h *hunt) try(r request) attempt {
 	return a
 }
 
-func (h *hunt) search(example any) (attempt, bool) {
-	object, _ := example.(map[string]any)
+func (h *hunt) search(guess constraint.Guess) (attempt, bool) {
+	object, _ := guess.Value.(map[string]any)
 	if object == nil {
 		object = map[string]any{"apiVersion": h.apiVersion, "kind": h.kind, "metadata": map[string]any{"name": "a"}}
 	}
@@ -97,6 +98,10 @@ func (h *hunt) search(example any) (attempt, bool) {
 	if h.reads.OldSelf {
 		starts = append(starts, h.try(request{runtime.DeepCopyJSON(object), object}))
 	}
+	if stored, ok := guess.Stored.(map[string]any); ok && h.reads.OldSelf {
+		starts = append(starts, h.try(request{stored, object}))
+	}
+	slices.Reverse(starts)
 	for round := range rounds {
 		current := starts[round%len(starts)]
 		for range editsInRound {

@@ -48,41 +48,44 @@ const (
 	hasFormat
 )
 
-// atom is a test of the value at a place. An opaque one has no place, and only its text names it.
-type atom struct {
+// condition is a test of the value at a place. An opaque one has no place, and only its text names it.
+type condition struct {
 	test    test
 	operand sample
 	place   *place
-	regexp  *regexp.Regexp
+}
+
+type atom struct {
+	condition
+	regexp *regexp.Regexp
 
 	number int
 	truth  truth
 }
 
-func (p *problem) atom(a atom) *formula {
-	key := fmt.Sprintf("%p %d %#v", a.place, a.test, a.operand)
-	if p.atoms[key] == nil {
-		a.number, p.atoms[key] = len(p.atoms), &a
-		if a.test > isPresent {
-			a.place.atoms = append(a.place.atoms, &a)
+func (p *problem) atom(c condition) *formula {
+	if p.atoms[c] == nil {
+		p.atoms[c] = &atom{condition: c, number: len(p.atoms)}
+		if c.test > isPresent {
+			c.place.atoms = append(c.place.atoms, p.atoms[c])
 		}
 	}
-	return &formula{atom: p.atoms[key]}
+	return &formula{atom: p.atoms[c]}
 }
 
 func (p *problem) opaque(name ...any) *formula {
-	return p.atom(atom{test: opaque, operand: sample{text: fmt.Sprintln(name...)}})
+	return p.atom(condition{test: opaque, operand: sample{text: fmt.Sprintln(name...)}})
 }
 
 func (p *problem) is(at *place, wanted kinds) *formula {
 	if at.kinds&wanted == 0 || at.kinds&^wanted == 0 {
 		return constant(at.kinds&wanted != 0)
 	}
-	return p.atom(atom{test: isKind, operand: sample{kind: wanted}, place: at})
+	return p.atom(condition{test: isKind, operand: sample{kind: wanted}, place: at})
 }
 
 func (p *problem) compare(at *place, t test, operand float64) *formula {
-	return p.atom(atom{test: t, operand: sample{number: operand}, place: at})
+	return p.atom(condition{test: t, operand: sample{number: operand}, place: at})
 }
 
 func (p *problem) hasSize(at *place, least float64) *formula {
@@ -112,7 +115,7 @@ func (p *problem) equals(at *place, value any) *formula {
 	if operand.kind == 0 || math.Abs(operand.number) >= exact {
 		return p.opaque(at.name, "equals", fmt.Sprintf("%#v", value))
 	}
-	return p.atom(atom{test: equals, operand: operand, place: at})
+	return p.atom(condition{test: equals, operand: operand, place: at})
 }
 
 func (p *problem) matches(at *place, pattern string) *formula {
@@ -120,7 +123,9 @@ func (p *problem) matches(at *place, pattern string) *formula {
 	if err != nil {
 		return p.opaque(at.name, "matches", pattern)
 	}
-	return p.atom(atom{test: matches, operand: sample{text: pattern}, place: at, regexp: compiled})
+	f := p.atom(condition{test: matches, operand: sample{text: pattern}, place: at})
+	f.atom.regexp = compiled
+	return f
 }
 
 func numberSample(value float64) sample {

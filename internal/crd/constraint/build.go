@@ -45,7 +45,11 @@ func (at *place) buildObject(size int) map[string]any {
 			built[segment.Name] = child.build()
 		default:
 			other = child.build()
-			built["a"] = other
+			key := any("a")
+			if at.key != nil {
+				key = at.key.build()
+			}
+			built[fmt.Sprint(key)] = other
 		}
 	}
 	for i := 0; len(built) < size; i++ {

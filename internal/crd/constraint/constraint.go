@@ -25,17 +25,18 @@ type Schemas struct {
 	Sources func(fieldpath.Path) []fieldpath.Path
 }
 
+// Guess is a value that may fail, as sigs.k8s.io/json would decode it, or nil. Stored is what it updates, if anything.
+type Guess struct{ Value, Stored any }
+
 // Violate looks for a value of Old in which the path of Next fails the keywords or their rules.
-// proven says that there is none. Otherwise example is its best try, which may be nil.
-func (s Schemas) Violate(at fieldpath.Path, keywords *Props) (example any, proven bool) {
-	p := &problem{Schemas: s, places: map[string]*place{}, atoms: map[string]*atom{}, loops: map[string]verdict{}}
+// proven says that there is none.
+func (s Schemas) Violate(at fieldpath.Path, keywords *Props) (guess Guess, proven bool) {
+	p := &problem{Schemas: s, places: map[string]*place{}, atoms: map[condition]*atom{}, loops: map[string]verdict{}}
 	if p.Next == nil {
 		p.Next = p.Old
 	}
 	target := reference{path: at, next: true}
-	for _, source := range p.sources(target) {
-		p.follow(source.path)
-	}
+	p.goalPaths = p.sourcePaths(target)
 	// The goal goes first, since it chooses which item of each list is looked at.
 	holds := []*formula{p.keywords(target, keywords)}
 	for _, rule := range keywords.XValidations {
@@ -49,9 +50,13 @@ func (s Schemas) Violate(at fieldpath.Path, keywords *Props) (example any, prove
 	}
 	search := search{atoms: len(p.atoms)}
 	if found, _ := search.satisfy(slices.Insert(p.facts, 0, goal), goal); !found {
-		return nil, !search.gaveUp()
+		return guess, !search.gaveUp()
 	}
-	return root.build(), false
+	guess.Value = root.build()
+	if stored := p.places[placeName(nil, true)]; stored != nil && stored.present.atom.truth == yes {
+		guess.Stored = stored.build()
+	}
+	return guess, false
 }
 
 // Example returns a small value that a schema is likely to accept, and that is none of the others.
@@ -65,6 +70,6 @@ func Example(n *schema.Node, others ...any) any {
 		props.Nullable, changed.Props = false, &props
 		n = &changed
 	}
-	example, _ := Schemas{Old: n}.Violate(nil, unwanted)
-	return example
+	guess, _ := Schemas{Old: n}.Violate(nil, unwanted)
+	return guess.Value
 }

@@ -34,6 +34,6 @@ func (p *problem) format(at *place, name string) *formula {
 	case name == "password" || !validator.ChecksFormat(name):
 		return always
 	}
-	own := p.atom(atom{test: hasFormat, operand: sample{text: name}, place: at})
+	own := p.atom(condition{test: hasFormat, operand: sample{text: name}, place: at})
 	return implies(p.is(at, text), and(own, p.format(at, widerFormat[name])))
 }

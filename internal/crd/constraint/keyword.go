@@ -40,12 +40,29 @@ func (p *problem) numberKeywords(at *place, k *Props) *formula {
 		p.bound(at, k.Minimum, k.ExclusiveMinimum, isAbove, isBelow),
 		p.bound(at, k.Maximum, k.ExclusiveMaximum, isBelow, isAbove),
 	}
-	if factor := k.MultipleOf; factor != nil && *factor >= 1 && *factor == math.Trunc(*factor) {
-		all = append(all, p.compare(at, isMultiple, *factor))
-	} else if factor != nil {
-		all = append(all, p.opaque(at.name, "is a multiple of", *factor))
+	if k.MultipleOf != nil {
+		all = append(all, p.multiple(at, *k.MultipleOf))
 	}
 	return implies(p.is(at, number), and(all...))
+}
+
+// multiple follows the API server, which drops a factor's fraction when it judges a whole number.
+func (p *problem) multiple(at *place, factor float64) *formula {
+	ofWhole := never
+	if factor >= 1 {
+		ofWhole = p.compare(at, isMultiple, math.Trunc(factor))
+	}
+	if factor == math.Trunc(factor) {
+		return ofWhole
+	}
+	ofFraction := p.opaque(at.name, "is a multiple of", factor)
+	if at.kinds&fraction == 0 {
+		return ofFraction
+	}
+	if old := at.node.Props.MultipleOf; old != nil && math.Abs(math.Remainder(*old/factor, 1)) < 1e-12 {
+		ofFraction = or(ofFraction, p.opaque(at.name, "is a multiple of", *old))
+	}
+	return and(implies(p.is(at, whole), ofWhole), implies(p.is(at, fraction), ofFraction))
 }
 
 // bound follows the API server, which drops a bound's fraction when it judges a whole number.

@@ -3,7 +3,7 @@ package constraint
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
+	"slices"
 
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/support/xslices"
@@ -14,9 +14,11 @@ import (
 type problem struct {
 	Schemas
 	places      map[string]*place
-	atoms       map[string]*atom
+	atoms       map[condition]*atom
 	facts       []*formula
 	undescribed []*place
+	// goalPaths fix the items on the way to the goal.
+	goalPaths []fieldpath.Path
 	// loops are those that have chosen their list's item, by their text.
 	loops map[string]verdict
 	// isStating is set once the goal is made.
@@ -36,6 +38,8 @@ type place struct {
 	present  *formula
 	atoms    []*atom
 	value    sample
+	// key is that of the value in a map that has a place.
+	key *place
 	// isChosen says that the goal has fixed which item this is, and isCorrelated that oldSelf has the same one.
 	isChosen, isCorrelated bool
 }
@@ -63,12 +67,15 @@ func (p *problem) nodeOf(r reference) *schema.Node {
 
 // sources are the places whose value a reference has. A new field has none.
 func (p *problem) sources(r reference) []*place {
+	return xslices.Map(p.sourcePaths(r), func(path fieldpath.Path) *place { return p.place(path, r.stored) })
+}
+
+func (p *problem) sourcePaths(r reference) []fieldpath.Path {
 	paths := []fieldpath.Path{r.path}
 	if r.next && p.Sources != nil {
 		paths = p.Sources(r.path)
 	}
-	paths = xslices.Filter(paths, func(path fieldpath.Path) bool { return p.Old.Kept(path) != nil })
-	return xslices.Map(paths, func(path fieldpath.Path) *place { return p.place(path, r.stored) })
+	return xslices.Filter(paths, func(path fieldpath.Path) bool { return p.Old.Kept(path) != nil })
 }
 
 // valueOf is the first source. A field without one can only have its default.
@@ -76,7 +83,7 @@ func (p *problem) valueOf(r reference) *place {
 	if sources := p.sources(r); sources != nil {
 		return sources[0]
 	}
-	name := fmt.Sprint("new ", r.stored, r.path)
+	name := "new " + placeName(r.path, r.stored)
 	if n := p.nodeOf(r); p.places[name] == nil {
 		at := &place{name: name, node: schema.Anything, kinds: kindsOf(n), present: always}
 		p.places[name] = at
@@ -128,8 +135,15 @@ func (p *problem) holdsObject(r reference) *formula {
 	return and(p.present(r), p.is(p.valueOf(r), object))
 }
 
+func placeName(path fieldpath.Path, stored bool) string {
+	if stored {
+		return "oldSelf." + path.String()
+	}
+	return "self." + path.String()
+}
+
 func (p *problem) place(path fieldpath.Path, stored bool) *place {
-	name := fmt.Sprint(stored, " ", path)
+	name := placeName(path, stored)
 	if at := p.places[name]; at != nil {
 		return at
 	}
@@ -137,21 +151,14 @@ func (p *problem) place(path fieldpath.Path, stored bool) *place {
 	if len(path) > 0 {
 		at.parent = p.place(path[:len(path)-1], stored)
 		at.parent.children = append(at.parent.children, at)
-		at.isCorrelated = at.parent.isCorrelated && path[len(path)-1].Kind == fieldpath.Field
+		at.isChosen = slices.ContainsFunc(p.goalPaths, func(goal fieldpath.Path) bool {
+			return len(goal) >= len(path) && slices.Equal(goal[:len(path)], path)
+		})
+		at.isCorrelated = at.isChosen || at.parent.isCorrelated && path[len(path)-1].Kind == fieldpath.Field
 	}
-	at.kinds, at.present = kindsOf(at.node), p.atom(atom{test: isPresent, place: at})
+	at.kinds, at.present = kindsOf(at.node), p.atom(condition{test: isPresent, place: at})
 	p.places[name], p.undescribed = at, append(p.undescribed, at)
 	return at
-}
-
-// follow fixes the items on the way to the goal.
-func (p *problem) follow(path fieldpath.Path) {
-	for _, stored := range []bool{false, true} {
-		for i := range path {
-			at := p.place(path[:i+1], stored)
-			at.isChosen, at.isCorrelated = true, true
-		}
-	}
 }
 
 // item returns the place of a list's item or a map's value, or nil.
@@ -171,9 +178,7 @@ func (p *problem) describe(at *place) {
 	self := reference{path: at.path, stored: at.stored}
 	p.facts = append(p.facts, implies(at.present, p.keywords(self, at.node.Props)))
 	for _, rule := range at.node.Props.XValidations {
-		if !at.stored {
-			p.facts = append(p.facts, p.rule(self, rule))
-		}
+		p.facts = append(p.facts, p.rule(self, rule))
 	}
 	if at.parent == nil {
 		return
@@ -187,11 +192,28 @@ func (p *problem) describe(at *place) {
 		inside = and(inside, p.hasSize(at.parent, 1))
 	}
 	p.facts = append(p.facts, implies(at.present, inside))
+	if at.stored && segment.Kind == fieldpath.Field {
+		now := reference{path: at.path}
+		was, is := p.isSet(self), p.isSet(now)
+		whole := and(p.isSet(self.parent()), p.isSet(now.parent()), p.same(at.parent))
+		p.facts = append(p.facts, implies(whole, or(and(was, is, p.same(at)), and(not(was), not(is)))))
+	}
 	if segment.Kind != fieldpath.Field {
 		p.facts = append(p.facts, implies(inside, at.present))
 	} else if at.node.Props.Default != nil && at.parent.node.Field(segment.Name) != nil {
 		p.facts = append(p.facts, implies(and(at.parent.present, p.is(at.parent, object)), at.present))
 	}
+}
+
+// same says that a stored value equals the one that takes its place.
+func (p *problem) same(stored *place) *formula { return p.opaque("stays the same", stored.name) }
+
+// computed is a value that an expression makes.
+func (p *problem) computed(name string, possible kinds) *place {
+	if p.places[name] == nil {
+		p.places[name] = &place{name: name, node: schema.Anything, kinds: possible, present: always}
+	}
+	return p.places[name]
 }
 
 // isClosed is true for an object that has only the fields that it declares.

@@ -1,7 +1,6 @@
 package constraint
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/google/cel-go/common/ast"
@@ -9,7 +8,6 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/convgen/convgen/internal/crd/celrule"
-	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -25,13 +23,39 @@ func (v verdict) and(w verdict) verdict {
 
 func (v verdict) or(w verdict) verdict { return v.not().and(w.not()).not() }
 
-// given is the verdict of a condition that is an error unless something holds.
-func given(works, holds *formula) verdict { return verdict{and(works, holds), and(works, not(holds))} }
+func (v verdict) works() *formula { return or(v.isTrue, v.isFalse) }
 
-// scope reads one rule. Its variables are those that stand for paths.
+// onlyIf is an error unless something holds.
+func (v verdict) onlyIf(works *formula) verdict {
+	return verdict{and(works, v.isTrue), and(works, v.isFalse)}
+}
+
+func whether(holds *formula) verdict { return verdict{holds, not(holds)} }
+
+func choose(condition, then, otherwise verdict) verdict {
+	a, b := then.onlyIf(condition.isTrue), otherwise.onlyIf(condition.isFalse)
+	return verdict{or(a.isTrue, b.isTrue), or(a.isFalse, b.isFalse)}
+}
+
+func (p *problem) unknown(text string) verdict {
+	return whether(p.opaque("holds", text)).onlyIf(p.opaque("works", text))
+}
+
+// scope reads one rule.
 type scope struct {
 	*problem
-	variables map[string]reference
+	variables map[string]variable
+}
+
+// variable stands for a path, or for what one of the other fields says.
+type variable struct {
+	reference
+	// isKey is for the key of the map's value at the path, and isOptional for oldSelf under optionalOldSelf.
+	isKey, isOptional bool
+	// condition is for an item of a list such as [has(self.a), has(self.b)].
+	condition *verdict
+	// name, if set, is how it is spelled.
+	name string
 }
 
 // rule says that a rule does not refuse the value at a path.
@@ -40,26 +64,27 @@ func (p *problem) rule(self reference, rule apiextensionsv1.ValidationRule) *for
 	if err != nil {
 		return p.opaque(p.valueOf(self).name, rule.Rule)
 	}
-	s, runs := scope{p, map[string]reference{"self": self}}, p.isSet(self)
-	stored := reference{self.path, true, self.next}
+	s, runs := scope{p, map[string]variable{"self": {reference: self}}}, p.isSet(self)
+	stored := variable{reference: reference{self.path, true, self.next}}
+	stored.isOptional = rule.OptionalOldSelf != nil && *rule.OptionalOldSelf
 	switch {
 	case !celrule.IsTransition(e):
-	case p.isStating && !p.valueOf(self).isCorrelated:
+	case self.stored || p.isStating && !p.valueOf(self).isCorrelated:
 		return always
-	case rule.OptionalOldSelf != nil && *rule.OptionalOldSelf:
-		s.variables["optional oldSelf"] = stored
+	case stored.isOptional:
+		s.variables["oldSelf"] = stored
 	default:
-		s.variables["oldSelf"], runs = stored, and(runs, p.isSet(stored))
+		s.variables["oldSelf"], runs = stored, and(runs, p.isSet(stored.reference))
 	}
 	return implies(runs, s.verdict(e).isTrue)
 }
 
 func (s scope) verdict(e ast.Expr) verdict {
 	if value, ok := celrule.Literal(e).(bool); ok {
-		return given(always, constant(value))
+		return whether(constant(value))
 	}
-	if r, ok := s.resolve(e); ok && s.isPlain(r, boolean) {
-		return given(s.isSet(r), s.equals(s.valueOf(r), true))
+	if condition := s.variables[e.AsIdent()].condition; condition != nil {
+		return *condition
 	}
 	args := celrule.Operands(e)
 	switch name := e.AsCall().FunctionName(); {
@@ -76,82 +101,47 @@ func (s scope) verdict(e ast.Expr) verdict {
 	case name == operators.Equals:
 		return s.equality(args[0], args[1])
 	case name == operators.All && len(args) == 3:
-		return s.loop(args, false)
+		return s.loop(args).all()
 	case name == operators.Exists && len(args) == 3:
-		return s.loop(args, true).not()
+		return s.loop(args).exists()
+	case name == operators.ExistsOne && len(args) == 3:
+		return s.loop(args).counts(1).and(s.loop(args).counts(2).not())
 	}
 	if v, ok := s.test(e.AsCall().FunctionName(), args); ok {
 		return v
 	}
+	if r, ok := s.resolve(e); ok && s.isPlain(r, boolean) {
+		return whether(s.equals(s.valueOf(r), true)).onlyIf(s.isSet(r))
+	}
 	return s.unknown(s.spell(e))
-}
-
-func choose(condition, then, otherwise verdict) verdict {
-	return verdict{
-		or(and(condition.isTrue, then.isTrue), and(condition.isFalse, otherwise.isTrue)),
-		or(and(condition.isTrue, then.isFalse), and(condition.isFalse, otherwise.isFalse)),
-	}
-}
-
-func (p *problem) unknown(text string) verdict {
-	return given(p.opaque("works", text), p.opaque("holds", text))
-}
-
-// loop reads list.all(x, condition), or with negated list.all(x, !condition).
-func (s scope) loop(args []ast.Expr, negated bool) verdict {
-	name := s.spellCall(map[bool]string{false: operators.All, true: operators.Exists}[negated], args, nil)
-	r, ok := s.resolve(args[0])
-	if !ok || !s.nodeOf(r).IsList() || !s.isPlain(r, list) {
-		return s.unknown(name)
-	}
-	if s.sources(r) == nil && s.present(r) == never {
-		return verdict{never, never}
-	}
-	inner := scope{s.problem, maps.Clone(s.variables)}
-	inner.variables[args[1].AsIdent()] = r.with(fieldpath.EveryItem)
-	every := s.forAll(s.valueOf(r), name, func() verdict {
-		if negated {
-			return inner.verdict(args[2]).not()
-		}
-		return inner.verdict(args[2])
-	})
-	return verdict{and(s.isSet(r), every.isTrue), and(s.isSet(r), every.isFalse)}
-}
-
-// forAll judges a list by its one item that has a place. The goal's first loop over a list chooses that to be the
-// worst item, which then decides alone. Any other loop must hold for that item, and for the others.
-func (p *problem) forAll(at *place, name string, ofItem func() verdict) verdict {
-	name = at.name + name
-	item := at.item(p)
-	if known, ok := p.loops[name]; ok || item == nil {
-		return map[bool]verdict{true: known, false: p.unknown(name)}[ok]
-	}
-	decides := !p.isStating && !item.isChosen
-	item.isChosen = true
-	v := given(always, not(p.hasSize(at, 1))).or(ofItem())
-	if !decides {
-		return v.and(given(always, not(p.hasSize(at, 2))).or(p.unknown(name)))
-	}
-	p.loops[name] = v
-	return v
 }
 
 // resolve follows selections from a variable.
 func (s scope) resolve(e ast.Expr) (reference, bool) {
-	if e.Kind() == ast.SelectKind {
-		r, ok := s.resolve(e.AsSelect().Operand())
-		if !ok {
-			return r, false
-		}
-		if n := s.nodeOf(r); n.IsObject() && len(n.Fields) > 0 {
-			return r.child(celrule.Selected(e)), true
-		} else if n.IsMap() {
-			return r.child(e.AsSelect().FieldName()), true
-		}
+	if v, ok := s.variables[e.AsIdent()]; ok {
+		return v.reference, !v.isKey && !v.isOptional && v.condition == nil
+	}
+	args := celrule.Operands(e)
+	if len(args) == 0 || e.Kind() != ast.SelectKind && e.AsCall().FunctionName() != operators.Index {
+		return reference{}, false
+	}
+	r, ok := s.resolve(args[0])
+	if !ok {
 		return r, false
 	}
-	r, ok := s.variables[e.AsIdent()]
-	return r, ok
+	switch n := s.nodeOf(r); {
+	case e.Kind() == ast.SelectKind && n.IsObject() && len(n.Fields) > 0:
+		return r.child(celrule.Selected(e)), true
+	case e.Kind() == ast.SelectKind:
+		return r.child(e.AsSelect().FieldName()), n.IsMap()
+	case !n.IsMap():
+		return r, false
+	}
+	if key := s.variables[args[1].AsIdent()]; key.isKey && key.name == "" {
+		return key.reference, key.stored == r.stored && slices.Equal(key.path, r.path.With(fieldpath.EveryKey))
+	}
+	name, isText := celrule.Literal(args[1]).(string)
+	return r.child(name), isText
 }
 
 // isPlain reports whether CEL sees a value as JSON has it, with one of these types and never as null.
@@ -167,7 +157,15 @@ func (s scope) isPlain(r reference, wanted kinds) bool {
 // typedFormats make a string something else in CEL.
 var typedFormats = []string{"byte", "date", "date-time", "duration"}
 
-func (s scope) literals(e ast.Expr) ([]any, bool) {
-	values := xslices.Map(e.AsList().Elements(), celrule.Literal)
-	return values, e.Kind() == ast.ListKind && !slices.Contains(values, nil)
+// term returns the place of an expression's value, and when it has one. A test applies only to the wanted types.
+func (s scope) term(e ast.Expr, wanted kinds) (at *place, works *formula) {
+	if r, ok := s.resolve(e); ok && s.isPlain(r, wanted) {
+		return s.valueOf(r), s.isSet(r)
+	}
+	if v := s.variables[e.AsIdent()]; v.isKey {
+		return s.keyOf(s.valueOf(v.parent())), always
+	}
+	name := s.spell(e)
+	at = s.computed("the value of "+name, anything|null)
+	return at, and(s.opaque("works", name), s.is(at, wanted))
 }

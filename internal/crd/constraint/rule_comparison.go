@@ -33,19 +33,23 @@ func (s scope) test(name string, args []ast.Expr) (verdict, bool) {
 	case operators.GreaterEquals:
 		return s.less(a, b).not(), true
 	case operators.In:
-		values, ok := s.literals(b)
-		return s.isAmong(a, values, ok)
+		values := xslices.Map(b.AsList().Elements(), celrule.Literal)
+		if values != nil && !slices.Contains(values, nil) {
+			return s.isAmong(a, values...), true
+		}
+		return s.contains(celrule.Literal(a), b)
 	}
-	r, isPath := s.resolve(a)
 	pattern, isText := celrule.Literal(b).(string)
-	around, isKnown := textTests[name]
-	if isKnown {
+	if around, ok := textTests[name]; ok {
 		pattern = around[0] + regexp.QuoteMeta(pattern) + around[1]
-	}
-	if !isPath || !isText || !isKnown && name != "matches" || !s.isPlain(r, text) {
+	} else if _, err := regexp.Compile(pattern); err != nil || name != "matches" {
 		return verdict{}, false
 	}
-	return given(s.isSet(r), s.matches(s.valueOf(r), pattern)), true
+	if !isText {
+		return verdict{}, false
+	}
+	at, works := s.term(a, text)
+	return whether(s.matches(at, pattern)).onlyIf(works), true
 }
 
 func (s scope) has(e ast.Expr) (verdict, bool) {
@@ -54,54 +58,59 @@ func (s scope) has(e ast.Expr) (verdict, bool) {
 		return verdict{}, false
 	}
 	if s.nodeOf(r.parent()).IsMap() { // a key counts also if its value is null
-		return given(s.isSet(r.parent()), s.present(r)), true
+		return whether(s.present(r)).onlyIf(s.isSet(r.parent())), true
 	}
-	return given(s.isSet(r.parent()), s.isSet(r)), true
+	return whether(s.isSet(r)).onlyIf(s.isSet(r.parent())), true
 }
 
-func (s scope) isAmong(e ast.Expr, values []any, areLiterals bool) (verdict, bool) {
-	r, isPath := s.resolve(e)
-	if !isPath || !areLiterals || !s.isPlain(r, text) && !s.isPlain(r, number) && !s.isPlain(r, boolean) {
-		return verdict{}, false
-	}
-	return given(s.isSet(r), or(xslices.Map(values, func(v any) *formula { return s.equals(s.valueOf(r), v) })...)), true
+func (s scope) isAmong(e ast.Expr, values ...any) verdict {
+	at, works := s.term(e, anything|null)
+	return whether(or(xslices.Map(values, func(v any) *formula { return s.equals(at, v) })...)).onlyIf(works)
 }
 
 func (s scope) equality(a, b ast.Expr) verdict {
 	if celrule.Literal(a) != nil {
 		a, b = b, a
 	}
-	value := celrule.Literal(b)
-	if v, ok := s.isAmong(a, []any{value}, value != nil); ok {
-		return v
-	}
-	if _, isNumber := value.(float64); isNumber && s.isCount(a) {
-		return s.less(a, b).not().and(s.less(b, a).not())
-	}
-	if isCondition(a) || isCondition(b) {
+	_, isNumber := celrule.Literal(b).(float64)
+	switch {
+	case isCondition(a) || isCondition(b) || s.variables[a.AsIdent()].condition != nil:
 		other := s.verdict(b)
 		return choose(s.verdict(a), other, other.not())
+	case isNumber && isCount(a):
+		return s.less(a, b).not().and(s.less(b, a).not())
+	case celrule.Literal(b) != nil:
+		return s.isAmong(a, celrule.Literal(b))
 	}
+	if same, works := s.staysTheSame(a, b); same != nil {
+		return whether(same).onlyIf(works)
+	}
+	names := xslices.Sorted([]string{s.spell(a), s.spell(b)})
+	return s.between(a, b, names[0]+" == "+names[1])
+}
+
+// staysTheSame is nil unless the two are a value and its stored one. It means the same for any type.
+func (s scope) staysTheSame(a, b ast.Expr) (same, works *formula) {
 	first, isFirst := s.resolve(a)
 	second, isSecond := s.resolve(b)
-	names := []string{s.spell(a), s.spell(b)}
-	if isFirst && isSecond && first.stored != second.stored && slices.Equal(first.path, second.path) {
-		// That a value stays the same means the same for any type.
-		names = []string{s.valueOf(first).name, s.valueOf(second).name}
+	if !isFirst || !isSecond || first.stored == second.stored || !slices.Equal(first.path, second.path) {
+		return nil, nil
 	}
-	slices.Sort(names)
-	return s.between(a, b, names[0]+" == "+names[1])
+	works = and(s.isSet(first), s.isSet(second))
+	first.stored = true
+	if s.sources(first) == nil { // it has its default in both
+		return always, works
+	}
+	return s.same(s.valueOf(first)), works
 }
 
 // between is a comparison that has no model. Of two paths it is at least known when it is an error.
 func (s scope) between(a, b ast.Expr, name string) verdict {
 	first, isFirst := s.resolve(a)
 	second, isSecond := s.resolve(b)
-	if isFirst && isSecond {
-		for _, kind := range []kinds{text, number, boolean, object, list} {
-			if s.isPlain(first, kind) && s.isPlain(second, kind) {
-				return given(and(s.isSet(first), s.isSet(second)), s.opaque("holds", name))
-			}
+	for _, kind := range []kinds{text, number, boolean, object, list} {
+		if isFirst && isSecond && s.isPlain(first, kind) && s.isPlain(second, kind) {
+			return whether(s.opaque("holds", name)).onlyIf(and(s.isSet(first), s.isSet(second)))
 		}
 	}
 	return s.unknown(name)
@@ -116,32 +125,31 @@ func isCondition(e ast.Expr) bool { return slices.Contains(conditions, e.AsCall(
 
 func (s scope) less(a, b ast.Expr) verdict {
 	if limit, ok := celrule.Literal(b).(float64); ok {
-		if v, ok := s.compareTo(a, isBelow, limit); ok {
-			return v
-		}
-	} else if limit, ok := celrule.Literal(a).(float64); ok {
-		if v, ok := s.compareTo(b, isAbove, limit); ok {
-			return v
-		}
+		return s.compareTo(a, isBelow, limit)
 	}
-	return s.between(a, b, s.spell(a)+" < "+s.spell(b))
+	if limit, ok := celrule.Literal(a).(float64); ok {
+		return s.compareTo(b, isAbove, limit)
+	}
+	v := s.between(a, b, s.spell(a)+" < "+s.spell(b))
+	if same, _ := s.staysTheSame(a, b); same != nil {
+		return whether(and(v.isTrue, not(same))).onlyIf(v.works())
+	}
+	return v
 }
 
-func (s scope) compareTo(e ast.Expr, t test, limit float64) (verdict, bool) {
-	if r, ok := s.resolve(e); ok && s.isPlain(r, number) {
-		return given(s.isSet(r), s.compare(s.valueOf(r), t, limit)), true
+func (s scope) compareTo(e ast.Expr, t test, limit float64) verdict {
+	switch {
+	case !isCount(e):
+		at, works := s.term(e, number)
+		return whether(s.compare(at, t, limit)).onlyIf(works)
+	case t == isAbove:
+		return s.counts(e, math.Floor(limit)+1)
 	}
-	if !s.isCount(e) {
-		return verdict{}, false
-	}
-	if t == isAbove {
-		return s.counts(e, math.Floor(limit)+1), true
-	}
-	return s.counts(e, math.Ceil(limit)).not(), true
+	return s.counts(e, math.Ceil(limit)).not()
 }
 
 // isCount is true for a size, and for a sum such as (has(self.a) ? 1 : 0) + (has(self.b) ? 1 : 0).
-func (s scope) isCount(e ast.Expr) bool {
+func isCount(e ast.Expr) bool {
 	return e.AsCall().FunctionName() == "size" && len(celrule.Operands(e)) == 1 || counted(e) != nil
 }
 
@@ -161,14 +169,13 @@ func counted(e ast.Expr) []ast.Expr {
 
 // counts says that a count is at least so many.
 func (s scope) counts(e ast.Expr, least float64) verdict {
-	if parts := xslices.Map(counted(e), s.verdict); parts != nil {
-		works := xslices.Map(parts, func(v verdict) *formula { return or(v.isTrue, v.isFalse) })
-		return given(and(works...), atLeast(int(least), xslices.Map(parts, func(v verdict) *formula { return v.isTrue })...))
+	if parts := counted(e); parts != nil {
+		return countOf(xslices.Map(parts, s.verdict), least)
 	}
 	of := celrule.Operands(e)[0]
-	if r, ok := s.resolve(of); ok && s.isPlain(r, text|list|object) && !isClosed(s.valueOf(r).node) {
-		return given(s.isSet(r), s.hasSize(s.valueOf(r), least))
+	if isLoop(of, operators.Filter) {
+		return s.loop(celrule.Operands(of)).counts(least)
 	}
-	name := s.spell(of)
-	return given(s.opaque("has a size", name), s.hasSize(s.computed(name), least))
+	at, works := s.term(of, text|list|object)
+	return whether(s.hasSize(at, least)).onlyIf(works)
 }

@@ -14,52 +14,87 @@ import (
 	"github.com/convgen/convgen/internal/support/xslices"
 )
 
-// spell gives two expressions the same text if they differ only in layout, in the names of their loops'
-// variables, or in the field that has the rule.
-func (s scope) spell(e ast.Expr) string { return s.spellWith(e, nil) }
+var loops = []string{operators.All, operators.Exists, operators.ExistsOne, operators.Map, operators.Filter}
 
-func (s scope) spellWith(e ast.Expr, bound []string) string {
+// neutral has the operand that an operator passes over.
+var neutral = map[string]string{operators.LogicalAnd: "true", operators.LogicalOr: "false"}
+
+// spell gives two expressions the same text if they differ only in layout, in the names of their loops'
+// variables, in the field that has the rule, or in tests for fields that no old object has.
+func (s scope) spell(e ast.Expr) string {
+	name, args := e.AsCall().FunctionName(), celrule.Operands(e)
 	r, isPath := s.resolve(e)
-	if stored, ok := s.variables["optional "+e.AsIdent()]; ok {
-		return "optional " + s.spellPath(stored)
-	}
-	switch {
-	case isPath:
+	switch v, isVariable := s.variables[e.AsIdent()]; {
+	case isPath && !s.startsAtNamed(e):
 		return s.spellPath(r)
-	case e.Kind() == ast.IdentKind && slices.Contains(bound, e.AsIdent()):
-		return fmt.Sprint("$", lastIndex(bound, e.AsIdent()))
+	case v.name != "":
+		return v.name
+	case isVariable:
+		return fmt.Sprint("key ", v.isKey, " ", s.spellPath(v.reference))
 	case e.Kind() == ast.IdentKind:
 		return e.AsIdent()
+	case e.Kind() == ast.LiteralKind && e.AsLiteral().Type().TypeName() == "bool":
+		return fmt.Sprint(e.AsLiteral())
 	case e.Kind() == ast.LiteralKind:
 		return fmt.Sprintf("%#v %[1]T", e.AsLiteral())
 	case e.Kind() == ast.SelectKind:
-		return s.spellWith(e.AsSelect().Operand(), bound) + "." + e.AsSelect().FieldName()
+		return s.spell(args[0]) + "." + e.AsSelect().FieldName()
+	case len(args) == 3 && slices.Contains(loops, name):
+		return name + s.spellLoop(args)
+	case name == operators.Has && len(args) == 1 && s.isNeverSet(args[0]):
+		return "false"
+	case name == operators.LogicalNot && s.spell(args[0]) == "false":
+		return "true"
+	case neutral[name] != "":
+		return s.spellLogic(name, args)
 	}
-	return s.spellCall(fmt.Sprint(e.AsCall().FunctionName(), e.Kind()), celrule.Operands(e), bound)
+	return fmt.Sprintf("%s %d(%s)", name, e.Kind(), strings.Join(xslices.Map(args, s.spell), ", "))
 }
 
-var loops = []string{operators.All, operators.Exists, operators.ExistsOne, operators.Map, operators.Filter}
-
-func (s scope) spellCall(name string, args []ast.Expr, bound []string) string {
-	isLoop := func(loop string) bool { return name == loop || name == fmt.Sprint(loop, ast.CallKind) }
+func (s scope) spellLogic(operator string, args []ast.Expr) string {
 	var texts []string
-	if len(args) == 3 && slices.ContainsFunc(loops, isLoop) {
-		texts, args = []string{s.spellWith(args[0], bound)}, args[1:]
-		bound = append(slices.Clip(bound), args[0].AsIdent())
-		s.variables = maps.Clone(s.variables)
-		delete(s.variables, args[0].AsIdent())
-	}
-	texts = append(texts, xslices.Map(args, func(arg ast.Expr) string { return s.spellWith(arg, bound) })...)
-	return name + "(" + strings.Join(texts, ", ") + ")"
-}
-
-func lastIndex(names []string, name string) (last int) {
-	for i := range names {
-		if names[i] == name {
-			last = i
+	for ; len(args) > 0; args = args[1:] {
+		if args[0].AsCall().FunctionName() == operator {
+			args = slices.Concat(args, celrule.Operands(args[0]))
+		} else if text := s.spell(args[0]); text != neutral[operator] {
+			texts = append(texts, text)
 		}
 	}
-	return last
+	if texts = xslices.SortedSet(texts); len(texts) < 2 {
+		return append(texts, neutral[operator])[0]
+	}
+	return operator + "(" + strings.Join(texts, ", ") + ")"
+}
+
+// spellLoop names the variable by its depth. It keeps its path, to know which of its fields are new.
+func (s scope) spellLoop(args []ast.Expr) string {
+	item, ok := s.itemOf(args[0])
+	item.isOptional = !ok
+	depth := 0
+	for _, v := range s.variables {
+		if strings.HasPrefix(v.name, "$") {
+			depth = max(depth, len(v.name))
+		}
+	}
+	item.name = strings.Repeat("$", depth+1)
+	inner := scope{s.problem, maps.Clone(s.variables)}
+	inner.variables[args[1].AsIdent()] = item
+	return "(" + s.spell(args[0]) + ", " + item.name + ", " + inner.spell(args[2]) + ")"
+}
+
+func (s scope) startsAtNamed(e ast.Expr) bool {
+	for e.Kind() != ast.IdentKind {
+		e = celrule.Operands(e)[0]
+	}
+	return s.variables[e.AsIdent()].name != ""
+}
+
+// isNeverSet is true for a new field of a variable. Deeper down, asking for it could be an error.
+func (s scope) isNeverSet(e ast.Expr) bool {
+	r, ok := s.resolve(e)
+	return ok && e.Kind() == ast.SelectKind && e.AsSelect().Operand().Kind() == ast.IdentKind && r.next &&
+		s.Sources == nil && s.Old.Kept(r.parent().path) != nil && !s.Old.Kept(r.parent().path).IsNullable() &&
+		s.Old.Kept(r.path) == nil && s.nodeOf(r) != nil && s.nodeOf(r).Props.Default == nil
 }
 
 // spellPath sets a value apart from its source where CEL now gives it another type.
@@ -69,14 +104,6 @@ func (s scope) spellPath(r reference) string {
 		return "retyped " + at.name
 	}
 	return at.name
-}
-
-// computed is a list or a text that an expression makes. Only its size has a model.
-func (p *problem) computed(name string) *place {
-	if p.places[name] == nil {
-		p.places[name] = &place{name: name, node: schema.Anything, kinds: list, present: always}
-	}
-	return p.places[name]
 }
 
 // Retyped reports whether CEL gives another type to a value that both schemas have, or to one inside it.
