@@ -19,8 +19,11 @@ func changeOf(found compat.Change) Change {
 	}
 	path := found.Path
 	for len(path) > 0 && path[len(path)-1].Kind != fieldpath.Field {
-		inner := map[fieldpath.Kind]string{fieldpath.AnyIndex: "items", fieldpath.AnyKey: "values"}[path[len(path)-1].Kind]
-		path, change.Detail = parentOf(path), strings.TrimSuffix("in "+inner+": "+change.Detail, ": ")
+		inner := "in values: "
+		if path[len(path)-1].IsItem() {
+			inner = "in items: "
+		}
+		path, change.Detail = parentOf(path), strings.TrimSuffix(inner+change.Detail, ": ")
 	}
 	change.Path = path.String()
 	if match := requiredParameter.FindStringSubmatch(found.Message); match != nil && !found.CannotTell {

@@ -31,7 +31,8 @@ func changedDefinition(old, current *definition) (changes []Change) {
 	}
 	if was.Kind == is.Kind {
 		singular, list := strings.ToLower(is.Kind), is.Kind+"List" // the API server's defaults
-		names = append(names, [3]string{"spec.names.singular", cmp.Or(was.Singular, singular), cmp.Or(is.Singular, singular)},
+		names = append(names,
+			[3]string{"spec.names.singular", cmp.Or(was.Singular, singular), cmp.Or(is.Singular, singular)},
 			[3]string{"spec.names.listKind", cmp.Or(was.ListKind, list), cmp.Or(is.ListKind, list)})
 	}
 	for _, name := range names {
@@ -62,7 +63,8 @@ func changedVersion(earlier *definition, old, current *version) ([]Change, error
 		return []Change{{From: old.Name, To: old.Name, Change: VersionRemoved, Breaking: inUse}}, nil
 	}
 	found, err := compat.Releases(earlier, old, current)
-	changes := slices.Concat(changedSubresources(old, current), changedQueries(old, current), xslices.Map(found, changeOf))
+	changes := slices.Concat(changedSubresources(old, current), changedQueries(old, current))
+	changes = append(changes, xslices.Map(found, changeOf)...)
 	if current.Deprecated && !old.Deprecated {
 		changes = append(changes, Change{Change: VersionDeprecated})
 	}

@@ -11,7 +11,8 @@ import (
 	"github.com/convgen/convgen/pkg/migration"
 )
 
-// Markdown writes release notes: what changes for the provider's users. For them a break stays one, whatever the config says.
+// Markdown writes release notes: what changes for the provider's users.
+// For them a break stays one, whatever the config says.
 func (r Report) Markdown(w io.Writer) {
 	r = slices.Clone(r)
 	for i, e := range r {

@@ -34,8 +34,9 @@ func (r Report) Text(w io.Writer) {
 		}
 	}
 	if first := xslices.Find(r, func(e entry) bool { return e.Severity == finding.Error }); first.Kind != "" {
-		fmt.Fprintf(w, "\nWhat is meant can go under accept: in convgen.yaml, such as\n  - {code: %s, kind: %s%s, reason: ...}\n",
-			first.Code, first.Kind, onlyIf(first.Path != "", ", path: "+strconv.Quote(first.Path)))
+		fmt.Fprintf(w, "\nWhat is meant can go under accept: in convgen.yaml, such as\n")
+		path := onlyIf(first.Path != "", ", path: "+strconv.Quote(first.Path))
+		fmt.Fprintf(w, "  - {code: %s, kind: %s%s, reason: ...}\n", first.Code, first.Kind, path)
 	}
 }
 

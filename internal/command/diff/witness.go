@@ -19,7 +19,10 @@ func writeWitness(w io.Writer, indent string, witness *migration.Witness) {
 	}
 	line(witness.Result, witness.Message)
 	switch {
-	case witness.Result != "rejected":
+	case witness.Result == "changed":
+		line("ratcheting", "does not apply to defaults")
+	case witness.Update != nil:
+		line("ratcheting", "does not apply to a transition rule")
 	case witness.SparedUntil != "":
 		line("ratcheting", "spares a stored object until "+witness.SparedUntil+" changes")
 	default:

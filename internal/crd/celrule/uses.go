@@ -45,7 +45,7 @@ func (r *rule) isTransition() bool {
 
 // presenceTest returns the one field that has() or hasValue() asks for.
 func (r *rule) presenceTest(e ast.Expr) (place, bool) {
-	name, args := e.AsCall().FunctionName(), Operands(e)
+	name, args := e.AsCall().FunctionName(), Children(e)
 	if name != operators.Has && name != "hasValue" || len(args) != 1 {
 		return place{}, false
 	}
@@ -73,7 +73,7 @@ func Selected(e ast.Expr) string {
 
 // resolve follows selections and indexes from a variable. It also returns the indexes' expressions.
 func (s scope) resolve(e ast.Expr) (found place, indexes []ast.Expr, ok bool) {
-	name, args := e.AsCall().FunctionName(), Operands(e)
+	name, args := e.AsCall().FunctionName(), Children(e)
 	if e.Kind() == ast.IdentKind {
 		found, ok = s[e.AsIdent()]
 		return found, nil, ok
@@ -96,7 +96,7 @@ func (s scope) uses(e ast.Expr, as useKind) (found []use) {
 	if p, indexes, ok := s.resolve(e); ok {
 		return append(s.usesOfAll(indexes, value), use{p, as})
 	}
-	args := Operands(e)
+	args := Children(e)
 	switch e.AsCall().FunctionName() {
 	case operators.Has, "hasValue", "size":
 		return s.usesOfAll(args, outline)
@@ -141,8 +141,8 @@ func (s scope) usesOfLoop(list ast.Expr, variables, body []ast.Expr, as useKind)
 	return append(s.uses(list, as), inner.usesOfAll(body, value)...)
 }
 
-// Operands returns an expression's children. A method's receiver comes first.
-func Operands(e ast.Expr) []ast.Expr {
+// Children returns an expression's operands. A method's receiver comes first.
+func Children(e ast.Expr) []ast.Expr {
 	return xslices.Map(ast.NavigateExpr(nil, e).Children(), func(child ast.NavigableExpr) ast.Expr { return child })
 }
 

@@ -1,6 +1,8 @@
 package compat
 
 import (
+	"slices"
+
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
@@ -47,4 +49,21 @@ func (c *comparison) isAlwaysGiven(at fieldpath.Path, old *schema.Node) bool {
 	alone.Next = nil
 	_, proven := alone.Violate(at[:len(at)-1], &props{Required: []string{at[len(at)-1].Name}})
 	return proven
+}
+
+// defaultsAlike is true where two defaults come to the same, once those of the fields in them are applied.
+func (j *judge) defaultsAlike(at fieldpath.Path) bool {
+	if n := j.old.Kept(at); n.IsScalar() || n.Props.Default == nil {
+		return false
+	}
+	var bare any = map[string]any{}
+	for _, segment := range slices.Backward(at[:len(at)-1]) {
+		if segment.IsItem() {
+			bare = []any{bare}
+		} else {
+			bare = map[string]any{segment.Name: bare}
+		}
+	}
+	old, next := j.validators()
+	return old != nil && next != nil && j.difference(at, bare.(map[string]any)) == nil
 }

@@ -55,7 +55,8 @@ func (e experiment) isolate(whole *props, rest fieldpath.Path) *props {
 		kept := structureOf(whole)
 		alone := *e.keywords
 		alone.Type, alone.XIntOrString, alone.Nullable = kept.Type, kept.XIntOrString, kept.Nullable
-		alone.Properties, alone.AdditionalProperties, alone.Items = kept.Properties, kept.AdditionalProperties, kept.Items
+		alone.Properties, alone.Items = kept.Properties, kept.Items
+		alone.AdditionalProperties = kept.AdditionalProperties
 		alone.Default, alone.XPreserveUnknownFields = kept.Default, kept.XPreserveUnknownFields
 		if alone.XValidations != nil { // these decide CEL's types
 			alone.Format, alone.XListType, alone.XListMapKeys = kept.Format, kept.XListType, kept.XListMapKeys
@@ -103,7 +104,8 @@ func structureOf(p *props) *props {
 	}
 	kept.AdditionalProperties = p.AdditionalProperties
 	if others := p.AdditionalProperties; others != nil && others.Schema != nil {
-		kept.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: structureOf(others.Schema)}
+		values := structureOf(others.Schema)
+		kept.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: values}
 	}
 	return kept
 }

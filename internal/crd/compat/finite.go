@@ -48,7 +48,8 @@ func fewValues(n *schema.Node) (values []any) {
 		return xslices.Map(n.Props.Enum, decode)
 	case n.Type == shape.Bool:
 		return []any{false, true}
-	case n.Props.Type == "integer" && low != nil && high != nil && *high-*low <= mostValues && max(-*low, *high) < 1<<53:
+	case n.Props.Type != "integer" || low == nil || high == nil:
+	case *high-*low <= mostValues && max(-*low, *high) < 1<<53:
 		for value := int64(*low); value <= int64(*high); value++ {
 			values = append(values, value)
 		}

@@ -70,8 +70,9 @@ func (j *judge) requireHead(root *schema.Node) {
 	restrict(root.Fields["apiVersion"], is(j.apiVersion))
 	restrict(root.Fields["kind"], is(j.kind))
 	restrict(root.Fields["metadata"], props{Required: []string{"name"}})
-	restrict(root.Fields["metadata"].Fields["name"],
-		props{Pattern: "^" + label + `(\.` + label + ")*$", MaxLength: new(int64(validation.DNS1123SubdomainMaxLength))})
+	restrict(root.Fields["metadata"].Fields["name"], props{
+		Pattern: "^" + label + `(\.` + label + ")*$", MaxLength: new(int64(validation.DNS1123SubdomainMaxLength)),
+	})
 }
 
 // request creates an object, or with stored updates that to the object.
@@ -140,41 +141,11 @@ func (j *judge) difference(at fieldpath.Path, object validator.Object) *Witness 
 			if _, isGiven := valueAt(object, was.path); isGiven && !isSet {
 				return &Witness{Result: "pruned", Message: was.path.String() + " is dropped"}
 			}
-			return &Witness{Result: "changed", Message: fmt.Sprintf("%s was %s, and is %s", was.path, was.show(), is.show())}
+			message := fmt.Sprintf("%s was %s, and is %s", was.path, was.show(), is.show())
+			return &Witness{Result: "changed", Message: message}
 		}
 	}
 	return nil
-}
-
-func valueAt(object any, path fieldpath.Path) (value any, isSet bool) {
-	for _, s := range spotsAt(object, path) {
-		return s.get()
-	}
-	return nil, false
-}
-
-func (s spot) show() string {
-	if value, isSet := s.get(); isSet {
-		return asJSON(value)
-	}
-	return "unset"
-}
-
-// defaultsAlike is true where two defaults come to the same, once those of the fields in them are applied.
-func (j *judge) defaultsAlike(at fieldpath.Path) bool {
-	if n := j.old.Kept(at); n.IsScalar() || n.Props.Default == nil {
-		return false
-	}
-	var bare any = map[string]any{}
-	for _, segment := range slices.Backward(at[:len(at)-1]) {
-		if segment.IsItem() {
-			bare = []any{bare}
-		} else {
-			bare = map[string]any{segment.Name: bare}
-		}
-	}
-	old, next := j.validators()
-	return old != nil && next != nil && j.difference(at, bare.(map[string]any)) == nil
 }
 
 // ratchet stores a witness, and then changes only a label.

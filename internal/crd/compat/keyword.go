@@ -114,14 +114,16 @@ func (c *comparison) validation(at fieldpath.Path, old, next *schema.Node) {
 	}
 	for _, name := range next.Props.Required {
 		if !slices.Contains(old.Props.Required, name) {
-			c.check(Change{Path: at.Child(name), Type: Required}, experiment{at: at, keywords: &props{Required: []string{name}}})
+			required := &props{Required: []string{name}}
+			c.check(Change{Path: at.Child(name), Type: Required}, experiment{at: at, keywords: required})
 		}
 	}
 	// Between versions, a step makes each value fit its new type.
 	retyped := next.Props.XValidations != nil && c.judge != nil && constraint.Retyped(old, next)
 	for _, rule := range next.Props.XValidations {
 		if retyped || !slices.ContainsFunc(old.Props.XValidations, isSameRule(rule)) {
-			change := Change{Path: at, Type: Rule, Detail: strings.Join(strings.Fields(rule.Rule), " "), Message: rule.Message}
+			text := strings.Join(strings.Fields(rule.Rule), " ")
+			change := Change{Path: at, Type: Rule, Detail: text, Message: rule.Message}
 			c.check(change, experiment{at: at, keywords: &props{XValidations: apiextensionsv1.ValidationRules{rule}}})
 		}
 	}
@@ -175,13 +177,4 @@ func content(value *apiextensionsv1.JSON) string {
 	}
 	parsed, _ := jsontree.Parse(string(value.Raw)) // nil, for null
 	return parsed.Content()
-}
-
-func (c *comparison) unknownKeywords(at fieldpath.Path, old, next *schema.Node) {
-	for _, name := range otherKeywords {
-		was, is := valueOf(old.Props, name), valueOf(next.Props, name)
-		if (!was.IsZero() || !is.IsZero()) && !reflect.DeepEqual(was.Interface(), is.Interface()) {
-			c.changes = append(c.changes, Change{Path: at, Type: Unknown, Detail: name, Breaking: true, CannotTell: true})
-		}
-	}
 }

@@ -93,3 +93,17 @@ func allSpots(object any) []spot {
 	}
 	return spots
 }
+
+func valueAt(object any, path fieldpath.Path) (value any, isSet bool) {
+	for _, s := range spotsAt(object, path) {
+		return s.get()
+	}
+	return nil, false
+}
+
+func (s spot) show() string {
+	if value, isSet := s.get(); isSet {
+		return asJSON(value)
+	}
+	return "unset"
+}

@@ -7,10 +7,24 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
+
+func unknown(at fieldpath.Path, name string) Change {
+	return Change{Path: at, Type: Unknown, Detail: name, Breaking: true, CannotTell: true}
+}
+
+func (c *comparison) unknownKeywords(at fieldpath.Path, old, next *schema.Node) {
+	for _, name := range otherKeywords {
+		was, is := valueOf(old.Props, name), valueOf(next.Props, name)
+		if (!was.IsZero() || !is.IsZero()) && !reflect.DeepEqual(was.Interface(), is.Interface()) {
+			c.changes = append(c.changes, unknown(at, name))
+		}
+	}
+}
 
 // Undecoded lists the differences between two CRDs in what Kubernetes' types have no field for, and so drop.
 // part is the type of the two values.
@@ -53,7 +67,7 @@ func (u *undecoded) compare(t reflect.Type, at fieldpath.Path, old, next *jsontr
 			if field, isKnown := fields[name]; isKnown {
 				u.compare(field.Type, at.With(leadsTo[name]...), old.Get(name), next.Get(name))
 			} else if !jsontree.Equal(old.Get(name), next.Get(name)) {
-				*u = append(*u, Change{Path: at, Type: Unknown, Detail: name, Breaking: true, CannotTell: true})
+				*u = append(*u, unknown(at, name))
 			}
 		}
 	}

@@ -17,7 +17,8 @@ type Conversion struct {
 // Tightened lists the validation of the newer version that a converted object may fail. There are no witnesses.
 // A path is the older version's, unless the field is required.
 func Tightened(old, next *schema.Node, conversion Conversion) []Change {
-	c := &comparison{Schemas: constraint.Schemas{Old: old.WithHead(), Next: next.WithHead(), Sources: conversion.Sources}}
+	c := new(comparison)
+	c.Old, c.Next, c.Sources = old.WithHead(), next.WithHead(), conversion.Sources
 	c.converted(make(fieldpath.Path, 0, 32), c.Next, conversion)
 	return c.changes
 }

@@ -17,7 +17,8 @@ var formatSamples = []string{
 }
 
 var widerFormat = map[string]string{
-	"uuid3": "uuid", "uuid4": "uuid", "uuid5": "uuid", "isbn10": "isbn", "isbn13": "isbn", "k8sshortname": "k8slongname",
+	"uuid3": "uuid", "uuid4": "uuid", "uuid5": "uuid", "isbn10": "isbn", "isbn13": "isbn",
+	"k8sshortname": "k8slongname",
 }
 
 // format also takes int32 and float as ranges. Not every API server checks those, but no Go client can read past them.

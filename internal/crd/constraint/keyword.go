@@ -30,7 +30,8 @@ func (p *problem) keywords(r reference, k *Props) *formula {
 	}
 	listed := always
 	if len(k.Enum) > 0 {
-		listed = or(xslices.Map(k.Enum, func(v apiextensionsv1.JSON) *formula { return p.equals(at, decode(v.Raw)) })...)
+		equals := func(value apiextensionsv1.JSON) *formula { return p.equals(at, decode(value.Raw)) }
+		listed = or(xslices.Map(k.Enum, equals)...)
 	}
 	return and(listed, or(p.is(at, null), and(all...)))
 }

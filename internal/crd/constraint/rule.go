@@ -86,7 +86,7 @@ func (s scope) verdict(e ast.Expr) verdict {
 	if condition := s.variables[e.AsIdent()].condition; condition != nil {
 		return *condition
 	}
-	args := celrule.Operands(e)
+	args := celrule.Children(e)
 	switch name := e.AsCall().FunctionName(); {
 	case name == operators.LogicalNot:
 		return s.verdict(args[0]).not()
@@ -121,7 +121,7 @@ func (s scope) resolve(e ast.Expr) (reference, bool) {
 	if v, ok := s.variables[e.AsIdent()]; ok {
 		return v.reference, !v.isKey && !v.isOptional && v.condition == nil
 	}
-	args := celrule.Operands(e)
+	args := celrule.Children(e)
 	if len(args) == 0 || e.Kind() != ast.SelectKind && e.AsCall().FunctionName() != operators.Index {
 		return reference{}, false
 	}

@@ -83,7 +83,8 @@ func (l loop) forEach(name string, holds func(verdict) verdict) verdict {
 	case l.over == nil:
 		return l.unknown(name + l.name)
 	}
-	return l.forAll(l.valueOf(*l.over), name+l.name, func() verdict { return holds(l.ofItem()) }).onlyIf(l.isSet(*l.over))
+	ofItem := func() verdict { return holds(l.ofItem()) }
+	return l.forAll(l.valueOf(*l.over), name+l.name, ofItem).onlyIf(l.isSet(*l.over))
 }
 
 // counts says that the condition holds for at least so many items. An error in any item is an error.
@@ -139,5 +140,5 @@ func (p *problem) keyOf(at *place) *place {
 }
 
 func isLoop(e ast.Expr, name string) bool {
-	return e.AsCall().FunctionName() == name && len(celrule.Operands(e)) == 3
+	return e.AsCall().FunctionName() == name && len(celrule.Children(e)) == 3
 }

@@ -22,7 +22,7 @@ var neutral = map[string]string{operators.LogicalAnd: "true", operators.LogicalO
 // spell gives two expressions the same text if they differ only in layout, in the names of their loops'
 // variables, in the field that has the rule, or in tests for fields that no old object has.
 func (s scope) spell(e ast.Expr) string {
-	name, args := e.AsCall().FunctionName(), celrule.Operands(e)
+	name, args := e.AsCall().FunctionName(), celrule.Children(e)
 	r, isPath := s.resolve(e)
 	switch v, isVariable := s.variables[e.AsIdent()]; {
 	case isPath && !s.startsAtNamed(e):
@@ -55,7 +55,7 @@ func (s scope) spellLogic(operator string, args []ast.Expr) string {
 	var texts []string
 	for ; len(args) > 0; args = args[1:] {
 		if args[0].AsCall().FunctionName() == operator {
-			args = slices.Concat(args, celrule.Operands(args[0]))
+			args = slices.Concat(args, celrule.Children(args[0]))
 		} else if text := s.spell(args[0]); text != neutral[operator] {
 			texts = append(texts, text)
 		}
@@ -84,7 +84,7 @@ func (s scope) spellLoop(args []ast.Expr) string {
 
 func (s scope) startsAtNamed(e ast.Expr) bool {
 	for e.Kind() != ast.IdentKind {
-		e = celrule.Operands(e)[0]
+		e = celrule.Children(e)[0]
 	}
 	return s.variables[e.AsIdent()].name != ""
 }

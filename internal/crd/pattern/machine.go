@@ -97,7 +97,7 @@ func alphabet(machines []machine) []rune {
 	for _, m := range machines {
 		for i := range m.Inst {
 			inst := &m.Inst[i]
-			isSame := func(known *syntax.Inst) bool { return known.Arg == inst.Arg && slices.Equal(known.Rune, inst.Rune) }
+			isSame := func(t *syntax.Inst) bool { return t.Arg == inst.Arg && slices.Equal(t.Rune, inst.Rune) }
 			if len(inst.Rune) > 0 && !slices.ContainsFunc(tests, isSame) {
 				tests = append(tests, inst)
 			}
