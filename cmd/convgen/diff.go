@@ -77,9 +77,9 @@ func (f *projectFlags) diff(base string) (diff.Report, error) {
 		if err != nil {
 			return nil, err
 		}
-		return diff.NewReport(project.Changes(), settings), nil
+		return diff.BetweenVersions(settings, project.Kinds...), nil
 	}
-	changes, err := migration.ChangesSince(base, sources)
+	changes, err := migration.CompareRelease(base, sources)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func (f *projectFlags) reportUnused(accepts []config.Accept, settings *config.Co
 		if err != nil {
 			return err
 		}
-		accepts = diff.NewReport(kind.Changes, settings).Unmatched(accepts)
+		accepts = diff.BetweenVersions(settings, kind).Unmatched(accepts)
 	}
 	for _, accept := range accepts {
 		unused := diff.Unused(accept, settings)

@@ -1,9 +1,6 @@
 package migration
 
-import (
-	"cmp"
-	"encoding/json"
-)
+import "cmp"
 
 // ChangeType says what differs.
 type ChangeType string
@@ -77,26 +74,6 @@ type Change struct {
 	// into convgen.yaml for it.
 	Warning string `json:"warning,omitempty"`
 	Rule    string `json:"rule,omitempty"`
-
-	// Kind is Kind.group.
-	Kind string `json:"kind,omitempty"`
-	// CannotTell says that the change counts as breaking only because nothing shows it to be safe.
-	CannotTell bool `json:"cannotTell,omitempty"`
-	// Witness is nil where none was found, and for a change that no single object shows.
-	Witness *Witness `json:"witness,omitempty"`
-}
-
-// Witness is an object that the earlier release accepts and this one does not
-// take alike, as the API server's own code has confirmed.
-type Witness struct {
-	Object json.RawMessage `json:"object"`
-	// Update, if it is set, is what the stored Object is changed to.
-	Update json.RawMessage `json:"update,omitempty"`
-	// Result is rejected, pruned or changed. Message has the API server's error, or the values.
-	Result  string `json:"result"`
-	Message string `json:"message"`
-	// SparedUntil says that ratcheting lets such a stored object be updated, until the value at this path changes.
-	SparedUntil string `json:"sparedUntil,omitempty"`
 }
 
 // String says where the change is, and what it is.

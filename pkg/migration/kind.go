@@ -46,8 +46,7 @@ func planKind(c *crd.CRD, settings *config.Config, ignoreStamps bool) (*Kind, er
 	}
 	hasSteps := slices.ContainsFunc(kind.Plan.Hops, func(h conversion.Hop) bool { return len(h.Steps) > 0 })
 	if hasSteps && !crd.UsesWebhook(definition) && !settings.PackagingAddsConversion {
-		change := Change{CRD: c.Name, Kind: kind.Name(), Path: "spec.conversion", Change: NoWebhook}
-		change.Warning = noWebhookWarning
+		change := Change{CRD: c.Name, Path: "spec.conversion", Change: NoWebhook, Warning: noWebhookWarning}
 		kind.Changes = append(kind.Changes, change)
 	}
 	return kind, nil
@@ -97,7 +96,7 @@ func (k *Kind) planHop(from, to string, old, next *schema.Node, settings *config
 	steps := slices.Concat(p.early, p.middle, p.late, p.last, p.hooks)
 	k.Plan.Hops = append(k.Plan.Hops, conversion.Hop{From: from, To: to, Steps: steps, Lists: p.lists})
 	for _, change := range p.changes {
-		change.CRD, change.Kind, change.From, change.To = k.crd.Name, k.Name(), from, to
+		change.CRD, change.From, change.To = k.crd.Name, from, to
 		change.Path = waitingName.ReplaceAllString(change.Path, ".$1")
 		k.Changes = append(k.Changes, change)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/support/parallel"
+	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 // ChangesSince compares a project with an earlier release, whose CRDs are at the
@@ -15,6 +16,12 @@ import (
 // users already have is breaking. For a new version it lists the changes from
 // its neighbour. As with [Open], a kind that has not changed is not planned.
 func ChangesSince(base string, sources Sources) ([]Change, error) {
+	changes, err := CompareRelease(base, sources)
+	return xslices.Map(changes, func(c ReleaseChange) Change { return c.Change }), err
+}
+
+// CompareRelease is [ChangesSince] with the witnesses.
+func CompareRelease(base string, sources Sources) ([]ReleaseChange, error) {
 	var releases crd.Releases
 	catalog, err := read(sources, releases.Load)
 	if err != nil {
@@ -33,21 +40,24 @@ func ChangesSince(base string, sources Sources) ([]Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := parallel.Map(changed, func(k *Kind) ([]Change, error) { return k.changesSince(before[k.CRDName()]) })
+	found, err := parallel.Map(changed, func(k *Kind) ([]ReleaseChange, error) {
+		return k.changesSince(before[k.CRDName()])
+	})
 	changes := slices.Concat(found...)
 	for _, entry := range catalog.entries {
 		delete(before, entry.Name)
 	}
 	for name, c := range before {
-		changes = append(changes, Change{CRD: name, Kind: c.KindName(), Change: CRDRemoved, Breaking: true})
+		removed := Change{CRD: name, Change: CRDRemoved, Breaking: true}
+		changes = append(changes, ReleaseChange{Change: removed, Kind: c.KindName()})
 	}
-	slices.SortStableFunc(changes, func(a, b Change) int { return strings.Compare(a.CRD, b.CRD) })
+	slices.SortStableFunc(changes, func(a, b ReleaseChange) int { return strings.Compare(a.CRD, b.CRD) })
 	return changes, err
 }
 
-func (k *Kind) changesSince(earlier *crd.CRD) ([]Change, error) {
+func (k *Kind) changesSince(earlier *crd.CRD) ([]ReleaseChange, error) {
 	if earlier == nil {
-		return []Change{{CRD: k.CRDName(), Kind: k.Name(), Change: CRDAdded}}, nil
+		return []ReleaseChange{{Change: Change{CRD: k.CRDName(), Change: CRDAdded}, Kind: k.Name()}}, nil
 	}
 	old, err := earlier.Decode()
 	if err != nil {
@@ -57,7 +67,8 @@ func (k *Kind) changesSince(earlier *crd.CRD) ([]Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	changes := slices.Concat(changedDefinition(old, current), changedStorage(old, current), undecoded(earlier, k.crd))
+	changes := withoutWitnesses(slices.Concat(changedDefinition(old, current), changedStorage(old, current))...)
+	changes = append(changes, undecoded(earlier, k.crd)...)
 	for _, name := range earlier.Versions {
 		found, err := changedVersion(old, crd.Version(old, name), crd.Version(current, name))
 		if err != nil {
@@ -68,10 +79,10 @@ func (k *Kind) changesSince(earlier *crd.CRD) ([]Change, error) {
 	for _, name := range k.crd.Versions {
 		if was := crd.Version(old, name); was == nil || !was.Served && crd.Version(current, name).Served {
 			warning := crd.WarningIfBetween(name, k.crd.Versions, earlier.Versions)
-			changes = append(changes, Change{To: name, Change: VersionAdded, Warning: warning})
+			changes = append(changes, withoutWitnesses(Change{To: name, Change: VersionAdded, Warning: warning})...)
 		}
 	}
-	changes = append(changes, k.newSince(earlier, crd.UsesWebhook(old))...)
+	changes = append(changes, withoutWitnesses(k.newSince(earlier, crd.UsesWebhook(old))...)...)
 	for i := range changes {
 		changes[i].CRD, changes[i].Kind = k.CRDName(), k.Name()
 	}

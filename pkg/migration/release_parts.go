@@ -56,18 +56,18 @@ func missing(before, after []string) string {
 	return strings.Join(xslices.Filter(before, func(name string) bool { return !slices.Contains(after, name) }), ", ")
 }
 
-func changedVersion(earlier *definition, old, current *version) ([]Change, error) {
+func changedVersion(earlier *definition, old, current *version) ([]ReleaseChange, error) {
 	if current == nil || old.Served && !current.Served {
 		// A version that was neither served nor stored has had its notice.
 		inUse := old.Served || old.Storage
-		return []Change{{From: old.Name, To: old.Name, Change: VersionRemoved, Breaking: inUse}}, nil
+		return withoutWitnesses(Change{From: old.Name, To: old.Name, Change: VersionRemoved, Breaking: inUse}), nil
 	}
 	found, err := compat.Releases(earlier, old, current)
-	changes := slices.Concat(changedSubresources(old, current), changedQueries(old, current))
-	changes = append(changes, xslices.Map(found, changeOf)...)
+	around := slices.Concat(changedSubresources(old, current), changedQueries(old, current))
 	if current.Deprecated && !old.Deprecated {
-		changes = append(changes, Change{Change: VersionDeprecated})
+		around = append(around, Change{Change: VersionDeprecated})
 	}
+	changes := append(withoutWitnesses(around...), xslices.Map(found, changeOf)...)
 	for i := range changes {
 		changes[i].From, changes[i].To = old.Name, old.Name
 	}
@@ -110,22 +110,26 @@ func changedQueries(old, current *version) (changes []Change) {
 			changes = append(changes, Change{Path: path, Change: SelectableFieldRemoved, Breaking: true})
 		}
 	}
-	name := func(column apiextensionsv1.CustomResourceColumnDefinition) string {
-		return strings.ToUpper(column.Name)
-	}
-	gone := missing(xslices.Map(old.AdditionalPrinterColumns, name), xslices.Map(current.AdditionalPrinterColumns, name))
-	if gone != "" {
+	if gone := missing(columns(old), columns(current)); gone != "" {
 		changes = append(changes, Change{Change: ColumnRemoved, Detail: "no longer " + gone})
 	}
 	return changes
 }
 
+func columns(v *version) (headings []string) {
+	for _, column := range v.AdditionalPrinterColumns {
+		headings = append(headings, strings.ToUpper(column.Name))
+	}
+	return headings
+}
+
 // undecoded lists the changes in what decoding drops, such as the keywords of a later Kubernetes.
-func undecoded(earlier, current *crd.CRD) (changes []Change) {
+func undecoded(earlier, current *crd.CRD) (changes []ReleaseChange) {
 	old, next := earlier.Value().Get("spec"), current.Value().Get("spec")
 	for _, was := range old.Get("versions").Items() {
 		name := was.Get("name").Text()
-		is := xslices.Find(next.Get("versions").Slice(), func(v *jsontree.Node) bool { return v.Get("name").Text() == name })
+		hasName := func(v *jsontree.Node) bool { return v.Get("name").Text() == name }
+		is := xslices.Find(next.Get("versions").Slice(), hasName)
 		if is == nil {
 			continue
 		}

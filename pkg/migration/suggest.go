@@ -92,7 +92,8 @@ func (b *suggestedBlock) candidates(removed *pair) []*pair {
 		return sorted[max(0, at-nearby):min(len(sorted), at+nearby)]
 	}
 	described := b.byDescription[removed.old.Props.Description]
-	return slices.Concat(around(b.byName, compareNames), around(b.byEnding, compareEndings), around(described, compareNames))
+	return slices.Concat(around(b.byName, compareNames), around(b.byEnding, compareEndings),
+		around(described, compareNames))
 }
 
 // rule returns a move rule if a removed field looks renamed, and else a

@@ -20,7 +20,7 @@ func (p *planner) noteTightened(old, next *schema.Node) {
 	headed := old.WithHead()
 	sources := func(path fieldpath.Path) []fieldpath.Path { return p.sources(headed, next, path) }
 	for _, found := range compat.Tightened(old, next, compat.Conversion{Sources: sources, Rewritten: p.rewritten}) {
-		change := changeOf(found)
+		change := changeOf(found).Change
 		change.Warning = tightenedWarning
 		p.changes = append(p.changes, change)
 	}
@@ -72,7 +72,8 @@ func (p *planner) noteRewritten(field pair, step conversion.Step, name string) {
 	}
 	old, next := field.old.Element(), field.next.Element()
 	props := apiextensionsv1.JSONSchemaProps{Type: next.Props.Type, XIntOrString: next.Props.XIntOrString}
-	if isAlike := old.Props.Type == next.Props.Type || next.Covers(old); isAlike && (step.Cast != nil || step.Map != nil) {
+	isAlike := old.Props.Type == next.Props.Type || next.Covers(old)
+	if isAlike && (step.Cast != nil || step.Map != nil) {
 		props = *old.Props
 		props.Enum = nil
 	} else if step.Cast != nil {

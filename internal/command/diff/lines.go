@@ -29,7 +29,7 @@ func (r Report) Findings(crdPaths []string) (findings finding.List) {
 	places := newLocator(crdPaths)
 	for _, e := range r {
 		advice := cmp.Or(e.Warning, onlyIf(e.CannotTell, cannotTellAdvice), breakingAdvice)
-		f := e.Code.Atf(places.place(e.Change), "%s: %s", string(e.Change.Change)+inParentheses(e.Detail), advice)
+		f := e.Code.Atf(places.place(e.ReleaseChange), "%s: %s", string(e.Change.Change)+inParentheses(e.Detail), advice)
 		f.Severity = e.Severity
 		findings = append(findings, f)
 	}
@@ -52,10 +52,10 @@ func (r Report) Lines(w io.Writer, crdPaths []string) {
 
 // Findings is [Report.Findings] where the config has no say.
 func Findings(changes []migration.Change, crdPaths []string) finding.List {
-	return NewReport(changes, new(config.Config)).Findings(crdPaths)
+	return reportOn("", changes, new(config.Config)).Findings(crdPaths)
 }
 
 // Lines is [Report.Lines] where the config has no say.
 func Lines(w io.Writer, changes []migration.Change, crdPaths []string) {
-	NewReport(changes, new(config.Config)).Lines(w, crdPaths)
+	reportOn("", changes, new(config.Config)).Lines(w, crdPaths)
 }

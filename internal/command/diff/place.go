@@ -35,22 +35,22 @@ func newLocator(crdPaths []string) *locator {
 	l := &locator{sources: map[string]finding.Place{}}
 	crds, _ := crd.Load(crdPaths...)
 	for _, c := range crds {
-		l.sources[c.Name] = finding.Place{File: c.File, Line: c.Line}
+		l.sources[c.Name] = finding.Place{File: c.File, Line: c.Line, Kind: c.KindName()}
 	}
 	return l
 }
 
 // place has no file for a CRD that is gone.
-func (l *locator) place(c migration.Change) finding.Place {
+func (l *locator) place(c migration.ReleaseChange) finding.Place {
 	name, _, _ := strings.Cut(c.CRD, " ") // a condensed change names several
 	at, known := l.sources[name]
-	at.Kind, at.Subject, at.Path = c.Kind, heading(c), c.Path
+	at.Kind, at.Subject, at.Path = cmp.Or(c.Kind, at.Kind), heading(c.Change), c.Path
 	if !known {
 		return at
 	}
 	l.open(name, at)
 	if l.definition != nil {
-		at.Line = l.offset + lineOf(l.definition, c)
+		at.Line = l.offset + lineOf(l.definition, c.Change)
 	}
 	return at
 }

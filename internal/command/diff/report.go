@@ -19,7 +19,7 @@ import (
 type Report []entry
 
 type entry struct {
-	migration.Change
+	migration.ReleaseChange
 	// Code is set for what breaks or needs a decision. It then has a Severity, or the reason why it is Accepted.
 	Code     finding.Code     `json:"code,omitzero"`
 	Severity finding.Severity `json:"severity,omitempty"`
@@ -27,19 +27,30 @@ type entry struct {
 }
 
 // NewReport gives each change its severity.
-func NewReport(changes []migration.Change, settings *config.Config) Report {
-	return xslices.Map(changes, func(c migration.Change) entry {
-		e := entry{Change: c}
+func NewReport(changes []migration.ReleaseChange, settings *config.Config) Report {
+	return xslices.Map(changes, func(c migration.ReleaseChange) entry {
+		e := entry{ReleaseChange: c}
 		if !c.Breaking && c.Warning == "" {
 			return e
 		}
-		e.Code = codeOf(c)
+		e.Code = codeOf(c.Change, c.CannotTell)
 		e.Accepted = xslices.Find(settings.Accept, e.isAcceptedBy).Reason
 		if e.Accepted == "" {
 			e.Severity = severityOf(e.Code, c.Breaking, settings)
 		}
 		return e
 	})
+}
+
+// BetweenVersions is the report of the kinds' own changes.
+func BetweenVersions(settings *config.Config, kinds ...*migration.Kind) Report {
+	return xslices.FlatMap(kinds, func(k *migration.Kind) []entry { return reportOn(k.Name(), k.Changes, settings) })
+}
+
+func reportOn(kind string, changes []migration.Change, settings *config.Config) Report {
+	return NewReport(xslices.Map(changes, func(c migration.Change) migration.ReleaseChange {
+		return migration.ReleaseChange{Change: c, Kind: kind}
+	}), settings)
 }
 
 func severityOf(code finding.Code, isError bool, settings *config.Config) finding.Severity {
@@ -128,9 +139,9 @@ var codes = map[migration.ChangeType]finding.Code{
 	migration.StorageChanged:         finding.RollbackBlocked,
 }
 
-func codeOf(c migration.Change) finding.Code {
+func codeOf(c migration.Change, cannotTell bool) finding.Code {
 	switch {
-	case c.CannotTell && c.Change != migration.UnknownChange:
+	case cannotTell && c.Change != migration.UnknownChange:
 		return finding.MayBreak
 	case c.Change == migration.ValuesChanged && c.Path == "spec.managementPolicy":
 		return finding.UnclearPolicy
