@@ -69,6 +69,7 @@ FUZZTIME ?= 10m
 fuzz:
 	go test ./internal/tree/jsontree -run '^$$' -fuzz FuzzAgreesWithEncodingJSON -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 	go test ./internal/file/document -run '^$$' -fuzz FuzzBlockReaderAgreesWithLibrary -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
+	go test ./internal/file/document -run '^$$' -fuzz FuzzYAMLMeansTheSameToKubectl -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 	go test ./internal/file/rewrite -run '^$$' -fuzz FuzzRewrite -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 	go test ./pkg/conversion -run '^$$' -fuzz FuzzEngine -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 	go test ./pkg/conversion -run '^$$' -fuzz FuzzAnnotation -fuzztime $(FUZZTIME) -fuzzminimizetime 1s

@@ -49,7 +49,7 @@ func TestANullThatADefaultWouldReplaceIsAWarning(t *testing.T) {
 	crd := testkit.CRD(t, "Thing", "for: {a: 'str?', b: 'str?', c: 'str?'}", "for: {a: str=x, b: str, c: 'str=x?'}")
 	var warned []string
 	for _, change := range load(t, crd, "").Changes() {
-		if change.Warning != "" {
+		if change.Warning != "" && change.Change != "default" {
 			warned = append(warned, change.Path+": "+change.Detail)
 		}
 	}
