@@ -17,7 +17,8 @@ func LineEdits(before, after []byte, cuts []Cut) (edits []udiff.Edit) {
 	var done Cut
 	compare := func(end Cut) {
 		for _, edit := range udiff.Lines(string(before[done.Before:end.Before]), string(after[done.After:end.After])) {
-			edits = append(edits, udiff.Edit{Start: done.Before + edit.Start, End: done.Before + edit.End, New: edit.New})
+			edit.Start, edit.End = done.Before+edit.Start, done.Before+edit.End
+			edits = append(edits, edit)
 		}
 		done = end
 	}

@@ -21,8 +21,11 @@ func (t *Text) Items(part document.Part, size int) []document.Part {
 		return nil
 	}
 	rest := text[:items[0].Start] + text[items[len(items)-1].End:]
-	if len(rest) > size || !strings.HasSuffix(read(rest).Get("kind").Text(), "List") || slices.ContainsFunc(items,
-		func(item document.Part) bool { return item.End-item.Start > size || read(text[item.Start:item.End]) == nil }) {
+	fails := func(item document.Part) bool {
+		return item.End-item.Start > size || read(text[item.Start:item.End]) == nil
+	}
+	isList := len(rest) <= size && strings.HasSuffix(read(rest).Get("kind").Text(), "List")
+	if !isList || slices.ContainsFunc(items, fails) {
 		return nil
 	}
 	line, counted := part.Line, 0

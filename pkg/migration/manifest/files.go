@@ -40,8 +40,8 @@ var (
 		".git", ".hg", ".svn", ".jj", ".cache", ".work", ".up", ".terraform", ".terragrunt-cache", ".venv", ".tox",
 		".direnv", ".devbox", ".history", ".idea", ".mypy_cache", ".pytest_cache", ".yarn", ".kclvm",
 	}
-	// vendorFolders hold other people's code. Only their manifests and templates are read.
-	vendorFolders = []string{"vendor", "node_modules", "site-packages", "__pycache__", "third_party"}
+	// vendorFolders hold other people's code, or a compiler's. Only their manifests and templates are read.
+	vendorFolders = []string{"vendor", "node_modules", "site-packages", "__pycache__", "third_party", "dist"}
 )
 
 func isSourceName(path string) bool {
@@ -107,8 +107,9 @@ func listSources(paths, exports []string, stdin io.Reader) (sources []*source, e
 			}
 		}
 		for _, folder := range unread {
-			found := finding.List{finding.FolderSkipped.At(finding.Place{File: folder.Path}, folder.Problem, folder.Remedy)}
-			sources = append(sources, &source{File: File{Path: folder.Path, found: found, isFolder: true}, role: skipped})
+			s := &source{File: File{Path: folder.Path, isFolder: true}, role: skipped}
+			s.found = finding.List{finding.FolderSkipped.At(finding.Place{File: s.Path}, folder.Problem, folder.Remedy)}
+			sources = append(sources, s)
 		}
 	}
 	return sources, nil

@@ -9,7 +9,6 @@ import (
 	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
-	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 const bothByHand = "migrate both by hand, together"
@@ -21,132 +20,59 @@ func (r *run) upgradeTogether(s *source) error {
 	for i, o := range objects {
 		patches, earlier := r.patchesOf(o), len(s.found)
 		s.objects, o.patched = objects[i:i+1], slices.ContainsFunc(patches, writes)
-		if _, err := r.upgradeAll(s); err != nil {
-			return err
+		_, err := r.upgradeAll(s)
+		switch {
+		case err != nil:
+		case o.changes:
+			err = r.holdBack(o, patches, earlier)
+		case !o.readOnly && !slices.ContainsFunc(s.found[earlier:], finding.Finding.IsError):
+			err = r.checkPatched(o, patches)
 		}
-		if !o.changes {
-			continue
-		}
-		reasons, err := r.patchDependencies(o, patches)
 		if err != nil {
 			return err
-		}
-		reasons = append(reasons, r.stepDependencies(o)...)
-		if reasons == nil {
-			r.warnOfUnseenSteps(o)
-			continue
-		}
-		// Its warnings are of a change that is not made.
-		s.found = append(s.found[:earlier], xslices.Filter(s.found[earlier:], finding.Finding.IsError)...)
-		o.changes = false
-		for _, reason := range xslices.Unique(reasons) {
-			o.find(finding.HeldBack, fieldpath.Of("apiVersion"), "it stays as it is, since %s", reason)
 		}
 	}
 	return nil
 }
 
-// patchDependencies says why overlays would build something else from an object's successor, and what to do.
-func (r *run) patchDependencies(o *object, patches []*kustomize.Patch) (reasons []string, err error) {
-	from, to := resource.TypeOf(o.value).Version, resource.TypeOf(o.successors[0].value).Version
-	tried := map[string]string{} // overlays often repeat a patch
+// holdBack undoes an object's change if need be. Its findings follow so many of its file's.
+func (r *run) holdBack(o *object, patches []*kustomize.Patch, earlier int) error {
+	reasons, err := r.patchDependencies(o, patches)
+	reasons = append(reasons, r.stepDependencies(o)...)
+	if reasons == nil {
+		r.warnOfUnseenSteps(o)
+		return err
+	}
+	s := o.source
+	// Its warnings are of a change that is not made.
+	s.found = append(s.found[:earlier], xslices.Filter(s.found[earlier:], finding.Finding.IsError)...)
+	o.changes = false
+	for _, reason := range xslices.Unique(reasons) {
+		o.find(finding.HeldBack, fieldpath.Of("apiVersion"), "it stays as it is, since %s", reason)
+	}
+	return err
+}
+
+// checkPatched validates what each patch makes of an object that needs no change.
+func (r *run) checkPatched(o *object, patches []*kustomize.Patch) error {
+	tried := map[string]bool{}
 	for _, p := range patches {
-		reason, remedy := "", bothByHand
-		switch before, after := p.Selects(from), p.Selects(to); {
-		case p.Unreadable:
-			reason, remedy = "cannot be read, and may depend on its version", "correct that, or "+bothByHand
-		case p.ByName && before && !after:
-			reason, remedy = "names it as "+from, "change the patch for "+to+", and run migrate again"
-		case !p.ByName && before != after:
-			reason = fmt.Sprintf("selects it in only one of %s and %s", from, to)
-			remedy = "take the version out of that and run migrate again, or " + bothByHand
-		case !before:
-		case p.Body != "":
-			if _, known := tried[p.Body]; !known {
-				tried[p.Body], err = r.tryPatch(o, p)
-			}
-			reason = tried[p.Body]
-		default:
-			reason = r.alteredField(o, p)
+		if p.Body == "" || tried[p.Body] || !p.Selects(resource.TypeOf(o.value).Version) {
+			continue
 		}
+		tried[p.Body] = true
+		patched, _ := p.Apply(o.value) // kustomize itself says if one fails
+		if patched == nil {
+			continue
+		}
+		trial, err := r.trialOf(o, patched)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if reason != "" {
-			reasons = append(reasons, fmt.Sprintf("what kustomize applies at %s %s; %s", p.At, reason, remedy))
+		for _, f := range xslices.Filter(trial.source.found, finding.Finding.IsError) {
+			f.Problem = fmt.Sprintf("with what kustomize applies at %s, %s", p.At, f.Problem)
+			o.source.found = append(o.source.found, f)
 		}
 	}
-	return reasons, nil
-}
-
-// tryPatch requires that patching the migrated object gives what migrating the patched one does.
-func (r *run) tryPatch(o *object, p *kustomize.Patch) (reason string, err error) {
-	old, next := p.Prepared(o.value), o.successors[0].value
-	patched, ok := p.Apply(old)
-	if !ok || patched == nil { // it is for the new version already, or deletes the object
-		return "", nil
-	}
-	if !jsontree.Equal(old, o.value) {
-		next, reason, err = r.tryUpgrade(o, old)
-	}
-	if next == nil {
-		return reason, err
-	}
-	want, reason, err := r.tryUpgrade(o, patched)
-	if want == nil {
-		return reason, err
-	}
-	got, ok := p.Apply(next)
-	if !ok {
-		return "would no longer apply", nil
-	}
-	if path, differs := difference(nil, want, got); differs {
-		return fmt.Sprintf("would give %s another value", path), nil
-	}
-	return "", nil
-}
-
-// tryUpgrade migrates another value in an object's place. It returns nil and a reason if that is refused.
-func (r *run) tryUpgrade(o *object, value *jsontree.Node) (result *jsontree.Node, reason string, err error) {
-	s := &source{File: File{Path: o.source.Path}}
-	trial := &object{source: s, document: o.document, at: o.at, value: value, patched: true}
-	s.objects = []*object{trial}
-	lossy := *r
-	lossy.AllowLoss = true // a patch may override a value on purpose, and a real loss shows as a difference
-	if _, err := lossy.upgradeAll(s); err != nil {
-		return nil, "", err
-	}
-	refusal := slices.IndexFunc(s.found, finding.Finding.IsError)
-	switch {
-	case trial.changes && r.stepDependencies(trial) != nil && r.stepDependencies(o) == nil:
-		return nil, "gives it a step that uses an old path", nil
-	case trial.changes:
-		return trial.successors[0].value, "", nil
-	case refusal >= 0:
-		f := s.found[refusal]
-		return nil, fmt.Sprintf("makes an object that cannot be migrated (%s)", finding.Join(": ", f.Path, f.Problem)), nil
-	}
-	return value, "", nil
-}
-
-// difference returns the first path at which two values differ. An empty block is like none.
-func difference(at fieldpath.Path, a, b *jsontree.Node) (path fieldpath.Path, differs bool) {
-	isBlock := func(n *jsontree.Node) bool { return n == nil || n.Kind() == jsontree.Object }
-	switch {
-	case isBlock(a) && isBlock(b):
-		for _, block := range []*jsontree.Node{b, a} {
-			for name := range block.Members() {
-				if !differs && (block == b || b.Get(name) == nil) {
-					path, differs = difference(at.Child(name), a.Get(name), b.Get(name))
-				}
-			}
-		}
-	case a.Kind() == jsontree.Array && b.Kind() == jsontree.Array && a.Len() == b.Len():
-		for i := 0; i < a.Len() && !differs; i++ {
-			path, differs = difference(at.Item(i), a.Item(i), b.Item(i))
-		}
-	default:
-		return at, !jsontree.Equal(a, b)
-	}
-	return path, differs
+	return nil
 }

@@ -29,7 +29,8 @@ var tooLong = fmt.Sprintf("is larger than %d MiB", mostDocumentSize>>20)
 // read returns nil for a file that is broken, or that need not be searched.
 func (s *source) read() (text *rewrite.Text, err error) {
 	tooLarge := func() error {
-		return fmt.Errorf("%s: it is larger than %d MiB, the most that migrate reads; split it", s.Path, mostFileSize>>20)
+		return fmt.Errorf("%s: it is larger than %d MiB, the most that migrate reads; split it",
+			s.Path, mostFileSize>>20)
 	}
 	switch {
 	case s.err != nil || s.role == skipped || s.role == searched && s.size > mostSearchedSize:

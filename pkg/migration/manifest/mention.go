@@ -38,8 +38,7 @@ func (r *run) newSearch(s *source, text string, firstLine int) *search {
 // searchText reports the old versions in a file that is not rewritten, and notes its paths.
 func (r *run) searchText(s *source, text *rewrite.Text) error {
 	isPatch := s.readOnly == aPatch
-	isCode := mention.LanguageOf(s.Path).Name != "" || !isSourceName(s.Path) && s.role == searched
-	if !isPatch && (!mention.MayName(text.Content) || isCode && mention.IsGenerated(text.Content)) {
+	if !isPatch && (!mention.MayName(text.Content) || mention.LanguageOf(s.Path).IsGenerated(text.Content)) {
 		return nil
 	}
 	f := r.newSearch(s, text.Content, 1)

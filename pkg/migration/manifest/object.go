@@ -95,7 +95,8 @@ func (r *run) rewrite(s *source, d *rewrite.Document, edit *rewrite.Edit) error 
 	case err == nil:
 		edit.Replace(d, texts)
 	case r.Namespace != "": // other new objects may refer to this one
-		return fmt.Errorf("%s:%d: cannot edit this document: %w; write it in plain block style", s.Path, d.Line(nil), err)
+		return fmt.Errorf("%s:%d: cannot edit this document: %w; write it in plain block style",
+			s.Path, d.Line(nil), err)
 	default:
 		s.found = append(s.found, finding.NotEditable.Atf(finding.Place{File: s.Path, Line: d.Line(nil)},
 			"cannot edit this document: %v; write it in plain block style, or use convgen convert", err))

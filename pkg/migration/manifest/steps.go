@@ -53,8 +53,9 @@ func (r *run) stepDependencies(o *object) (reasons []string) {
 		code := r.codeOf(step)
 		for _, m := range resources {
 			if use := code.oldUseOf(m); use != "" {
-				reasons = append(reasons, fmt.Sprintf("its step %s uses %s of %s, which changes in %s; %s, or add %s "+
-					"to the step's line", step.Get("step").Text(), use, m.name, m.target, bothByHand, mention.IgnoreMark))
+				reasons = append(reasons, fmt.Sprintf(
+					"its step %s uses %s of %s, which changes in %s; %s, or add %s to the step's line",
+					step.Get("step").Text(), use, m.name, m.target, bothByHand, mention.IgnoreMark))
 			}
 		}
 	}

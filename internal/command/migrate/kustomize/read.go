@@ -157,7 +157,8 @@ func (x *Index) addTransformer(o *overlay, config node) {
 			o.namespace, o.at = namespace.Text(), namespace.at()
 		}
 	}
-	o.prefixes, o.suffixes = append(o.prefixes, config.Get("prefix").Text()), append(o.suffixes, config.Get("suffix").Text())
+	o.prefixes = append(o.prefixes, config.Get("prefix").Text())
+	o.suffixes = append(o.suffixes, config.Get("suffix").Text())
 	o.addKeys(config.Get("labels"), config.Get("annotations"))
 	for name := range config.Members() {
 		if !slices.Contains([]string{"replacements", "paths"}, name) {

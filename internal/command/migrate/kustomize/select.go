@@ -124,7 +124,8 @@ func (r *Reach) mayHave(selector string, pairs *jsontree.Node, patches []*Patch)
 		key := requirement.Key()
 		setBy := func(o *overlay) bool { return slices.Contains(o.keys, key) }
 		patchedBy := func(p *Patch) bool { return p.maySet(key) }
-		if !requirement.Matches(own) && !slices.ContainsFunc(r.overlays, setBy) && !slices.ContainsFunc(patches, patchedBy) {
+		mayChange := slices.ContainsFunc(r.overlays, setBy) || slices.ContainsFunc(patches, patchedBy)
+		if !requirement.Matches(own) && !mayChange {
 			return false
 		}
 	}

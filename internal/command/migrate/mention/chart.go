@@ -72,7 +72,8 @@ func (c *Catalog) readChart(folder string) *chart {
 	ch := &chart{defines: map[string][]piece{}}
 	// A file that cannot be read leaves a version unknown, which is a finding.
 	files, _, _ := document.Walk([]string{folder}, func(path string, isFolder bool) bool {
-		return !strings.HasPrefix(filepath.Base(path), ".") && (!isFolder || !isChart(path) && filepath.Base(path) != "crds")
+		name := filepath.Base(path)
+		return !strings.HasPrefix(name, ".") && (!isFolder || !isChart(path) && name != "crds")
 	})
 	for _, file := range files {
 		name, _ := filepath.Rel(folder, file)

@@ -114,7 +114,10 @@ func (t *Text) sibling(line int, f field) []string {
 	const reach = 200
 	column, isItem := columnOf(t.Lines[line])
 	for _, step := range []int{1, -1} {
-		for at := line + step; at >= 0 && at < len(t.Lines) && (at-line)*step < reach && (step > 0 || !isItem); at += step {
+		if step < 0 && isItem {
+			break // what is above is another item
+		}
+		for at := line + step; at >= 0 && at < len(t.Lines) && (at-line)*step < reach; at += step {
 			content := strings.TrimSpace(t.Lines[at])
 			if content == "" || strings.HasPrefix(content, "{{") || strings.HasPrefix(content, "{%") {
 				continue

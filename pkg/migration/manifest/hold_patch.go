@@ -1,0 +1,124 @@
+package manifest
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/convgen/convgen/internal/command/migrate/kustomize"
+	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/model/resource"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+)
+
+// patchDependencies says why overlays would build something else from an object's successor, and what to do.
+func (r *run) patchDependencies(o *object, patches []*kustomize.Patch) (reasons []string, err error) {
+	from, to := resource.TypeOf(o.value).Version, resource.TypeOf(o.successors[0].value).Version
+	tried := map[string]string{} // overlays often repeat a patch
+	for _, p := range patches {
+		reason, remedy := "", bothByHand
+		switch before, after := p.Selects(from), p.Selects(to); {
+		case p.Unreadable:
+			reason, remedy = "cannot be read, and may depend on its version", "correct that, or "+bothByHand
+		case p.ByName && before && !after:
+			reason, remedy = "names it as "+from, "change the patch for "+to+", and run migrate again"
+		case !p.ByName && before != after:
+			reason = fmt.Sprintf("selects it in only one of %s and %s", from, to)
+			remedy = "take the version out of that and run migrate again, or " + bothByHand
+		case !before:
+		case p.Body != "":
+			if _, known := tried[p.Body]; !known {
+				tried[p.Body], err = r.tryPatch(o, p)
+			}
+			reason = tried[p.Body]
+		default:
+			reason = r.alteredField(o, p)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if reason != "" {
+			reasons = append(reasons, fmt.Sprintf("what kustomize applies at %s %s; %s", p.At, reason, remedy))
+		}
+	}
+	return reasons, nil
+}
+
+// tryPatch requires that patching the migrated object gives what migrating the patched one does.
+func (r *run) tryPatch(o *object, p *kustomize.Patch) (reason string, err error) {
+	old, next := p.Prepared(o.value), o.successors[0].value
+	patched, ok := p.Apply(old)
+	if !ok || patched == nil { // it is for the new version already, or deletes the object
+		return "", nil
+	}
+	if !jsontree.Equal(old, o.value) {
+		next, reason, err = r.tryUpgrade(o, old)
+	}
+	if next == nil {
+		return reason, err
+	}
+	want, reason, err := r.tryUpgrade(o, patched)
+	if want == nil {
+		return reason, err
+	}
+	got, ok := p.Apply(next)
+	if !ok {
+		return "would no longer apply", nil
+	}
+	if path, differs := difference(nil, want, got); differs {
+		return fmt.Sprintf("would give %s another value", path), nil
+	}
+	return "", nil
+}
+
+// trialOf migrates another value in an object's place, and changes nothing.
+func (r *run) trialOf(o *object, value *jsontree.Node) (*object, error) {
+	s := &source{File: File{Path: o.source.Path}}
+	s.objects = []*object{{source: s, document: o.document, at: o.at, value: value, patched: true}}
+	lossy := *r
+	lossy.AllowLoss = true // a patch may override a value on purpose, and a real loss shows as a difference
+	_, err := lossy.upgradeAll(s)
+	return s.objects[0], err
+}
+
+// tryUpgrade returns a trial's result, or nil and a reason if that is refused.
+func (r *run) tryUpgrade(o *object, value *jsontree.Node) (result *jsontree.Node, reason string, err error) {
+	trial, err := r.trialOf(o, value)
+	if err != nil {
+		return nil, "", err
+	}
+	s := trial.source
+	refusal := slices.IndexFunc(s.found, finding.Finding.IsError)
+	switch {
+	case trial.changes && r.stepDependencies(trial) != nil && r.stepDependencies(o) == nil:
+		return nil, "gives it a step that uses an old path", nil
+	case trial.changes:
+		return trial.successors[0].value, "", nil
+	case refusal >= 0:
+		f := s.found[refusal]
+		return nil, fmt.Sprintf("makes an object that cannot be migrated (%s)", finding.Join(": ", f.Path, f.Problem)), nil
+	}
+	return value, "", nil
+}
+
+// difference returns the first path at which two values differ. An empty block is like none.
+func difference(at fieldpath.Path, a, b *jsontree.Node) (path fieldpath.Path, differs bool) {
+	isBlock := func(n *jsontree.Node) bool { return n == nil || n.Kind() == jsontree.Object }
+	switch {
+	case isBlock(a) && isBlock(b):
+		for _, block := range []*jsontree.Node{b, a} {
+			for name := range block.Members() {
+				if !differs && (block == b || b.Get(name) == nil) {
+					path, differs = difference(at.Child(name), a.Get(name), b.Get(name))
+				}
+			}
+		}
+	case a.Kind() == jsontree.Array && b.Kind() == jsontree.Array && a.Len() == b.Len():
+		for i := 0; i < a.Len() && !differs; i++ {
+			path, differs = difference(at.Item(i), a.Item(i), b.Item(i))
+		}
+	default:
+		return at, !jsontree.Equal(a, b)
+	}
+	return path, differs
+}
