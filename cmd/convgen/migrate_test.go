@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	oldWidget = "apiVersion: demo.convgen.dev/v1beta1\nkind: Widget\nspec:\n  initProvider:\n    zone: a\n"
-	newWidget = "apiVersion: demo.convgen.dev/v1beta2\nkind: Widget\nspec:\n  forProvider:\n    zone: a\n"
+	oldWidget = "apiVersion: demo.convgen.dev/v1beta1\nkind: Widget\nspec:\n  initProvider:\n    zone: a\n  forProvider:\n    region: eu\n"
+	newWidget = "apiVersion: demo.convgen.dev/v1beta2\nkind: Widget\nspec:\n  forProvider:\n    region: eu\n    zone: a\n"
 )
 
 func migrate(t *testing.T, wantExit int, stdin string, args ...string) outcome {
@@ -37,7 +37,7 @@ func TestMigratePrintsCopiesAndWrites(t *testing.T) {
 	before := testkit.Snapshot(t, "git")
 
 	printed := migrate(t, exitClean, "", "git/team")
-	testkit.Contains(t, printed.stdout, "--- a/git/team/a.yaml\n+++ b/git/team/a.yaml\n", "-  initProvider:\n+  forProvider:\n")
+	testkit.Contains(t, printed.stdout, "--- a/git/team/a.yaml\n+++ b/git/team/a.yaml\n", "-  initProvider:\n", "+    zone: a\n")
 	testkit.Contains(t, printed.stderr, "1 object changed in 1 of 1 file", "unchecked", "--objects")
 	migrate(t, exitFindings, "", "--check", "git")
 	migrate(t, exitClean, "", "--out", "copy", "git/team", "git/b.yaml")
@@ -65,7 +65,7 @@ func TestMigrateFiltersStandardInput(t *testing.T) {
 	if got := migrate(t, exitClean, oldWidget, "-").stdout; got != newWidget {
 		t.Errorf("got %q", got)
 	}
-	lossy := oldWidget + "  forProvider:\n    zone: b\n"
+	lossy := oldWidget + "    zone: b\n"
 	if got := migrate(t, exitFindings, lossy, "-"); got.stdout != lossy || !strings.HasPrefix(got.stderr, "stdin:5: Widget: spec.initProvider.zone: ") {
 		t.Errorf("got %q", got)
 	}
@@ -75,7 +75,7 @@ func TestMigrateFiltersStandardInput(t *testing.T) {
 func TestMigrateGoesOnAfterABrokenFile(t *testing.T) {
 	dir := t.TempDir()
 	broken, good := testkit.Write(t, dir, "a.yaml", oldWidget+"---\nkey: [\n"), testkit.Write(t, dir, "b.yaml", oldWidget)
-	testkit.Contains(t, migrate(t, exitFailure, "", "--write", dir).stderr, filepath.Base(broken)+":7: invalid YAML")
+	testkit.Contains(t, migrate(t, exitFailure, "", "--write", dir).stderr, filepath.Base(broken)+":9: invalid YAML")
 	if testkit.Read(t, good) != newWidget || !strings.HasPrefix(testkit.Read(t, broken), oldWidget) {
 		t.Error("only the good file should have changed")
 	}
@@ -97,8 +97,8 @@ func TestMigrateRefusesMistakes(t *testing.T) {
 }
 
 func TestMigrateSaysWhatItSkips(t *testing.T) {
-	other := strings.Replace(oldWidget, "demo.", "rds.", 1) + "  forProvider: {}\n"
-	newer := strings.Replace(oldWidget, "v1beta1", "v1beta2", 1)
+	other := strings.Replace(oldWidget, "demo.", "rds.", 1)
+	newer := newWidget
 	out := convgen(t, exitClean, other+"---\n"+newer, "migrate", "--crds", widgetCRD, "--to", "v1beta1", "--check", "-")
 	testkit.Contains(t, out.stderr, "1 managed resource without a CRD in --crds, of rds.convgen.dev", "1 resource of a version after the target")
 }

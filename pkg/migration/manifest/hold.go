@@ -26,7 +26,7 @@ func (r *run) upgradeTogether(s *source) error {
 		case o.changes:
 			err = r.holdBack(o, patches, earlier)
 		case !o.readOnly && !slices.ContainsFunc(s.found[earlier:], finding.Finding.IsError):
-			err = r.checkPatched(o, patches)
+			err = r.checkPatched(o, patches, s.found[earlier:])
 		}
 		if err != nil {
 			return err
@@ -53,8 +53,12 @@ func (r *run) holdBack(o *object, patches []*kustomize.Patch, earlier int) error
 	return err
 }
 
-// checkPatched validates what each patch makes of an object that needs no change.
-func (r *run) checkPatched(o *object, patches []*kustomize.Patch) error {
+// checkPatched validates what each patch makes of an object that needs no change, and has its own warnings.
+func (r *run) checkPatched(o *object, patches []*kustomize.Patch, own finding.List) error {
+	isNew := func(f finding.Finding) bool {
+		isSame := func(other finding.Finding) bool { return other.Code == f.Code && other.Path == f.Path }
+		return f.IsError() || f.Code == finding.ObjectRejected && !slices.ContainsFunc(own, isSame)
+	}
 	tried := map[string]bool{}
 	for _, p := range patches {
 		if p.Body == "" || tried[p.Body] || !p.Selects(resource.TypeOf(o.value).Version) {
@@ -69,7 +73,7 @@ func (r *run) checkPatched(o *object, patches []*kustomize.Patch) error {
 		if err != nil {
 			return err
 		}
-		for _, f := range xslices.Filter(trial.source.found, finding.Finding.IsError) {
+		for _, f := range xslices.Filter(trial.source.found, isNew) {
 			f.Problem = fmt.Sprintf("with what kustomize applies at %s, %s", p.At, f.Problem)
 			o.source.found = append(o.source.found, f)
 		}
