@@ -54,7 +54,7 @@ func TestTheReadmesCommandsWork(t *testing.T) {
 	for _, args := range commands {
 		printed += convgen(t, exitClean, "", args...).stdout
 	}
-	testkit.Contains(t, printed, "0 breaking", "1 kind with several versions", "+  forProvider:")
+	testkit.Contains(t, printed, "0 breaking", "1 kind with several versions", "-  initProvider:")
 }
 
 func TestEachCommandHasAnExampleAndEachFlagADescription(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 const bothByHand = "migrate both by hand, together"
@@ -26,7 +27,7 @@ func (r *run) upgradeTogether(s *source) error {
 		case o.changes:
 			err = r.holdBack(o, patches, earlier)
 		case !o.readOnly && !slices.ContainsFunc(s.found[earlier:], finding.Finding.IsError):
-			err = r.checkPatched(o, patches, s.found[earlier:])
+			err = r.checkPatched(o, patches)
 		}
 		if err != nil {
 			return err
@@ -53,13 +54,9 @@ func (r *run) holdBack(o *object, patches []*kustomize.Patch, earlier int) error
 	return err
 }
 
-// checkPatched validates what each patch makes of an object that needs no change, and has its own warnings.
-func (r *run) checkPatched(o *object, patches []*kustomize.Patch, own finding.List) error {
-	isNew := func(f finding.Finding) bool {
-		isSame := func(other finding.Finding) bool { return other.Code == f.Code && other.Path == f.Path }
-		return f.IsError() || f.Code == finding.ObjectRejected && !slices.ContainsFunc(own, isSame)
-	}
-	tried := map[string]bool{}
+// checkPatched validates what each patch makes of an object that needs no change.
+func (r *run) checkPatched(o *object, patches []*kustomize.Patch) error {
+	tried, hasSeveral := map[string]bool{}, len(xslices.Filter(patches, writes)) > 1
 	for _, p := range patches {
 		if p.Body == "" || tried[p.Body] || !p.Selects(resource.TypeOf(o.value).Version) {
 			continue
@@ -69,14 +66,23 @@ func (r *run) checkPatched(o *object, patches []*kustomize.Patch, own finding.Li
 		if patched == nil {
 			continue
 		}
-		trial, err := r.trialOf(o, patched)
+		trial, err := r.trialOf(o, patched, hasSeveral)
 		if err != nil {
 			return err
 		}
-		for _, f := range xslices.Filter(trial.source.found, isNew) {
-			f.Problem = fmt.Sprintf("with what kustomize applies at %s, %s", p.At, f.Problem)
-			o.source.found = append(o.source.found, f)
+		for _, f := range trial.source.found {
+			if isAtNewValue(f, o.value, patched) {
+				f.Problem = fmt.Sprintf("with what kustomize applies at %s, %s", p.At, f.Problem)
+				o.source.found = append(o.source.found, f)
+			}
 		}
 	}
 	return nil
+}
+
+// isAtNewValue reports whether a finding is of what a patch sets. What the object lacks, another overlay may add.
+func isAtNewValue(f finding.Finding, old, patched *jsontree.Node) bool {
+	path, _ := fieldpath.Parse(f.Path) // nil stands for the whole object
+	before, after := path.In(old), path.In(patched)
+	return after != nil && before.Kind() != jsontree.Object && !jsontree.Equal(before, after)
 }

@@ -72,9 +72,9 @@ func (r *run) tryPatch(o *object, p *kustomize.Patch) (reason string, err error)
 }
 
 // trialOf migrates another value in an object's place, and changes nothing.
-func (r *run) trialOf(o *object, value *jsontree.Node) (*object, error) {
+func (r *run) trialOf(o *object, value *jsontree.Node, patched bool) (*object, error) {
 	s := &source{File: File{Path: o.source.Path}}
-	s.objects = []*object{{source: s, document: o.document, at: o.at, value: value, patched: true}}
+	s.objects = []*object{{source: s, document: o.document, at: o.at, value: value, patched: patched}}
 	lossy := *r
 	lossy.AllowLoss = true // a patch may override a value on purpose, and a real loss shows as a difference
 	_, err := lossy.upgradeAll(s)
@@ -83,7 +83,7 @@ func (r *run) trialOf(o *object, value *jsontree.Node) (*object, error) {
 
 // tryUpgrade returns a trial's result, or nil and a reason if that is refused.
 func (r *run) tryUpgrade(o *object, value *jsontree.Node) (result *jsontree.Node, reason string, err error) {
-	trial, err := r.trialOf(o, value)
+	trial, err := r.trialOf(o, value, true)
 	if err != nil {
 		return nil, "", err
 	}
