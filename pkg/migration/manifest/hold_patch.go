@@ -95,8 +95,8 @@ func (r *run) tryUpgrade(o *object, value *jsontree.Node) (result *jsontree.Node
 	case trial.changes:
 		return trial.successors[0].value, "", nil
 	case refusal >= 0:
-		f := s.found[refusal]
-		return nil, fmt.Sprintf("makes an object that cannot be migrated (%s)", finding.Join(": ", f.Path, f.Problem)), nil
+		problem := finding.Join(": ", s.found[refusal].Path, s.found[refusal].Problem)
+		return nil, fmt.Sprintf("makes an object that cannot be migrated (%s)", problem), nil
 	}
 	return value, "", nil
 }
