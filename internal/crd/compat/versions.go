@@ -23,6 +23,19 @@ func Tightened(old, next *schema.Node, conversion Conversion) []Change {
 	return c.changes
 }
 
+// TightenedValue is Tightened for one field, in which nothing moves.
+func TightenedValue(old, next *schema.Node) []Change {
+	sources := func(path fieldpath.Path) []fieldpath.Path {
+		if old.Kept(path) == nil {
+			return nil
+		}
+		return []fieldpath.Path{path}
+	}
+	c := &comparison{Schemas: constraint.Schemas{Old: old, Next: next, Sources: sources}}
+	c.converted(nil, next, Conversion{})
+	return c.changes
+}
+
 // converted reuses the path's memory, since nearly every field has no validation.
 func (c *comparison) converted(at fieldpath.Path, next *schema.Node, conversion Conversion) {
 	if restricts(next.Props) {
@@ -48,8 +61,11 @@ func (c *comparison) convertedValue(at fieldpath.Path, next *schema.Node, conver
 	switch rewritten := conversion.Rewritten[next]; {
 	case rewritten != nil:
 		old, part.Schemas, partAt = rewritten, constraint.Schemas{Old: rewritten, Next: next}, nil
-	case next.IsScalar() && old.Props.Type != next.Props.Type && !next.Covers(old), next.IsList() && !old.IsList():
-		return // no value arrives, or just one item
+	case next.IsList() && !old.IsList(), next.IsScalar() && !old.IsScalar():
+		return // just one item arrives, or no value
+	case next.IsScalar() && old.Props.Type != next.Props.Type && !next.Covers(old):
+		old = &schema.Node{Type: next.Type, Props: &props{Type: next.Props.Type, XIntOrString: next.Props.XIntOrString}}
+		part.Schemas, partAt = constraint.Schemas{Old: old, Next: next}, nil // a cast may give any value
 	}
 	part.validation(partAt, old, next)
 	if next.IsList() && listType(next) != "atomic" && listType(next) != listType(old) {

@@ -34,7 +34,7 @@ type API struct {
 	Served  []string
 	Schemas map[string]*schema.Node
 
-	versions map[string]func() (*Version, error)
+	definition *apiextensionsv1.CustomResourceDefinition
 }
 
 // New wraps a planned kind, and reads nothing yet.
@@ -57,7 +57,7 @@ func (k *Kind) readAPI() (*API, error) {
 		Namespaced:    definition.Spec.Scope == apiextensionsv1.NamespaceScoped,
 		ClusterScoped: definition.Spec.Scope == apiextensionsv1.ClusterScoped,
 		Schemas:       map[string]*schema.Node{},
-		versions:      map[string]func() (*Version, error){},
+		definition:    definition,
 	}
 	for _, name := range k.Versions() {
 		version := crd.Version(definition, name)
@@ -65,7 +65,6 @@ func (k *Kind) readAPI() (*API, error) {
 		if err != nil {
 			return nil, err
 		}
-		api.versions[name] = sync.OnceValues(func() (*Version, error) { return newVersion(version, api.Schemas[name]) })
 		if version.Served {
 			api.Served = append(api.Served, name)
 		}

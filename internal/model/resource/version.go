@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/utils/lru"
 
+	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/crd/validator"
 	"github.com/convgen/convgen/internal/model/route"
@@ -24,12 +26,23 @@ type Version struct {
 	HasDefaults bool
 }
 
-// Version builds a version's validator on first use.
+// recent has the versions that were used last. With its compiled rules, each takes about a megabyte.
+var recent = lru.New(64)
+
+// Version builds a version's validator, unless it is at hand.
 func (api *API) Version(name string) (*Version, error) {
-	if load := api.versions[name]; load != nil {
-		return load()
+	definition := crd.Version(api.definition, name)
+	if definition == nil {
+		return nil, fmt.Errorf("%s has no version %q", api.Name(), name)
 	}
-	return nil, fmt.Errorf("%s has no version %q", api.Name(), name)
+	if known, ok := recent.Get(definition); ok {
+		return known.(*Version), nil
+	}
+	version, err := newVersion(definition, api.Schemas[name])
+	if err == nil {
+		recent.Add(definition, version)
+	}
+	return version, err
 }
 
 func newVersion(version *apiextensionsv1.CustomResourceDefinitionVersion, root *schema.Node) (*Version, error) {
