@@ -1,5 +1,5 @@
 MODULES := . examples
-GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.0
+GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 ACTIONLINT := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 # A cache that checkouts share reports one checkout's findings in another.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
@@ -43,7 +43,7 @@ e2e:
 	@test -x "$$KUBEBUILDER_ASSETS/kube-apiserver" || \
 	  { echo "set KUBEBUILDER_ASSETS to a folder that has kube-apiserver, etcd and kubectl" >&2; exit 1; }
 	$(MAKE) e2e-tools
-	cd examples && go test -tags e2e -count 1 -timeout 25m ./upjet/e2e $(E2E_FLAGS)
+	cd examples && go test -tags e2e -count 1 -p 1 -timeout 25m ./kube ./upjet/e2e $(E2E_FLAGS)
 
 bench:
 	@cd examples && go run ./bench

@@ -26,8 +26,8 @@ func (c *comparison) topology(at fieldpath.Path, old, next *schema.Node) {
 		c.changes = append(c.changes, change)
 	}
 	was, is := listType(old), listType(next)
-	if !old.IsList() || was == is {
-		return
+	if !old.IsList() || was == is || next.IsList() && old.Items.IsObject() != next.Items.IsObject() {
+		return // items of another type are a break of their own
 	}
 	change := Change{Path: at, Type: ListType, Detail: was + " to " + is}
 	switch {

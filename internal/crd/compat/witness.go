@@ -10,6 +10,7 @@ import (
 	"github.com/convgen/convgen/internal/crd/celrule"
 	"github.com/convgen/convgen/internal/crd/constraint"
 	"github.com/convgen/convgen/internal/crd/validator"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
 const (
@@ -127,7 +128,10 @@ func (h *hunt) shrink(found attempt) attempt {
 	tries := 0
 	for shrunk := true; shrunk; {
 		shrunk = false
-		spots := slices.Concat(allSpots(found.object), allSpots(found.stored))
+		// A list is long only where the witness needs that.
+		spots := slices.DeleteFunc(slices.Concat(allSpots(found.object), allSpots(found.stored)), func(s spot) bool {
+			return slices.ContainsFunc(s.path, func(segment fieldpath.Segment) bool { return segment.Index > 3 })
+		})
 		for _, each := range spots[:min(len(spots), mostShrinks-tries)] {
 			tries++
 			smaller, removed := found.clone(), false

@@ -4,8 +4,11 @@ package pattern
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
+
+	"k8s.io/utils/lru"
 )
 
 // Query describes a text. Lengths count code points.
@@ -44,8 +47,26 @@ type search struct {
 	states   map[string]*state
 }
 
+type answer struct {
+	text string
+	err  error
+}
+
+// A CRD has the same few patterns in many fields.
+var answers = lru.New(1024)
+
 // Find returns one of the shortest texts that fit.
 func Find(q Query) (string, error) {
+	key := fmt.Sprintf("%#v", q)
+	if known, ok := answers.Get(key); ok {
+		return known.(answer).text, known.(answer).err
+	}
+	text, err := find(q)
+	answers.Add(key, answer{text, err})
+	return text, err
+}
+
+func find(q Query) (string, error) {
 	s := &search{states: map[string]*state{}}
 	for i, text := range slices.Concat(q.Matches, q.Fails) {
 		m, err := compile(text, i < len(q.Matches))
