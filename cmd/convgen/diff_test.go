@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -107,6 +108,11 @@ func TestDiffAgainstAGitRevision(t *testing.T) {
 	t.Chdir(dir)
 	testkit.Write(t, dir, "package/crds/thing.json", testkit.CRD(t, "Thing", "for: {a: str, 'b`<i>': str}"))
 	testkit.Write(t, dir, "package/crds/a folder/other.yaml", testkit.CRD(t, "Other", "for: {}"))
+	testkit.Write(t, dir, "shared/linked.yaml", testkit.CRD(t, "Linked", "for: {}"))
+	testkit.Write(t, dir, "alone.yaml", testkit.CRD(t, "Alone", "for: {}"))
+	testkit.Must(t, os.Symlink("../../shared", "package/crds/shared"))
+	testkit.Must(t, os.Symlink("../alone.yaml", "shared/alone.yaml"))
+	testkit.Must(t, os.Symlink("../shared", "shared/again"))
 	for _, args := range []string{"init -q", "add .", "-c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qm first"} {
 		output, err := exec.Command("git", strings.Fields(args)...).CombinedOutput()
 		if err != nil {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -52,32 +51,6 @@ type blob struct {
 	id   string
 	name string // revision:path
 	crds []*CRD
-}
-
-// listBlobs returns a path's files at a revision, and the folder in which git finds them.
-func listBlobs(revision, path string) (dir string, blobs []*blob, err error) {
-	dir, name := path, "."
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		dir, name = filepath.Dir(path), filepath.Base(path)
-	}
-	tree, err := git(dir, "rev-parse", "--verify", "--end-of-options", revision+"^{tree}")
-	if err != nil {
-		return "", nil, fmt.Errorf("%s is neither a path nor a git revision (%w); in a shallow clone, fetch it first",
-			revision, err)
-	}
-	listing, err := git(dir, "--literal-pathspecs", "ls-tree", "-r", "-z", strings.TrimSpace(string(tree)), "--", name)
-	if err != nil {
-		return "", nil, err
-	}
-	for entry := range strings.SplitSeq(string(listing), "\x00") {
-		head, file, _ := strings.Cut(entry, "\t")
-		fields := strings.Fields(head) // mode, type and id
-		visible := document.IsManifestName(file) && !strings.Contains("/"+file, "/.")
-		if len(fields) == 3 && strings.HasPrefix(fields[0], "100") && (visible || file == name) {
-			blobs = append(blobs, &blob{id: fields[2], name: revision + ":" + filepath.Join(dir, file)})
-		}
-	}
-	return dir, blobs, nil
 }
 
 // parseBlobs gives each blob its CRDs. Only the files that are being parsed are in memory.

@@ -75,7 +75,7 @@ func Releases(
 }
 
 func (c *comparison) value(at fieldpath.Path, old, next *schema.Node) {
-	if old == next {
+	if old == next || old == nil || next == nil { // one is nil inside a field that no valid object has
 		return
 	}
 	if !c.types(at, old, next) {
@@ -143,7 +143,7 @@ func (c *comparison) types(at fieldpath.Path, old, next *schema.Node) bool {
 	if next != schema.Anything {
 		c.changes = append(c.changes, change)
 	}
-	return old.IsList() == next.IsList() || next.Inner(fieldpath.EveryItem) != nil
+	return true
 }
 
 // check records a change as breaking, unless it is proven safe.

@@ -91,10 +91,18 @@ func Parse(name string, content []byte) ([]Document, error) {
 		return nil, err
 	}
 	var documents []Document
+	room := aliasAllowance + aliasFactor*len(text)
 	for _, part := range Split(text) {
-		found, err := parsePart(Position{name, part.Line}, text[part.Start:part.End])
+		at := Position{name, part.Line}
+		found, err := parsePart(at, text[part.Start:part.End])
 		if err != nil {
 			return nil, err
+		}
+		for _, d := range found {
+			room -= len(d.JSON)
+		}
+		if room < 0 {
+			return nil, at.Errorf("the file's aliases make too much text by here; use fewer of them, or split the file")
 		}
 		documents = append(documents, found...)
 	}

@@ -30,7 +30,7 @@ type editor struct {
 	pinned []problem
 }
 
-func (r *run) upgradeAll(s *source) (*source, error) {
+func (r *run) upgradeAll(s *source) error {
 	for _, o := range s.objects {
 		if o.readOnly {
 			continue
@@ -38,7 +38,7 @@ func (r *run) upgradeAll(s *source) (*source, error) {
 		e := &editor{run: r, object: o}
 		result, err := e.anyKind(nil, o.value.Clone(), nil)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if !e.refused && !jsontree.Equal(result, o.value) {
 			o.changes, o.successors = true, []successor{{result, e.origins}}
@@ -47,7 +47,7 @@ func (r *run) upgradeAll(s *source) (*source, error) {
 			}
 		}
 	}
-	return s, nil
+	return nil
 }
 
 // refuse reports why the object stays as it is.

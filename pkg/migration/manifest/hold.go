@@ -21,7 +21,7 @@ func (r *run) upgradeTogether(s *source) error {
 	for i, o := range objects {
 		patches, earlier := r.patchesOf(o), len(s.found)
 		s.objects, o.patched = objects[i:i+1], slices.ContainsFunc(patches, writes)
-		_, err := r.upgradeAll(s)
+		err := r.upgradeAll(s)
 		switch {
 		case err != nil:
 		case o.changes:

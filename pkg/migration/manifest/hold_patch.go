@@ -77,7 +77,7 @@ func (r *run) trialOf(o *object, value *jsontree.Node, patched bool) (*object, e
 	s.objects = []*object{{source: s, document: o.document, at: o.at, value: value, patched: patched}}
 	lossy := *r
 	lossy.AllowLoss = true // a patch may override a value on purpose, and a real loss shows as a difference
-	_, err := lossy.upgradeAll(s)
+	err := lossy.upgradeAll(s)
 	return s.objects[0], err
 }
 

@@ -199,3 +199,7 @@ a rule holds, and nothing shows it:
   before: {type: string}
   after: {x-kubernetes-validations: [{rule: self.lowerAscii().upperAscii() == self.upperAscii()}]}
   want: ["rule spec: cannot tell"]
+a field that no valid object has becomes a list:
+  before: {type: object, not: {required: [a]}, properties: {a: {type: string}}}
+  after: {properties: {a: {type: array, items: {type: string}}}}
+  want: [type spec.a]
