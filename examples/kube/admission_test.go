@@ -102,9 +102,9 @@ func refuseOwnName(w http.ResponseWriter, r *http.Request) {
 	_ = json.NewEncoder(w).Encode(review)
 }
 
-func (s *site) addWebhook(t *testing.T, hook apiserver.Webhook, prefix, name, policy, rules string) *object {
+func (s *site) addWebhook(t *testing.T, hook apiserver.Webhook, prefix, name, policy, rules string) {
 	t.Helper()
-	return s.add(t, fmt.Sprintf(`{%s, kind: %sWebhookConfiguration, metadata: {name: %s}, webhooks: [{name: %[3]s.convgen.dev, sideEffects: None,
+	s.add(t, fmt.Sprintf(`{%s, kind: %sWebhookConfiguration, metadata: {name: %s}, webhooks: [{name: %[3]s.convgen.dev, sideEffects: None,
 		admissionReviewVersions: [v1], matchPolicy: %s, rules: [%s], clientConfig: {url: %q, caBundle: %s}}]}`,
 		admissionV1, prefix, name, policy, rules, hook.URL("/"+name), base64.StdEncoding.EncodeToString(hook.CABundle)))
 }

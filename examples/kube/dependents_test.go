@@ -25,7 +25,7 @@ const (
 )
 
 // addRevision stores a release as Helm does.
-func (s *site) addRevision(t *testing.T, kind, name string, revision int, status, manifest string) *object {
+func (s *site) addRevision(t *testing.T, kind, name string, revision int, status, manifest string) {
 	t.Helper()
 	var zipped bytes.Buffer
 	writer := gzip.NewWriter(&zipped)
@@ -33,7 +33,7 @@ func (s *site) addRevision(t *testing.T, kind, name string, revision int, status
 	testkit.Must(t, err)
 	testkit.Must(t, writer.Close())
 	field := map[string]string{"Secret": "type: helm.sh/release.v1, stringData", "ConfigMap": "data"}[kind]
-	return s.add(t, fmt.Sprintf(`{apiVersion: v1, kind: %s, metadata: {name: sh.helm.release.v1.%s.v%d, namespace: default,
+	s.add(t, fmt.Sprintf(`{apiVersion: v1, kind: %s, metadata: {name: sh.helm.release.v1.%s.v%d, namespace: default,
 		labels: {owner: helm, name: %[2]s, version: "%d", status: %s}}, %s: {release: %s}}`,
 		kind, name, revision, status, field, base64.StdEncoding.EncodeToString(zipped.Bytes())))
 }

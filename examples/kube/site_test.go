@@ -107,7 +107,7 @@ func (s *site) install(t *testing.T, crd *apiserver.CRD) {
 		testkit.Must(t, err)
 		handler, err := webhook.NewHandler(project.Converter())
 		testkit.Must(t, err)
-		s.handler.Store(new(http.Handler(handler)))
+		s.handler.Store(&handler)
 	}
 	testkit.Must(t, s.server.Install(t.Context(), s.hook, crd))
 }
@@ -142,19 +142,18 @@ func (s *site) resource(o *object) dynamic.ResourceInterface {
 	return s.client.Resource(resource).Namespace(o.GetNamespace())
 }
 
-func (s *site) apply(t *testing.T, o *object) *object {
+func (s *site) apply(t *testing.T, o *object) {
 	t.Helper()
-	applied, err := s.resource(o).Apply(t.Context(), o.GetName(), o, metav1.ApplyOptions{FieldManager: "gitops"})
+	_, err := s.resource(o).Apply(t.Context(), o.GetName(), o, metav1.ApplyOptions{FieldManager: "gitops"})
 	testkit.Must(t, err)
-	return applied
 }
 
 // add applies an object that is not a Disk, until the test ends.
-func (s *site) add(t *testing.T, text string) *object {
+func (s *site) add(t *testing.T, text string) {
 	t.Helper()
-	o := s.apply(t, s.parse(t, text))
+	o := s.parse(t, text)
+	s.apply(t, o)
 	t.Cleanup(func() { s.remove(t, o) })
-	return o
 }
 
 func (s *site) remove(t *testing.T, o *object) {
