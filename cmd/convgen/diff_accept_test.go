@@ -38,7 +38,7 @@ func TestDiffPrintsWitnesses(t *testing.T) {
 
 func TestTheEntryThatDiffPrintsAccepts(t *testing.T) {
 	stdout, _ := withBreaks(t, exitFindings, "")
-	stdout, _ = withBreaks(t, exitFindings, "accept:\n"+stdout[strings.LastIndex(stdout, "  - {"):])
+	stdout, _ = withBreaks(t, exitFindings, "accept:\n"+strings.Replace(stdout[strings.LastIndex(stdout, "  - {"):], "...", "Meant.", 1))
 	testkit.Contains(t, stdout, "1 breaking, 0 warnings, 1 accepted.")
 }
 
@@ -76,7 +76,7 @@ func TestSeverityOfACode(t *testing.T) {
 func TestMistakesInAcceptAndSeverity(t *testing.T) {
 	for config, want := range map[string]string{
 		"accept: [{code: field-removed, kind: Thing.*}]":               `the key "reason" is missing`,
-		"accept: [{code: field-removed, kind: Thing.*, reason: ' '}]":  "the reason is empty",
+		"accept: [{code: field-removed, kind: Thing.*, reason: ...}]":  "the reason is empty",
 		"accept: [{code: fields-removed, kind: Thing.*, reason: Yes}]": `the nearest is "field-removed"`,
 		"severity: {value-lost: warning}":                              `diff has no finding with the code "value-lost"`,
 		"severity: {may-break: off}":                                   "use error or warning",

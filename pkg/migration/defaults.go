@@ -13,7 +13,7 @@ const defaultWarning = "an object that leaves this field out means something els
 
 // noteDefault warns where an object that leaves a field out gets another value.
 func (p *planner) noteDefault(field pair, step conversion.Step) {
-	if field.old == nil || field.next == nil || field.relation == unrelated || field.relation == sameList ||
+	if field.old == nil || field.next == nil || field.relation == unrelated ||
 		field.old.Props.Default == nil && (field.next.Props.Default == nil || isRequired(p.old, field.oldPath)) {
 		return
 	}

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
 	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/support/parallel"
 	"github.com/convgen/convgen/internal/support/xslices"
 )
@@ -82,7 +81,7 @@ func (k *Kind) changesSince(earlier *crd.CRD) ([]ReleaseChange, error) {
 			changes = append(changes, withoutWitnesses(Change{To: name, Change: VersionAdded, Warning: warning})...)
 		}
 	}
-	changes = append(changes, withoutWitnesses(k.newSince(earlier, crd.UsesWebhook(old))...)...)
+	changes = append(changes, withoutWitnesses(k.newSince(earlier, crd.UsesWebhook(old) || storesLess(old, current))...)...)
 	for i := range changes {
 		changes[i].CRD, changes[i].Kind = k.CRDName(), k.Name()
 	}
@@ -90,11 +89,11 @@ func (k *Kind) changesSince(earlier *crd.CRD) ([]ReleaseChange, error) {
 }
 
 // newSince returns the changes between versions that the earlier release did not have.
-func (k *Kind) newSince(earlier *crd.CRD, hadWebhook bool) (changes []Change) {
+func (k *Kind) newSince(earlier *crd.CRD, needsWebhook bool) (changes []Change) {
 	isNew := func(version string) bool { return version != "" && !slices.Contains(earlier.Versions, version) }
 	hasNewVersion := slices.ContainsFunc(k.crd.Versions, isNew)
 	for _, c := range k.Changes {
-		c.Breaking = c.Change == NoWebhook && hadWebhook
+		c.Breaking = c.Change == NoWebhook && needsWebhook
 		if c.Breaking || isNew(c.From) || isNew(c.To) || c.Change == NoWebhook && hasNewVersion {
 			changes = append(changes, c)
 		}
@@ -102,7 +101,18 @@ func (k *Kind) newSince(earlier *crd.CRD, hadWebhook bool) (changes []Change) {
 	return changes
 }
 
-func changedStorage(old, current *apiextensionsv1.CustomResourceDefinition) []Change {
+// storesLess is true if objects are now stored in a version that cannot hold all that the former one could.
+func storesLess(old, current *definition) bool {
+	was, is := crd.Version(old, crd.StorageVersion(old)), crd.Version(current, crd.StorageVersion(current))
+	if was == nil || is == nil || was.Name == is.Name {
+		return false
+	}
+	before, _ := schema.FromVersion(was) // the comparison of each version has reported any error
+	after, _ := schema.FromVersion(is)
+	return !after.Covers(before)
+}
+
+func changedStorage(old, current *definition) []Change {
 	change := Change{From: crd.StorageVersion(old), To: crd.StorageVersion(current), Change: StorageChanged}
 	if change.From == change.To {
 		return nil

@@ -86,3 +86,18 @@ func TestEveryPartOfACRDIsCompared(t *testing.T) {
 		}
 	}
 }
+
+func TestStoringAVersionThatHoldsLessNeedsAWebhook(t *testing.T) {
+	for newer, breaks := range map[string]bool{"a: {type: string}": true, "a: {type: string}, b: {type: string}, c: {type: string}": false} {
+		crd := testkit.JSON(t, crdWithSpecs(t, "properties: {a: {type: string}, b: {type: string}}", "properties: {"+newer+"}"))
+		before := strings.Replace(crd, "Webhook", "None", 1)
+		after := strings.NewReplacer(`"storage":true`, `"storage":false`, `"storage":false`, `"storage":true`).Replace(before)
+		dir := t.TempDir()
+		changes, err := migration.ChangesSince(testkit.Write(t, dir, "before.json", before),
+			migration.Sources{CRDs: []string{testkit.Write(t, dir, "after.json", after)}})
+		testkit.Must(t, err)
+		if last := changes[len(changes)-1]; last.Breaking != breaks || breaks && last.Change != migration.NoWebhook {
+			t.Errorf("%s: the changes are %v", newer, changes)
+		}
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/internal/tree/shape"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
@@ -72,10 +73,13 @@ func (p *planner) noteRewritten(field pair, step conversion.Step, name string) {
 	}
 	old, next := field.old.Element(), field.next.Element()
 	props := apiextensionsv1.JSONSchemaProps{Type: next.Props.Type, XIntOrString: next.Props.XIntOrString}
-	isAlike := old.Props.Type == next.Props.Type || next.Covers(old)
+	isAlike := old.Props.Type == next.Props.Type || next.Covers(old) || old.Covers(next) && old.Type == shape.Number
 	if isAlike && (step.Cast != nil || step.Map != nil) {
 		props = *old.Props
 		props.Enum = nil
+		if old.Covers(next) { // only whole numbers arrive
+			props.Type = next.Props.Type
+		}
 	} else if step.Cast != nil {
 		props.Format = next.Props.Format // a cast carries only what fits
 	}

@@ -64,6 +64,16 @@ func TestWhatAConvertedObjectMeets(t *testing.T) {
 			"properties: {a: {type: integer, enum: [1, 20]}}", "properties: {a: {type: string, maxLength: 1, pattern: '^[0-9]+$'}}", "",
 			[]string{"spec.a: bound (maxLength: none to 1)"},
 		},
+		"a cast keeps a bound": {"properties: {a: {type: number, minimum: 1}}", "properties: {a: {type: integer, minimum: 1}}", "", nil},
+		"a block becomes a list": {
+			"properties: {l: {type: object, " + a + "}}", "properties: {l: {type: array, minItems: 2, maxItems: 5, items: {type: object, " + a + "}}}", "",
+			[]string{"spec.l: bound (minItems: 1 to 2)"},
+		},
+		"a list's default": {
+			"properties: {l: {type: array, default: [{a: p}], items: {type: object, " + a + "}}}",
+			"properties: {l: {type: array, default: [{a: q}], items: {type: object, " + a + "}}}", "",
+			[]string{`spec.l: default ([{"a":"p"}] to [{"a":"q"}])`},
+		},
 		"a set": {
 			"properties: {a: {type: array, items: {type: string}}}",
 			"properties: {a: {type: array, items: {type: string}, x-kubernetes-list-type: set}}", "", []string{"spec.a: list-type (atomic to set)"},

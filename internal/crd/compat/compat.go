@@ -3,6 +3,7 @@
 package compat
 
 import (
+	"regexp"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -86,9 +87,10 @@ func (c *comparison) value(at fieldpath.Path, old, next *schema.Node) {
 	c.validation(at, old, next)
 	c.topology(at, old, next)
 	c.unknownKeywords(at, old, next)
-	if old.IsList() || next.IsList() {
+	if old.Items != nil || next.Items != nil {
 		c.value(at.With(fieldpath.EveryItem), old.Inner(fieldpath.EveryItem), next.Inner(fieldpath.EveryItem))
-	} else {
+	}
+	if !old.IsList() && !next.IsList() {
 		c.members(at, old, next)
 	}
 }
@@ -99,6 +101,7 @@ func (c *comparison) members(at fieldpath.Path, old, next *schema.Node) {
 		switch was, is := old.Inner(segment), next.Inner(segment); {
 		case was == nil:
 			c.changes = append(c.changes, Change{Path: at.Child(name), Type: Added})
+			c.newDefault(at.Child(name), is)
 		case is == nil:
 			c.check(Change{Path: at.Child(name), Type: Removed}, experiment{at: at.Child(name)})
 		default:
@@ -155,8 +158,13 @@ func (c *comparison) check(change Change, e experiment) (breaks bool) {
 	change.Breaking = true
 	if c.judge != nil {
 		change.Witness = c.judge.witness(e, guess)
-		change.CannotTell = change.Witness == nil && slices.Contains([]Type{Rule, Logic, Pattern}, change.Type)
+		change.CannotTell = change.Witness == nil && e.keywords != nil && !e.isBeyondWitnesses()
+	}
+	if change.Witness != nil && isAboutTheCRD.MatchString(change.Witness.Message) {
+		change.Witness, change.Detail = nil, change.Detail+"; this does not compile, so the API server refuses the CRD"
 	}
 	c.changes = append(c.changes, change)
 	return true
 }
+
+var isAboutTheCRD = regexp.MustCompile(`rule compile error|, but pattern is invalid`)

@@ -125,3 +125,23 @@ func nonZero(t reflect.Type) reflect.Value {
 	}
 	return reflect.ValueOf("a").Convert(t)
 }
+
+// What the API server makes of it depends on its processor, so there may be no witness.
+func TestAMaximumThatOverflowsIsNotSafe(t *testing.T) {
+	old, _ := newRelease(t, `{"type": "integer", "maximum": 100}`)
+	next, _ := newRelease(t, `{"type": "integer", "maximum": 9223372036854775807}`)
+	if changes := old.changesTo(t, next); len(changes) != 1 || !changes[0].Breaking {
+		t.Errorf("the changes are %+v", changes)
+	}
+}
+
+func TestWhatDoesNotCompileHasNoWitness(t *testing.T) {
+	old, _ := newRelease(t, `{"type": "string"}`)
+	for _, keyword := range []string{`"pattern": "(?=a)"`, `"x-kubernetes-validations": [{"rule": "self.a"}]`} {
+		next, _ := newRelease(t, `{"type": "string", `+keyword+`}`)
+		changes := old.changesTo(t, next)
+		if len(changes) != 1 || !changes[0].Breaking || changes[0].Witness != nil || !strings.Contains(changes[0].Detail, "refuses the CRD") {
+			t.Errorf("%s: the changes are %+v", keyword, changes)
+		}
+	}
+}

@@ -4,23 +4,9 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/crd/validator"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
-
-func (c *comparison) nullable(at fieldpath.Path, old, next *schema.Node) {
-	// An enum refuses null, and so does a list of a type.
-	if !old.IsNullable() || next.IsNullable() || next == schema.Anything || old.Props.Enum != nil {
-		return
-	}
-	e := experiment{at: at, edit: setNull}
-	if at[len(at)-1].IsItem() && next.Props.Default == nil {
-		if next.Props.Type == "" && !next.Props.XIntOrString {
-			return
-		}
-		e.keywords = &props{Type: next.Props.Type, XIntOrString: next.Props.XIntOrString}
-	}
-	c.check(Change{Path: at, Type: Nullable}, e)
-}
 
 func (c *comparison) defaults(at fieldpath.Path, old, next *schema.Node) {
 	if len(at) == 0 || old.Props.Default == nil && next.Props.Default == nil {
@@ -37,6 +23,18 @@ func (c *comparison) defaults(at fieldpath.Path, old, next *schema.Node) {
 	case replacedNull && next.IsNullable():
 		change.Detail = "null no longer becomes " + was
 		c.check(change, experiment{at: at, edit: setNull})
+	}
+}
+
+// newDefault judges a new field's default with the defaults inside it, which the API server does not do for a CRD.
+func (c *comparison) newDefault(at fieldpath.Path, n *schema.Node) {
+	if n.Props.Default == nil || n.IsScalar() {
+		return
+	}
+	alone, err := validator.New(holding(n.Props))
+	if err == nil && alone.Create(validator.Object{}).Errors != nil {
+		change := Change{Path: at, Type: Default, Detail: "the new field's default is not valid"}
+		c.check(change, experiment{at: at, edit: unset})
 	}
 }
 

@@ -17,6 +17,8 @@ type experiment struct {
 	// toViolate stands in for keywords that package constraint does not know. Only a value that fails it can fail them.
 	toViolate *props
 	edit      edit
+	// onlyRejection says that reading the value differently is no break.
+	onlyRejection bool
 }
 
 // edit is done to the value of an object that is valid otherwise.
@@ -38,14 +40,26 @@ func (e experiment) start(s constraint.Schemas) (guess constraint.Guess, proven 
 		keywords, s.Next = &props{Not: new(props)}, nil // any value fails this
 	}
 	guess, proven = s.Violate(at, keywords)
-	for _, spot := range spotsAt(guess.Value, e.at) {
+	e.apply(guess.Value)
+	return guess, proven && e.edit != setNull
+}
+
+func (e experiment) apply(object any) {
+	for _, spot := range spotsAt(object, e.at) {
 		if e.edit == unset {
 			spot.remove()
 		} else if e.edit == setNull {
 			spot.set(nil)
 		}
 	}
-	return guess, proven && e.edit != setNull
+}
+
+// isBeyondWitnesses is true for a limit that only too large an object exceeds, or that the validator does not check.
+func (e experiment) isBeyondWitnesses() bool {
+	k := e.keywords
+	isAbove := func(limit *int64, most int64) bool { return limit != nil && *limit >= most }
+	return isAbove(k.MaxLength, constraint.MostLetters) || isAbove(k.MaxItems, constraint.MostItems) ||
+		isAbove(k.MaxProperties, constraint.MostItems) || k.Format == "int32" || k.Format == "float"
 }
 
 // isolate returns a schema that has only the way to the path, and there only the experiment's keywords.

@@ -21,13 +21,12 @@ func (e experiment) passesEveryValue(s constraint.Schemas) bool {
 	if e.keywords == nil || e.edit != keep || s.Sources != nil && len(e.at) > 0 || !old.IsScalar() || next == nil {
 		return false
 	}
-	alone := func(p *props) *props { return &props{Type: "object", Properties: map[string]props{"value": *p}} }
 	objects := xslices.Map(fewValues(old), func(value any) validator.Object { return validator.Object{"value": value} })
 	if objects == nil {
 		return false
 	}
-	before, oldErr := validator.New(alone(old.Props))
-	after, nextErr := validator.New(e.isolate(alone(next.Props), fieldpath.Of("value")))
+	before, oldErr := validator.New(holding(old.Props))
+	after, nextErr := validator.New(e.isolate(holding(next.Props), fieldpath.Of("value")))
 	if oldErr != nil || nextErr != nil {
 		return false
 	}
@@ -39,6 +38,11 @@ func (e experiment) passesEveryValue(s constraint.Schemas) bool {
 		}
 	}
 	return true
+}
+
+// holding returns the schema of an object whose one field is value.
+func holding(p *props) *props {
+	return &props{Type: "object", Properties: map[string]props{"value": *p}}
 }
 
 func fewValues(n *schema.Node) (values []any) {

@@ -117,7 +117,7 @@ func (j *judge) rejection(e experiment, alone *validator.Validator, r request) *
 	if _, next := j.validators(); errs == nil || r.sendTo(next).Errors == nil {
 		return nil
 	}
-	return &Witness{Result: "rejected", Message: strings.TrimPrefix(errs[0].Error(), "<nil>: ")}
+	return &Witness{Result: "rejected", Message: message(errs)}
 }
 
 // errorsIn leaves out those of a list type that is only there to match an update's items.
@@ -125,6 +125,26 @@ func (e experiment) errorsIn(result validator.Result) field.ErrorList {
 	return xslices.Filter(result.Errors, func(err *field.Error) bool {
 		return err.Type != field.ErrorTypeDuplicate || e.keywords.XListType != nil || e.keywords.XValidations != nil
 	})
+}
+
+// rejectionOfValue returns an error of the later release that a request would not get without its value at a path.
+func (j *judge) rejectionOfValue(at fieldpath.Path, r request) *Witness {
+	_, next := j.validators()
+	errs, without := r.sendTo(next).Errors, r.clone()
+	for _, s := range spotsAt(without.object, at) {
+		if value, _ := s.get(); !s.last().IsItem() && (value == nil || j.next.Kept(at) == nil) {
+			s.remove()
+		}
+	}
+	if len(errs) <= len(without.sendTo(next).Errors) {
+		return nil
+	}
+	return &Witness{Result: "rejected", Message: message(errs)}
+}
+
+// message is the same in every run, though the API server goes through an object's fields in any order.
+func message(errs field.ErrorList) string {
+	return strings.TrimPrefix(slices.Min(xslices.Map(errs, (*field.Error).Error)), "<nil>: ")
 }
 
 // difference compares how the two releases read an object at a path.
@@ -141,8 +161,8 @@ func (j *judge) difference(at fieldpath.Path, object validator.Object) *Witness 
 			if _, isGiven := valueAt(object, was.path); isGiven && !isSet {
 				return &Witness{Result: "pruned", Message: was.path.String() + " is dropped"}
 			}
-			message := fmt.Sprintf("%s was %s, and is %s", was.path, was.show(), is.show())
-			return &Witness{Result: "changed", Message: message}
+			both := fmt.Sprintf("%s was %s, and is %s", was.path, was.show(), is.show())
+			return &Witness{Result: "changed", Message: both}
 		}
 	}
 	return nil

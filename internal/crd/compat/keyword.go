@@ -2,6 +2,7 @@ package compat
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"maps"
 	"reflect"
@@ -107,9 +108,12 @@ func (c *comparison) validation(at fieldpath.Path, old, next *schema.Node) {
 		if k.valueIn(next.Props).IsZero() {
 			continue
 		}
-		alone := k.only(next.Props)
-		if !reflect.DeepEqual(alone, k.only(old.Props)) || gainsDefault(old, next) {
-			c.check(describe(k, at, old, next), experiment{at: at, keywords: alone})
+		e, grows := experiment{at: at, keywords: k.only(next.Props)}, gainsDefault(old, next)
+		if grows && k.change == Enum {
+			e.toViolate = &props{Not: new(props)} // no listed object has the new field
+		}
+		if grows || !isPlainlyLooser(k.only(old.Props), e.keywords) {
+			c.check(describe(k, at, old, next), e)
 		}
 	}
 	for _, name := range next.Props.Required {
@@ -135,14 +139,25 @@ func isSameRule(a apiextensionsv1.ValidationRule) func(apiextensionsv1.Validatio
 	}
 }
 
-// gainsDefault is true for an object that gets a new field by default, which the same keywords may now refuse.
+// isPlainlyLooser also spares the search a count of fields, for which it would try their combinations.
+func isPlainlyLooser(old, next *props) bool {
+	atMost := func(a, b *int64) bool { return a != nil && b != nil && *a <= *b }
+	return reflect.DeepEqual(old, next) ||
+		atMost(old.MaxProperties, next.MaxProperties) || atMost(next.MinProperties, old.MinProperties)
+}
+
+// gainsDefault is true for a value that gets a new field by default, which the same keywords may now refuse.
 func gainsDefault(old, next *schema.Node) bool {
+	if old == nil || next == nil {
+		return next != nil && next.Props.Default != nil
+	}
 	for name, field := range next.Fields {
-		if field.Props.Default != nil && old.Field(name) == nil {
+		if gainsDefault(old.Field(name), field) {
 			return true
 		}
 	}
-	return false
+	return old.Items != nil && gainsDefault(old.Items, next.Items) ||
+		old.Others != nil && gainsDefault(old.Others, next.Others)
 }
 
 func describe(k keyword, at fieldpath.Path, old, next *schema.Node) Change {
@@ -153,7 +168,7 @@ func describe(k keyword, at fieldpath.Path, old, next *schema.Node) Change {
 	case k.change == Enum:
 		allowed := enumValues(next)
 		lost := xslices.Filter(enumValues(old), func(value string) bool { return !slices.Contains(allowed, value) })
-		change.Detail = "no longer " + strings.Join(lost, ", ")
+		change.Detail = "no longer " + cmp.Or(strings.Join(lost, ", "), "what the defaults give")
 	case k.change == Pattern:
 		change.Detail = "now " + next.Props.Pattern
 	case k.change == Format && old.Type != next.Type:

@@ -128,7 +128,7 @@ func checkWitness(t *testing.T, old, next release, w *Witness) {
 		stored, value = value, nil
 		testkit.Must(t, kjson.UnmarshalCaseSensitivePreserveInts([]byte(w.Update), &value))
 	}
-	if got := fate(old, next, stored, value); got == "" || got == "invalid" || w.Result == "rejected" && got != "rejected" {
+	if got := fate(old, next, stored, value); got == "" || got == "invalid" || (w.Result == "rejected") != (got == "rejected") {
 		t.Errorf("the witness %+v is %q", w, got)
 	}
 }

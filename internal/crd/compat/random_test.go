@@ -149,7 +149,12 @@ func (g generator) rule(s object, self, old string, depth int) string {
 		inner := g.rule(fields[name[1:]].(object), self+name, older, depth-1)
 		choices = []string{has, "!" + has, inner, "(!" + has + " || " + inner + ")"}
 		if old != "" {
-			choices = append(choices, has+" == has("+older+")")
+			choices = append(choices, has+" == has("+older+")", self+".?"+name[1:]+" == "+old+".?"+name[1:])
+		}
+		field := fields[name[1:]].(object)
+		if zero := zeros[field["type"]]; zero != "" {
+			optional := self + ".?" + name[1:]
+			choices = append(choices, optional+".hasValue()", g.rule(field, optional+".orValue("+zero+")", "", depth-1))
 		}
 	default:
 		choices = []string{size, self + " != 'a'", self + " in ['a', 'b', 'ab']", self + ".startsWith('a')",
@@ -157,6 +162,8 @@ func (g generator) rule(s object, self, old string, depth int) string {
 	}
 	return pick(g.Rand, choices)
 }
+
+var zeros = map[any]string{"string": "''", "integer": "1", "boolean": "false", "array": "[]"}
 
 func (g generator) loop(list, item, condition string) string {
 	return fmt.Sprintf(pick(g.Rand, []string{

@@ -45,7 +45,7 @@ func (c *comparison) topology(at fieldpath.Path, old, next *schema.Node) {
 
 func repeatedItems(at fieldpath.Path, next *schema.Node) experiment {
 	unique := &props{XListType: next.Props.XListType, XListMapKeys: next.Keys}
-	return experiment{at: at, keywords: unique, toViolate: &props{MaxItems: new(int64(1))}}
+	return experiment{at: at, keywords: unique, toViolate: &props{MaxItems: &one}}
 }
 
 func mapType(n *schema.Node) string { return ptr.Deref(n.Props.XMapType, "granular") }

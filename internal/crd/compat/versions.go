@@ -36,6 +36,8 @@ func TightenedValue(old, next *schema.Node) []Change {
 	return c.changes
 }
 
+var one int64 = 1
+
 // converted reuses the path's memory, since nearly every field has no validation.
 func (c *comparison) converted(at fieldpath.Path, next *schema.Node, conversion Conversion) {
 	if restricts(next.Props) {
@@ -61,15 +63,18 @@ func (c *comparison) convertedValue(at fieldpath.Path, next *schema.Node, conver
 	switch rewritten := conversion.Rewritten[next]; {
 	case rewritten != nil:
 		old, part.Schemas, partAt = rewritten, constraint.Schemas{Old: rewritten, Next: next}, nil
-	case next.IsList() && !old.IsList(), next.IsScalar() && !old.IsScalar():
-		return // just one item arrives, or no value
+	case next.IsScalar() && !old.IsScalar():
+		return // no value arrives
+	case next.IsList() && !old.IsList():
+		old = &schema.Node{Type: next.Type, Items: old, Props: &props{Type: "array", MinItems: &one, MaxItems: &one}}
+		part.Schemas, partAt = constraint.Schemas{Old: old, Next: next}, nil
 	case next.IsScalar() && old.Props.Type != next.Props.Type && !next.Covers(old):
 		old = &schema.Node{Type: next.Type, Props: &props{Type: next.Props.Type, XIntOrString: next.Props.XIntOrString}}
 		part.Schemas, partAt = constraint.Schemas{Old: old, Next: next}, nil // a cast may give any value
 	}
 	part.validation(partAt, old, next)
 	if next.IsList() && listType(next) != "atomic" && listType(next) != listType(old) {
-		part.check(Change{Type: ListType, Detail: listType(old) + " to " + listType(next)}, repeatedItems(at, next))
+		part.check(Change{Type: ListType, Detail: listType(old) + " to " + listType(next)}, repeatedItems(partAt, next))
 	}
 	for _, change := range part.changes {
 		if change.Type != Required {

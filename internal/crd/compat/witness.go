@@ -17,8 +17,9 @@ const (
 	// A search makes so many random edits to its first object, so many times over.
 	editsInRound, rounds = 60, 20
 	// mostBytes is the size up to which a witness is worth reading.
-	mostBytes   = 1 << 17
-	mostShrinks = 400
+	mostBytes = 1 << 17
+	// A search, and then the shrinking, each stop once they have had so much validated.
+	mostBytesTried = 1 << 19
 )
 
 // hunt is the search for one witness.
@@ -30,6 +31,7 @@ type hunt struct {
 	// reads are what the experiment's rule looks at.
 	reads  celrule.Reads
 	random *rand.Rand
+	bytes  int
 }
 
 // attempt is a request with what the two releases make of it.
@@ -64,6 +66,14 @@ func (j *judge) witness(e experiment, guess constraint.Guess) *Witness {
 			h.reads.Add(rule.Rule, e.at)
 		}
 	}
+	if e.onlyRejection {
+		h.reads.Paths = []fieldpath.Path{e.at[:len(e.at)-1]}
+		for length := range e.at {
+			for _, rule := range j.next.Kept(e.at[:length]).Props.XValidations {
+				h.reads.Add(rule.Rule, e.at[:length])
+			}
+		}
+	}
 	found, ok := h.search(guess)
 	if !ok {
 		return nil
@@ -74,7 +84,10 @@ func (j *judge) witness(e experiment, guess constraint.Guess) *Witness {
 	if found.stored != nil {
 		w.Object, w.Update = asJSON(found.stored), w.Object
 	}
-	if e.keywords != nil {
+	_, next := j.validators()
+	if errs := found.sendTo(next).Errors; errs != nil && w.Result != "rejected" {
+		w.Result, w.Message = "rejected", w.Message+"; "+message(errs)
+	} else if e.keywords != nil {
 		j.ratchet(e, h.alone, found.request, w)
 	}
 	return w
@@ -82,16 +95,25 @@ func (j *judge) witness(e experiment, guess constraint.Guess) *Witness {
 
 func (h *hunt) try(r request) attempt {
 	a := attempt{request: r, refusals: h.refusals(r)}
+	h.bytes += len(asJSON(r.object))
 	if h.keywords != nil {
 		a.shown = h.rejection(h.experiment, h.alone, r)
-	} else {
+		return a
+	}
+	if !h.onlyRejection {
 		a.shown = h.difference(h.at, r.object)
+	}
+	if a.shown == nil {
+		a.shown = h.rejectionOfValue(h.at, r)
 	}
 	return a
 }
 
 func (h *hunt) search(guess constraint.Guess) (attempt, bool) {
 	object, _ := guess.Value.(map[string]any)
+	if len(asJSON(object)) > mostBytes {
+		return attempt{}, false
+	}
 	if object == nil {
 		object = map[string]any{"apiVersion": h.apiVersion, "kind": h.kind, "metadata": map[string]any{"name": "a"}}
 	}
@@ -104,13 +126,20 @@ func (h *hunt) search(guess constraint.Guess) (attempt, bool) {
 	}
 	slices.Reverse(starts)
 	for round := range rounds {
+		if h.onlyRejection && round > len(starts) { // it is asked of every field that becomes nullable
+			break
+		}
 		current := starts[round%len(starts)]
 		for range editsInRound {
 			if current.isWitness() {
 				return current, true
 			}
+			if h.bytes > mostBytesTried {
+				return attempt{}, false
+			}
 			edited := current.clone()
 			h.mutate(edited, current.refusals)
+			h.apply(edited.object)
 			if len(asJSON(edited.object)) > mostBytes {
 				continue
 			}
@@ -125,15 +154,13 @@ func (h *hunt) search(guess constraint.Guess) (attempt, bool) {
 
 // shrink takes out what a witness does not need, from both sides of an update at once where it can.
 func (h *hunt) shrink(found attempt) attempt {
-	tries := 0
+	h.bytes = 0
 	for shrunk := true; shrunk; {
 		shrunk = false
-		// A list is long only where the witness needs that.
-		spots := slices.DeleteFunc(slices.Concat(allSpots(found.object), allSpots(found.stored)), func(s spot) bool {
-			return slices.ContainsFunc(s.path, func(segment fieldpath.Segment) bool { return segment.Index > 3 })
-		})
-		for _, each := range spots[:min(len(spots), mostShrinks-tries)] {
-			tries++
+		for _, each := range slices.Concat(allSpots(found.object), allSpots(found.stored)) {
+			if h.bytes > mostBytesTried || h.isNeeded(each.path) {
+				continue
+			}
 			smaller, removed := found.clone(), false
 			for _, s := range slices.Concat(spotsAt(smaller.object, each.path), spotsAt(smaller.stored, each.path)) {
 				_, isSet := s.get()
@@ -146,4 +173,11 @@ func (h *hunt) shrink(found attempt) attempt {
 		}
 	}
 	return found
+}
+
+// isNeeded is true for a required field. A list, too, is long only where the witness needs that.
+func (h *hunt) isNeeded(path fieldpath.Path) bool {
+	block, field := h.old.Kept(path[:len(path)-1]), h.old.Kept(path)
+	return slices.ContainsFunc(path, func(segment fieldpath.Segment) bool { return segment.Index > 3 }) ||
+		field != nil && field.Props.Default == nil && slices.Contains(block.Props.Required, path[len(path)-1].Name)
 }

@@ -3,71 +3,109 @@ package constraint
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 
 	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
-// mostItems keeps a value small. One that needs more comes out too short, and the validator says so.
-const mostItems = 1100
+// These keep a value small. One that needs more comes out too short, and the validator says so.
+const (
+	MostItems, MostLetters = 1100, 1 << 16
+	mostValues             = 20_000
+)
 
-// build makes the value that a search has settled on, as sigs.k8s.io/json would decode it.
-func (at *place) build() any {
+// builder makes the value that a search has settled on, as sigs.k8s.io/json would decode it.
+type builder struct{ values int }
+
+func (b *builder) build(at *place) any {
+	b.values++
 	at.findValue(new(int))
-	switch value := at.value; value.kind {
-	case text:
-		return value.text
-	case whole:
-		return int64(value.number)
-	case fraction:
-		return value.number
-	case boolean:
-		return value.text == "true"
+	switch size := int(min(at.value.number, MostItems)); at.value.kind {
 	case list:
-		return at.buildList(int(min(value.number, mostItems)))
+		return b.list(at, size)
 	case object:
-		return at.buildObject(int(min(value.number, mostItems)))
+		return b.object(at, size)
+	}
+	return at.value.scalar()
+}
+
+func (s sample) scalar() any {
+	switch s.kind {
+	case text:
+		return s.text
+	case whole:
+		return int64(s.number)
+	case fraction:
+		return s.number
+	case boolean:
+		return s.text == "true"
 	}
 	return nil
 }
 
-func (at *place) buildObject(size int) map[string]any {
-	built, other := map[string]any{}, any("a")
+func (b *builder) object(at *place, size int) map[string]any {
+	built, other := map[string]any{}, func() any { return "a" }
 	if at.node.Props.XEmbeddedResource {
 		built["apiVersion"], built["kind"] = "example.org/v1", "Example"
 	}
 	for _, child := range at.children {
 		switch segment := child.path[len(child.path)-1]; {
-		case child.present.atom.truth != yes:
+		case child.present.atom.truth != yes || segment.IsItem():
 		case segment.Kind == fieldpath.Field:
-			built[segment.Name] = child.build()
+			built[segment.Name] = b.build(child)
+		case at.key != nil:
+			built[fmt.Sprint(b.build(at.key))], other = b.build(child), func() any { return b.build(child) }
 		default:
-			other = child.build()
-			key := any("a")
-			if at.key != nil {
-				key = at.key.build()
-			}
-			built[fmt.Sprint(key)] = other
+			built["a"], other = b.build(child), func() any { return b.build(child) }
 		}
 	}
-	for i := 0; len(built) < size; i++ {
-		built[fmt.Sprint("a", i)] = runtime.DeepCopyJSONValue(other)
+	for i := 0; len(built) < size && b.values < mostValues; i++ {
+		built[fmt.Sprint("a", i)] = other()
 	}
 	return built
 }
 
-func (at *place) buildList(size int) []any {
-	items := make([]any, 0, size)
-	for len(items) < size {
-		var item any = "a"
-		if len(at.children) > 0 {
-			item = at.children[0].build()
+func (b *builder) list(at *place, size int) []any {
+	items, item := make([]any, 0, size), at.child(fieldpath.EveryItem)
+	for len(items) < size && b.values < mostValues {
+		if item == nil {
+			items = append(items, "a")
+			continue
 		}
-		items = append(items, Distinct(at.node, items, item))
+		if keys := at.node.Keys; len(items) > 0 && len(keys) > 0 {
+			item.child(fieldpath.Segment{Name: keys[len(keys)-1]}).vary(len(items))
+		} else if len(items) > 0 && ptr.Deref(at.node.Props.XListType, "") == "set" {
+			item.vary(len(items))
+		}
+		items = append(items, Distinct(at.node, items, b.build(item)))
 	}
 	return items
+}
+
+func (at *place) child(segment fieldpath.Segment) *place {
+	return xslices.Find(at.children, func(child *place) bool { return child.path[len(child.path)-1] == segment })
+}
+
+// vary tries the next number, or a text that counts in letters. That is far quicker than a search for each item.
+func (at *place) vary(count int) {
+	if at == nil {
+		return
+	}
+	letters := strings.Map(func(digit rune) rune { return digit - '0' + 'a' }, strconv.Itoa(count))
+	for _, next := range []sample{
+		{kind: whole, number: at.value.number + 1}, {kind: text, text: "a" + letters},
+		{kind: text, text: strings.TrimRight(at.value.text, "0123456789") + strconv.Itoa(count)},
+	} {
+		if next.kind == at.value.kind && at.fits(next) {
+			at.value = next
+			return
+		}
+	}
 }
 
 // Distinct returns an item, or one much like it, that a list of type set or map can have beside the others.

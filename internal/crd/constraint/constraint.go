@@ -7,6 +7,7 @@
 package constraint
 
 import (
+	"cmp"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -31,10 +32,23 @@ type Guess struct{ Value, Stored any }
 // Violate looks for a value of Old in which the path of Next fails the keywords or their rules.
 // proven says that there is none.
 func (s Schemas) Violate(at fieldpath.Path, keywords *Props) (guess Guess, proven bool) {
-	p := &problem{Schemas: s, places: map[string]*place{}, atoms: map[condition]*atom{}, loops: map[string]verdict{}}
-	if p.Next == nil {
-		p.Next = p.Old
+	p := newProblem(s)
+	guess, proven = p.violate(at, keywords)
+	if !proven && len(p.loops) > 0 {
+		// That an item exists may follow from the one that an old rule asks for.
+		p = newProblem(s)
+		p.factsChoose = true
+		_, proven = p.violate(at, keywords)
 	}
+	return guess, proven
+}
+
+func newProblem(s Schemas) *problem {
+	s.Next = cmp.Or(s.Next, s.Old)
+	return &problem{Schemas: s, places: map[string]*place{}, atoms: map[condition]*atom{}, loops: map[string]verdict{}}
+}
+
+func (p *problem) violate(at fieldpath.Path, keywords *Props) (guess Guess, proven bool) {
 	target := reference{path: at, next: true}
 	p.goalPaths = p.sourcePaths(target)
 	// The goal goes first, since it chooses which item of each list is looked at.
@@ -52,9 +66,9 @@ func (s Schemas) Violate(at fieldpath.Path, keywords *Props) (guess Guess, prove
 	if found, _ := search.satisfy(slices.Insert(p.facts, 0, goal), goal); !found {
 		return guess, !search.gaveUp()
 	}
-	guess.Value = root.build()
+	guess.Value = new(builder).build(root)
 	if stored := p.places[placeName(nil, true)]; stored != nil && stored.present.atom.truth == yes {
-		guess.Stored = stored.build()
+		guess.Stored = new(builder).build(stored)
 	}
 	return guess, false
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strings"
 
+	"k8s.io/kube-openapi/pkg/validation/strfmt"
+
 	"github.com/convgen/convgen/internal/crd/validator"
 )
 
@@ -36,5 +38,8 @@ func (p *problem) format(at *place, name string) *formula {
 		return always
 	}
 	own := p.atom(condition{test: hasFormat, operand: sample{text: name}, place: at})
+	if !strfmt.Default.Validates(name, "") {
+		own = and(own, p.hasSize(at, 1))
+	}
 	return implies(p.is(at, text), and(own, p.format(at, widerFormat[name])))
 }

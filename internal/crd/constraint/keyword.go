@@ -77,6 +77,9 @@ func (p *problem) bound(at *place, limit *float64, exclusive bool, inside, outsi
 		}
 		return not(p.compare(at, outside, limit))
 	}
+	if math.Abs(*limit) >= 1<<63 && *limit != math.MinInt64 { // for a whole number, it overflows
+		return and(holds(*limit), implies(p.is(at, whole), p.opaque(at.name, inside, *limit, exclusive)))
+	}
 	if *limit == math.Trunc(*limit) {
 		return holds(*limit)
 	}

@@ -22,6 +22,8 @@ type problem struct {
 	loops map[string]verdict
 	// isStating is set once the goal is made.
 	isStating bool
+	// factsChoose leaves the choice of items to the old rules that ask for one.
+	factsChoose bool
 }
 
 // place is where the old schema may have a value. A wildcard in its path stands for one item, the same throughout.

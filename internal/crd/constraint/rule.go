@@ -52,6 +52,8 @@ type variable struct {
 	reference
 	// isKey is for the key of the map's value at the path, and isOptional for oldSelf under optionalOldSelf.
 	isKey, isOptional bool
+	// isOpaque is for a value that has no path.
+	isOpaque bool
 	// condition is for an item of a list such as [has(self.a), has(self.b)].
 	condition *verdict
 	// name, if set, is how it is spelled.
@@ -96,6 +98,11 @@ func (s scope) verdict(e ast.Expr) verdict {
 		return s.verdict(args[0]).or(s.verdict(args[1]))
 	case name == operators.Conditional:
 		return choose(s.verdict(args[0]), s.verdict(args[1]), s.verdict(args[2]))
+	}
+	if v, ok := s.withOptional(e); ok {
+		return v
+	}
+	switch name := e.AsCall().FunctionName(); {
 	case name == operators.NotEquals:
 		return s.equality(args[0], args[1]).not()
 	case name == operators.Equals:
@@ -119,9 +126,13 @@ func (s scope) verdict(e ast.Expr) verdict {
 // resolve follows selections from a variable.
 func (s scope) resolve(e ast.Expr) (reference, bool) {
 	if v, ok := s.variables[e.AsIdent()]; ok {
-		return v.reference, !v.isKey && !v.isOptional && v.condition == nil
+		return v.reference, !v.isKey && !v.isOptional && !v.isOpaque && v.condition == nil
 	}
 	args := celrule.Children(e)
+	if e.AsCall().FunctionName() == "value" && len(args) == 1 {
+		r, _, ok := s.optional(args[0])
+		return r, ok
+	}
 	if len(args) == 0 || e.Kind() != ast.SelectKind && e.AsCall().FunctionName() != operators.Index {
 		return reference{}, false
 	}
@@ -166,6 +177,11 @@ func (s scope) term(e ast.Expr, wanted kinds) (at *place, works *formula) {
 		return s.keyOf(s.valueOf(v.parent())), always
 	}
 	name := s.spell(e)
+	if value := celrule.Literal(e); value != nil {
+		at = s.computed("the value of "+name, anything)
+		s.facts = append(s.facts, s.equals(at, value))
+		return at, s.is(at, wanted)
+	}
 	at = s.computed("the value of "+name, anything|null)
 	return at, and(s.opaque("works", name), s.is(at, wanted))
 }

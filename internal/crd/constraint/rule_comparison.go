@@ -4,6 +4,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
@@ -18,6 +19,9 @@ var textTests = map[string][2]string{"startsWith": {"^", ""}, "endsWith": {"", "
 func (s scope) test(name string, args []ast.Expr) (verdict, bool) {
 	if len(args) == 1 && name == operators.Has {
 		return s.has(args[0])
+	}
+	if len(args) == 1 && name == "hasValue" {
+		return s.hasValue(args[0])
 	}
 	if len(args) != 2 {
 		return verdict{}, false
@@ -55,7 +59,7 @@ func (s scope) test(name string, args []ast.Expr) (verdict, bool) {
 func (s scope) has(e ast.Expr) (verdict, bool) {
 	r, ok := s.resolve(e)
 	if !ok || len(r.path) == 0 {
-		return verdict{}, false
+		return s.hasValue(e)
 	}
 	if s.nodeOf(r.parent()).IsMap() { // a key counts also if its value is null
 		return whether(s.present(r)).onlyIf(s.isSet(r.parent())), true
@@ -85,11 +89,14 @@ func (s scope) equality(a, b ast.Expr) verdict {
 	if same, works := s.staysTheSame(a, b); same != nil {
 		return whether(same).onlyIf(works)
 	}
+	if v, ok := s.equalOptionals(a, b); ok {
+		return v
+	}
 	names := xslices.Sorted([]string{s.spell(a), s.spell(b)})
-	return s.between(a, b, names[0]+" == "+names[1])
+	return s.between(a, b, "==", s.opaque(names[0], "==", names[1]))
 }
 
-// staysTheSame is nil unless the two are a value and its stored one. It means the same for any type.
+// staysTheSame is nil unless the two are a value and its stored one. It means the same also where a type widens.
 func (s scope) staysTheSame(a, b ast.Expr) (same, works *formula) {
 	first, isFirst := s.resolve(a)
 	second, isSecond := s.resolve(b)
@@ -101,19 +108,22 @@ func (s scope) staysTheSame(a, b ast.Expr) (same, works *formula) {
 	if s.sources(first) == nil { // it has its default in both
 		return always, works
 	}
+	if first.next && differs(s.valueOf(first).node, s.nodeOf(first), typedFormat) { // 1h was the same as 60m
+		return nil, nil
+	}
 	return s.same(s.valueOf(first)), works
 }
 
 // between is a comparison that has no model. Of two paths it is at least known when it is an error.
-func (s scope) between(a, b ast.Expr, name string) verdict {
+func (s scope) between(a, b ast.Expr, operator string, holds *formula) verdict {
 	first, isFirst := s.resolve(a)
 	second, isSecond := s.resolve(b)
 	for _, kind := range []kinds{text, number, boolean, object, list} {
 		if isFirst && isSecond && s.isPlain(first, kind) && s.isPlain(second, kind) {
-			return whether(s.opaque("holds", name)).onlyIf(and(s.isSet(first), s.isSet(second)))
+			return whether(holds).onlyIf(and(s.isSet(first), s.isSet(second)))
 		}
 	}
-	return s.unknown(name)
+	return whether(holds).onlyIf(s.opaque("works", operator, xslices.Sorted([]string{s.spell(a), s.spell(b)})))
 }
 
 var conditions = []string{
@@ -124,17 +134,29 @@ var conditions = []string{
 func isCondition(e ast.Expr) bool { return slices.Contains(conditions, e.AsCall().FunctionName()) }
 
 func (s scope) less(a, b ast.Expr) verdict {
-	if limit, ok := celrule.Literal(b).(float64); ok {
+	if limit, ok := limitIn(b); ok {
 		return s.compareTo(a, isBelow, limit)
 	}
-	if limit, ok := celrule.Literal(a).(float64); ok {
+	if limit, ok := limitIn(a); ok {
 		return s.compareTo(b, isAbove, limit)
 	}
-	v := s.between(a, b, s.spell(a)+" < "+s.spell(b))
+	first, second := s.spell(a), s.spell(b)
+	holds := and(s.opaque(first, "<", second), not(s.opaque(second, "<", first)))
 	if same, _ := s.staysTheSame(a, b); same != nil {
-		return whether(and(v.isTrue, not(same))).onlyIf(v.works())
+		holds = and(holds, not(same))
 	}
-	return v
+	return s.between(a, b, "<", holds)
+}
+
+// limitIn also takes a duration as its seconds. Nothing can be compared with both.
+func limitIn(e ast.Expr) (float64, bool) {
+	if args := celrule.Children(e); e.AsCall().FunctionName() == "duration" && len(args) == 1 {
+		text, _ := celrule.Literal(args[0]).(string)
+		duration, err := time.ParseDuration(text)
+		return duration.Seconds(), err == nil
+	}
+	limit, ok := celrule.Literal(e).(float64)
+	return limit, ok
 }
 
 func (s scope) compareTo(e ast.Expr, t test, limit float64) verdict {
@@ -175,6 +197,9 @@ func (s scope) counts(e ast.Expr, least float64) verdict {
 	of := celrule.Children(e)[0]
 	if isLoop(of, operators.Filter) {
 		return s.loop(celrule.Children(of)).counts(least)
+	}
+	if of.Kind() == ast.ListKind && len(celrule.Children(of)) == 0 {
+		return whether(constant(least <= 0))
 	}
 	at, works := s.term(of, text|list|object)
 	return whether(s.hasSize(at, least)).onlyIf(works)

@@ -3,8 +3,10 @@ package constraint
 import (
 	"fmt"
 	"maps"
+	"strings"
 
 	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
 
 	"github.com/convgen/convgen/internal/crd/celrule"
 	"github.com/convgen/convgen/internal/support/xslices"
@@ -25,15 +27,15 @@ type loop struct {
 
 // loop reads the operands of a macro such as all: a list, a variable and a condition.
 func (s scope) loop(args []ast.Expr) loop {
-	l := loop{problem: s.problem, name: s.spellLoop(args)}
+	l := loop{problem: s.problem, name: s.spellLoop(operators.All, args)}
 	with := func(v variable) verdict {
 		inner := scope{s.problem, maps.Clone(s.variables)}
 		inner.variables[args[1].AsIdent()] = v
 		return inner.verdict(args[2])
 	}
 	items := args[0].AsList().Elements()
-	if len(items) > 0 && len(xslices.Filter(items, isCondition)) == len(items) {
-		l.works = always
+	if args[0].Kind() == ast.ListKind && len(xslices.Filter(items, isCondition)) == len(items) {
+		l.ofEach, l.works = []verdict{}, always
 		for _, item := range items {
 			condition := s.verdict(item)
 			l.ofEach = append(l.ofEach, with(variable{condition: &condition, name: s.spell(item)}))
@@ -70,7 +72,9 @@ func (s scope) contains(value any, e ast.Expr) (verdict, bool) {
 
 func (l loop) all() verdict { return l.forEach("all ", func(v verdict) verdict { return v }) }
 
-func (l loop) exists() verdict { return l.forEach("none ", verdict.not).not() }
+const noItem = "none "
+
+func (l loop) exists() verdict { return l.forEach(noItem, verdict.not).not() }
 
 func (l loop) forEach(name string, holds func(verdict) verdict) verdict {
 	switch {
@@ -110,18 +114,19 @@ func countOf(conditions []verdict, least float64) verdict {
 	return whether(atLeast(int(min(least, exact)), holds...)).onlyIf(and(xslices.Map(conditions, verdict.works)...))
 }
 
-// forAll judges a list by its one item that has a place. The goal's first loop over a list chooses that to be the
+// forAll judges a list by its one item that has a place. One loop over a list may choose that to be the
 // worst item, which then decides alone. Any other loop must hold for that item, and for the others.
 func (p *problem) forAll(at *place, name string, ofItem func() verdict) verdict {
+	mayChoose := !p.isStating && !p.factsChoose || p.isStating && p.factsChoose && strings.HasPrefix(name, noItem)
 	name = at.name + name
 	if known, ok := p.loops[name]; ok {
 		return known
 	}
 	item := at.item(p)
-	if item == nil || p.isStating && !item.isChosen && at.node.Props.Default != nil { // an example leaves that out
-		return p.unknown(name)
+	if item == nil || p.isStating && !p.factsChoose && !item.isChosen && at.node.Props.Default != nil {
+		return p.unknown(name) // a list with a default is best left out of a witness
 	}
-	decides := !p.isStating && !item.isChosen
+	decides := mayChoose && !item.isChosen
 	item.isChosen = item.isChosen || decides
 	v := whether(not(p.hasSize(at, 1))).or(ofItem())
 	if !decides {

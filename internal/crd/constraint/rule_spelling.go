@@ -14,7 +14,7 @@ import (
 	"github.com/convgen/convgen/internal/support/xslices"
 )
 
-var loops = []string{operators.All, operators.Exists, operators.ExistsOne, operators.Map, operators.Filter}
+var loops = []string{operators.All, operators.Exists, operators.ExistsOne, "existsOne", operators.Map, operators.Filter}
 
 // neutral has the operand that an operator passes over.
 var neutral = map[string]string{operators.LogicalAnd: "true", operators.LogicalOr: "false"}
@@ -39,12 +39,12 @@ func (s scope) spell(e ast.Expr) string {
 		return fmt.Sprintf("%#v %[1]T", e.AsLiteral())
 	case e.Kind() == ast.SelectKind:
 		return s.spell(args[0]) + "." + e.AsSelect().FieldName()
-	case len(args) == 3 && slices.Contains(loops, name):
-		return name + s.spellLoop(args)
+	case len(args) >= 3 && slices.Contains(loops, name):
+		return name + s.spellLoop(name, args)
 	case name == operators.Has && len(args) == 1 && s.isNeverSet(args[0]):
 		return "false"
-	case name == operators.LogicalNot && s.spell(args[0]) == "false":
-		return "true"
+	case name == operators.LogicalNot:
+		return strings.Replace("!("+s.spell(args[0])+")", "!(false)", "true", 1)
 	case neutral[name] != "":
 		return s.spellLogic(name, args)
 	}
@@ -67,9 +67,9 @@ func (s scope) spellLogic(operator string, args []ast.Expr) string {
 }
 
 // spellLoop names the variable by its depth. It keeps its path, to know which of its fields are new.
-func (s scope) spellLoop(args []ast.Expr) string {
+func (s scope) spellLoop(macro string, args []ast.Expr) string {
 	item, ok := s.itemOf(args[0])
-	item.isOptional = !ok
+	item.isOpaque = !ok
 	depth := 0
 	for _, v := range s.variables {
 		if strings.HasPrefix(v.name, "$") {
@@ -79,7 +79,11 @@ func (s scope) spellLoop(args []ast.Expr) string {
 	item.name = strings.Repeat("$", depth+1)
 	inner := scope{s.problem, maps.Clone(s.variables)}
 	inner.variables[args[1].AsIdent()] = item
-	return "(" + s.spell(args[0]) + ", " + item.name + ", " + inner.spell(args[2]) + ")"
+	if len(args) > 3 && macro != operators.Map { // an index or a key, and a value
+		inner.variables[args[1].AsIdent()] = variable{isOpaque: true, name: item.name}
+		inner.variables[args[2].AsIdent()] = variable{isOpaque: true, name: item.name + "$"}
+	}
+	return "(" + s.spell(args[0]) + ", " + strings.Join(xslices.Map(args[1:], inner.spell), ", ") + ")"
 }
 
 func (s scope) startsAtNamed(e ast.Expr) bool {
@@ -109,19 +113,24 @@ func (s scope) spellPath(r reference) string {
 // Retyped reports whether CEL gives another type to a value that both schemas have, or to one inside it.
 // The same rule may then judge the same value differently.
 func Retyped(old, next *schema.Node) bool {
+	return differs(old, next, func(p *Props) string { return fmt.Sprint(typesOf(p), typedFormat(p)) })
+}
+
+func typedFormat(p *Props) string {
+	if slices.Contains(typedFormats, p.Format) {
+		return p.Format
+	}
+	return ""
+}
+
+func differs(old, next *schema.Node, in func(*Props) string) bool {
 	if old == nil || next == nil || old == next {
 		return false
 	}
-	typed := func(n *schema.Node) string {
-		if slices.Contains(typedFormats, n.Props.Format) {
-			return n.Props.Format
-		}
-		return fmt.Sprint(typesOf(n.Props))
-	}
 	for name, field := range old.Fields {
-		if Retyped(field, next.Field(name)) {
+		if differs(field, next.Field(name), in) {
 			return true
 		}
 	}
-	return typed(old) != typed(next) || Retyped(old.Items, next.Items) || Retyped(old.Others, next.Others)
+	return in(old.Props) != in(next.Props) || differs(old.Items, next.Items, in) || differs(old.Others, next.Others, in)
 }

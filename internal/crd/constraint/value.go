@@ -83,9 +83,9 @@ func (at *place) sizes() (least, most float64) {
 }
 
 func (at *place) texts(work *int) (values []sample, areAll bool) {
-	const longest, searchWork = 1 << 16, 20_000
+	const searchWork = 20_000
 	least, most := at.sizes()
-	if least > min(most, longest) {
+	if least > min(most, MostLetters) {
 		return nil, least > most
 	}
 	query := pattern.Query{Shortest: int(least), Longest: int(min(most, math.MaxInt32))}

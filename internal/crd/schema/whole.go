@@ -54,6 +54,11 @@ func (n *Node) complete(inPreservedList bool) (err error) {
 		kept := n.Type
 		err, n.Type = n.readObject(preserves, nil), kept
 	}
+	if items := n.Props.Items; n.Type == shape.Any && items != nil && items.Schema != nil && err == nil {
+		if n.Items, err = fromProps(items.Schema, nil); err == nil {
+			err = n.Items.complete(preserves)
+		}
+	}
 	for name, field := range n.Fields {
 		if declared, ok := n.Props.Properties[name]; ok && field == Anything && err == nil {
 			// An embedded resource's own fields are validated, and never pruned.
@@ -70,6 +75,8 @@ func (n *Node) complete(inPreservedList bool) (err error) {
 		err = n.Others.complete(false)
 	case others != nil && others.Allows:
 		n.Others = hollow
+	case others != nil: // any other field is refused
+		n.Others = nil
 	case preserves:
 		n.Others = Anything
 	}
@@ -89,11 +96,11 @@ func (n *Node) Inner(segment fieldpath.Segment) *Node {
 		return n
 	case segment.IsItem() && n == hollow:
 		return hollow
-	case segment.IsItem() && n.Type != shape.Any:
+	case segment.IsItem() && (n.Type != shape.Any || n.Items != nil):
 		return n.Items
 	case segment.Kind == fieldpath.Field && n.Fields[segment.Name] != nil:
 		return n.Fields[segment.Name]
-	case n.Type == shape.Any && n != hollow && (n.Others == nil || segment.IsItem()):
+	case n.Type == shape.Any && n != hollow && (n.Fields == nil || segment.IsItem()):
 		return Anything
 	}
 	return n.Others

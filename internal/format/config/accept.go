@@ -33,7 +33,7 @@ func readAccept(v strictyaml.Value) Accept {
 		"path":    intoPath(&accept.Path),
 		"reason": func(v strictyaml.Value) {
 			accept.Reason = strings.TrimSpace(v.Text())
-			if accept.Reason == "" {
+			if strings.Trim(accept.Reason, ". ") == "" {
 				v.Fail("the reason is empty; say why this is meant")
 			}
 		},

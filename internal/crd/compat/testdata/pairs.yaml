@@ -203,3 +203,78 @@ a field that no valid object has becomes a list:
   before: {type: object, not: {required: [a]}, properties: {a: {type: string}}}
   after: {properties: {a: {type: array, items: {type: string}}}}
   want: [type spec.a]
+
+a null that was pruned meets an enum:
+  before: {type: string, enum: [a]}
+  after: {nullable: true}
+  want: ["nullable spec: rejected"]
+or oneOf:
+  before: {type: object, properties: *abc, oneOf: [{required: [a]}, {required: [b]}]}
+  after: {properties: {a: {nullable: true}}}
+  want: ["nullable spec.a: rejected"]
+or a rule:
+  before: {type: object, additionalProperties: {type: string}, x-kubernetes-validations: [{rule: "self.all(k, self[k].size() > 0)"}]}
+  after: {additionalProperties: {nullable: true}}
+  want: ["nullable spec.*: rejected"]
+or nothing:
+  before: {type: object, properties: *abc, x-kubernetes-validations: [{rule: "has(self.a) || has(self.b)"}]}
+  after: {properties: {a: {nullable: true}}}
+a required field loses its default:
+  before: {type: object, required: [a], properties: {a: {type: string, default: x}}}
+  after: {properties: {a: {default: null}}}
+  want: ["default spec.a: rejected"]
+a new block's default fails once it has its own defaults:
+  before: {type: object, properties: *abc}
+  after:
+    properties:
+      d:
+        type: object
+        default: {}
+        properties: {mode: {type: string, default: Custom}, key: {type: string}}
+        x-kubernetes-validations: [{rule: "!has(self.mode) || has(self.key)"}]
+  want: [added spec.d, "default spec.d: rejected"]
+a new default meets a count further up:
+  before: {type: object, allOf: [{properties: {p: {maxProperties: 1}}}], properties: {p: {type: object, properties: *abc}}}
+  after: {properties: {p: {properties: {d: {type: string, default: x}}}}}
+  want: ["logic spec: rejected, spared until spec", added spec.p.d]
+equal durations become different texts:
+  before: {type: string, format: duration, enum: [1h, 60m], x-kubernetes-validations: [{rule: self == oldSelf}]}
+  after: {format: null}
+  want: ["rule spec: an update is rejected"]
+free-form content gets items:
+  before: {x-kubernetes-preserve-unknown-fields: true}
+  after: {items: {type: string}}
+  want: ["type spec[*]: rejected, spared until spec"]
+other fields are refused:
+  before: {type: object, x-kubernetes-preserve-unknown-fields: true}
+  after: {additionalProperties: false}
+  want: ["unknown-fields spec: rejected"]
+a long list of type map:
+  before:
+    type: array
+    x-kubernetes-list-type: map
+    x-kubernetes-list-map-keys: [a]
+    items: {type: object, required: [a], properties: *abc}
+  after: {maxItems: 256}
+  want: ["bound spec: rejected, spared until spec"]
+a format is never empty:
+  before: {type: string, format: date-time}
+  after: {minLength: 1}
+optional syntax:
+  before: {type: object, properties: *abc, x-kubernetes-validations: [{rule: "has(self.b) && (!has(self.a) || self.a != 'x')"}]}
+  after:
+    properties: {d: {type: string}}
+    x-kubernetes-validations:
+    - rule: self.?b.hasValue() && self.?a.orValue('') != 'x'
+    - rule: self.?d == oldSelf.?d && size(self.?d.orValue('')) < 3
+  want: [added spec.d]
+looser comparisons:
+  before:
+    type: object
+    required: [a, b, c]
+    properties: *abc
+    x-kubernetes-validations: [{rule: "self.a < self.b && duration(self.c) >= duration('10s')"}]
+  after: {x-kubernetes-validations: [{rule: "self.a <= self.b && duration(self.c) >= duration('1s')"}]}
+more items would do:
+  before: {type: array, items: {type: string}, x-kubernetes-validations: [{rule: "self.exists(e, e == 'x') && self.all(i, v, i < 2 || v == '')"}]}
+  after: {x-kubernetes-validations: [{rule: "self.exists(e, e == 'x' || e == 'y') && self.all(k, w, k < 2 || w == '')"}]}
