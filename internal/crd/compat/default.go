@@ -12,16 +12,16 @@ func (c *comparison) defaults(at fieldpath.Path, old, next *schema.Node) {
 	if len(at) == 0 || old.Props.Default == nil && next.Props.Default == nil {
 		return
 	}
-	was, is := content(old.Props.Default), content(next.Props.Default)
-	change, isField := Change{Path: at, Type: Default, Detail: was + " to " + is}, at[len(at)-1].Kind == fieldpath.Field
-	replacedNull := old.Props.Default != nil && !old.IsNullable()
+	change := Change{Path: at, Type: Default}
+	was, is := content(c.Old.DefaultAt(at)), content(c.Next.DefaultAt(at))
+	forNull, nowForNull := content(old.Props.Default), content(next.Props.Default)
 	switch {
-	case was != is && isField && !c.isAlwaysGiven(at, old) && !c.judge.defaultsAlike(at):
+	case was != is && !c.isAlwaysGiven(at, old) && !c.judge.defaultsAlike(at):
+		change.Detail = was + " to " + is
 		c.check(change, experiment{at: at, edit: unset})
-	case was != is && !isField && replacedNull: // an item or a map's value has a default only for null
-		c.check(change, experiment{at: at, edit: setNull})
-	case replacedNull && next.IsNullable():
-		change.Detail = "null no longer becomes " + was
+	case old.Props.Default == nil || old.IsNullable():
+	case keepsNull(next) || was == is && forNull != nowForNull:
+		change.Detail = "null no longer becomes " + forNull
 		c.check(change, experiment{at: at, edit: setNull})
 	}
 }

@@ -44,7 +44,7 @@ func newRelease(t testing.TB, spec string) (r release, refused error) {
 		return r, err
 	}
 	errs := structural.ValidateStructural(nil, s)
-	if errs == nil {
+	if len(errs) == 0 {
 		errs, err = defaulting.ValidateDefaults(context.Background(), nil, s, true, true)
 	}
 	if err = errors.Join(err, errs.ToAggregate()); err != nil {

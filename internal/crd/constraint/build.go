@@ -13,14 +13,23 @@ import (
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
-// These keep a value small. One that needs more comes out too short, and the validator says so.
+// These keep a value small.
 const (
 	MostItems, MostLetters = 1100, 1 << 16
-	mostValues             = 20_000
+	mostValues             = 3000
 )
 
 // builder makes the value that a search has settled on, as sigs.k8s.io/json would decode it.
 type builder struct{ values int }
+
+// build returns nil for a value that is too large.
+func build(root *place) any {
+	b := new(builder)
+	if value := b.build(root); b.values < mostValues {
+		return value
+	}
+	return nil
+}
 
 func (b *builder) build(at *place) any {
 	b.values++

@@ -66,9 +66,9 @@ func (p *problem) violate(at fieldpath.Path, keywords *Props) (guess Guess, prov
 	if found, _ := search.satisfy(slices.Insert(p.facts, 0, goal), goal); !found {
 		return guess, !search.gaveUp()
 	}
-	guess.Value = new(builder).build(root)
+	guess.Value = build(root)
 	if stored := p.places[placeName(nil, true)]; stored != nil && stored.present.atom.truth == yes {
-		guess.Stored = new(builder).build(stored)
+		guess.Stored = build(stored)
 	}
 	return guess, false
 }

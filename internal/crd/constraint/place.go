@@ -110,7 +110,7 @@ func (p *problem) describe(at *place) {
 	}
 	if segment.Kind != fieldpath.Field {
 		p.facts = append(p.facts, implies(inside, at.present))
-	} else if at.node.Props.Default != nil && at.parent.node.Field(segment.Name) != nil {
+	} else if p.Old.DefaultAt(at.path) != nil {
 		p.facts = append(p.facts, implies(and(at.parent.present, p.is(at.parent, object)), at.present))
 	}
 }

@@ -67,7 +67,7 @@ func (p *problem) present(r reference) *formula {
 	n := p.nodeOf(r)
 	switch {
 	case !r.next || len(r.path) == 0 || n == nil:
-	case n.Props.Default != nil && r.path[len(r.path)-1].Kind == fieldpath.Field:
+	case p.Next.DefaultAt(r.path) != nil:
 		return p.holdsObject(r.parent())
 	case sources == nil && p.isDefaultedAbove(r):
 		return and(p.present(r.parent()), p.opaque("the default has", r.stored, r.path))

@@ -113,3 +113,14 @@ func (n *Node) Kept(path fieldpath.Path) *Node {
 	}
 	return n
 }
+
+// DefaultAt returns what a missing field gets, or nil. The default of an item or a map's value is only for a null.
+func (n *Node) DefaultAt(path fieldpath.Path) *apiextensionsv1.JSON {
+	if len(path) == 0 || path[len(path)-1].Kind != fieldpath.Field {
+		return nil
+	}
+	if field := n.Kept(path[:len(path)-1]).Field(path[len(path)-1].Name); field != nil {
+		return field.Props.Default
+	}
+	return nil
+}

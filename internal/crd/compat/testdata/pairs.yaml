@@ -278,3 +278,15 @@ looser comparisons:
 more items would do:
   before: {type: array, items: {type: string}, x-kubernetes-validations: [{rule: "self.exists(e, e == 'x') && self.all(i, v, i < 2 || v == '')"}]}
   after: {x-kubernetes-validations: [{rule: "self.exists(e, e == 'x' || e == 'y') && self.all(k, w, k < 2 || w == '')"}]}
+every valid object is too large for a witness:
+  before: {type: array, minItems: 1000, items: {type: array, minItems: 1000, items: {type: string}}}
+  after: {items: {items: {maxLength: 1}}}
+  want: ["bound spec[*][*]: cannot tell"]
+a map's default is only for null:
+  before: {type: object, additionalProperties: {type: string, default: x}}
+  after: {required: [a]}
+  want: ["required spec.a: rejected, spared until spec"]
+so it does not stand in for a field's:
+  before: {type: object, properties: {a: {type: string, default: x}}}
+  after: {properties: null, additionalProperties: {type: string, default: x}}
+  want: ["default spec.a: changed"]
