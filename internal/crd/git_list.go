@@ -20,7 +20,8 @@ func listBlobs(revision, path string) (dir string, blobs []*blob, err error) {
 		return "", nil, fmt.Errorf("%s is neither a path nor a git revision (%w); in a shallow clone, fetch it first",
 			revision, err)
 	}
-	l := lister{dir: dir, revision: revision, tree: strings.TrimSpace(string(tree)), named: name, seen: map[string]bool{}}
+	l := lister{dir: dir, revision: revision, named: name, seen: map[string]bool{}}
+	l.tree = strings.TrimSpace(string(tree))
 	err = l.list("", "--literal-pathspecs", "ls-tree", "-r", "-z", l.tree, "--", name)
 	return dir, l.blobs, err
 }

@@ -81,7 +81,8 @@ func (k *Kind) changesSince(earlier *crd.CRD) ([]ReleaseChange, error) {
 			changes = append(changes, withoutWitnesses(Change{To: name, Change: VersionAdded, Warning: warning})...)
 		}
 	}
-	changes = append(changes, withoutWitnesses(k.newSince(earlier, crd.UsesWebhook(old) || storesLess(old, current))...)...)
+	needsWebhook := crd.UsesWebhook(old) || storesLess(old, current)
+	changes = append(changes, withoutWitnesses(k.newSince(earlier, needsWebhook)...)...)
 	for i := range changes {
 		changes[i].CRD, changes[i].Kind = k.CRDName(), k.Name()
 	}

@@ -29,7 +29,8 @@ func (r Report) Findings(crdPaths []string) (findings finding.List) {
 	places := newLocator(crdPaths)
 	for _, e := range r {
 		advice := cmp.Or(e.Warning, onlyIf(e.CannotTell, cannotTellAdvice), breakingAdvice)
-		f := e.Code.Atf(places.place(e.ReleaseChange), "%s: %s", string(e.Change.Change)+inParentheses(e.Detail), advice)
+		what := string(e.Change.Change) + inParentheses(e.Detail)
+		f := e.Code.Atf(places.place(e.ReleaseChange), "%s: %s", what, advice)
 		f.Severity = e.Severity
 		findings = append(findings, f)
 	}

@@ -46,9 +46,10 @@ func (e experiment) start(s constraint.Schemas) (guess constraint.Guess, proven 
 
 func (e experiment) apply(object any) {
 	for _, spot := range spotsAt(object, e.at) {
-		if e.edit == unset {
+		switch e.edit {
+		case unset:
 			spot.remove()
-		} else if e.edit == setNull {
+		case setNull:
 			spot.set(nil)
 		}
 	}

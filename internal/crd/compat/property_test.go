@@ -114,8 +114,8 @@ func holds(whole, part any) bool {
 		}
 		return ok
 	case []any:
-		items, _ := whole.([]any)
-		return slices.EqualFunc(items, part, holds)
+		items, ok := whole.([]any)
+		return ok && slices.EqualFunc(items, part, holds)
 	}
 	return reflect.DeepEqual(whole, part)
 }

@@ -15,8 +15,9 @@ import (
 
 // These keep a value small.
 const (
-	MostItems, MostLetters = 1100, 1 << 16
-	mostValues             = 3000
+	MostItems   = 1100
+	MostLetters = 1 << 16
+	mostValues  = 3000
 )
 
 // builder makes the value that a search has settled on, as sigs.k8s.io/json would decode it.

@@ -89,14 +89,14 @@ func (s scope) verdict(e ast.Expr) verdict {
 		return *condition
 	}
 	args := celrule.Children(e)
-	switch name := e.AsCall().FunctionName(); {
-	case name == operators.LogicalNot:
+	switch e.AsCall().FunctionName() {
+	case operators.LogicalNot:
 		return s.verdict(args[0]).not()
-	case name == operators.LogicalAnd:
+	case operators.LogicalAnd:
 		return s.verdict(args[0]).and(s.verdict(args[1]))
-	case name == operators.LogicalOr:
+	case operators.LogicalOr:
 		return s.verdict(args[0]).or(s.verdict(args[1]))
-	case name == operators.Conditional:
+	case operators.Conditional:
 		return choose(s.verdict(args[0]), s.verdict(args[1]), s.verdict(args[2]))
 	}
 	if v, ok := s.withOptional(e); ok {
