@@ -2,22 +2,16 @@ package validation
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/convgen/convgen/internal/crd/celrule"
+	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/crd/validator"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
-
-// placeholder finds those of envsubst, Flux, kustomize, templates and Argo CD's Vault plugin.
-var placeholder = regexp.MustCompile(`\$\{.+\}|\$\(\w+\)|\{\{.+\}\}|\$[A-Z_][A-Z0-9_]+\b|<path:.+>|^<[\w -]+>$`)
-
-// HasPlaceholder reports whether a text is, or has, one that a tool replaces before it applies the manifest.
-func HasPlaceholder(text string) bool { return placeholder.MatchString(text) }
 
 // withPatchedBlocks returns the manifest's JSON with the blocks that its patches make on their way.
 func (m Manifest) withPatchedBlocks() []byte {
@@ -36,6 +30,7 @@ func (m Manifest) withPatchedBlocks() []byte {
 // unknowns are the places where the API server may not get what a manifest has.
 type unknowns struct {
 	Manifest
+	schema       *schema.Node
 	defaulted    *jsontree.Node
 	placeholders []fieldpath.Path
 	// malformed are missing, or of another type. The API server would run no rule beside them.
@@ -52,14 +47,14 @@ const (
 )
 
 // weigh marks the violations that need not be the finished object's.
-func (m Manifest) weigh(found []violation, defaulted validator.Object) {
-	u := unknowns{Manifest: m}
+func (m Manifest) weigh(found []violation, root *schema.Node, defaulted validator.Object) {
+	u := unknowns{Manifest: m, schema: root}
 	u.defaulted, _ = jsontree.Marshal(defaulted) // it came from JSON
 	if metadata := m.Value.Get("metadata"); metadata.Get("name") == nil {
 		u.Patched = append(slices.Clone(m.Patched), fieldpath.Of("metadata", "name"))
 	}
 	fieldpath.Path{}.Walk(m.Value, func(path fieldpath.Path, value *jsontree.Node) bool {
-		if HasPlaceholder(value.Text()) || HasPlaceholder(path[len(path)-1].Name) {
+		if HasPlaceholder(value.Text()) || isComputedKey(path[len(path)-1].Name) {
 			u.placeholders = append(u.placeholders, path)
 		}
 		return true
@@ -89,7 +84,7 @@ func (m Manifest) weigh(found []violation, defaulted validator.Object) {
 
 func (u unknowns) doubtOfValue(v violation) string {
 	if v.err == nil {
-		if HasPlaceholder(v.path[len(v.path)-1].Name) {
+		if isComputedKey(v.path[len(v.path)-1].Name) {
 			return byPlaceholder
 		}
 		return ""
@@ -100,6 +95,8 @@ func (u unknowns) doubtOfValue(v violation) string {
 		}
 	}
 	switch {
+	case !withinAny(v.path, u.Patched) && failsAnyway(v, v.path.In(u.Value).Text(), u.schema.Exactly(v.path)):
+		return ""
 	case v.is(field.ErrorTypeTypeInvalid, field.ErrorTypeTooMany): // nothing inside the value changes that
 		return u.doubtAt(v.path, withinAny)
 	case v.is(field.ErrorTypeDuplicate) && len(v.path) > 0:

@@ -43,9 +43,9 @@ func Impossible(err error) Problem {
 func Validate(version *resource.Version, m Manifest) (problems []Problem) {
 	for _, v := range violations(version, m) {
 		switch {
-		case v.doubt != "" || v.filled:
-		case m.Overlaid && v.err != nil && v.path.In(m.Value).Kind() < jsontree.Array:
-			v.doubt = "a patch replaces it"
+		case v.filled, v.doubt != "" && (!m.Overlaid || v.doubt != byCompletion):
+		case m.Overlaid && (v.doubt != "" || v.err != nil && v.path.In(m.Value).Kind() < jsontree.Array):
+			v.doubt = byPatch
 			problems = append(problems, v.uncertain(version))
 		default:
 			problems = append(problems, v.problem(version))

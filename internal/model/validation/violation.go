@@ -61,7 +61,7 @@ func violations(version *resource.Version, m Manifest) (found []violation) {
 	}
 	found = append(withoutConsequences(found), failedTransitions(version, m)...)
 	if len(found) > 0 {
-		m.weigh(found, result.Object)
+		m.weigh(found, version.Schema, result.Object)
 	}
 	return distinct(found)
 }

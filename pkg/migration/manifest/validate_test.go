@@ -123,6 +123,18 @@ func TestResultsAreValidated(t *testing.T) {
 		{newDB("{owner: a, tier: '${T}', port: '${P}', disk: '${D}', key: '$(K)'}"), "stays"},
 		{oldDB("{owner: a, tier: '${T}'}"), doubted + "spec.tier"},
 		{oldDB("{owner: '${O}', port: 22}"), rejected + "spec.port"},
+		{newDB("{owner: a, size: ($size), port: '(sum([a, b]))', (length(ids)): 1, ~.ids: a}"), "stays"},
+		{newDB("{owner: a, tier: (none)}"), rejected + "spec.tier"},
+
+		// The text around them can be wrong by itself.
+		{oldDB("{owner: a, name: 'abcdef$HOME'}"), rejected + "spec.name"},
+		{newDB("{owner: a, dbName: '${A}abc{{ b }}def${C}'}"), rejected + "spec.dbName"},
+		{newDB("{owner: a, dbName: 'abcde${LONG:-${OTHER}abc}'}"), "stays"},
+		{newDB("{owner: a, dbName: 'abc   {{- b -}}   de'}"), "stays"},
+		{newDB("{owner: a, dbName: '{{ if a }}abc{{ else }}def{{ end }}'}"), "stays"},
+		{newDB("{owner: a, tier: 'st${A}d${B}d'}"), "stays"},
+		{newDB("{owner: a, tier: 'basic-${A}'}"), rejected + "spec.tier"},
+		{withPatches(newDB("{owner: a, dbName: 'abcdef$HOME'}"), "", "spec.dbName"), "stays"},
 
 		// A base is judged with its patches.
 		{withPatches(oldDB("{}"), autoReady, "spec.owner"), "changes"},
@@ -156,23 +168,6 @@ func TestARejectionHasTheFieldsLine(t *testing.T) {
 		"stdin:8: DB: spec.port: v1beta2 would reject it: no SSH; change it",
 	}, got); diff != "" {
 		t.Error(diff)
-	}
-}
-
-func TestAnObjectThatKustomizePatchesNeedNotBeComplete(t *testing.T) {
-	catalog := specCRD(t, loose, strict)
-	for spec, want := range map[string]string{
-		"{mode: a}":           "stays",
-		"{tier: CHANGEME}":    "stays; warning not-validated spec.tier",
-		"{disk: [{type: a}]}": "stays; error object-rejected spec.disk",
-	} {
-		dir := t.TempDir()
-		testkit.Write(t, dir, "kustomization.yaml", "patches: [{target: {kind: DB}, patch: '[]'}]")
-		result, err := Migrate(catalog, []string{testkit.Write(t, dir, "db.yaml", newDB(spec))}, Options{})
-		testkit.Must(t, err)
-		if got := outcome(result.Files[0]); got != want {
-			t.Errorf("%s: got %s, want %s", spec, got, want)
-		}
 	}
 }
 
