@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/command/migrate/kustomize"
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/crossplane/immutability"
 	"github.com/convgen/convgen/internal/format/record"
@@ -19,6 +20,7 @@ import (
 type editor struct {
 	*run
 	*object
+	built   kustomize.Built
 	origins []origin
 	// refused says that the object stays as it is.
 	refused bool
@@ -30,30 +32,27 @@ type editor struct {
 	pinned []problem
 }
 
-func (r *run) upgradeAll(s *source) error {
-	for _, o := range s.objects {
-		if o.readOnly {
-			continue
-		}
-		e := &editor{run: r, object: o}
-		result, err := e.anyKind(nil, o.value.Clone(), nil)
-		if err != nil {
-			return err
-		}
-		if !e.refused && !jsontree.Equal(result, o.value) {
-			o.changes, o.successors = true, []successor{{result, e.origins}}
-			for _, p := range e.pinned {
-				o.add(p.path, p.Finding)
-			}
+// upgradeObject takes what a build leaves open, if the object's value is the result of one.
+func (r *run) upgradeObject(o *object, built kustomize.Built) error {
+	e := &editor{run: r, object: o, built: built}
+	result, err := e.anyKind(nil, o.value.Clone(), nil)
+	if err == nil && !e.refused && !jsontree.Equal(result, o.value) {
+		o.changes, o.successors = true, []successor{{result, e.origins}}
+		for _, p := range e.pinned {
+			o.add(p.path, p.Finding)
 		}
 	}
-	return nil
+	return err
 }
 
 // refuse reports why the object stays as it is.
 func (e *editor) refuse(code finding.Code, path fieldpath.Path, format string, args ...any) {
-	e.find(code, path, format, args...)
-	e.refused = true
+	e.report(path, code.Atf(finding.Place{}, format, args...))
+}
+
+// doubt reports a warning of validation.
+func (e *editor) doubt(code finding.Code, path fieldpath.Path, format string, args ...any) {
+	e.report(path, code.Atf(finding.Place{}, format, args...).AsWarning())
 }
 
 // anyKind returns a resource's new value, and may change the old one. The pointers lead into it.
@@ -144,6 +143,9 @@ func (e *editor) reportLosses(at fieldpath.Path, u *upgrade) {
 }
 
 func (e *editor) report(path fieldpath.Path, f finding.Finding) {
+	if isOfValidation(f) && e.isIgnored(path) {
+		return
+	}
 	e.add(path, f)
 	e.refused = e.refused || f.IsError()
 }

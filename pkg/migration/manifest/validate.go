@@ -5,6 +5,7 @@ import (
 
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/validation"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -15,13 +16,11 @@ func (e *editor) validate(at fieldpath.Path, u *upgrade, patches []patch) {
 		e.report(at, validation.Impossible(err).Finding)
 		return
 	}
-	before, after := e.manifests(u, patches)
 	var problems []validation.Problem
-	if u.from == u.target {
-		problems = validation.Validate(c.To, after)
-	} else {
-		problems = slices.Concat(c.Validate(before, after), u.openDefaults(after))
-		e.checkPlaceholders(at, u, problems)
+	if !e.patched { // else its builds are validated
+		problems = e.problemsOf(at, c, u, patches)
+	}
+	if u.from != u.target {
 		e.checkPatchedDefaults(c, u, patches)
 	}
 	e.checkPatchedFields(u, patches)
@@ -41,14 +40,44 @@ func (e *editor) validate(at fieldpath.Path, u *upgrade, patches []patch) {
 	}
 }
 
+func (e *editor) problemsOf(
+	at fieldpath.Path, c validation.Conversion, u *upgrade, patches []patch,
+) []validation.Problem {
+	before, after := e.manifests(at, c, u, patches)
+	switch {
+	case u.from == u.target:
+		return validation.Validate(c.To, after)
+	case e.source.reach.Partial: // what it leaves open is no doubt
+		return xslices.Filter(c.Validate(before, after), func(p validation.Problem) bool {
+			return p.Code != finding.NotValidated
+		})
+	}
+	problems := slices.Concat(c.Validate(before, after), u.openDefaults(after))
+	e.checkPlaceholders(at, u, problems)
+	return problems
+}
+
 // manifests returns the resource before and after, with what else decides what the API server gets.
-func (e *editor) manifests(u *upgrade, patches []patch) (before, after validation.Manifest) {
-	before = validation.Manifest{Incomplete: e.incomplete || e.patched, Overlaid: e.patched}
+func (e *editor) manifests(
+	at fieldpath.Path, c validation.Conversion, u *upgrade, patches []patch,
+) (before, after validation.Manifest) {
+	before.Overlaid = e.built.Opaque
+	before.Incomplete = e.incomplete || e.built.Opaque || e.source.reach.Partial
 	after = before
 	before.Value, after.Value = u.written, u.result
 	for _, p := range patches {
 		if p.writes {
 			before.Patched, after.Patched = append(before.Patched, p.from), append(after.Patched, p.to)
+		}
+	}
+	for _, path := range e.built.Unknown {
+		switch depth := min(len(at), len(path)); {
+		case !at.StartsWith(path[:depth]):
+		case !isContent(path[depth:]):
+			before.Patched, after.Patched = append(before.Patched, path[depth:]), append(after.Patched, path[depth:])
+		default:
+			before.Patched = append(before.Patched, path[depth:])
+			after.Patched = append(after.Patched, c.Follow(path[depth:])...)
 		}
 	}
 	for _, d := range e.liveOf(u) {
@@ -106,7 +135,7 @@ func (e *editor) checkPlaceholders(at fieldpath.Path, u *upgrade, reported []val
 			continue
 		}
 		if keyword := validation.Tightened(u.schemaAt(u.from, t.from), u.schemaAt(u.target, t.to)); keyword != "" {
-			e.warn(finding.NotValidated, at.With(t.from...), "%s has another %s here, which the placeholder's value "+
+			e.doubt(finding.NotValidated, at.With(t.from...), "%s has another %s here, which the placeholder's value "+
 				"may not meet; try the finished object with kubectl apply --dry-run=server", u.target, keyword)
 		}
 	}
@@ -121,10 +150,10 @@ func (e *editor) checkPatchedFields(u *upgrade, patches []patch) {
 		case want == nil && u.from == u.target && (writes || isContent(p.to) && slices.ContainsFunc(u.versions, wasOnce)):
 			e.refuse(finding.UnknownField, p.at, "%s: %s has no such field; check its name and its place", p.text, u.target)
 		case want == nil && writes:
-			e.warn(finding.UnknownField, p.at, "%s: %s has no such field; check its name and its place", p.text, u.target)
+			e.doubt(finding.UnknownField, p.at, "%s: %s has no such field; check its name and its place", p.text, u.target)
 		case writes && u.from != u.target:
 			if keyword := validation.Tightened(had, want); keyword != "" {
-				e.warn(finding.NotValidated, p.at, "%s: %s has another %s here, which this patch's values may not meet; "+
+				e.doubt(finding.NotValidated, p.at, "%s: %s has another %s here, which this patch's values may not meet; "+
 					"see that its source allows no more", p.text, u.target, keyword)
 			}
 		}

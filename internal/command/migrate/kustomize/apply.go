@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 
@@ -9,9 +10,14 @@ import (
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
+// ErrUnreadable is the error of a malformed patch.
+var ErrUnreadable = errors.New("the patch cannot be read")
+
+var errMismatch = errors.New("the patch has another type than the object")
+
 // Apply returns a copy of an object with the patch's body applied, which is nil if
-// that deletes it. It reports false where kustomize would fail.
-func (p *Patch) Apply(object *jsontree.Node) (*jsontree.Node, bool) {
+// that deletes it. It fails where kustomize would.
+func (p *Patch) Apply(object *jsontree.Node) (*jsontree.Node, error) {
 	body, _ := jsontree.Parse(p.Body) // it came from a tree
 	if body.Kind() == jsontree.Array {
 		return applyOperations(p.Body, object)
@@ -27,29 +33,37 @@ func (p *Patch) Apply(object *jsontree.Node) (*jsontree.Node, bool) {
 }
 
 // applyOperations uses the library that kustomize has.
-func applyOperations(text string, object *jsontree.Node) (*jsontree.Node, bool) {
+func applyOperations(text string, object *jsontree.Node) (result *jsontree.Node, err error) {
+	defer func() {
+		if recover() != nil { // the library trusts an operation to be well-formed
+			result, err = nil, ErrUnreadable
+		}
+	}()
 	operations, err := jsonpatch.DecodePatch([]byte(text))
 	if err != nil {
-		return nil, false
+		return nil, ErrUnreadable
 	}
 	patched, err := operations.Apply(object.Append(nil))
 	if err != nil {
-		return nil, false
+		return nil, err
 	}
-	result, err := jsontree.Parse(string(patched))
-	return result, err == nil
+	result, err = jsontree.Parse(string(patched))
+	if err != nil || result.Kind() != jsontree.Object {
+		return nil, ErrUnreadable
+	}
+	return result, nil
 }
 
 // merge is kustomize's for a custom resource, whose lists have no keys and so are replaced.
-func merge(value, patch *jsontree.Node) (*jsontree.Node, bool) {
+func merge(value, patch *jsontree.Node) (*jsontree.Node, error) {
 	directive := patch.Get("$patch").Text()
 	switch {
 	case patch.Kind() == jsontree.Null || directive == "delete":
-		return nil, true
+		return nil, nil
 	case value != nil && value.Kind() != patch.Kind() && max(value.Kind(), patch.Kind()) >= jsontree.Array:
-		return nil, false
+		return nil, errMismatch
 	case patch.Kind() != jsontree.Object:
-		return patch, true
+		return patch, nil
 	case value == nil || directive == "replace":
 		value = jsontree.NewObject()
 	}
@@ -57,13 +71,13 @@ func merge(value, patch *jsontree.Node) (*jsontree.Node, bool) {
 		if name == "$patch" {
 			continue
 		}
-		merged, ok := merge(value.Get(name), member)
-		if !ok {
-			return nil, false
+		merged, err := merge(value.Get(name), member)
+		if err != nil {
+			return nil, err
 		}
 		value.Set(name, merged)
 	}
-	return value, true
+	return value, nil
 }
 
 // Prepared returns a copy of an object with the blocks and values that a JSON patch

@@ -12,7 +12,7 @@ import (
 
 // MayHaveOverlay reports whether [Index.AddText] could find anything in a text.
 func MayHaveOverlay(text string) bool {
-	signs := []string{"Kustomization", "kustomize", "Transformer", "argoproj.io/", "$patch"}
+	signs := []string{"Kustomization", "kustomize", "Transformer", "argoproj.io/", "$patch", kuttl, chainsaw}
 	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
 }
 
@@ -50,6 +50,8 @@ func (x *Index) addObject(object node, inRun bool) {
 	switch {
 	case kind == "Kustomization" && spec.Node != nil: // Flux's
 		add(func(o *overlay) { x.addDeployment(o, spec.get("path"), spec) })
+	case isTest(object):
+		x.addTest(object)
 	case kind == "HelmRelease":
 		for _, renderer := range spec.get("postRenderers").items() {
 			add(func(o *overlay) { o.charts = true; x.addSettings(o, renderer.get("kustomize")) })

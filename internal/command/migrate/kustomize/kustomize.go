@@ -1,10 +1,11 @@
-// Package kustomize finds the patches and replacements that reach an object, from
-// kustomizations and from what Flux and Argo CD add to them. It keeps only their
-// text, and is safe for concurrent use once all files are added.
+// Package kustomize finds the patches and replacements that reach an object, from kustomizations
+// and from what Flux and Argo CD add to them, and the files that tests use as patterns or
+// patches. It keeps only their text, and is safe for concurrent use once all files are added.
 package kustomize
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/support/xslices"
@@ -27,6 +28,8 @@ type overlay struct {
 	keys []string
 	// open says that it may have resources that cannot be found, and charts that it has Helm's output.
 	open, charts bool
+	// opaque says that it has a plugin or a remote component, which may change anything.
+	opaque bool
 }
 
 // Index has the overlays of a repository.
@@ -43,13 +46,17 @@ type Index struct {
 	byFile map[string][]*Patch
 	// unbound are the overlays that may reach any file, and ofCharts those that may reach any chart.
 	unbound, ofCharts []*overlay
+	// tested has the patterns of the files that tests name without creating their objects, by the folder.
+	tested map[string][]string
+	// firstSteps remembers [Index.firstStep].
+	firstSteps sync.Map
 }
 
 // NewIndex returns an index without overlays.
 func NewIndex() *Index {
 	return &Index{
 		byFolder: map[string]*overlay{}, users: map[string][]*overlay{}, loose: map[*overlay]string{},
-		named: map[string]bool{}, byFile: map[string][]*Patch{},
+		named: map[string]bool{}, byFile: map[string][]*Patch{}, tested: map[string][]string{},
 	}
 }
 

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -21,8 +22,26 @@ type node struct {
 }
 
 func (n node) get(names ...string) node {
-	n.Node, n.path = fieldpath.Of(names...).In(n.Node), n.path.With(fieldpath.Of(names...)...)
+	for _, name := range names {
+		name = keyOf(n.Node, name)
+		n.Node, n.path = n.Node.Get(name), n.path.Child(name)
+	}
 	return n
+}
+
+// Get takes the place of the tree's, which minds a name's case.
+func (n node) Get(name string) *jsontree.Node { return n.Node.Get(keyOf(n.Node, name)) }
+
+// keyOf returns a name as a block spells it. kustomize reads its
+// settings as JSON with sorted keys, so any case will do, and the last one wins.
+func keyOf(block *jsontree.Node, name string) string {
+	found := ""
+	for key := range block.Members() {
+		if strings.EqualFold(key, name) {
+			found = max(found, key)
+		}
+	}
+	return cmp.Or(found, name)
 }
 
 func (n node) items() (items []node) {

@@ -32,6 +32,8 @@ type Patch struct {
 	target  selector
 	rejects []selector
 	renames bool
+	// creates says that a transformer adds the field where it is missing.
+	creates bool
 }
 
 // Kind returns the pattern of the kinds that it selects.
@@ -69,7 +71,7 @@ func (x *Index) addPatch(o *overlay, entry node) {
 		x.addBody(o, body, target)
 	}
 	for _, p := range o.patches[before:] {
-		p.renames = p.renames || entry.Get("options").Get("allowNameChange").String() == "true"
+		p.renames = p.renames || entry.get("options", "allowNameChange").String() == "true"
 	}
 	if path != "" {
 		file := document.RealPath(entry.beside(path))
@@ -168,6 +170,7 @@ func (o *overlay) addFieldSpecs(list node) {
 		}
 		p := &Patch{At: spec.at(), AnyList: true, target: selectorOf(spec.Node)}
 		if path != "" {
+			p.creates = spec.Get("create").String() == "true"
 			p.Fields = []fieldpath.Path{fieldpath.Of(strings.Split(strings.Clone(path), "/")...)}
 		}
 		o.patches = append(o.patches, p)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/convgen/convgen/internal/file/document"
 )
@@ -11,6 +12,10 @@ import (
 // Reach is the overlays that may build a file.
 type Reach struct {
 	overlays []*overlay
+	// chains returns the overlays of each build, in the order that they apply.
+	chains func() []chain
+	// Partial says that a test compares its objects with a cluster's, or patches those with them.
+	Partial bool
 	// Namespaces are those that overlays give its objects in the end.
 	Namespaces []Namespace
 }
@@ -29,7 +34,10 @@ func (x *Index) Reach(file string, inChart bool) *Reach {
 	}
 	users := closure(first, func(o *overlay) []*overlay { return x.usersOf(o.folder) })
 	// A component changes the resources of the kustomization that names it.
-	return &Reach{overlays: closure(users, x.componentsOf), Namespaces: x.namespaces(file)}
+	return &Reach{
+		overlays: closure(users, x.componentsOf), chains: sync.OnceValue(func() []chain { return x.chains(file) }),
+		Partial: x.isPartial(file), Namespaces: x.namespaces(file),
+	}
 }
 
 func (x *Index) componentsOf(o *overlay) (components []*overlay) {

@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -56,6 +55,7 @@ func (x *Index) kustomization(folder string) *overlay {
 		for _, path := range root.Get("components").Texts() {
 			o.addPath(&o.components, path)
 		}
+		o.opaque = len(o.components) < root.Get("components").Len()
 		o.charts = root.Get("helmCharts") != nil
 		x.addSettings(o, root)
 		x.addFiles(o, root)
@@ -90,15 +90,14 @@ func (x *Index) addSettings(o *overlay, root node) {
 		o.addKeys(label.Get("pairs"))
 		o.addFieldSpecs(label.get("fields"))
 	}
-	for _, list := range []string{"patches", "patchesStrategicMerge", "patchesJson6902"} {
+	for _, list := range []string{"patchesStrategicMerge", "patches", "patchesJson6902"} { // in kustomize's order
 		for _, entry := range root.get(list).items() {
 			x.addPatch(o, entry)
 		}
 	}
 	x.addReplacements(o, root.get("replacements"))
 	for _, variable := range root.get("vars").items() {
-		field := cmp.Or(variable.Get("fieldref"), variable.Get("fieldRef"))
-		path := cmp.Or(field.Get("fieldpath"), field.Get("fieldPath")).Text()
+		path := variable.get("fieldRef", "fieldPath").Text()
 		o.addFields(variable.get("objref"), false, strings.NewReplacer("[", ".", "]", "").Replace(path))
 	}
 }
@@ -117,7 +116,7 @@ func (x *Index) addFiles(o *overlay, root node) {
 	var add func(entry node)
 	add = func(entry node) {
 		path := entry.beside(entry.Text())
-		configs, _ := load(path) // kustomize builds nothing with a broken one
+		configs, err := load(path)
 		switch file := fileIn(document.RealPath(path)); {
 		case entry.isInline():
 			configs, _ = entry.inline()
@@ -131,6 +130,7 @@ func (x *Index) addFiles(o *overlay, root node) {
 			}
 		default:
 			x.named[document.RealPath(path)] = true
+			o.opaque = o.opaque || err != nil && file == "" // it may be remote
 		}
 		for _, config := range configs {
 			x.addTransformer(o, config)
@@ -142,6 +142,8 @@ func (x *Index) addFiles(o *overlay, root node) {
 }
 
 func (x *Index) addTransformer(o *overlay, config node) {
+	version := config.Get("apiVersion").Text()
+	o.opaque = o.opaque || version != "" && version != "builtin"
 	switch config.Get("kind").Text() {
 	case "PatchTransformer", "PatchJson6902Transformer":
 		x.addPatch(o, config)
@@ -161,7 +163,7 @@ func (x *Index) addTransformer(o *overlay, config node) {
 	o.suffixes = append(o.suffixes, config.Get("suffix").Text())
 	o.addKeys(config.Get("labels"), config.Get("annotations"))
 	for name := range config.Members() {
-		if !slices.Contains([]string{"replacements", "paths"}, name) {
+		if !slices.Contains([]string{"replacements", "paths"}, strings.ToLower(name)) {
 			o.addFieldSpecs(config.get(name))
 		}
 	}

@@ -20,7 +20,7 @@ type selector struct {
 }
 
 func selectorOf(value *jsontree.Node) selector {
-	field := func(name string) string { return strings.Clone(value.Get(name).Text()) }
+	field := func(name string) string { return strings.Clone(value.Get(keyOf(value, name)).Text()) }
 	s := selector{
 		field("group"), field("version"), field("kind"), field("name"), field("namespace"),
 		field("labelSelector"), field("annotationSelector"),
