@@ -18,11 +18,13 @@ import (
 	"github.com/convgen/convgen/internal/file/document"
 )
 
-// Text is a file's content as UTF-8.
+// Text is a file's content as UTF-8. It is not safe for concurrent use.
 type Text struct {
 	Name, Content string
 
 	saved []byte
+	// newline is the commoner line end, once a document has asked for it.
+	newline string
 }
 
 // Decode reads a file's content as text.
@@ -105,9 +107,16 @@ func (t *Text) Replace(documents []*Document, texts map[*Document][]string) stri
 
 // newlineOf returns the commoner line end of a document, or of its file if it has none.
 func (t *Text) newlineOf(text string) string {
-	if !strings.Contains(text, "\n") {
-		text = t.Content
+	if strings.Contains(text, "\n") {
+		return commonerNewline(text)
 	}
+	if t.newline == "" {
+		t.newline = commonerNewline(t.Content)
+	}
+	return t.newline
+}
+
+func commonerNewline(text string) string {
 	if 2*strings.Count(text, "\r\n") > strings.Count(text, "\n") {
 		return "\r\n"
 	}

@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,7 +35,11 @@ var (
 	proseExtensions = []string{
 		".md", ".mdx", ".markdown", ".rst", ".adoc", ".html", ".svg", ".log", ".csv", ".lock", ".sum", ".map",
 		".diff", ".patch", ".orig", ".rej", ".bak", ".swp", ".snap", ".golden", ".tfstate", ".backup",
+		".asciidoc", ".mdown", ".htm", ".org", ".rtf", ".tex", ".textile",
 	}
+	// proseName is documentation whose extension does not say so. Any other .txt may be a manifest or a script.
+	proseName = regexp.MustCompile(`(?i)^(readme|change_?log|changes|history|news|(release[-_]?)?notes|upgrading` +
+		`|contributing|faq|todo|authors|notice|licen[cs]e|copying)([-_.]v?\d[\d.]*|([-_.][\w.-]+)?\.te?xt)?$`)
 	// toolFolders are hidden folders that no one writes by hand.
 	toolFolders = []string{
 		".git", ".hg", ".svn", ".jj", ".cache", ".work", ".up", ".terraform", ".terragrunt-cache", ".venv", ".tox",
@@ -57,14 +62,21 @@ func namesBelow(root, path string) []string {
 	return strings.Split(relative, string(filepath.Separator))
 }
 
+// isProse takes the names on the way to a file.
+func isProse(names []string) bool {
+	name := names[len(names)-1]
+	extension := strings.ToLower(filepath.Ext(name))
+	return slices.Contains(proseExtensions, extension) || strings.HasSuffix(name, "~") || proseName.MatchString(name) ||
+		extension == ".txt" && (slices.Contains(names, "docs") || slices.Contains(names, "doc"))
+}
+
 // isWanted says what a walk from a root enters and lists.
 func isWanted(root, path string, isFolder bool) bool {
 	name := filepath.Base(path)
 	if !isFolder {
 		names := namesBelow(root, path)
 		isVendored := slices.ContainsFunc(names, func(name string) bool { return slices.Contains(vendorFolders, name) })
-		isProse := slices.Contains(proseExtensions, strings.ToLower(filepath.Ext(name))) || strings.HasSuffix(name, "~")
-		return isSourceName(path) || !isVendored && !isProse
+		return isSourceName(path) || !isVendored && !isProse(names)
 	}
 	isTools := func(name string) bool { return slices.Contains(toolFolders, name) }
 	// A mounted ConfigMap has its files again under two dots, and a hidden repository is a copy or a worktree.

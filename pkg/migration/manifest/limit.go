@@ -2,14 +2,17 @@ package manifest
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
 
+	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/file/rewrite"
 	"github.com/convgen/convgen/internal/model/finding"
-	"github.com/convgen/convgen/internal/support/xslices"
+	"github.com/convgen/convgen/internal/model/resource"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // Editing a document takes a kilobyte or two for each value, and more the deeper that is.
@@ -20,6 +23,7 @@ const (
 	mostValues       = 100_000
 	mostDepth        = 100
 	largeList        = 64 << 10
+	mostListDepth    = 3
 	// mostSearchedSize parts source code from data.
 	mostSearchedSize = 8 << 20
 )
@@ -28,15 +32,9 @@ var tooLong = fmt.Sprintf("is larger than %d MiB", mostDocumentSize>>20)
 
 // read returns nil for a file that is broken, or that need not be searched.
 func (s *source) read() (text *rewrite.Text, err error) {
-	tooLarge := func() error {
-		return fmt.Errorf("%s: it is larger than %d MiB, the most that migrate reads; split it",
-			s.Path, mostFileSize>>20)
-	}
 	switch {
 	case s.err != nil || s.role == skipped || s.role == searched && s.size > mostSearchedSize:
 		return nil, s.err
-	case s.size > mostFileSize:
-		return nil, tooLarge()
 	case !s.isStream:
 		s.Before, err = document.ReadFile(s.Path)
 	}
@@ -48,11 +46,26 @@ func (s *source) read() (text *rewrite.Text, err error) {
 	case s.role == searched && isBinary(s.Before):
 		return nil, nil
 	}
-	text, err = rewrite.Decode(s.Path, s.Before)
-	if err == nil && len(text.Content) > mostFileSize {
-		return nil, tooLarge()
+	return rewrite.Decode(s.Path, s.Before)
+}
+
+// refuseLarge returns the error for a file that is over the limit, unless it has nothing of the catalog's.
+func (r *run) refuseLarge(text *rewrite.Text) error {
+	if !r.hasGroup(text.Content, "") {
+		return nil
 	}
-	return text, err
+	return fmt.Errorf("%s: it is larger than %d MiB, the most that migrate reads; split it",
+		text.Name, mostFileSize>>20)
+}
+
+// hasGroup reports whether a text has a group of the catalog with something after it.
+func (r *run) hasGroup(text, suffix string) bool {
+	for group := range r.kindsByGroup {
+		if strings.Contains(text, group+suffix) {
+			return true
+		}
+	}
+	return false
 }
 
 // isBinary is Git's test, but lets UTF-16 through.
@@ -61,23 +74,11 @@ func isBinary(content []byte) bool {
 	return !isUTF16 && bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0
 }
 
-// partsOf gives each item of a large List its own part, except in a move, which adds and removes items.
-func (r *run) partsOf(text *rewrite.Text) []document.Part {
-	return xslices.FlatMap(document.Split(text.Content), func(part document.Part) []document.Part {
-		if part.End-part.Start > largeList && r.Namespace == "" {
-			if items := text.Items(part, mostDocumentSize); items != nil {
-				return items
-			}
-		}
-		return []document.Part{part}
-	})
-}
-
 var jsonStart = regexp.MustCompile(`^\s*\{\s*"`)
 
 // isTooLongToParse lets JSON through, which is cheap to parse and may be many documents.
 func isTooLongToParse(part string) bool {
-	return len(part) > mostDocumentSize && !jsonStart.MatchString(part)
+	return len(part) > mostDocumentSize && !jsonStart.MatchString(part) && !json.Valid([]byte(part))
 }
 
 // excessOf says which limit a document's JSON is over, or returns "".
@@ -111,19 +112,66 @@ func excessOf(json string) string {
 	return ""
 }
 
-// passOver reports a document that is over a limit, unless it has no apiVersion of the catalog's.
-func (r *run) passOver(s *source, line int, text, excess string) {
-	for group := range r.kindsByGroup {
-		if !strings.Contains(text, group+"/v") && !strings.Contains(text, group+`\/v`) {
-			continue
-		}
-		f := finding.NotEditable.Atf(finding.Place{File: s.Path, Line: line}, "this document %s, so it is neither "+
-			"migrated nor checked; split it, or use convgen convert", excess)
-		if r.Namespace != "" { // other objects may refer to these
-			s.err = fmt.Errorf("%s:%d: %s", s.Path, line, f.Message())
-		} else {
-			s.found = append(s.found, f)
-		}
-		return
+// passOver takes a document that is over a limit. It is a finding if there may be something to edit or
+// validate in it, as there may if its value is nil. Any other is searched, like a small one.
+func (r *run) passOver(s *source, line int, text string, value *jsontree.Node, excess string) error {
+	if crd.IsDefinition(value) || !r.hasGroup(text, "") {
+		return nil
 	}
+	if value != nil && !r.mayEdit(value, 0) || !r.hasGroup(text, "/v") && !r.hasGroup(text, `\/v`) {
+		return r.searchPart(s, text, line)
+	}
+	f := finding.NotEditable.Atf(finding.Place{File: s.Path, Line: line}, "this document %s, so it is neither "+
+		"migrated nor checked; split it, or use convgen convert", excess)
+	if r.Namespace != "" { // other objects may refer to these
+		s.err = fmt.Errorf("%s:%d: %s", s.Path, line, f.Message())
+	} else {
+		s.found = append(s.found, f)
+	}
+	return nil
+}
+
+// mayEdit reports whether a value is a resource of the catalog, or of a kind that may hold one.
+func (r *run) mayEdit(value *jsontree.Node, depth int) bool {
+	if isEncrypted(value) || depth > mostDepth {
+		return false
+	}
+	for _, item := range document.ListItems(value).Items() {
+		if r.mayEdit(item, depth+1) {
+			return true
+		}
+	}
+	return r.kindsByGroup[resource.TypeOf(value).Group] != nil || isComposition(value) || isKubernetesObject(value)
+}
+
+var (
+	blockMappingStart = regexp.MustCompile(`^(?:\s*\n|[ \t]*#.*\n)*["']?\w`)
+	typeField         = regexp.MustCompile(`^["']?(apiVersion|kind)["']?\s*:`)
+)
+
+// typeIn returns only the apiVersion and kind of YAML that is too long to parse.
+// It returns nil for a List, and if the lines do not show them.
+func typeIn(text string) *jsontree.Node {
+	if !blockMappingStart.MatchString(text) {
+		return nil
+	}
+	fields := ""
+	for line := range strings.Lines(text) {
+		if line[0] != ' ' && typeField.MatchString(line) {
+			fields += line
+		}
+	}
+	if fields == "" {
+		return jsontree.NewObject()
+	}
+	values := valuesOf(document.Parse("", []byte(fields)))
+	if len(values) != 1 || strings.HasSuffix(values[0].Get("kind").Text(), "List") {
+		return nil
+	}
+	for _, member := range values[0].Members() {
+		if member.Text() == "" {
+			return nil
+		}
+	}
+	return values[0]
 }

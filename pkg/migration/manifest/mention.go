@@ -69,9 +69,17 @@ func (r *run) searchDocument(s *source, text *rewrite.Text, d *rewrite.Document)
 	return f.finish()
 }
 
+// searchPart is searchText for lines of a file that are in no document at hand.
+func (r *run) searchPart(s *source, text string, firstLine int) error {
+	if !mention.MayName(text) {
+		return nil
+	}
+	return r.newSearch(s, text, firstLine).finish()
+}
+
 func (f *search) finish() error {
-	listed := -1
-	for _, v := range f.Versions() {
+	listed, versions := -1, f.Versions()
+	for _, v := range versions {
 		for i := 0; i < len(v.Kinds) && v.Line != listed; i++ {
 			k, err := f.kinds.Find(v.Kinds[i])
 			if err != nil {
@@ -89,7 +97,7 @@ func (f *search) finish() error {
 	if f.Namespace != "" || f.Contains("openAPIV3Schema") && !f.Contains("kind: Composition") {
 		return nil // a CRD is meant to name old paths
 	}
-	return f.notePaths()
+	return cmp.Or(f.listOldFields(versions), f.notePaths())
 }
 
 func (f *search) judge(v mention.Version, k *kind) (found finding.Finding, isOld bool) {

@@ -98,12 +98,17 @@ func (p pathMention) judge(file string, kinds []*kind) (found finding.Finding, i
 	}
 	k := suspects[max(slices.IndexFunc(suspects, isNamed), 0)]
 	at := finding.Place{File: file, Line: p.line, Kind: k.Name(), Path: p.path.String()}
-	problem := fmt.Sprintf("names %s, which %s of %s lacks", p.path, k.target, k.Name())
 	fitsAnother := slices.ContainsFunc(kinds, func(other *kind) bool {
 		return (isNamed(other) || !isNamed(k)) && other.schemaAt(other.target, p.path) != nil
 	})
-	if !fitsAnother && (isNamed(k) || p.selects != nil) {
-		return oldMention(at, problem, p.what, "change it by hand"), true
+	return oldPath(at, k, p.what, !fitsAnother && (isNamed(k) || p.selects != nil)), true
+}
+
+// oldPath is a warning unless the kind is sure to be meant.
+func oldPath(at finding.Place, k *kind, what string, isSure bool) finding.Finding {
+	problem := fmt.Sprintf("names %s, which %s of %s lacks", at.Path, k.target, k.Name())
+	if isSure {
+		return oldMention(at, problem, what, "change it by hand")
 	}
-	return finding.PossibleMention.At(at, problem, "change it by hand if that kind is meant").AsWarning(), true
+	return finding.PossibleMention.At(at, problem, "change it by hand if that kind is meant").AsWarning()
 }

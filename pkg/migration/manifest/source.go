@@ -91,6 +91,9 @@ func (r *run) open(s *source) *rewrite.Text {
 		return nil
 	}
 	switch {
+	case len(text.Content) > mostFileSize:
+		s.err = r.refuseLarge(text)
+		return nil
 	case s.readOnly != "":
 	case r.overlays.PatchesIn(s.realPath) != nil:
 		s.readOnly = aPatch
@@ -99,41 +102,6 @@ func (r *run) open(s *source) *rewrite.Text {
 		s.readOnly = mention.Template
 	}
 	return text
-}
-
-// eachDocument makes each document's objects the ones at hand. If one does not parse,
-// it forgets what it has found: the file is then a template, or has an error.
-func (r *run) eachDocument(s *source, text *rewrite.Text, visit func(*rewrite.Document) error) error {
-	if s.isText() {
-		return nil
-	}
-	s.reach = r.overlays.Reach(s.realPath, mention.ChartOf(s.Path) != "")
-	defer func() { s.objects, s.reach = nil, nil }()
-	for _, part := range r.partsOf(text) {
-		content := text.Content[part.Start:part.End]
-		if isTooLongToParse(content) {
-			r.passOver(s, part.Line, content, tooLong)
-			continue
-		}
-		documents, err := text.DocumentsIn(part)
-		if err != nil {
-			s.forget(text.Content, err)
-			return nil
-		}
-		for i, d := range documents {
-			s.objects, documents[i] = nil, nil
-			json := d.Value.String()
-			if excess := excessOf(json); excess != "" {
-				r.passOver(s, d.Line(nil), json, excess)
-				continue
-			}
-			s.addObjects(d, nil, d.Value)
-			if err := visit(d); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 func (s *source) forget(content string, err error) {
@@ -159,16 +127,18 @@ var (
 	helmAction    = regexp.MustCompile(`\{\{[^}]*\.(Values|Release|Chart)\.`)
 )
 
-func (s *source) addObjects(d *rewrite.Document, at fieldpath.Path, value *jsontree.Node) {
+// addObjects adds a value, or the items of a List. SOPS signs the List, and so all that is in it.
+func (s *source) addObjects(d *rewrite.Document, at fieldpath.Path, value *jsontree.Node, encrypted bool) {
+	encrypted = encrypted || isEncrypted(value)
 	if items, path := rewrite.ListItems(value, at); items != nil {
 		for i, item := range items.Items() {
-			s.addObjects(d, path.Item(i), item)
+			s.addObjects(d, path.Item(i), item, encrypted)
 		}
 		return
 	}
 	text := value.String()
 	readOnly := !isComposition(value) && (strings.Contains(text, `"$patch":`) || helmAction.MatchString(text))
-	o := &object{source: s, document: d, at: at, value: value, readOnly: readOnly || isEncrypted(value)}
+	o := &object{source: s, document: d, at: at, value: value, readOnly: readOnly || encrypted}
 	s.objects = append(s.objects, o)
 }
 

@@ -7,12 +7,14 @@ import (
 )
 
 var (
-	apiVersionField = regexp.MustCompile(`(?i:api_?version)["']?\s*(?::=|:|=)\s*([^=\s].*)`)
-	isLiteral       = regexp.MustCompile(`^\\?["']?([\w.-]+/)?` + versionPattern).MatchString
-	nextField       = regexp.MustCompile(`,\s*["']?\w+["']?\s*[:=].*`)
-	groupText       = regexp.MustCompile(groupPattern)
-	versionText     = regexp.MustCompile(`\b` + versionPattern)
-	reference       = regexp.MustCompile(`"[\w./-]+"|[$.]*[A-Za-z_][\w.]*`)
+	apiVersionField = regexp.MustCompile(`(?i:api_?version["']?\]?\s*(?::=|:|=)|(?:set|with|from)_?api_?version\w*\()` +
+		`\s*([^=\s].*)`)
+	readsField  = regexp.MustCompile(`apiVersion|\.(?i:get_?)?(?:API|Api|api_)[Vv]ersion\b`).MatchString
+	isLiteral   = regexp.MustCompile(`^\\?["']?([\w.-]+/)?` + versionPattern).MatchString
+	nextField   = regexp.MustCompile(`,\s*["']?\w+["']?\s*[:=].*`)
+	groupText   = regexp.MustCompile(groupPattern)
+	versionText = regexp.MustCompile(`\b` + versionPattern)
+	reference   = regexp.MustCompile(`"[\w./-]+"|[$.]*[A-Za-z_][\w.]*`)
 )
 
 // piece is text that an expression may take its value from.
@@ -28,7 +30,8 @@ func (t *Text) computed(line int) (versions []Version) {
 		return nil
 	}
 	expression, own := nextField.ReplaceAllString(match[1], ""), t.sibling(line, kindField)
-	if t.InAnyGroup(own) == nil && !slices.ContainsFunc(groupText.FindAllString(expression, -1), t.isGroup) {
+	if t.InAnyGroup(own) == nil && !slices.ContainsFunc(groupText.FindAllString(expression, -1), t.isGroup) &&
+		len(t.groupVariables()) == 0 {
 		return nil
 	}
 	var kinds []string
@@ -49,7 +52,7 @@ func (t *Text) computed(line int) (versions []Version) {
 		kinds = t.InAnyGroup(own)
 	}
 	// One that is read from an object follows that object.
-	isRead := strings.Contains(expression, "apiVersion") && !strings.Contains(expression, ".Values")
+	isRead := readsField(expression) && !strings.Contains(expression, ".Values")
 	if versions == nil && !isRead {
 		versions = []Version{{Line: line}}
 	}
@@ -83,7 +86,7 @@ func (t *Text) assigned(name string) (pieces []piece) {
 		return nil
 	}
 	name = strings.TrimPrefix(name, "$")
-	assignment := regexp.MustCompile(`(?:^|[^\w.])` + regexp.QuoteMeta(name) + `(?:\s*:\s*\w+)?\s*:?=([^=].*)`)
+	assignment := regexp.MustCompile(`(?:^|[^\w.])` + regexp.QuoteMeta(name) + `(?:\s*:\s*\w+| string)?\s*:?=([^=].*)`)
 	for _, line := range t.Lines {
 		if !strings.Contains(line, name) {
 			continue

@@ -50,6 +50,8 @@ type Text struct {
 	Lines    []string
 	// Kinds are the catalog's that it has as words.
 	Kinds []string
+	// groupsByName is filled on first use.
+	groupsByName map[string][]string
 }
 
 // Read prepares a text of a file.

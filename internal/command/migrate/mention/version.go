@@ -42,6 +42,9 @@ func (t *Text) Versions() (versions []Version) {
 		if found == nil {
 			found = slices.Concat(t.literal(i), t.separate(i), t.computed(i))
 		}
+		if !slices.ContainsFunc(found, func(v Version) bool { return v.Kinds != nil }) {
+			found = t.joined(i)
+		}
 		versions = append(versions, xslices.Filter(found, func(v Version) bool { return v.Kinds != nil })...)
 	}
 	return versions
