@@ -23,7 +23,13 @@ func LineEdits(before, after []byte, cuts []Cut) (edits []udiff.Edit) {
 		done = end
 	}
 	const leastPiece = 2 << 10 // a small file has its best diff as a whole
+	searched := 0
 	for _, cut := range cuts {
+		since := before[min(searched, cut.Before, len(before)):min(cut.Before, len(before))]
+		searched = cut.Before
+		if bytes.IndexByte(since, '\n') < 0 {
+			continue // a List on one line would be searched for its start once for each item
+		}
 		cut = Cut{lineStart(before, cut.Before), lineStart(after, cut.After)}
 		if cut.Before >= done.Before+leastPiece && cut.After >= done.After {
 			compare(cut)
