@@ -34,8 +34,8 @@ func (p *provider) commandCases() []*commandCase {
 	}
 	return []*commandCase{
 		{title: "`diff`", target: 10, process: process{convgen("diff", "--crds", "crds"), 0, "list-to-object"}},
-		{title: "`diff --base`, a git revision", target: 20, process: process{convgen("diff", "--crds", "next", "--base", "HEAD"), 1, "forProvider.region"}},
-		{title: "`diff --base`, a folder", target: 20, process: process{convgen("diff", "--crds", "next", "--base", "crds"), 1, "forProvider.region"}},
+		{title: "`diff --base`, a git revision", target: 40, process: process{convgen("diff", "--crds", "next", "--base", "HEAD"), 1, "forProvider.region"}},
+		{title: "`diff --base`, a folder", target: 40, process: process{convgen("diff", "--crds", "next", "--base", "crds"), 1, "forProvider.region"}},
 		{title: "`generate`", target: 4, process: process{convgen("generate", "--crds", "crds", "--out", generated), 0, "files changed"}},
 		{title: "`generate --stamp --verify`, nothing stamped yet", target: 4, process: process{convgen("generate", "--crds", "crds", "--out", generated, "--stamp", "--verify"), 1, ".yaml: stale"}},
 		{title: "`convert`, one manifest", process: oneManifest("convert")},
