@@ -43,7 +43,7 @@ func (r Report) Lines(w io.Writer, crdPaths []string) {
 	shown := map[string]bool{}
 	for i, f := range r.Findings(crdPaths) {
 		fmt.Fprintln(w, oneLine(f.Diagnostic()))
-		writeWitness(w, "    ", r[i].Witness)
+		writeWitness(w, "    ", r[i].ReleaseChange)
 		if rule := r[i].Rule; rule != "" && !shown[f.Subject+rule] {
 			shown[f.Subject+rule] = true
 			fmt.Fprintf(w, "    %s\n", oneLine(rule))

@@ -51,7 +51,7 @@ func (r Report) writeSection(w io.Writer) {
 		case e.CannotTell:
 			fmt.Fprintln(w, "      cannot tell: there is neither a proof that this is safe, nor a witness")
 		default:
-			writeWitness(w, "      ", e.Witness)
+			writeWitness(w, "      ", e.ReleaseChange)
 		}
 	}
 	if rules := r.distinct(func(e entry) string { return e.Rule }); len(rules) > 0 {

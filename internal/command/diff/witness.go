@@ -8,7 +8,8 @@ import (
 	"github.com/convgen/convgen/pkg/migration"
 )
 
-func writeWitness(w io.Writer, indent string, witness *migration.Witness) {
+func writeWitness(w io.Writer, indent string, c migration.ReleaseChange) {
+	witness := c.Witness
 	if witness == nil {
 		return
 	}
@@ -19,8 +20,10 @@ func writeWitness(w io.Writer, indent string, witness *migration.Witness) {
 	}
 	line(witness.Result, witness.Message)
 	switch {
-	case witness.Result == "changed":
+	case witness.Result == "changed" || c.Change.Change == migration.DefaultChanged:
 		line("ratcheting", "does not apply to defaults")
+	case witness.Result == "pruned" || c.Change.Change == migration.Removed:
+		line("ratcheting", "does not apply to pruning")
 	case witness.Update != nil:
 		line("ratcheting", "does not apply to a transition rule")
 	case witness.SparedUntil != "":

@@ -145,3 +145,13 @@ func TestPatchesThatHoldAnObjectBack(t *testing.T) {
 		}
 	}
 }
+
+func TestAFluxKustomizationInALargeListHoldsBack(t *testing.T) {
+	filler := "- kind: ConfigMap\n  data:\n    a: " + strings.Repeat("a", 1<<20) + "\n"
+	list := "kind: List\nitems:\n" + strings.Repeat(filler, 5) + "- kind: Kustomization\n" +
+		"  spec: {path: ./base, patches: [{target: {kind: DB, version: v1beta1}, patch: '" + addLabel + "'}]}\n"
+	file := migrateAmong(t, demoCatalog(t), "base/db.yaml", oldDB("{forProvider: {region: eu}}"), "flux.yaml", list)
+	if outcome(file) != isHeldBack {
+		t.Errorf("got %s: %v", outcome(file), file.Findings)
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/convgen/convgen/internal/command/migrate/kustomize"
 	"github.com/convgen/convgen/internal/file/document"
@@ -78,8 +77,7 @@ func repositoriesOf(roots []string, hasKustomization bool) (tops []string) {
 
 // patchesOf returns what may select an object in some version, if it can be or hold a resource of the catalog.
 func (r *run) patchesOf(o *object) []*kustomize.Patch {
-	group, _, _ := strings.Cut(o.value.Get("apiVersion").Text(), "/")
-	if r.kindsByGroup[group] == nil && !isComposition(o.value) && !isKubernetesObject(o.value) {
+	if !r.mayBeOfCatalog(o) {
 		return nil
 	}
 	return o.source.reach.Patches(o.value)

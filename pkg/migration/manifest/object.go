@@ -20,7 +20,7 @@ type object struct {
 	value    *jsontree.Node
 	// readOnly says that it is a patch or a template, which is only searched for mentions.
 	readOnly bool
-	// patched says that a kustomize patch or replacement may change it, so it need not be complete.
+	// patched says that overlays change it, so what they build is validated in its place.
 	patched bool
 
 	// successors take its place if it changes: one, or in a move to a namespace two or none.

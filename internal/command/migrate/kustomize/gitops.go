@@ -19,8 +19,15 @@ func MayHaveOverlay(text string) bool {
 // AddText adds the objects of a file that patch others: Flux's, Argo CD's, and patches and
 // transformers that no kustomization names. A document over a size is not parsed.
 func (x *Index) AddText(text *rewrite.Text, inRun bool, size int) {
-	for _, part := range document.Split(text.Content) {
-		if part.End-part.Start > size || !MayHaveOverlay(text.Content[part.Start:part.End]) {
+	for parts := document.Split(text.Content); len(parts) > 0; parts = parts[1:] {
+		part := parts[0]
+		if !MayHaveOverlay(text.Content[part.Start:part.End]) {
+			continue
+		}
+		if part.End-part.Start > size {
+			if list := text.List(part, size); list != nil && len(list.Items) > 1 {
+				parts = append(parts, list.Items...)
+			}
 			continue
 		}
 		documents, _ := text.DocumentsIn(part) // a broken one is reported if it is the run's
