@@ -105,8 +105,7 @@ func testForeignWebhook(t *testing.T, s *site) {
 	s.install(t, s.release(t, v1beta1, old))
 	s.apply(t, s.disk(t, v1beta1, "loses", "{size: 1, count: 1}"))
 	s.apply(t, s.disk(t, v1beta1, "fine", "{size: 1}"))
-	s.handler.Store(new(http.Handler(http.HandlerFunc(changeVersion))))
-	testkit.Must(t, s.server.Install(t.Context(), s.hook, s.release(t, v1beta2, old, version(v1beta2, sized))))
+	s.installForeign(t, s.release(t, v1beta2, old, version(v1beta2, sized)))
 
 	output := s.storage(t, 1, "migrate")
 	testkit.Contains(t, output, "loses: spec.count: only v1beta1 shows this, and the webhook drops it")

@@ -23,7 +23,7 @@ func (c *cluster) admit(ctx context.Context, kinds []*kind) (admitted []*kind, _
 			c.warnOfOrigin(k)
 			candidates = append(candidates, k)
 			if k.retire != "" {
-				targets = append(targets, target{k, k.retire})
+				targets = append(targets, target{kind: k, version: k.retire})
 			}
 		}
 	}
@@ -32,14 +32,18 @@ func (c *cluster) admit(ctx context.Context, kinds []*kind) (admitted []*kind, _
 		return nil, errors.Join(append(errs, err)...)
 	}
 	for _, k := range candidates {
-		found, err := c.survey(ctx, k)
+		var found []loss
+		isKnown, err := c.surveyable(ctx, k)
+		if isKnown {
+			found, err = c.survey(ctx, k)
+		}
 		if err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", k.name, err))
 			continue
 		}
 		// Once the version is gone its dependents are broken, and holding back the repair would help none of them.
 		isHeld := needed[k] && crd.Version(k.installed, k.retire) != nil
-		if isHeld || len(found) > 0 && !c.safeguards.AllowLoss {
+		if isHeld || !isKnown || len(found) > 0 && !c.safeguards.AllowLoss {
 			c.reportHeld(k, found)
 			continue
 		}

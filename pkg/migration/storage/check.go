@@ -33,14 +33,15 @@ func (c *cluster) check(ctx context.Context, kinds []*kind) error {
 	var leaving []target
 	unchanged := 0
 	for _, k := range kinds {
+		if c.hasRelease() {
+			k.planInstalled()
+		}
 		isChanged := c.hasRelease() && k.changes()
 		if !c.isWanted(k) && !isChanged {
 			unchanged++
 			continue
 		}
-		for _, version := range k.leaving() {
-			leaving = append(leaving, target{k, version})
-		}
+		leaving = append(leaving, k.targets()...)
 		c.checkOrigin(k)
 		c.checkDefinition(k)
 		if err := c.checkObjects(ctx, k); err != nil {

@@ -3,6 +3,7 @@ package storage
 import (
 	"fmt"
 
+	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -17,6 +18,17 @@ func (n *node) isScalar() bool {
 }
 
 func (n *node) isSetting() bool { return n.path.StartsWith(fieldpath.Of("spec")) }
+
+// isValue is true of what a user means by a spec: a scalar, or a block that switches something on by being there.
+func (n *node) isValue() bool {
+	block, isBlock := n.value.(map[string]any)
+	if !isBlock {
+		return n.isSetting() && n.isScalar()
+	}
+	isMap := n.schema != nil && n.schema.AdditionalProperties != nil
+	isFrame := observed.ForProvider.StartsWith(n.path) || observed.InitProvider.StartsWith(n.path)
+	return n.isSetting() && len(block) == 0 && !isMap && !isFrame
+}
 
 func (n *node) isDefault() bool {
 	if n.schema == nil || n.schema.Default == nil {
@@ -47,10 +59,10 @@ func (v *view) without(other *view) (nodes []*node) {
 }
 
 // firstDifference returns a path at which only one view has a scalar, or the two have different ones.
-func firstDifference(a, b *view) string {
+func firstDifference(a, b *view, isExcused func(*node) bool) string {
 	for _, pair := range [][2]*view{{a, b}, {b, a}} {
 		for _, n := range pair[0].nodes {
-			if n.isScalar() && !pair[1].has(n) {
+			if n.isScalar() && !pair[1].has(n) && !isExcused(n) {
 				return n.path.String()
 			}
 		}

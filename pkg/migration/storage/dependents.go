@@ -3,6 +3,7 @@ package storage
 import (
 	"context"
 
+	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -13,6 +14,21 @@ import (
 type target struct {
 	*kind
 	version string
+	// listed says that the CRD keeps the version, and only stops serving it.
+	listed bool
+}
+
+// targets returns the versions that are leaving, and those that the release stops serving.
+func (k *kind) targets() (all []target) {
+	for _, version := range k.leaving() {
+		all = append(all, target{kind: k, version: version})
+	}
+	for _, version := range servedVersions(k.installed) {
+		if next := crd.Version(k.release, version); next != nil && !next.Served && version != k.retire {
+			all = append(all, target{kind: k, version: version, listed: true})
+		}
+	}
+	return all
 }
 
 func (t target) groupVersion() string { return t.apiVersion(t.version) }

@@ -14,7 +14,7 @@ import (
 func instances() target {
 	d := &definition{}
 	d.Spec.Group, d.Spec.Names.Kind = "rds.aws.upbound.io", "Instance"
-	return target{&kind{installed: d}, "v1beta1"}
+	return target{kind: &kind{installed: d}, version: "v1beta1"}
 }
 
 func TestTextThatNamesAVersion(t *testing.T) {
@@ -27,6 +27,12 @@ func TestTextThatNamesAVersion(t *testing.T) {
 			"db = {\n  apiVersion = \"" + old + "\"\n  kind = \"Instance\"\n}",
 		},
 		"may": {
+			"kind = \"Instance\"\nspec.providerConfigRef.kind = \"ProviderConfig\"\napiVersion = \"" + old + "\"",
+			"ref = {kind = \"ProviderConfig\"}\napiVersion = \"" + old + "\"\nname = a\nkind = \"Instance\"",
+			"kind: Instance\nref:\n  kind: ProviderConfig\napiVersion: " + old,
+			"apiVersion = \"" + old + "\"\nkind = \"Cluster\" if large else \"Instance\"",
+			"apiVersion = \"" + old + "\"\nkind = \"Cluster\"\nif small:\n  kind = \"Instance\"",
+			`r = {"apiVersion": "` + old + `", "kind": "Cluster" if large else "Instance"}`,
 			old,
 			"apiVersion: " + old + "\nkind: {{ .kind }}",
 			"apiVersion: " + old + "\nkind: Cluster{{ .suffix }}",
@@ -36,6 +42,8 @@ func TestTextThatNamesAVersion(t *testing.T) {
 			"from .model.io.upbound.aws.rds.instance import v1beta1\ndb = v1beta1.Instance()",
 		},
 		"": {
+			`[{"apiVersion":"` + next + `","kind":"Instance"},{"apiVersion":"` + old + `","kind":"Cluster"}]`,
+			"- kind: Instance\n  apiVersion: " + next + "\n- kind: Cluster\n  apiVersion: " + old,
 			"apiVersion: " + old + "\nkind: SubnetGroup\n---\napiVersion: " + next + "\nkind: Instance",
 			"apiVersion: " + old + "\nmetadata: {}\nkind: ClusterInstance",
 			"# was " + old + "\napiVersion: " + next + "\nkind: Instance",
@@ -47,6 +55,22 @@ func TestTextThatNamesAVersion(t *testing.T) {
 			if got, _, _ := strings.Cut(instances().namedIn(text), " "); got != want {
 				t.Errorf("got %q, want %q for\n%s", got, want, text)
 			}
+		}
+	}
+}
+
+func TestConditionsOnAnotherGroup(t *testing.T) {
+	const group, version = "request.kind.group", "request.kind.version"
+	for expression, concerns := range map[string]bool{
+		"!(" + group + " == 'other.io' && " + version + " == 'v1beta1')":   false,
+		version + " != 'v1beta1' || " + group + " != 'other.io'":           false,
+		group + " == 'other.io' || " + version + " == 'v1beta1'":           true,
+		group + " != 'other.io' && " + version + " == 'v1beta1'":           true,
+		group + " == 'rds.aws.upbound.io' && " + version + " == 'v1beta1'": true,
+		"a && " + group + " != 'other.io' || " + version + " != 'v1beta1'": true,
+	} {
+		if rest := instances().withoutOtherGroups(expression); strings.Contains(rest, "v1beta1") != concerns {
+			t.Errorf("%s leaves %q", expression, rest)
 		}
 	}
 }

@@ -23,6 +23,9 @@ type kind struct {
 	planned   *resource.Kind
 	release   *definition
 	origin
+	// Check sets these if there are --crds. current is planned from the installed CRD alone, or is nil.
+	current           *kind
+	changesConversion bool
 	// retire is Options.Retire if that concerns this kind, and otherwise "".
 	retire string
 	// Migrate counts the objects that it went through. complete says that it had no finding.

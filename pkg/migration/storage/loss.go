@@ -115,6 +115,15 @@ func (l *losses) covers(o *object, values []setting) bool {
 	return true
 }
 
+// has reports whether a scalar of an object is among them, by itself or within a block.
+func (l *losses) has(o *object, n *node) bool {
+	path := n.path.String()
+	text, _ := json.Marshal(n.value) // it was decoded from JSON
+	return slices.ContainsFunc(l.byUID[o.GetUID()], func(saved setting) bool {
+		return fieldpath.Within(path, saved.Path) && (path != saved.Path || slices.Equal(saved.Value, text))
+	})
+}
+
 // saveLosses returns once the values are on the disk, and warns of each.
 func (c *cluster) saveLosses() error {
 	if len(c.losses.all) == 0 {

@@ -53,7 +53,7 @@ func (t target) remaining(subresource string, served bool) (names []string) {
 		sub := ptr.Deref(v.Subresources, apiextensionsv1.CustomResourceSubresources{})
 		has := map[string]bool{"": true, "status": sub.Status != nil, "scale": sub.Scale != nil}[subresource]
 		stays := v.Name != t.version && crd.Version(t.release, v.Name) != nil
-		if has && stays && (v.Served || !served) {
+		if has && stays && (serves(t.release, v.Name) || !served) {
 			names = append(names, v.Name)
 		}
 	}
@@ -106,6 +106,9 @@ func (t target) matchesNow(match admissionv1.MatchResources, r request) bool {
 
 // matchesLater reports whether the request is matched through any version that remains.
 func (t target) matchesLater(match admissionv1.MatchResources, r request) bool {
+	if !isExact(match) && t.listed {
+		return t.matchesNow(match, r)
+	}
 	if !isExact(match) {
 		return t.matches(match, r, t.remaining(r.subresource, false))
 	}
@@ -136,27 +139,5 @@ func (t target) matchFindings(place finding.Place, match admissionv1.MatchResour
 	}
 	report("stops matching", stops, "its rules, and see that it can read that version's fields")
 	report("no longer excludes", starts, "its excludeResourceRules")
-	return found
-}
-
-// conditionFindings finds a CEL condition that tests for the version, and for none that stays.
-func (t target) conditionFindings(
-	place finding.Place, conditions []admissionv1.MatchCondition, match admissionv1.MatchResources, requests []request,
-) (found finding.List) {
-	if !slices.ContainsFunc(requests, func(r request) bool { return t.matchesNow(match, r) }) {
-		return nil
-	}
-	for _, condition := range conditions {
-		words := word.FindAllString(condition.Expression, -1)
-		names := func(version string) bool {
-			return slices.Contains(words, version) || slices.Contains(words, t.apiVersion(version))
-		}
-		if names(t.version) && !slices.ContainsFunc(t.remaining("", true), names) {
-			found = append(found, finding.RetiredInAdmission.At(place,
-				fmt.Sprintf("the condition %s names %s, so convgen cannot tell whether it goes on matching %s",
-					condition.Name, t.version, t.name),
-				"name a version that stays too"))
-		}
-	}
 	return found
 }

@@ -47,10 +47,11 @@ var (
 	word = regexp.MustCompile(`[A-Za-z0-9]+(?:[./-][A-Za-z0-9]+)*`)
 	// wordPart is Instance in rds.Instance.
 	wordPart = regexp.MustCompile(`[A-Za-z0-9]+`)
-	// kindKey is the key in YAML, JSON, KCL, CUE or Python. Its group is the value, if that is spelled out.
+	// kindKey is the key in YAML, JSON, KCL, CUE or Python. Its group is the value, if that is all spelled out.
 	kindKey = regexp.MustCompile(`(?m)\bkind["']?[ \t]*[:=][ \t]*` +
-		`(?:["']([A-Z][A-Za-z0-9]*)["']|([A-Z][A-Za-z0-9]*)[ \t\r]*(?:$|[,}#]))?`)
-	comment = regexp.MustCompile(`(?m)^[ \t]*(#|//)[^\n]*`)
+		`(?:(["'][A-Z][A-Za-z0-9]*["']|[A-Z][A-Za-z0-9]*)[ \t\r]*(?:$|[,;})\]#]|//))?`)
+	versionKey = regexp.MustCompile(`\bapiVersion\b`)
+	comment    = regexp.MustCompile(`(?m)^[ \t]*(#|//)[^\n]*`)
 )
 
 // namedIn says how a text names the target, or returns "". A group's other kinds often stay at the version.
@@ -67,18 +68,19 @@ func (t target) namedIn(text string) (problem string) {
 	})
 	hasKind := slices.Contains(wordPart.FindAllString(text, -1), t.shortName())
 	mayName := hasKind && t.isComputedIn(text)
-	lines, all := strings.Split(text, "\n"), kindsIn(text)
-	for i, line := range lines {
-		if !slices.Contains(word.FindAllString(line, -1), t.groupVersion()) {
+	all := kindsIn(text)
+	for _, span := range word.FindAllStringIndex(text, -1) {
+		if text[span[0]:span[1]] != t.groupVersion() {
 			continue
 		}
-		switch beside := kindsBeside(lines, i); {
-		case slices.Contains(beside, t.shortName()):
+		switch beside := all.beside(text, keyOf(text, span[0])); {
+		case beside.has(t.shortName()):
 			return "names " + t.String()
 		case len(beside) > 0:
-			mayName = mayName || slices.Contains(beside, "")
+			mayName = mayName || beside.has("") || all.withoutVersion(text).has(t.shortName())
 		default:
-			mayName = mayName || hasKind || len(all) == 0 || slices.Contains(all, "")
+			isOwn := func(k kindField) bool { return !k.dotted }
+			mayName = mayName || hasKind || !slices.ContainsFunc(all, isOwn) || all.has("")
 		}
 	}
 	if mayName {
@@ -96,23 +98,4 @@ func (t target) isComputedIn(text string) bool {
 	imported := regexp.MustCompile(strings.Join(labels, `[./]`) + `\b.*\b` + regexp.QuoteMeta(t.version) + `\b`)
 	return imported.MatchString(text) ||
 		computed.MatchString(text) && slices.Contains(word.FindAllString(text, -1), t.version)
-}
-
-// kindsBeside returns the kinds on a line, or else on the lines next to it.
-func kindsBeside(lines []string, at int) []string {
-	if kinds := kindsIn(lines[at]); len(kinds) > 0 {
-		return kinds
-	}
-	if !strings.Contains(lines[at], "apiVersion") {
-		return nil
-	}
-	return kindsIn(strings.Join(lines[max(at-1, 0):min(at+2, len(lines))], "\n"))
-}
-
-// kindsIn has "" for a kind that is computed.
-func kindsIn(text string) (kinds []string) {
-	for _, match := range kindKey.FindAllStringSubmatch(text, -1) {
-		kinds = append(kinds, match[1]+match[2])
-	}
-	return kinds
 }

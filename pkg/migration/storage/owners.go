@@ -107,14 +107,21 @@ func (b *batch) repoint(ctx context.Context, kinds []*kind, o *objectMeta) error
 	if !e.changed {
 		return nil
 	}
-	if wouldPrune(b.definition(b.resource.GroupResource().String()), b.resource.Version) {
+	d := b.definition(b.resource.GroupResource().String())
+	if wouldPrune(d, b.resource.Version) {
 		return errors.New("its versions differ and its conversion strategy is None, " +
 			"so writing its owner reference would prune it")
+	}
+	isMigrated := slices.ContainsFunc(kinds, func(k *kind) bool { return k.installed == d && k.complete })
+	if d != nil && crd.UsesWebhook(d) && !isMigrated {
+		if err := b.checkDependent(ctx, d, b.resource.Version, o); err != nil {
+			return err
+		}
 	}
 	return b.commit(ctx, e)
 }
 
-// wouldPrune reports whether a write through a version can lose what is stored.
+// wouldPrune reports whether a write through a version, with no webhook, can lose what is stored.
 func wouldPrune(d *definition, through string) bool {
 	return d != nil && !crd.UsesWebhook(d) && slices.ContainsFunc(d.Status.StoredVersions, func(name string) bool {
 		stored := crd.Version(d, name)

@@ -15,7 +15,8 @@ import (
 // changesVersion reports whether the release adds a version, or treats its objects differently.
 func (k *kind) changesVersion(name string) bool {
 	old, next := crd.Version(k.installed, name), crd.Version(k.release, name)
-	return old == nil || next == nil || old.Served != next.Served || old.Storage != next.Storage ||
+	return old == nil || next == nil || k.changesConversion ||
+		old.Served != next.Served || old.Storage != next.Storage ||
 		!reflect.DeepEqual(old.Schema, next.Schema) || !reflect.DeepEqual(old.Subresources, next.Subresources)
 }
 
@@ -40,10 +41,11 @@ func (c *cluster) checkRelease(k *kind) {
 		case next == nil || v.Name == k.retire:
 		case v.Served && !next.Served:
 			c.warn(finding.VersionRemoved.At(k.at("spec.versions"), "the --crds stop serving "+v.Name,
-				"add --retire "+v.Name+" to find what depends on it"))
-		case !v.Served && k.isStored(v.Name) && !reflect.DeepEqual(v.Schema, next.Schema):
+				"see that no client outside the cluster still uses it"))
+		case !v.Served && k.isStored(v.Name) && (k.changesConversion || !reflect.DeepEqual(v.Schema, next.Schema)):
 			c.find(finding.NotValidated.At(k.at("status.storedVersions"),
-				"the --crds change "+v.Name+", which is stored but not served, so convgen cannot tell what they prune",
+				"the --crds change the schema or the conversion of "+v.Name+
+					", which is stored but not served, so convgen cannot tell what they prune",
 				"run convgen storage migrate first"))
 		}
 	}

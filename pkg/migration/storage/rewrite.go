@@ -142,7 +142,9 @@ func (c *cluster) confirmPlan(ctx context.Context, k *kind, o *object, expected 
 	if served.GetResourceVersion() != o.GetResourceVersion() {
 		return errStale
 	}
-	if path := firstDifference(expected, k.view(served)); path != "" {
+	// What a webhook drops on the way to the storage version, no plan can bring back.
+	isSaved := func(n *node) bool { return c.losses.has(o, n) }
+	if path := firstDifference(expected, k.view(served), isSaved); path != "" {
 		return fmt.Errorf("the webhook and the plan disagree on %s in %s, "+
 			"so the plan needs the provider's --config or its stamped --crds", path, c.options.Retire)
 	}

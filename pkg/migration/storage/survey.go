@@ -2,19 +2,15 @@ package storage
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"hash/maphash"
 	"slices"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 // surveyor finds the spec values that migrating a kind would discard, before any object is written.
@@ -22,14 +18,34 @@ type surveyor struct {
 	*cluster
 	kind  *kind
 	found []loss
-	// kept has digests of the scalars that the storage version shows in spec. It leaves out an
-	// object with records, since that was converted by convgen's webhook, which drops nothing.
-	kept map[types.UID][]uint64
-	seed maphash.Seed
+	// kept has what the storage version shows of each object.
+	kept map[types.UID]digest
+}
+
+// surveyable has a finding for a kind with objects that may be stored in a version that cannot be read, and
+// that holds more than the storage version. Nothing then tells what they have, so --allow-loss cannot save it.
+func (c *cluster) surveyable(ctx context.Context, k *kind) (bool, error) {
+	hidden := xslices.Find(k.installed.Status.StoredVersions, func(version string) bool {
+		return !serves(k.installed, version) && k.mayDrop(version, k.storage)
+	})
+	if hidden == "" {
+		return true, nil
+	}
+	page, err := c.metadata.Resource(resourceAt(k.installed, k.storage)).List(ctx, metav1.ListOptions{Limit: 1})
+	if err != nil {
+		return false, fmt.Errorf("cannot list %s: %w; %s", k.storage, listError{err}, remedyFor(err, runAgain))
+	}
+	if len(page.Items) > 0 {
+		c.find(finding.NotValidated.At(k.at("status.storedVersions"),
+			hidden+" is stored but not served, and has fields that "+k.storage+" lacks, "+
+				"so convgen cannot tell whether the webhook drops a value",
+			"install a release that serves "+hidden+" for the migration"))
+	}
+	return len(page.Items) == 0, nil
 }
 
 func (c *cluster) survey(ctx context.Context, k *kind) ([]loss, error) {
-	s := &surveyor{cluster: c, kind: k, kept: map[types.UID][]uint64{}, seed: maphash.MakeSeed()}
+	s := &surveyor{cluster: c, kind: k, kept: map[types.UID]digest{}}
 	others := slices.DeleteFunc(servedVersions(k.installed), func(version string) bool {
 		return version == k.storage || version != k.retire && !k.isStored(version)
 	})
@@ -66,9 +82,7 @@ func (s *surveyor) each(ctx context.Context, version string, visit func(context.
 // readStored finds what an object's records hold for the retiring version.
 func (s *surveyor) readStored(ctx context.Context, o *object) error {
 	k := s.kind
-	if o.GetAnnotations()[record.Key] == "" {
-		s.kept[o.GetUID()] = s.digests(o)
-	}
+	s.kept[o.GetUID()] = k.digest(o)
 	if k.retire == "" {
 		return nil
 	}
@@ -109,12 +123,12 @@ func (s *surveyor) unreadable(o *object, err error) error {
 
 // readOther finds what a webhook that keeps no records, such as upjet's own, drops on the way to the storage version.
 func (s *surveyor) readOther(ctx context.Context, o *object) error {
-	kept, unrecorded := s.kept[o.GetUID()]
-	if !unrecorded || includes(kept, s.digests(o)) {
+	kept, listed := s.kept[o.GetUID()]
+	if !listed || kept.keeps(s.kind.digest(o)) {
 		return nil
 	}
 	k, version := s.kind, versionOf(o.GetAPIVersion())
-	values, err := s.droppedByWrite(ctx, o)
+	values, err := s.droppedByWrite(ctx, k, o)
 	if err != nil {
 		return s.unreadable(o, err)
 	}
@@ -137,52 +151,4 @@ func (s *surveyor) readOther(ctx context.Context, o *object) error {
 		s.found = append(s.found, newLoss(discardFinding(k, o, version, values), o, values))
 	}
 	return nil
-}
-
-// droppedByWrite asks the API server: it answers a dry run with the object as it would read it back from storage.
-func (s *surveyor) droppedByWrite(ctx context.Context, o *object) (values []setting, _ error) {
-	k, version := s.kind, versionOf(o.GetAPIVersion())
-	if !k.isStored(version) {
-		return nil, nil
-	}
-	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q}}`, o.GetResourceVersion())
-	options := metav1.PatchOptions{FieldManager: fieldManager, DryRun: []string{metav1.DryRunAll}}
-	written, err := s.objects.Resource(resourceAt(k.installed, version)).Namespace(o.GetNamespace()).
-		Patch(ctx, o.GetName(), types.MergePatchType, patch, options)
-	if apierrors.IsConflict(err) { // someone else has stored it since
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	after := k.view(written)
-	for _, n := range k.view(o).nodes {
-		if n.isSetting() && n.isScalar() && !after.has(n) {
-			text, failure := json.Marshal(n.value)
-			values, err = append(values, setting{n.path.String(), text}), errors.Join(err, failure)
-		}
-	}
-	return values, err
-}
-
-func (s *surveyor) digests(o *object) (digests []uint64) {
-	for _, n := range s.kind.view(o).nodes {
-		if n.isSetting() && n.isScalar() {
-			digests = append(digests, maphash.String(s.seed, fmt.Sprint(n.value)))
-		}
-	}
-	slices.Sort(digests)
-	return digests
-}
-
-// includes reports whether a sorted list has each item of another, and as often.
-func includes(whole, part []uint64) bool {
-	for _, item := range part {
-		at, found := slices.BinarySearch(whole, item)
-		if !found {
-			return false
-		}
-		whole = whole[at+1:]
-	}
-	return true
 }

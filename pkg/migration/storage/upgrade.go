@@ -20,12 +20,16 @@ type upgrade struct {
 	old, next map[string]*judge
 	// saved has the paths that each object keeps only in its records.
 	saved map[types.UID][]string
+	// shown has each object as JSON, in the versions that were listed so far, if the conversion changes.
+	shown map[types.UID][][]byte
 	// seen keeps an object that may be stored in several versions from having each finding several times.
 	seen map[finding.Finding]bool
 }
 
 func newUpgrade(k *kind, hasRelease bool) (u *upgrade, err error) {
-	u = &upgrade{kind: k, saved: map[types.UID][]string{}, seen: map[finding.Finding]bool{}}
+	u = &upgrade{
+		kind: k, saved: map[types.UID][]string{}, shown: map[types.UID][][]byte{}, seen: map[finding.Finding]bool{},
+	}
 	if !hasRelease || !slices.ContainsFunc(k.planned.Versions(), k.changesVersion) {
 		return u, nil
 	}
@@ -42,7 +46,8 @@ func newUpgrade(k *kind, hasRelease bool) (u *upgrade, err error) {
 
 // concerns reports whether the objects have to be examined as a version shows them.
 func (u *upgrade) concerns(version string) bool {
-	return u.next[version] != nil && (u.isStored(version) || len(u.saved) > 0 && u.changesVersion(version))
+	return u.next[version] != nil &&
+		(u.isStored(version) || u.changesConversion || len(u.saved) > 0 && u.changesVersion(version))
 }
 
 // examine takes an object from the cluster, first at the storage version.
@@ -62,7 +67,11 @@ func (u *upgrade) examine(o *object) (found finding.List) {
 	if u.isStored(version) {
 		found = slices.Concat(u.pruned(o, read), u.defaulted(o, read), u.inEachVersion(o, read))
 	} else {
-		found = slices.DeleteFunc(u.pruned(o, read), func(f finding.Finding) bool { return !u.isSaved(o, f.Path) })
+		found = u.prunedOfSaved(o, read)
+	}
+	found = append(found, u.reconverted(o)...)
+	if version == u.storage {
+		found = append(found, u.unserved(o)...)
 	}
 	return slices.DeleteFunc(found, func(f finding.Finding) bool {
 		repeated := u.seen[f]
@@ -76,6 +85,10 @@ func (u *upgrade) isSaved(o *object, path string) bool {
 	return slices.ContainsFunc(u.saved[o.GetUID()], func(saved string) bool {
 		return fieldpath.Within(path, saved) || fieldpath.Within(saved, path)
 	})
+}
+
+func (u *upgrade) prunedOfSaved(o, read *object) finding.List {
+	return slices.DeleteFunc(u.pruned(o, read), func(f finding.Finding) bool { return !u.isSaved(o, f.Path) })
 }
 
 // pruned compares an object with what the next release reads in its place.
