@@ -45,7 +45,8 @@ func (c Conversion) PinDefaults(object, converted *jsontree.Node, convert Conver
 				p.Object = p.Object.Clone()
 				set(p.Object, s.path, s.value)
 				p.Pins = append(p.Pins, problemf(finding.DefaultDiffers, s.path, "unset, it is %s in %s and %s in %s, "+
-					"so the first is written out", s.value, c.From.Name, show(paths[at].In(actual)), c.To.Name).asWarning())
+					"so the first is written out",
+					s.value, c.From.Name, show(paths[at].In(actual)), c.To.Name).asWarning())
 			}
 			return at >= 0
 		})
@@ -79,7 +80,8 @@ func (c Conversion) describe(paths []fieldpath.Path, meant, converted, actual *j
 				"the default %s; set it if you mean another value", c.From.Name, c.To.Name, after).asWarning())
 		case path.In(converted) != nil:
 			problems = append(problems, problemf(finding.DefaultDiffers, path, "with the defaults of %s it is %s, "+
-				"and in %s it would be %s; keep only the value that you mean", c.From.Name, show(before), c.To.Name, after))
+				"and in %s it would be %s; keep only the value that you mean",
+				c.From.Name, show(before), c.To.Name, after))
 		default:
 			problems = append(problems, problemf(finding.DefaultDiffers, path,
 				"it is %s in %s, and would be %s in %s; write the value that you mean",
@@ -92,7 +94,8 @@ func (c Conversion) describe(paths []fieldpath.Path, meant, converted, actual *j
 // translatesPolicies is true of a policy field that only the target has. The plan allows for both defaults.
 func (c Conversion) translatesPolicies(path fieldpath.Path) bool {
 	spec := c.From.Schema.Field("spec")
-	return len(path) > 1 && strings.HasPrefix(path.String(), "spec.managementPolic") && spec.Field(path[1].Name) == nil &&
+	return len(path) > 1 && strings.HasPrefix(path.String(), "spec.managementPolic") &&
+		spec.Field(path[1].Name) == nil &&
 		cmp.Or(spec.Field("managementPolicy"), spec.Field("managementPolicies")) != nil
 }
 
@@ -103,7 +106,8 @@ func isFullControl(path fieldpath.Path, value *jsontree.Node) bool {
 
 // hadField reports whether the first version has a field that leads to a path.
 func (c Conversion) hadField(path fieldpath.Path) bool {
-	return slices.ContainsFunc(c.FollowBack(path), func(p fieldpath.Path) bool { return c.From.Schema.Exactly(p) != nil })
+	isThere := func(p fieldpath.Path) bool { return c.From.Schema.Exactly(p) != nil }
+	return slices.ContainsFunc(c.FollowBack(path), isThere)
 }
 
 func show(value *jsontree.Node) string { return cmp.Or(value.Canonical(), "unset") }

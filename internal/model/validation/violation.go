@@ -144,7 +144,8 @@ func (v violation) repeats(other violation) bool {
 func (v violation) problem(version *resource.Version) Problem {
 	if v.err == nil {
 		return problemf(finding.UnknownField, v.path,
-			"%s has no such field, so the API server would prune or reject it; check its name and its place", version.Name)
+			"%s has no such field, so the API server would prune or reject it; check its name and its place",
+			version.Name)
 	}
 	remedy := "change it"
 	if v.isMissing() {

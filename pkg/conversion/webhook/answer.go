@@ -15,6 +15,8 @@ import (
 const (
 	// objectLimit is several times what the API server accepts.
 	objectLimit = 16 << 20
+	// keptBuffer is the largest that is used again.
+	keptBuffer = 1 << 20
 	// flushSize is how much of an answer is held before it is sent.
 	flushSize = 64 << 10
 )
@@ -53,12 +55,12 @@ func (h *handler) answer(w http.ResponseWriter, r *http.Request, request review,
 			}
 			out, start = out[:0], 0
 		}
-		if unsent > 0 {
+		if unsent > 0 && cap(out) > keptBuffer {
 			out = nil // its memory is no longer counted
 		}
 	}
 	out = append(out, ending...)
-	if cap(out) <= 4*smallObject {
+	if cap(out) <= keptBuffer {
 		space.out = out
 	}
 	if _, err := w.Write(out); err != nil {

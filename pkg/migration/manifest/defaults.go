@@ -49,7 +49,8 @@ func (u *upgrade) isPinned(path fieldpath.Path) bool {
 func (u *upgrade) openDefaults(m validation.Manifest) []validation.Problem {
 	problems := slices.Clone(u.defaults)
 	for i, p := range problems {
-		if p.IsError() && p.At.In(u.result) == nil && (m.Incomplete || slices.ContainsFunc(m.Patched, p.At.StartsWith)) {
+		if p.IsError() && p.At.In(u.result) == nil &&
+			(m.Incomplete || slices.ContainsFunc(m.Patched, p.At.StartsWith)) {
 			problems[i].Finding = p.AsWarning()
 			problems[i].Problem = "unless a patch sets it, " + p.Problem
 		}

@@ -43,7 +43,8 @@ func (r *run) upgradeTogether(s *source) error {
 
 // mayBeOfCatalog reports whether an object can be or hold one of its resources.
 func (r *run) mayBeOfCatalog(o *object) bool {
-	return r.kindsByGroup[resource.TypeOf(o.value).Group] != nil || isComposition(o.value) || isKubernetesObject(o.value)
+	return r.kindsByGroup[resource.TypeOf(o.value).Group] != nil ||
+		isComposition(o.value) || isKubernetesObject(o.value)
 }
 
 // holdBack undoes an object's change if need be. Its findings follow so many of its file's.

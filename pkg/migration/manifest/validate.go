@@ -121,7 +121,8 @@ func (u *upgrade) isReported(path fieldpath.Path, p validation.Problem) bool {
 		case finding.InvalidValue, finding.UnclearPolicy:
 			return path.StartsWith(earlier.path) || p.Code == finding.UnknownField && earlier.path.StartsWith(path)
 		case finding.ValueLost:
-			return p.Code == finding.DefaultDiffers && slices.Equal(path, earlier.path) && earlier.path.In(u.written) == nil
+			return p.Code == finding.DefaultDiffers && slices.Equal(path, earlier.path) &&
+				earlier.path.In(u.written) == nil
 		}
 		return false
 	})
@@ -141,20 +142,23 @@ func (e *editor) checkPlaceholders(at fieldpath.Path, u *upgrade, reported []val
 	}
 }
 
+const noSuchField = "%s: %s has no such field; check its name and its place"
+
 // checkPatchedFields judges the paths of patches, since their values are not known.
 func (e *editor) checkPatchedFields(u *upgrade, patches []patch) {
 	for _, p := range patches {
 		had, want := u.schemaAt(u.from, p.from), u.schemaAt(u.target, p.to)
 		wasOnce := func(version string) bool { return u.schemaAt(version, p.to) != nil }
 		switch writes := p.writes && isContent(p.to) && p.to[0].Name != "status"; {
-		case want == nil && u.from == u.target && (writes || isContent(p.to) && slices.ContainsFunc(u.versions, wasOnce)):
-			e.refuse(finding.UnknownField, p.at, "%s: %s has no such field; check its name and its place", p.text, u.target)
+		case want == nil && u.from == u.target &&
+			(writes || isContent(p.to) && slices.ContainsFunc(u.versions, wasOnce)):
+			e.refuse(finding.UnknownField, p.at, noSuchField, p.text, u.target)
 		case want == nil && writes:
-			e.doubt(finding.UnknownField, p.at, "%s: %s has no such field; check its name and its place", p.text, u.target)
+			e.doubt(finding.UnknownField, p.at, noSuchField, p.text, u.target)
 		case writes && u.from != u.target:
 			if keyword := validation.Tightened(had, want); keyword != "" {
-				e.doubt(finding.NotValidated, p.at, "%s: %s has another %s here, which this patch's values may not meet; "+
-					"see that its source allows no more", p.text, u.target, keyword)
+				e.doubt(finding.NotValidated, p.at, "%s: %s has another %s here, which this patch's values may not "+
+					"meet; see that its source allows no more", p.text, u.target, keyword)
 			}
 		}
 	}

@@ -100,7 +100,8 @@ func (b Build) Run(object *jsontree.Node) Built {
 		}
 		next, err := p.Apply(built.Value)
 		if err != nil {
-			built.Unknown, built.Opaque = append(built.Unknown, written...), built.Opaque || errors.Is(err, ErrUnreadable)
+			built.Unknown = append(built.Unknown, written...)
+			built.Opaque = built.Opaque || errors.Is(err, ErrUnreadable)
 			continue
 		}
 		built.Unknown = slices.DeleteFunc(built.Unknown, func(path fieldpath.Path) bool {

@@ -54,7 +54,8 @@ func (t *Text) rows() []row {
 			return "--- " + strings.Repeat("\n", strings.Count(action, "\n"))
 		}
 		lines := strings.Split(action, "\n")
-		return strings.Join(xslices.Map(lines, func(line string) string { return strings.Repeat(masked, len(line)) }), "\n")
+		mask := func(line string) string { return strings.Repeat(masked, len(line)) }
+		return strings.Join(xslices.Map(lines, mask), "\n")
 	})
 	return xslices.Map(strings.Split(text, "\n"), func(line string) (r row) {
 		line = strings.TrimRight(line, " \t\r")
@@ -142,7 +143,8 @@ func pathsUnder(rows []row, first int) (paths []Path) {
 	const deepest = 50
 	levels := []level{{column: -1}}
 	enter := func(line, column int, key string) {
-		for last := levels[len(levels)-1]; last.column > column || last.column == column && (last.isItem || key != ""); {
+		for last := levels[len(levels)-1]; last.column > column ||
+			last.column == column && (last.isItem || key != ""); {
 			levels = levels[:len(levels)-1]
 			last = levels[len(levels)-1]
 		}
@@ -171,7 +173,8 @@ func pathsUnder(rows []row, first int) (paths []Path) {
 		if r.key != "" {
 			enter(line, r.column, r.key)
 		}
-		if in := &levels[len(levels)-1]; strings.Trim(r.value, masked+" ") != "" && (r.key != "" || r.column > in.column) {
+		in := &levels[len(levels)-1]
+		if strings.Trim(r.value, masked+" ") != "" && (r.key != "" || r.column > in.column) {
 			in.hasValue, paths = true, append(paths, flowPaths(line, in.path, r.value)...)
 		}
 	}
