@@ -66,7 +66,7 @@ func checkSample(template *externalname.Template, sample string, block *schema.N
 		if field == nil || !template.KeepsCase(v) {
 			continue
 		}
-		value, allowed := typedValue(values[v], field), enumValues(field)
+		value, allowed := typedValue(values[v], field), field.EnumValues()
 		if value == nil || allowed != nil && !slices.Contains(allowed, string(value)) {
 			return fmt.Errorf("the ID %q has %q for %s, which does not allow that",
 				sample, values[v], forPath.Child(v.Field()))

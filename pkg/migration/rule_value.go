@@ -60,7 +60,7 @@ func (p *planner) applyMapRule(rule *config.Map, pairs []pair, steps []namedStep
 		if steps[i].Map != nil {
 			return invalidf("%s has two map rules; join their values", path)
 		}
-		table, before, allowed := &conversion.Map{Path: path}, enumValues(source), enumValues(target)
+		table, before, allowed := &conversion.Map{Path: path}, source.EnumValues(), target.EnumValues()
 		for _, row := range rule.Values {
 			old, next := typedValue(row.Old, source), typedValue(row.New, target)
 			switch {

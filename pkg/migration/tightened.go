@@ -83,7 +83,7 @@ func (p *planner) noteRewritten(field pair, step conversion.Step, name string) {
 	} else if step.Cast != nil {
 		props.Format = next.Props.Format // a cast carries only what fits
 	}
-	for _, value := range enumValues(old) {
+	for _, value := range old.EnumValues() {
 		if arrived := converted(value, step, next); arrived != "" {
 			props.Enum = append(props.Enum, apiextensionsv1.JSON{Raw: []byte(arrived)})
 		}

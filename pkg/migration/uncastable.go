@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/crd/constraint"
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
@@ -29,24 +30,9 @@ func (p pair) uncastable(mapped []string) string {
 	return ""
 }
 
-func enumValues(n *schema.Node) (values []string) {
-	for _, value := range n.Props.Enum {
-		parsed, _ := jsontree.Parse(string(value.Raw)) // nil, for null
-		values = append(values, parsed.Content())
-	}
-	return values
-}
-
-var formatSamples = map[string]string{
-	"duration": "30s", "date": "2024-02-29", "date-time": "2024-02-29T12:00:00Z", "byte": "YQ==",
-	"uri": "https://example.org", "email": "a@example.org", "hostname": "example.org",
-	"ipv4": "192.0.2.1", "ipv6": "2001:db8::1", "cidr": "192.0.2.0/24", "mac": "00:00:5e:00:53:01",
-	"uuid": "6f1b6f0c-0000-4000-8000-000000000000",
-}
-
 // typicalValues returns values that a scalar's schema names or describes, as JSON.
 func typicalValues(n *schema.Node) (values []string) {
-	if enum := enumValues(n); enum != nil || !n.IsScalar() || n.Type == shape.Any {
+	if enum := n.EnumValues(); enum != nil || !n.IsScalar() || n.Type == shape.Any {
 		return enum
 	}
 	if n.Props.Default != nil {
@@ -62,7 +48,7 @@ func typicalValues(n *schema.Node) (values []string) {
 	}
 	texts := patternSamples(n.Props.Pattern)
 	if texts == nil {
-		texts = []string{formatSamples[n.Props.Format]}
+		texts = []string{constraint.FormatSamples[n.Props.Format]}
 	}
 	for _, text := range texts {
 		values = append(values, jsontree.NewString(text).Content())

@@ -49,11 +49,12 @@ func TestANullThatADefaultWouldReplaceIsAWarning(t *testing.T) {
 	crd := testkit.CRD(t, "Thing", "for: {a: 'str?', b: 'str?', c: 'str?'}", "for: {a: str=x, b: str, c: 'str=x?'}")
 	var warned []string
 	for _, change := range load(t, crd, "").Changes() {
-		if change.Warning != "" && change.Change != "default" {
+		if change.Warning != "" {
 			warned = append(warned, change.Path+": "+change.Detail)
 		}
 	}
-	if got, want := strings.Join(warned, "; "), "spec.forProvider.a: no longer nullable"; got != want {
+	const want = `spec.forProvider.a: no longer nullable; spec.forProvider.a: none to "x"; spec.forProvider.c: none to "x"`
+	if got := strings.Join(warned, "; "); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

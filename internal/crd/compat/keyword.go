@@ -164,10 +164,10 @@ func describe(k keyword, at fieldpath.Path, old, next *schema.Node) Change {
 	change := Change{Path: at, Type: k.change}
 	switch {
 	case k.change == Enum && old.Props.Enum == nil:
-		change.Detail = "now only " + strings.Join(enumValues(next), ", ")
+		change.Detail = "now only " + strings.Join(next.EnumValues(), ", ")
 	case k.change == Enum:
-		allowed := enumValues(next)
-		lost := xslices.Filter(enumValues(old), func(value string) bool { return !slices.Contains(allowed, value) })
+		allowed := next.EnumValues()
+		lost := xslices.Filter(old.EnumValues(), func(value string) bool { return !slices.Contains(allowed, value) })
 		change.Detail = "no longer " + cmp.Or(strings.Join(lost, ", "), "what the defaults give")
 	case k.change == Pattern:
 		change.Detail = "now " + next.Props.Pattern
@@ -179,10 +179,6 @@ func describe(k keyword, at fieldpath.Path, old, next *schema.Node) Change {
 		change.Detail = k.names[0] + ": " + k.describe(old.Props) + " to " + k.describe(next.Props)
 	}
 	return change
-}
-
-func enumValues(n *schema.Node) []string {
-	return xslices.Map(n.Props.Enum, func(value apiextensionsv1.JSON) string { return content(&value) })
 }
 
 // content is the same for all spellings of a value.

@@ -1,7 +1,9 @@
 package constraint
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"strings"
 
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
@@ -9,14 +11,19 @@ import (
 	"github.com/convgen/convgen/internal/crd/validator"
 )
 
-// formatSamples have a text in each format that the API server checks.
-var formatSamples = []string{
-	"30s", "2024-02-29", "2024-02-29T12:00:00Z", "YQ==", "https://example.org", "a@example.org", "example.org",
-	"Example.org", "192.0.2.1", "2001:db8::1", "192.0.2.0/24", "00:00:5e:00:53:01", "#FFFFFF", "rgb(0,0,0)",
-	"6f1b6f0c-0000-3000-8000-000000000000", "6f1b6f0c-0000-4000-8000-000000000000",
-	"6f1b6f0c-0000-5000-8000-000000000000", "6f1b6f0c0000400080000000", "0000000000", "9780000000002",
-	"4111111111111111", "000-00-0000",
+// FormatSamples has a text in each format that the API server checks.
+var FormatSamples = map[string]string{
+	"duration": "30s", "date": "2024-02-29", "date-time": "2024-02-29T12:00:00Z", "byte": "YQ==",
+	"uri": "https://example.org", "email": "a@example.org", "hostname": "example.org",
+	"ipv4": "192.0.2.1", "ipv6": "2001:db8::1", "cidr": "192.0.2.0/24", "mac": "00:00:5e:00:53:01",
+	"uuid": "6f1b6f0c-0000-4000-8000-000000000000", "uuid3": "6f1b6f0c-0000-3000-8000-000000000000",
+	"uuid5": "6f1b6f0c-0000-5000-8000-000000000000", "bsonobjectid": "6f1b6f0c0000400080000000",
+	"hexcolor": "#FFFFFF", "rgbcolor": "rgb(0,0,0)", "isbn10": "0000000000", "isbn13": "9780000000002",
+	"creditcard": "4111111111111111", "ssn": "000-00-0000",
 }
+
+// formatTexts also have a host name that is no Kubernetes name, and a text that is in no format.
+var formatTexts = append(slices.Sorted(maps.Values(FormatSamples)), "Example.org", "?")
 
 var widerFormat = map[string]string{
 	"uuid3": "uuid", "uuid4": "uuid", "uuid5": "uuid", "isbn10": "isbn", "isbn13": "isbn",

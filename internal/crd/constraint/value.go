@@ -93,7 +93,7 @@ func (at *place) texts(work *int) (values []sample, areAll bool) {
 	for _, a := range at.atoms {
 		switch {
 		case a.test == hasFormat && a.truth != 0:
-			texts = slices.Concat(texts, formatSamples, []string{"?"})
+			texts = append(texts, formatTexts...)
 		case a.test == equals && a.truth == no && a.operand.kind == text:
 			others = append(others, regexp.QuoteMeta(a.operand.text))
 		case a.test == matches && a.truth == yes:

@@ -10,6 +10,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
 )
 
@@ -149,6 +150,15 @@ func (n *Node) Names() []string {
 		return nil
 	}
 	return slices.Sorted(maps.Keys(n.Fields))
+}
+
+// EnumValues returns what an enum lists, as JSON that is the same for all spellings of a value.
+func (n *Node) EnumValues() (values []string) {
+	for _, value := range n.Props.Enum {
+		parsed, _ := jsontree.Parse(string(value.Raw)) // nil, for null
+		values = append(values, parsed.Content())
+	}
+	return values
 }
 
 // IsNullable reports whether the API server keeps a null here.

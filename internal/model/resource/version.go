@@ -26,7 +26,7 @@ type Version struct {
 	HasDefaults bool
 }
 
-// recent has the versions that were used last. With its compiled rules, each takes about a megabyte.
+// recent has the versions that were used last. A provider's validators are too large to keep them all.
 var recent = lru.New(64)
 
 // Version builds a version's validator, unless it is at hand.
