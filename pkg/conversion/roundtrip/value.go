@@ -131,9 +131,16 @@ func differences(path fieldpath.Path, want, got any) (found []string) {
 		}
 	}
 	if found == nil {
-		return []string{fmt.Sprintf("%s: want %s, got %s", path, show(want), show(got))}
+		return []string{mismatch(path, want, got)}
 	}
 	return found
+}
+
+func mismatch(path fieldpath.Path, want, got any) string {
+	if want == nil && got == nil {
+		return fmt.Sprintf("%s: it is null in one, and absent from the other", path)
+	}
+	return fmt.Sprintf("%s: want %s, got %s", path, show(want), show(got))
 }
 
 func show(value any) string {
