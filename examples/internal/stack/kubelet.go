@@ -112,9 +112,14 @@ func (k *kubelet) startPod(ctx context.Context, deployment *appsv1.Deployment) e
 	}
 	command := exec.Command(binary.(string), append(container.Args, "--address="+address)...)
 	command.Env = []string{"TLS_SERVER_CERTS_DIR=" + certs}
-	started, err := k.start(deployment.Name, command)
+	p := &pod{labels: template.Labels, address: address}
+	// Crossplane's pods have no readiness probe, so their Service does not wait for them.
+	if err := k.route(ctx, p); err != nil {
+		return err
+	}
+	p.process, err = k.start(deployment.Name, command)
 	if err == nil {
-		k.pods[deployment.UID] = &pod{started, template.Labels, address}
+		k.pods[deployment.UID] = p
 	}
 	return err
 }

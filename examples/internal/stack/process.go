@@ -8,7 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/convgen/convgen/internal/testkit"
 )
@@ -60,8 +62,13 @@ func (p *process) isRunning() bool {
 	}
 }
 
+// stop gives a grace period, as a kubelet does. A provider that is killed takes its webhook
+// away from its own writes, and the API server then drops those objects' managedFields.
 func (p *process) stop() {
-	_ = p.command.Process.Kill() // it may have exited
+	const gracePeriod = 5 * time.Second
+	_ = p.command.Process.Signal(syscall.SIGTERM) // it may have exited
+	kill := time.AfterFunc(gracePeriod, func() { _ = p.command.Process.Kill() })
+	defer kill.Stop()
 	<-p.exited
 }
 
