@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	celgo "github.com/google/cel-go/cel"
-	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/interpreter"
 	limits "k8s.io/apiserver/pkg/apis/cel"
 
 	"github.com/convgen/convgen/internal/format/step"
@@ -20,7 +20,14 @@ import (
 
 func init() { step.CompileCEL = compile }
 
-var errBudget = fmt.Errorf("the object's expressions cost more than %d together", limits.RuntimeCELCostBudget)
+// maxSize is the most bytes that a result may have. No larger request reaches the API server.
+const maxSize = limits.MaxRequestSizeBytes
+
+var (
+	errCost   = fmt.Errorf("the expression costs more than %d", limits.PerCallLimit)
+	errBudget = fmt.Errorf("the object's expressions cost more than %d together", limits.RuntimeCELCostBudget)
+	errSize   = fmt.Errorf("the result is larger than %d MiB", maxSize>>20)
+)
 
 type expression struct {
 	program      celgo.Program
@@ -40,6 +47,9 @@ func compile(text string, self, result *shape.Shape) (_ step.Expression, err err
 	if issues.Err() != nil {
 		return nil, oneLine(issues)
 	}
+	if err := refuseMessages(parsed.NativeRep()); err != nil {
+		return nil, err
+	}
 	rewrite(parsed.NativeRep())
 	checked, issues := env.Check(parsed)
 	if issues.Err() != nil {
@@ -49,7 +59,8 @@ func compile(text string, self, result *shape.Shape) (_ step.Expression, err err
 	if err := types.check(types.Expr(), result, ""); err != nil {
 		return nil, err
 	}
-	program, err := env.Program(checked)
+	program, err := env.Program(checked, celgo.CostTracking(&costs{}),
+		celgo.CustomDecoratorV2(foldConstant), celgo.CustomDecoratorV2(markIterations(checked.NativeRep())))
 	if err != nil {
 		return nil, err
 	}
@@ -65,21 +76,24 @@ func (e *expression) Eval(self *jsontree.Node, spent *uint64) (_ *jsontree.Node,
 	}
 	in := &input{}
 	in.self = in.read(self, e.self)
-	var value ref.Val
 	value, details, err := e.program.Eval(in)
-	if cost := details.ActualCost(); cost != nil {
-		*spent += *cost
+	if _, isStopped := errors.AsType[interpreter.EvalCancelledError](err); isStopped {
+		*spent += limits.PerCallLimit
+		return nil, errCost
 	}
+	*spent += *details.ActualCost()
 	if err != nil {
 		return nil, err
 	}
-	var out output
-	result, err := out.write(value)
-	*spent += uint64(out.size)
-	if err == nil && *spent > limits.RuntimeCELCostBudget {
+	size := sizeOf(value, maxSize)
+	*spent += uint64(min(size, maxSize))
+	switch {
+	case size > maxSize:
+		return nil, errSize
+	case *spent > limits.RuntimeCELCostBudget:
 		return nil, errBudget
 	}
-	return result, err
+	return write(value)
 }
 
 func catch(err *error) {
@@ -88,10 +102,10 @@ func catch(err *error) {
 	}
 }
 
-// oneLine gives each error's line and column, without CEL's drawing of them.
+// oneLine gives the first errors with their lines and columns, without CEL's drawing of them.
 func oneLine(issues *celgo.Issues) error {
 	var lines []string
-	for _, issue := range issues.Errors() {
+	for _, issue := range issues.Errors()[:min(len(issues.Errors()), 3)] {
 		message := strings.TrimSuffix(issue.Message, " (in container '')")
 		lines = append(lines, fmt.Sprintf("%d:%d: %s", issue.Location.Line(), issue.Location.Column()+1, message))
 	}

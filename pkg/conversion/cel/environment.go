@@ -1,10 +1,14 @@
 package cel
 
 import (
+	"slices"
+	"strings"
 	"sync"
 
 	celgo "github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/overloads"
+	"github.com/google/cel-go/common/types"
 	"k8s.io/apimachinery/pkg/util/version"
 	kubecel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
@@ -16,7 +20,11 @@ import (
 // changes: a stored plan must mean the same in every release.
 var base = sync.OnceValues(func() (*celgo.Env, error) {
 	kubernetes := environment.MustBaseEnvSet(version.MajorMinor(1, 34)).NewExpressionsEnv()
-	return kubernetes.Extend(celgo.ASTValidators(mixedLiterals{}), sortedFunction())
+	options, err := guardedFunctions(kubernetes)
+	if err != nil {
+		return nil, err
+	}
+	return kubernetes.Extend(append(options, celgo.ASTValidators(mixedLiterals{}, fixedZones{}), builtFunction())...)
 })
 
 // mixedLiterals replaces the check that a literal's values are of one type, since a map stands for an object.
@@ -25,6 +33,29 @@ type mixedLiterals struct{}
 func (mixedLiterals) Name() string { return celgo.ValidateHomogeneousAggregateLiterals().Name() }
 
 func (mixedLiterals) Validate(*celgo.Env, celgo.ValidatorConfig, *ast.AST, *celgo.Issues) {}
+
+// fixedZones refuses a time zone by name, since its offsets come from the machine's own files.
+type fixedZones struct{}
+
+var timeParts = []string{
+	overloads.TimeGetFullYear, overloads.TimeGetMonth, overloads.TimeGetDayOfYear, overloads.TimeGetDate,
+	overloads.TimeGetDayOfMonth, overloads.TimeGetDayOfWeek, overloads.TimeGetHours, overloads.TimeGetMinutes,
+	overloads.TimeGetSeconds, overloads.TimeGetMilliseconds,
+}
+
+func (fixedZones) Name() string { return "convgen.zones" }
+
+func (fixedZones) Validate(_ *celgo.Env, _ celgo.ValidatorConfig, checked *ast.AST, issues *celgo.Issues) {
+	visit(checked, func(e ast.Expr) {
+		if call := e.AsCall(); len(call.Args()) == 1 && slices.Contains(timeParts, call.FunctionName()) {
+			zone, _ := call.Args()[0].AsLiteral().(types.String)
+			if zone != "UTC" && !strings.Contains(string(zone), ":") {
+				issues.ReportErrorAtID(call.Args()[0].ID(),
+					"a time zone must be 'UTC' or a constant such as '+02:00'; others differ between machines")
+			}
+		}
+	})
+}
 
 func environmentFor(self *shape.Shape) (*celgo.Env, objectTypes, error) {
 	env, err := base()

@@ -12,54 +12,38 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
-	limits "k8s.io/apiserver/pkg/apis/cel"
 	kubecel "k8s.io/apiserver/pkg/cel"
 
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
-// maxSize is the most bytes that a value may have. No larger request reaches the API server.
-const maxSize = limits.MaxRequestSizeBytes
+var errText = errors.New("a string is not valid UTF-8")
 
-var (
-	errSize = fmt.Errorf("a value is larger than %d MiB", maxSize>>20)
-	errText = errors.New("a string is not valid UTF-8")
-)
-
-// output turns a result into JSON, and counts its bytes.
-type output struct{ size int64 }
-
-// write returns nil for what leaves a field unset.
-func (o *output) write(value ref.Val) (node *jsontree.Node, err error) {
-	o.size++ // a comma or bracket, so that even what is unset counts
+// write turns a result into JSON. It returns nil for what leaves a field unset.
+func write(value ref.Val) (*jsontree.Node, error) {
 	switch v := value.(type) {
 	case types.Null:
+		return nil, nil
 	case *types.Optional:
-		if v.HasValue() {
-			return o.write(v.GetValue())
+		if !v.HasValue() {
+			return nil, nil
 		}
+		return write(v.GetValue())
 	case *object:
-		node = v.node.Clone()
+		return v.node.Clone(), nil
 	case *list:
-		node = v.node.Clone()
+		return v.node.Clone(), nil
 	case traits.Mapper:
-		return o.writeMap(v)
+		return writeMap(v)
 	case traits.Lister:
-		return o.writeList(v)
-	default:
-		node, err = writeScalar(value)
+		return writeList(v)
 	}
-	o.size += int64(len(node.String()))
-	if o.size > maxSize {
-		return nil, errSize
-	}
-	return node, err
+	return writeScalar(value)
 }
 
-func (o *output) writeMap(entries traits.Mapper) (*jsontree.Node, error) {
+func writeMap(entries traits.Mapper) (*jsontree.Node, error) {
 	node := jsontree.NewObject()
-	for it := entries.Iterator(); it.HasNext() == types.True; {
-		key := it.Next()
+	for _, key := range keysOf(entries) {
 		name, ok := key.(types.String)
 		if !ok {
 			return nil, fmt.Errorf("a map's key is %s, but string is wanted", key.Type().TypeName())
@@ -67,21 +51,21 @@ func (o *output) writeMap(entries traits.Mapper) (*jsontree.Node, error) {
 		if !utf8.ValidString(string(name)) {
 			return nil, errText
 		}
-		o.size += int64(len(name) + len(`"":`))
-		member, err := o.write(entries.Get(key))
+		member, err := write(entries.Get(key))
 		if err != nil {
 			return nil, err
 		}
 		node.Set(string(name), member)
 	}
-	return o.bounded(node)
+	return node, nil
 }
 
-func (o *output) writeList(items traits.Lister) (*jsontree.Node, error) {
+func writeList(items traits.Lister) (*jsontree.Node, error) {
 	node := jsontree.NewArray()
-	for it := items.Iterator(); it.HasNext() == types.True; {
-		value := it.Next()
-		item, err := o.write(value)
+	node.Grow(int(lengthOf(items)))
+	for i := range lengthOf(items) {
+		value := items.Get(types.Int(i))
+		item, err := write(value)
 		switch {
 		case err != nil:
 			return nil, err
@@ -90,13 +74,6 @@ func (o *output) writeList(items traits.Lister) (*jsontree.Node, error) {
 		case value.Type() == types.NullType:
 			node.Push(jsontree.NewNull())
 		}
-	}
-	return o.bounded(node)
-}
-
-func (o *output) bounded(node *jsontree.Node) (*jsontree.Node, error) {
-	if o.size > maxSize {
-		return nil, errSize
 	}
 	return node, nil
 }

@@ -25,7 +25,7 @@ type typing struct {
 func (t typing) sources(e ast.Expr) []ast.Expr {
 	var inner []ast.Expr
 	switch call, loop := e.AsCall(), e.AsComprehension(); call.FunctionName() {
-	case sorted, overloads.TypeConvertDyn, "optional.of", "optional.ofNonZeroValue":
+	case built, overloads.TypeConvertDyn, "optional.of", "optional.ofNonZeroValue":
 		inner = call.Args()
 	case operators.Conditional:
 		inner = call.Args()[1:]
@@ -110,17 +110,17 @@ func (t typing) checkSource(e ast.Expr, want *shape.Shape, path string) error {
 	}
 	got := t.objects.shapeOf(t.GetType(e.ID()))
 	if got == nil {
-		return t.errorAt(e, "%s is %s, which has no form in JSON", subject(path), t.GetType(e.ID()))
+		return errorAt(t.AST, e, "%s is %s, which has no form in JSON", subject(path), t.GetType(e.ID()))
 	}
 	if problem := mismatch(got, want, path); problem != "" {
-		return t.errorAt(e, "%s", problem)
+		return errorAt(t.AST, e, "%s", problem)
 	}
 	return nil
 }
 
 func (t typing) checkEntry(member entry, want *shape.Shape, path string) error {
 	if key := t.GetType(member.key.ID()); !mayBeString(key) {
-		return t.errorAt(member.key, "a key of %s is %s, but string is wanted", subject(path), key)
+		return errorAt(t.AST, member.key, "a key of %s is %s, but string is wanted", subject(path), key)
 	}
 	name, isConstant := member.key.AsLiteral().(types.String)
 	if !isConstant {
@@ -128,7 +128,7 @@ func (t typing) checkEntry(member entry, want *shape.Shape, path string) error {
 	}
 	field := want.Member(string(name))
 	if field == nil {
-		return t.errorAt(member.key, "%s has no field %q; it has %s", subject(path), name, fieldNames(want))
+		return errorAt(t.AST, member.key, "%s has no field %q; it has %s", subject(path), name, fieldNames(want))
 	}
 	return t.check(member.value, field, path+"."+string(name))
 }
@@ -140,8 +140,8 @@ func fieldNames(s *shape.Shape) string {
 	return strings.Join(slices.Sorted(maps.Keys(s.Fields)), ", ")
 }
 
-func (t typing) errorAt(e ast.Expr, format string, args ...any) error {
-	place := t.SourceInfo().GetStartLocation(e.ID())
+func errorAt(tree *ast.AST, e ast.Expr, format string, args ...any) error {
+	place := tree.SourceInfo().GetStartLocation(e.ID())
 	return fmt.Errorf("%d:%d: %s", place.Line(), place.Column()+1, fmt.Sprintf(format, args...))
 }
 
