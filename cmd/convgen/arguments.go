@@ -42,7 +42,8 @@ func twoPaths(cmd *cobra.Command, args []string) error {
 // refuseEmptyPaths catches an unset shell variable, which could turn a check off.
 func refuseEmptyPaths(cmd *cobra.Command, _ []string) error {
 	return refuseEmpty(cmd,
-		"apis", "base", "config", "crds", "header-file", "immutable", "junit", "lock", "objects", "out")
+		"apis", "base", "ca-bundle", "config", "crds", "header-file", "immutable", "junit", "lock", "objects", "out",
+		"service")
 }
 
 func refuseEmpty(cmd *cobra.Command, names ...string) error {

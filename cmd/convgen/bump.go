@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/format/lock"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/plural"
@@ -37,6 +39,9 @@ and add the next version to the CRDs: served, and not yet stored.`,
 				return errors.New("an earlier bump was interrupted; run it again, without --dry-run")
 			}
 			decision, err := bump.Decide(options)
+			if err != nil || len(decision.Kinds) == 0 {
+				err = cmp.Or(refuseXRDs(options.CRDs), err)
+			}
 			if err == nil && !dryRun {
 				err = decision.Write()
 			}
@@ -61,6 +66,16 @@ and add the next version to the CRDs: served, and not yet stored.`,
 		"`folder` of the Go API types, to find hand-written uses of the old ones")
 	flags.reportFindings(cmd, "text")
 	return cmd
+}
+
+// refuseXRDs explains a bump that had nothing else to work on.
+func refuseXRDs(paths []string) error {
+	crds, _ := crd.Load(paths...) // the bump has met any error
+	if len(crds) == 0 || slices.ContainsFunc(crds, func(c *crd.CRD) bool { return !c.InXRD }) {
+		return nil
+	}
+	return crds[0].Errorf("%s is an XRD, and bump only takes fields out of a managed resource's initProvider; "+
+		"add the version to the XRD by hand, and run convgen diff", crds[0].XRD)
 }
 
 func printDecision(w io.Writer, d *bump.Decision, dryRun bool) {

@@ -6,8 +6,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/convgen/convgen/internal/command/diff"
+	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/pkg/migration"
 )
 
@@ -69,6 +71,11 @@ func (f *projectFlags) diff(base string) (diff.Report, error) {
 	if err == nil {
 		err = diff.CheckCodes(settings)
 	}
+	var crds []*crd.CRD
+	if err == nil && settings.Accept != nil {
+		crds, _ = crd.Load(f.crds...) // planning reports any error
+		settings, err = crd.ShareWithClaims(settings, crds)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -84,12 +91,29 @@ func (f *projectFlags) diff(base string) (diff.Report, error) {
 		return nil, err
 	}
 	report := diff.NewReport(changes, settings)
-	return report, f.reportUnused(report.Unmatched(settings.Accept), settings, sources)
+	unmatched := slices.DeleteFunc(report.Unmatched(settings.Accept), func(accept config.Accept) bool {
+		return accept.Code != finding.CRDRemoved.String() && crd.IsOfAnotherProvider(accept.Kind, crds)
+	})
+	return report, f.reportUnused(unmatched, settings, sources)
+}
+
+// wholly keeps an entry that is shared with a claim only if its copy is among the given ones too.
+func wholly(accepts []config.Accept, settings *config.Config) []config.Accept {
+	return xslices.Filter(accepts, func(accept config.Accept) bool {
+		return !slices.ContainsFunc(settings.Accept, func(other config.Accept) bool {
+			return isCopy(accept, other) && !slices.Contains(accepts, other)
+		})
+	})
+}
+
+func isCopy(a, b config.Accept) bool {
+	a.Kind.Text = b.Kind.Text
+	return a == b
 }
 
 // reportUnused passes over the entries that diff needs without --base.
 func (f *projectFlags) reportUnused(accepts []config.Accept, settings *config.Config, sources migration.Sources) error {
-	if accepts == nil {
+	if len(accepts) == 0 {
 		return nil
 	}
 	catalog, err := migration.Open(sources)
@@ -106,7 +130,11 @@ func (f *projectFlags) reportUnused(accepts []config.Accept, settings *config.Co
 		}
 		accepts = diff.BetweenVersions(settings, kind).Unmatched(accepts)
 	}
-	for _, accept := range accepts {
+	accepts = wholly(accepts, settings)
+	for i, accept := range accepts {
+		if slices.ContainsFunc(accepts[:i], func(earlier config.Accept) bool { return isCopy(accept, earlier) }) {
+			continue
+		}
 		unused := diff.Unused(accept, settings)
 		f.report(unused)
 		finding.WriteText(f.cmd.ErrOrStderr(), finding.Error, finding.List{unused})

@@ -19,13 +19,15 @@ import (
 type projectFlags struct {
 	crds   []string
 	config string
+	warned []string
 	reporter
 }
 
 // add defines --crds and --config, and returns the set for the command's own flags.
 func (f *projectFlags) add(cmd *cobra.Command) *pflag.FlagSet {
 	set := f.addConfig(cmd)
-	set.StringArrayVar(&f.crds, "crds", []string{"package/crds"}, "`path` of a file or folder of CRDs; may repeat")
+	set.StringArrayVar(&f.crds, "crds", []string{"package/crds"},
+		"`path` of a file or folder of CRDs or XRDs; may repeat")
 	return set
 }
 
@@ -38,8 +40,17 @@ func (f *projectFlags) addConfig(cmd *cobra.Command) *pflag.FlagSet {
 
 func (f *projectFlags) sources() migration.Sources {
 	locked := config.FindNearest(lock.DefaultFile, "*/"+lock.DefaultFile)
-	warn := func(message string) { f.warn(finding.RulesUnknown, message) }
-	return migration.Sources{CRDs: f.crds, Config: cmp.Or(f.config, config.Find()), Lock: locked, Warn: warn}
+	path, code := cmp.Or(f.config, config.Find()), finding.RulesUnknown
+	if path != "" { // the rules are known then, and the only warning is of the config's other groups
+		code = finding.ConfigUnused
+	}
+	warn := func(message string) {
+		if !slices.Contains(f.warned, message) { // diff reads its sources twice
+			f.warned = append(f.warned, message)
+			f.warn(code, message)
+		}
+	}
+	return migration.Sources{CRDs: f.crds, Config: path, Lock: locked, Warn: warn}
 }
 
 // choice is a flag with a few allowed values, of which the first is the default.

@@ -20,8 +20,9 @@ import (
 type generateFlags struct {
 	projectFlags
 	generate.Options
-	immutable             string
-	stamp, verify, strict bool
+	immutable, service, caBundle string
+	stamp, verify, strict        bool
+	address                      stamp.Address
 }
 
 func generateCommand() *cobra.Command {
@@ -29,8 +30,11 @@ func generateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "generate",
 		Short: "Write the conversions, their webhook and their tests as Go code",
+		Long: `Write the conversions, their webhook and their tests as Go code.
+With --stamp, XRDs alone and no --out, write no Go: convgen serve is their webhook.`,
 		Example: `  convgen generate --out internal/conversions --apis apis --stamp
-  convgen generate --out internal/conversions --apis apis --stamp --verify`,
+  convgen generate --out internal/conversions --apis apis --stamp --verify
+  convgen generate --crds xrds --stamp --ca-bundle ca.crt`,
 		Args: noArguments,
 		RunE: flags.run,
 	}
@@ -41,6 +45,9 @@ func generateCommand() *cobra.Command {
 	set.StringVar(&flags.immutable, "immutable", "", "`file` of each kind's immutable fields, for replacement")
 	set.BoolVar(&flags.stamp, "stamp", false,
 		"write the webhook setting, the rules, the immutable fields and the policy Replace into the CRDs")
+	set.StringVar(&flags.service, "service", "",
+		"the webhook's Service to stamp, as `namespace/name` (default for an XRD crossplane-system/convgen)")
+	set.StringVar(&flags.caBundle, "ca-bundle", "", "PEM `file` of the webhook's CA, to stamp")
 	set.BoolVar(&flags.verify, "verify", false, "write nothing, and exit 1 if a file is stale")
 	set.BoolVar(&flags.strict, "strict", false, "exit 1 on a warning")
 	flags.reportFindings(cmd, "text")
@@ -48,7 +55,13 @@ func generateCommand() *cobra.Command {
 }
 
 func (f *generateFlags) run(cmd *cobra.Command, _ []string) error {
+	if err := f.readAddress(); err != nil {
+		return err
+	}
 	sources := f.sources()
+	if sources.Config != "" {
+		sources.Warn = nil // an absent group is then an error: what is generated and stamped would lack its rules
+	}
 	sources.IgnoreStamps = f.stamp && sources.Config != ""
 	var damaged []string
 	sources.Earlier, damaged = generate.EarlierVersions(f.Out)
@@ -71,7 +84,7 @@ func (f *generateFlags) run(cmd *cobra.Command, _ []string) error {
 		}
 	}
 	f.CRDs = f.crds
-	files, err := f.render(project, sources.Config, unstamped)
+	files, err := f.render(project, sources.Config, unstamped, f.writesGo(cmd, project))
 	if err != nil {
 		return err
 	}
@@ -83,7 +96,7 @@ func (f *generateFlags) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	if len(project.Planned()) == 0 {
-		fmt.Fprintln(cmd.ErrOrStderr(), "no kind has a second version yet; convgen bump adds one")
+		fmt.Fprintln(cmd.ErrOrStderr(), "no kind has a second version yet;", howToAddVersion(project))
 	}
 	diff.Lines(cmd.ErrOrStderr(), warnings, f.crds) // after stamping, which shifts lines
 	f.record(f.findingsOf(warnings)...)
@@ -97,14 +110,19 @@ func (f *generateFlags) run(cmd *cobra.Command, _ []string) error {
 }
 
 func (f *generateFlags) render(
-	project *migration.Project, config string, excused []*migration.Kind,
+	project *migration.Project, config string, excused []*migration.Kind, asGo bool,
 ) (fileset.Set, error) {
 	answer, err := declared.ForProject(project, f.immutable, config)
 	if err != nil {
 		return nil, err
 	}
 	f.Immutable = answer.Paths
-	files, err := generate.Render(project, f.Options)
+	files := fileset.Set{}
+	if asGo {
+		files, err = generate.Render(project, f.Options)
+	} else {
+		err = checkServable(project)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -112,10 +130,16 @@ func (f *generateFlags) render(
 	if !f.verify {
 		excused = nil // only --verify allows for the first release, which stamped no order
 	}
-	if f.stamp {
-		err = stamp.Add(project, answer, files, excused...)
+	if !f.stamp {
+		return files, nil
 	}
-	return files, err
+	if err := stamp.Add(project, answer, files, excused...); err != nil {
+		return nil, err
+	}
+	if err := f.address.Add(project, files); err != nil {
+		return nil, err
+	}
+	return files, f.warnOfUntrusted(project, config)
 }
 
 func (f *generateFlags) apply(cmd *cobra.Command, files fileset.Set, kinds int) error {

@@ -30,14 +30,8 @@ func serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, kind := range project.Planned() {
-				if kind.Incomplete != nil {
-					return kind.Incomplete
-				}
-				if hooks := kind.Plan.Hooks(); len(hooks) > 0 {
-					return fmt.Errorf("%s needs the hook %s, which only the provider has; let the provider "+
-						"serve the webhook, or leave that CRD and its rules out", kind.Name(), hooks[0])
-				}
+			if err := checkServable(project); err != nil {
+				return err
 			}
 			if err := flags.warnOfReordered(project); err != nil {
 				return err
@@ -60,4 +54,17 @@ func serveCommand() *cobra.Command {
 	set.StringVar(&server.CertsDir, "certs-dir", "",
 		"`folder` with tls.crt and tls.key (default $TLS_SERVER_CERTS_DIR, $WEBHOOK_TLS_CERT_DIR, /tls/server)")
 	return cmd
+}
+
+func checkServable(project *migration.Project) error {
+	for _, kind := range project.Planned() {
+		if kind.Incomplete != nil {
+			return kind.Incomplete
+		}
+		if hooks := kind.Plan.Hooks(); len(hooks) > 0 {
+			return fmt.Errorf("%s needs the hook %s, which only the provider has; let the provider "+
+				"serve the webhook, or leave that CRD and its rules out", kind.Name(), hooks[0])
+		}
+	}
+	return nil
 }

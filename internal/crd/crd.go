@@ -1,4 +1,5 @@
-// Package crd finds and reads CustomResourceDefinitions, and Crossplane's ManagedResourceDefinitions as such.
+// Package crd finds and reads CustomResourceDefinitions, and as such also
+// Crossplane's ManagedResourceDefinitions and CompositeResourceDefinitions.
 package crd
 
 import (
@@ -31,8 +32,12 @@ type CRD struct {
 	Versions []string
 	// Stamps are convgen's annotations.
 	Stamps map[string]string
-	// Derived says that Crossplane made it from a ManagedResourceDefinition, and left the stamps there.
+	// Derived says that Crossplane made it from a ManagedResourceDefinition or an XRD, and left the stamps there.
 	Derived bool
+	// XRD is the name of the CompositeResourceDefinition that it belongs to, or "".
+	XRD string
+	// InXRD says that it was read from that XRD, so its file holds another text than its JSON.
+	InXRD bool
 
 	managed bool
 	decoded atomic.Pointer[weak.Pointer[apiextensionsv1.CustomResourceDefinition]]
@@ -71,7 +76,7 @@ func load(paths []string, parse func(file string, content []byte) ([]*CRD, error
 	}
 	crds, err := Unique(slices.Concat(found...))
 	if err == nil && len(crds) == 0 {
-		err = fmt.Errorf("%s: no CustomResourceDefinition found; name the file or folder that holds them",
+		err = fmt.Errorf("%s: no CustomResourceDefinition found, and no XRD; name the file or folder that holds them",
 			strings.Join(paths, ", "))
 	}
 	return crds, err
@@ -98,6 +103,12 @@ func FromDocuments(documents []document.Document) ([]*CRD, error) {
 				return nil, err
 			}
 			crds = append(crds, listed...)
+		} else if IsDefinition(root) && isXRD(root) {
+			derived, err := readXRD(d)
+			if err != nil {
+				return nil, d.Errorf("%w", err)
+			}
+			crds = append(crds, derived...)
 		} else if IsDefinition(root) {
 			c, err := readHead(d, root)
 			if err != nil {
@@ -110,11 +121,11 @@ func FromDocuments(documents []document.Document) ([]*CRD, error) {
 }
 
 // Unique sorts CRDs by name, and drops exact repeats and those that come with their
-// ManagedResourceDefinition. Two that differ are an error.
+// ManagedResourceDefinition or XRD. Two that differ are an error.
 func Unique(crds []*CRD) ([]*CRD, error) {
 	rank := map[bool]int{true: 0, false: 1}
 	slices.SortStableFunc(crds, func(a, b *CRD) int {
-		return cmp.Or(strings.Compare(a.Name, b.Name), rank[a.managed]-rank[b.managed])
+		return cmp.Or(strings.Compare(a.Name, b.Name), rank[a.isSource()]-rank[b.isSource()])
 	})
 	var unique []*CRD
 	byKind := map[string]*CRD{}

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -20,11 +21,11 @@ const (
 // StampPrefix starts the key of every annotation that convgen stamps.
 const StampPrefix = "convgen.dev/"
 
-// IsDefinition reports whether an object is a CRD or a ManagedResourceDefinition.
-// A manifest that only sets the state of one is not.
+// IsDefinition reports whether an object is a CRD, a ManagedResourceDefinition or an XRD.
+// A manifest that only sets the state of one, or another setting, is not.
 func IsDefinition(object *jsontree.Node) bool {
 	return object.Get("kind").Text() == "CustomResourceDefinition" ||
-		isManaged(object) && object.Get("spec").Get("versions") != nil
+		(isManaged(object) || isXRD(object)) && object.Get("spec").Get("versions") != nil
 }
 
 // isManaged takes an object, or an owner reference.
@@ -33,20 +34,32 @@ func isManaged(object *jsontree.Node) bool {
 		strings.HasPrefix(object.Get("apiVersion").Text(), ManagedGroup+"/")
 }
 
-func (c *CRD) readMetadata(metadata *jsontree.Node) {
-	c.Stamps = map[string]string{}
+func stampsOf(metadata *jsontree.Node) map[string]string {
+	stamps := map[string]string{}
 	for key, value := range metadata.Get("annotations").Members() {
 		if strings.HasPrefix(key, StampPrefix) {
-			c.Stamps[strings.Clone(key)] = strings.Clone(value.Text())
+			stamps[strings.Clone(key)] = strings.Clone(value.Text())
 		}
 	}
-	c.Derived = slices.ContainsFunc(metadata.Get("ownerReferences").Slice(), isManaged)
+	return stamps
 }
 
-// standsFor reports whether a ManagedResourceDefinition says all that a CRD of its kind does.
+func (c *CRD) readMetadata(metadata *jsontree.Node) {
+	owners := metadata.Get("ownerReferences").Slice()
+	c.Stamps, c.XRD = stampsOf(metadata), strings.Clone(xslices.Find(owners, isXRD).Get("name").Text())
+	c.Derived = c.XRD != "" || slices.ContainsFunc(owners, isManaged)
+}
+
+// isSource reports whether it was read from what Crossplane makes a CRD of.
+func (c *CRD) isSource() bool { return c.managed || c.InXRD }
+
+// standsFor reports whether a ManagedResourceDefinition or an XRD says all that a CRD of its kind does.
 func (c *CRD) standsFor(other *CRD) bool {
-	if !c.managed || other.managed || c.Name != other.Name || !slices.Equal(c.Versions, other.Versions) {
+	if !c.isSource() || other.isSource() || c.Name != other.Name || !slices.Equal(c.Versions, other.Versions) {
 		return false
+	}
+	if c.InXRD && c.XRD == other.XRD {
+		return true // each release of Crossplane adds other fields to the schemas
 	}
 	if !other.Derived && len(other.Stamps) > 0 && !maps.Equal(c.Stamps, other.Stamps) {
 		return false

@@ -54,7 +54,7 @@ func (r *Releases) recall(id, file string) (crds []*CRD, ok bool) {
 	for _, c := range known {
 		moved := &CRD{
 			Document: c.Document, Name: c.Name, Group: c.Group, Kind: c.Kind, Versions: c.Versions,
-			Stamps: c.Stamps, Derived: c.Derived, managed: c.managed,
+			Stamps: c.Stamps, Derived: c.Derived, XRD: c.XRD, InXRD: c.InXRD, managed: c.managed,
 		}
 		moved.File, crds = file, append(crds, moved)
 	}

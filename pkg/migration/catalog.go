@@ -18,9 +18,10 @@ import (
 // Catalog is a project for callers that need few of its kinds: it plans a kind
 // on first use. It is safe for concurrent use.
 type Catalog struct {
-	settings *config.Config
-	entries  []*catalogEntry // sorted by the names of their CRDs
-	byName   map[string]*catalogEntry
+	// In shared, a composite and its claim also have the rules that settings gives only one of them.
+	settings, shared *config.Config
+	entries          []*catalogEntry // sorted by the names of their CRDs
+	byName           map[string]*catalogEntry
 }
 
 type catalogEntry struct {
@@ -53,21 +54,25 @@ func read(sources Sources, load loader) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
+	shared, err := crd.ShareWithClaims(settings, crds)
+	if err != nil {
+		return nil, err
+	}
 	ordering := crd.Ordering{
-		Config: settings, IgnoreStamps: sources.IgnoreStamps, Lock: sync.OnceValues(sources.lock),
+		Config: shared, IgnoreStamps: sources.IgnoreStamps, Lock: sync.OnceValues(sources.lock),
 		Earlier: sources.Earlier,
 	}
 	if err := ordering.Apply(crds); err != nil {
 		return nil, err
 	}
-	if err := checkKinds(settings, crds); err != nil {
+	if err := checkKinds(settings, crds, sources.Warn); err != nil {
 		return nil, err
 	}
 	warnOfRulesLeftBehind(crds, sources)
-	catalog := &Catalog{settings: settings, byName: make(map[string]*catalogEntry, len(crds))}
+	catalog := &Catalog{settings: settings, shared: shared, byName: make(map[string]*catalogEntry, len(crds))}
 	for _, c := range crds {
 		entry := &catalogEntry{c, sync.OnceValues(func() (*Kind, error) {
-			return planKind(c, settings, sources.IgnoreStamps)
+			return planKind(c, shared, sources.IgnoreStamps)
 		})}
 		catalog.entries, catalog.byName[c.KindName()] = append(catalog.entries, entry), entry
 	}
@@ -83,19 +88,29 @@ func (s Sources) lock() (*lock.Lock, error) {
 
 // warnOfRulesLeftBehind is for files with a cluster's CRDs. Most kinds have no rules, so it does not refuse them.
 func warnOfRulesLeftBehind(crds []*crd.CRD, sources Sources) {
-	at := slices.IndexFunc(crds, func(c *crd.CRD) bool { return c.Derived && len(c.Versions) > 1 })
+	at := slices.IndexFunc(crds, mayLackRules)
 	if at < 0 || sources.Config != "" || sources.Warn == nil {
 		return
 	}
-	sources.Warn(fmt.Sprintf("%s: cannot tell the provider's rules for CRDs such as %s, since Crossplane keeps them "+
-		"in the %s; add the output of kubectl get managedresourcedefinitions -o yaml to --crds, or give the "+
-		"provider's --config", crds[at].Position, crds[at].Name, crd.ManagedKind))
+	author, source := "the provider's", crd.ManagedKind
+	if crds[at].XRD != "" {
+		author, source = "the platform's", crd.XRDKind
+	}
+	sources.Warn(fmt.Sprintf("%s: cannot tell %s rules for CRDs such as %s, since Crossplane keeps them in the %s; "+
+		"add the output of kubectl get %ss -o yaml to --crds, or give %[2]s --config",
+		crds[at].Position, author, crds[at].Name, source, strings.ToLower(source)))
+}
+
+// mayLackRules is false for an XRD's CRD without a webhook, since stamping sets both.
+func mayLackRules(c *crd.CRD) bool {
+	return c.Derived && len(c.Versions) > 1 &&
+		(c.XRD == "" || c.Value().Get("spec").Get("conversion").Get("webhook") != nil)
 }
 
 // plan returns the wanted kinds. It also plans those that the config has rules
 // for, since only that shows whether a rule works.
 func (c *Catalog) plan(wanted func(*crd.CRD) bool) ([]*Kind, error) {
-	isNeeded := func(e *catalogEntry) bool { return wanted(e.CRD) || hasRules(c.settings, e.CRD) }
+	isNeeded := func(e *catalogEntry) bool { return wanted(e.CRD) || hasRules(c.shared, e.CRD) }
 	kinds, err := parallel.Map(xslices.Filter(c.entries, isNeeded), func(e *catalogEntry) (*Kind, error) {
 		return e.plan()
 	})

@@ -3,6 +3,7 @@ package migration
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,12 +13,18 @@ import (
 	"github.com/convgen/convgen/internal/support/xslices"
 )
 
-// checkKinds finds the patterns and versions that name nothing.
-func checkKinds(settings *config.Config, crds []*crd.CRD) error {
+// checkKinds finds the patterns and versions that name nothing. Those of a family's
+// other providers are one warning, if there is anyone to warn.
+func checkKinds(settings *config.Config, crds []*crd.CRD, warn func(string)) error {
 	var errs []error
+	var absent []config.Pattern
 	firstMatch := func(pattern config.Pattern) *crd.CRD {
 		c := xslices.Find(crds, func(c *crd.CRD) bool { return pattern.Matches(c.KindName()) })
-		if c == nil {
+		switch {
+		case c != nil:
+		case warn != nil && crd.IsOfAnotherProvider(pattern, crds):
+			absent = append(absent, pattern)
+		default:
 			hint := nearest.Hint(pattern.Text, xslices.Map(crds, (*crd.CRD).KindName))
 			errs = append(errs, pattern.At.Errorf("no CRD has the kind %q%s", pattern.Text, hint))
 		}
@@ -47,7 +54,22 @@ func checkKinds(settings *config.Config, crds []*crd.CRD) error {
 				c.KindName(), entry.From, entry.To, strings.Join(c.Versions, ", ")))
 		}
 	}
+	if absent != nil && errs == nil {
+		warn(describeAbsent(absent, crds))
+	}
 	return errors.Join(errs...)
+}
+
+// describeAbsent names every group, since a misspelled one shows in no other way.
+func describeAbsent(patterns []config.Pattern, crds []*crd.CRD) string {
+	groups := xslices.SortedSet(xslices.Map(patterns, func(p config.Pattern) string {
+		_, group, _ := strings.Cut(p.Text, ".")
+		return group
+	}))
+	first := patterns[0]
+	hint := nearest.Hint(first.Text, xslices.Map(crds, (*crd.CRD).KindName))
+	return fmt.Sprintf("%s: no CRD has the kind %q%s; the config is not used for %s, where the CRDs have no kind",
+		first.At, first.Text, hint, strings.Join(groups, ", "))
 }
 
 // checkRules finds the rules that cannot work, and those that apply to no kind.

@@ -118,6 +118,9 @@ func changedStorage(old, current *definition) []Change {
 	if change.From == change.To {
 		return nil
 	}
+	if slices.Contains(current.Spec.Names.Categories, "composite") {
+		change.Detail = "Compositions must name " + change.To + " from now on"
+	}
 	if crd.Version(old, change.To) == nil {
 		change.Warning = "the release before cannot read a version that this one adds and stores, " +
 			"which blocks a rollback; serve it for one release first"

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/convgen/convgen/internal/file/fileset"
 	"github.com/convgen/convgen/internal/support/parallel"
@@ -58,7 +59,7 @@ func Render(project *migration.Project, options Options) (fileset.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	sources = append(sources, typed...)
+	sources = slices.Concat(sources, typed, xrdReader(project, root))
 	contents, err := parallel.Map(sources, func(s source) ([]byte, error) { return finish(header, s) })
 	if err != nil {
 		return nil, err

@@ -19,6 +19,8 @@ type Editor struct {
 	At    document.Position
 	// Name is the CRD's, plural.group.
 	Name string
+	// InXRD says that the caller means to edit the XRD of that name.
+	InXRD bool
 }
 
 // webhookSetting lacks the service's name and certificate: Crossplane fills them in.
@@ -55,7 +57,12 @@ func (e Editor) Edit(change func(definition *jsontree.Node)) (versions string, e
 	if err != nil {
 		return "", err
 	}
-	d, path := e.find(documents)
+	d, path := e.find(documents, crd.ManagedKind, "CustomResourceDefinition")
+	if xrd, at := e.find(documents, crd.XRDKind); e.InXRD {
+		d, path = xrd, at
+	} else if xrd != nil {
+		return "", e.At.Errorf("%s is an XRD, which this command cannot edit; add the version by hand", e.Name)
+	}
 	if d == nil {
 		return "", e.At.Errorf("%s has left this file; run the command again", e.Name)
 	}
@@ -72,9 +79,9 @@ func (e Editor) Edit(change func(definition *jsontree.Node)) (versions string, e
 	return versionsText(text, d, path.Child("spec").Child("versions")), err
 }
 
-// find prefers a ManagedResourceDefinition to the CRD of its name, as reading does.
-func (e Editor) find(documents []*rewrite.Document) (*rewrite.Document, fieldpath.Path) {
-	for _, kind := range []string{crd.ManagedKind, "CustomResourceDefinition"} {
+// find prefers the first kinds, as reading prefers a ManagedResourceDefinition to the CRD of its name.
+func (e Editor) find(documents []*rewrite.Document, kinds ...string) (*rewrite.Document, fieldpath.Path) {
+	for _, kind := range kinds {
 		for _, d := range documents {
 			if path, found := e.findKind(kind, d.Value, nil); found {
 				return d, path
@@ -91,7 +98,8 @@ func (e Editor) findKind(kind string, value *jsontree.Node, at fieldpath.Path) (
 			return path, true
 		}
 	}
-	return at, value.Get("kind").Text() == kind && value.Get("metadata").Get("name").Text() == e.Name
+	return at, crd.IsDefinition(value) && value.Get("kind").Text() == kind &&
+		value.Get("metadata").Get("name").Text() == e.Name
 }
 
 func versionsText(text *rewrite.Text, d *rewrite.Document, list fieldpath.Path) string {

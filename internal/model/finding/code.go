@@ -22,7 +22,11 @@ func ForDifference(d observed.Difference) Code {
 var (
 	NeedsHook           = Code{"needs-hook"}
 	RulesUnknown        = Code{"rules-unknown"}
+	ConfigUnused        = Code{"config-unused"}
 	NoWebhook           = Code{"no-webhook"}
+	NoCABundle          = Code{"no-ca-bundle"}
+	CompositeType       = Code{"composite-type"}
+	ClaimUnbound        = Code{"claim-unbound"}
 	NotConvertible      = Code{"not-convertible"}
 	UnknownKind         = Code{"unknown-kind"}
 	UnknownVersion      = Code{"unknown-version"}

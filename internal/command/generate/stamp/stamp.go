@@ -1,4 +1,4 @@
-// Package stamp writes into CRD files what convgen needs there: the webhook
+// Package stamp writes into CRDs and XRDs what convgen needs there: the webhook
 // setting, the kind's rules, immutable paths and order of versions, and the policy Replace.
 package stamp
 
@@ -26,7 +26,7 @@ import (
 // kinds without managementPolicies, such as a ProviderConfig, as long as it covers one with them.
 // The kinds in withoutOrder get no list of their versions.
 func Add(project *migration.Project, answer declared.Answer, files fileset.Set, withoutOrder ...*migration.Kind) error {
-	byFile := xslices.GroupBy(project.Kinds, func(kind *migration.Kind) string {
+	byFile := xslices.GroupBy(xslices.Filter(project.Kinds, isNoClaim), func(kind *migration.Kind) string {
 		file, _ := kind.Source()
 		return file
 	})
@@ -77,11 +77,12 @@ func (s *stamped) add(kind *migration.Kind, answer declared.Answer, order string
 	if kind.Plan == nil && len(patterns) == 0 && !slices.ContainsFunc(annotations, isStale) {
 		return nil
 	}
-	file, line := kind.Source()
-	editor := crdedit.Editor{Files: s.files, At: document.Position{File: file, Line: line}, Name: kind.CRDName()}
-	_, err := editor.Edit(func(definition *jsontree.Node) {
+	_, err := editorOf(kind, s.files).Edit(func(definition *jsontree.Node) {
 		for _, a := range annotations {
 			a.setIn(definition.Get("metadata"))
+			if passedOn := definition.Get("spec").Get("metadata"); passedOn.Get("annotations").Get(a.key) != nil {
+				a.setIn(passedOn) // an XRD's CRDs get these
+			}
 		}
 		if kind.Plan != nil {
 			crdedit.UseWebhook(definition)
@@ -95,6 +96,15 @@ func (s *stamped) add(kind *migration.Kind, answer declared.Answer, order string
 		}
 	})
 	return err
+}
+
+// isNoClaim is true for a kind that has a definition of its own to stamp.
+func isNoClaim(kind *migration.Kind) bool { return kind.XRD() == "" || kind.XRD() == kind.CRDName() }
+
+func editorOf(kind *migration.Kind, files fileset.Set) crdedit.Editor {
+	editor := crdedit.Editor{Files: files, Name: kind.CRDName(), InXRD: kind.XRD() != ""}
+	editor.At.File, editor.At.Line = kind.Source()
+	return editor
 }
 
 // annotation is removed if its value is "".
