@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -60,7 +61,7 @@ func (e *editor) anyKind(at fieldpath.Path, value *jsontree.Node, pointers []poi
 	var err error
 	switch {
 	case isComposition(value):
-		err = e.composition(at, value)
+		err = cmp.Or(e.compositeType(at, value), e.composition(at, value))
 	case isKubernetesObject(value):
 		err = e.kubernetesObject(at, value, pointers)
 	case crd.IsDefinition(value):

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -44,7 +45,7 @@ func (c *cluster) check(ctx context.Context, kinds []*kind) error {
 		leaving = append(leaving, k.targets()...)
 		c.checkOrigin(k)
 		c.checkDefinition(k)
-		if err := c.checkObjects(ctx, k); err != nil {
+		if err := cmp.Or(c.checkObjects(ctx, k), c.checkCompositeTypes(ctx, k)); err != nil {
 			return fmt.Errorf("%s: %w", k.name, err)
 		}
 	}
@@ -169,7 +170,7 @@ func (c *cluster) examineAll(ctx context.Context, k *kind, resource resourceID, 
 		if policycheck.LateInitializesInitProvider(settings) {
 			late++
 		}
-		found := slices.Concat(examine(k, o), policyFindings(k, o, settings), next.examine(o))
+		found := slices.Concat(examine(k, o), claimFindings(k, o), policyFindings(k, o, settings), next.examine(o))
 		findings, count = append(findings, found...), count+1
 	})
 	if err == nil {

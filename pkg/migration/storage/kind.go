@@ -142,7 +142,8 @@ func (c *cluster) plan(chosen []*definition) (*migration.Project, error) {
 		return migration.Load(sources)
 	case sources.Config != "":
 		// The config may name kinds that were not chosen.
-		project, err := migration.FromDefinitions(c.definitions, sources.Config)
+		project, err := migration.LoadDefinitions(c.definitions,
+			migration.Sources{Config: sources.Config, Warn: sources.Warn})
 		if err != nil && c.hasFinished(chosen) { // and the version that has gone since
 			return migration.FromDefinitions(chosen, "")
 		}

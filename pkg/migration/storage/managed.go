@@ -49,7 +49,11 @@ func (c *cluster) readOrigins(ctx context.Context, definitions []*definition) (m
 	origins := map[string]origin{}
 	for _, d := range definitions {
 		resource, derived := managedResourceOf(d)
-		if !derived || len(d.Spec.Versions) < 2 {
+		if len(d.Spec.Versions) < 2 {
+			continue
+		}
+		if !derived {
+			origins[d.Name] = c.readXRD(ctx, d)
 			continue
 		}
 		var managed managedDefinition
