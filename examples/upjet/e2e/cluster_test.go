@@ -51,14 +51,18 @@ func startCluster(t *testing.T, b builds) *cluster {
 		}
 	})
 
-	function := c.Push(t, stack.Package{
-		Name: "function-patch-and-transform:v1.0.0", Binary: stack.Built("function-patch-and-transform"),
-		Documents: []string{"{apiVersion: meta.pkg.crossplane.io/v1, kind: Function, metadata: {name: function-patch-and-transform}}"},
-	})
+	function := pushFunction(t, c.Stack)
 	platform := strings.NewReplacer("$CLOUD", server.URL, "$FUNCTION", function).Replace(testkit.Read(t, "testdata", "platform.yaml"))
 	c.apply(t, platform)
 	c.awaitScript(t, "kubectl wait function --all --for=condition=Healthy && kubectl wait xrd --all --for=condition=Established")
 	return c
+}
+
+func pushFunction(t *testing.T, s *stack.Stack) (reference string) {
+	return s.Push(t, stack.Package{
+		Name: "function-patch-and-transform:v1.0.0", Binary: stack.Built("function-patch-and-transform"),
+		Documents: []string{"{apiVersion: meta.pkg.crossplane.io/v1, kind: Function, metadata: {name: function-patch-and-transform}}"},
+	})
 }
 
 func (c *cluster) apply(t *testing.T, manifest string) {

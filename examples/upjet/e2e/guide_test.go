@@ -16,10 +16,10 @@ var script = regexp.MustCompile("(?s)```sh\n(.*?)```")
 // step matches a numbered step's first line.
 var step = regexp.MustCompile(`(?m)^\d+\. `)
 
-// commands returns the shell blocks of one numbered step of docs/upgrading.md.
-func commands(t *testing.T, section string, number int) string {
+// commandsOf returns the shell blocks of one numbered step of a guide.
+func commandsOf(t *testing.T, page, section string, number int) string {
 	t.Helper()
-	_, text, _ := strings.Cut(testkit.Read(t, testkit.Path("docs", "upgrading.md")), "\n## "+section+"\n")
+	_, text, _ := strings.Cut(testkit.Read(t, testkit.Path("docs", page)), "\n## "+section+"\n")
 	text, _, _ = strings.Cut(text, "\n## ")
 	var shown string
 	if steps := step.Split(text, -1); number < len(steps) {
@@ -36,7 +36,7 @@ func commands(t *testing.T, section string, number int) string {
 // try runs a step as it is written: once, or if it names $GROUP, once for each. It returns whether all exited 0.
 func (c *cluster) try(t *testing.T, section string, number int) (output string, passed bool) {
 	t.Helper()
-	shown, passed := commands(t, section, number), true
+	shown, passed := commandsOf(t, "upgrading.md", section, number), true
 	for _, group := range groups {
 		printed, err := c.Try(t.Context(), "GROUP="+group+"\n"+shown)
 		output, passed = output+printed, passed && err == nil
