@@ -38,8 +38,10 @@ type stage interface {
 type hop struct {
 	versions [2]version
 	// ahead are, for each side, its version and those beyond it, the nearest first.
-	ahead    [2][]string
+	ahead [2][]string
+	// stages begin with those of the Via steps.
 	stages   []stage
+	hasVias  bool
 	policies *policies
 	hooks    []string
 	// merges is set if a value moves into a field that the older version has too.
@@ -79,6 +81,7 @@ type hopCompiler struct {
 	*hop
 	steps []Step
 	types [2]*shape.Shape
+	vias  []stage
 	// before and last run on the older and the newer version's shapes.
 	before, last []stage
 	// late and fields wait until the types are known.
@@ -89,7 +92,13 @@ type hopCompiler struct {
 func compileHop(h Hop, versions [2]version) (*hop, error) {
 	c := &hopCompiler{hop: &hop{versions: versions}, steps: h.Steps}
 	c.types = [2]*shape.Shape{versions[older].types, versions[newer].types}
-	for _, step := range h.Steps {
+	stages, err := c.compileStages(h.Lists)
+	c.stages, c.hasVias = stages, c.vias != nil
+	return c.hop, err
+}
+
+func (c *hopCompiler) compileStages(lists []KeyedList) ([]stage, error) {
+	for _, step := range c.steps {
 		if err := step.action().compile(c); err != nil {
 			return nil, err
 		}
@@ -101,12 +110,11 @@ func compileHop(h Hop, versions [2]version) (*hop, error) {
 		}
 		c.last = slices.Insert(c.last, 0, stage(rename))
 	}
-	reshape, err := c.compileReshape(h.Lists)
+	reshape, err := c.compileReshape(lists)
 	if err != nil {
 		return nil, err
 	}
-	c.stages = slices.Concat(c.before, []stage{reshape}, c.last)
-	return c.hop, nil
+	return slices.Concat(c.vias, c.before, []stage{reshape}, c.last), nil
 }
 
 var errNoSuchPath = errors.New("the plan's types lack this path")

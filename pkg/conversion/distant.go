@@ -34,11 +34,11 @@ func (p *pass) leftovers(root *jsontree.Node) *record.Record {
 	var rest pass
 	identified := map[string]bool{}
 	for _, entry := range p.incoming.Remaining() {
-		if entry.Mark == record.Items {
+		if entry.Mark == record.Items && entry.Via == "" {
 			continue
 		}
-		rest.outgoing.Put(entry.Mark, entry.Path, entry.Value)
-		if !slices.Contains(followedMarks, entry.Mark) {
+		rest.outgoing.Keep(entry)
+		if entry.Via != "" || !slices.Contains(followedMarks, entry.Mark) {
 			continue
 		}
 		path, _ := fieldpath.Parse(entry.Path)

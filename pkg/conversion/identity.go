@@ -43,7 +43,9 @@ func digest(content string) string {
 	return base64.RawURLEncoding.EncodeToString(sum[:6])
 }
 
-var followedMarks = []record.Mark{record.Saved, record.Was, record.Gave, record.Surplus, record.Keyed}
+var followedMarks = []record.Mark{
+	record.Saved, record.Was, record.Gave, record.Surplus, record.Keyed, record.Unset, record.Failed,
+}
 
 // followItems rewrites the incoming paths to where their items are now, and
 // drops those whose items are gone. Moves go by index, so theirs stay.
@@ -55,9 +57,11 @@ func (p *pass) followItems(root *jsontree.Node) {
 	lists := itemFinder{record: &p.incoming, positions: map[string][]int{}}
 	kept := entries[:0]
 	for _, entry := range entries {
-		if slices.Contains(followedMarks, entry.Mark) {
+		switch {
+		case entry.Via != p.incoming.Via:
+		case slices.Contains(followedMarks, entry.Mark):
 			entry.Path = lists.follow(root, entry.Path)
-		} else if entry.Mark == record.Items {
+		case entry.Mark == record.Items:
 			entry.Path = ""
 		}
 		if entry.Path != "" {

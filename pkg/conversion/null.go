@@ -18,7 +18,8 @@ import (
 // They need no step in the plan, since its types say all.
 func (f *field) addNullable() {
 	old, next := f.types[older], f.types[newer]
-	if old == nil || next == nil || f.stash != nil || f.translate != nil || !nullsDiffer(old, next) {
+	if old == nil || next == nil || f.stash != nil || f.translate != nil || f.compute != nil ||
+		!nullsDiffer(old, next) {
 		return
 	}
 	switch {

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+
+	kjson "sigs.k8s.io/json"
 )
 
 // PlanFormat is the format of the plans that this release writes.
@@ -46,6 +48,18 @@ type KeyedList struct {
 	NewKeys []string `json:"newKeys,omitempty"`
 }
 
+// AllSteps returns the hop's steps, with those of each [Via] in its place.
+func (h Hop) AllSteps() (steps []Step) {
+	for _, step := range h.Steps {
+		if step.Via != nil {
+			steps = append(steps, step.Via.Steps...)
+		} else {
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
 // Name returns Kind.group, which is how convgen names a kind.
 func (p *Plan) Name() string {
 	return p.Kind + "." + p.Group
@@ -66,12 +80,16 @@ func (p *Plan) Hooks() []string {
 
 func parsePlan(text string) (*Plan, error) {
 	var plan Plan
-	if err := json.Unmarshal([]byte(text), &plan); err != nil {
+	unknown, err := kjson.UnmarshalStrict([]byte(text), &plan, kjson.DisallowUnknownFields)
+	if err != nil {
 		return nil, fmt.Errorf("cannot read the plan: %w; run convgen generate again", err)
 	}
 	if plan.Format != PlanFormat {
 		return nil, fmt.Errorf("the plan has format %d, and this release reads %d; "+
 			"link the convgen release that generated it", plan.Format, PlanFormat)
+	}
+	if len(unknown) > 0 {
+		return nil, fmt.Errorf("%w: %w", unknown[0], errUnknownStep)
 	}
 	if len(plan.Versions) == 0 {
 		return nil, errors.New("the plan has no versions; run convgen generate again")

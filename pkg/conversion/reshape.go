@@ -8,8 +8,8 @@ import (
 	"github.com/convgen/convgen/internal/tree/shape"
 )
 
-// field is a node of the tree that holds a hop's unwrap, stash, cast and map
-// steps. It has only the paths that lead to a step, so one walk runs them all.
+// field is a node of the tree that holds a hop's steps at single fields and
+// blocks. It has only the paths that lead to a step, so one walk runs them all.
 type field struct {
 	name  string
 	types [2]*shape.Shape // of the item, where the field is unwrapped
@@ -20,6 +20,7 @@ type field struct {
 	stash     *stash
 	unwrap    *unwrap
 	translate *translation
+	compute   *computation
 
 	members []*field
 	values  *field
@@ -64,13 +65,17 @@ func (f *field) at(text string, attach func(*field) error) error {
 	if len(path) == 0 || path[len(path)-1].Kind != fieldpath.Field {
 		return fmt.Errorf("%q does not end in a field", text)
 	}
-	for _, segment := range path {
-		f = f.child(segment)
-	}
-	if err := attach(f); err != nil {
+	if err := attach(f.grow(path)); err != nil {
 		return fmt.Errorf("%s: %w", text, err)
 	}
 	return nil
+}
+
+func (f *field) grow(path fieldpath.Path) *field {
+	for _, segment := range path {
+		f = f.child(segment)
+	}
+	return f
 }
 
 func (f *field) child(segment fieldpath.Segment) *field {
@@ -113,7 +118,9 @@ func (f *field) run(p *pass, root *jsontree.Node) {
 		p.adoptUpjetFields(f)
 	}
 	f.convertInside(p, root)
-	p.findUnclaimed(root)
+	if !p.between {
+		p.findUnclaimed(root)
+	}
 }
 
 // convert returns a field's value in the target version. Nil is absent.
@@ -138,6 +145,8 @@ func (f *field) convertItem(p *pass, value *jsontree.Node) *jsontree.Node {
 
 func (f *field) convertInside(p *pass, value *jsontree.Node) {
 	switch {
+	case value.Kind() == jsontree.Object && f.compute != nil:
+		f.compute.run(p, value)
 	case value.Kind() == jsontree.Object:
 		f.convertMembers(p, value)
 	case value.Kind() == jsontree.Array && f.items != nil:

@@ -33,6 +33,11 @@ type pass struct {
 	passing bool
 	// arriving says that the target wrote incoming for another version, whose types may need other steps.
 	arriving bool
+	// between says that the running walk leads to a schema between the two versions.
+	between bool
+	// spent is the cost of the running rule's CEL, by the side that it reads. With a
+	// budget for each, the way back fails in the next hop just where it does in this one.
+	spent [2]uint64
 }
 
 // idlePasses hand the memory of one conversion on to the next.
@@ -93,12 +98,10 @@ func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, opt
 
 	hasPolicies := h.policies != nil && root.Get("spec") != nil
 	sourceIsOrphan := hasPolicies && isOrphan(root)
-	for i := range h.stages {
-		if p.target == older {
-			i = len(h.stages) - 1 - i
-		}
-		p.path = p.path[:0]
-		h.stages[i].run(p, root)
+	p.between = h.hasVias && p.target == older
+	p.runStages(h.stages, root)
+	if p.between {
+		p.findUnclaimed(root)
 	}
 	p.restoreUnclaimed()
 	if hasPolicies {
@@ -114,6 +117,16 @@ func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, opt
 		meta.preserved.Leave(from.name, to.name, &p.outgoing)
 	}
 	return h.runHooks(p, hookSource, root, kind, options.Hooks)
+}
+
+func (p *pass) runStages(stages []stage, root *jsontree.Node) {
+	for i := range stages {
+		if p.target == older {
+			i = len(stages) - 1 - i
+		}
+		p.path = p.path[:0]
+		stages[i].run(p, root)
+	}
 }
 
 // enter extends the path by a member's name, and returns what leave needs.

@@ -3,13 +3,8 @@ package conversion
 import (
 	"cmp"
 	"errors"
-	"reflect"
-	"slices"
-	"strings"
 
 	"github.com/convgen/convgen/internal/format/step"
-	"github.com/convgen/convgen/internal/support/xslices"
-	"github.com/convgen/convgen/internal/tree/shape"
 )
 
 // Step is one change between two versions. Exactly one field is set.
@@ -23,6 +18,18 @@ type Step struct {
 	Stash  *Stash  `json:"stash,omitempty"`
 	Cast   *Cast   `json:"cast,omitempty"`
 	Map    *Map    `json:"map,omitempty"`
+
+	// The steps that have [Fields] stand alone in a Via.
+	Via      *Via      `json:"via,omitempty"`
+	Duration *Duration `json:"duration,omitempty"`
+	Split    *Split    `json:"split,omitempty"`
+	Join     *Join     `json:"join,omitempty"`
+	Pairs    *Pairs    `json:"pairs,omitempty"`
+	Default  *Default  `json:"default,omitempty"`
+	Copy     *Copy     `json:"copy,omitempty"`
+	Union    *Union    `json:"union,omitempty"`
+	Embed    *Embed    `json:"embed,omitempty"`
+	CEL      *CEL      `json:"cel,omitempty"`
 
 	ExternalName *ExternalName `json:"externalName,omitempty"`
 	Policies     *Policies     `json:"policies,omitempty"`
@@ -39,6 +46,16 @@ func (s Step) action() action {
 		ifSet(s.Stash),
 		ifSet(s.Cast),
 		ifSet(s.Map),
+		ifSet(s.Via),
+		ifSet(s.Duration),
+		ifSet(s.Split),
+		ifSet(s.Join),
+		ifSet(s.Pairs),
+		ifSet(s.Default),
+		ifSet(s.Copy),
+		ifSet(s.Union),
+		ifSet(s.Embed),
+		ifSet(s.CEL),
 		ifSet(s.ExternalName),
 		ifSet(s.Policies),
 		ifSet(hookName(s.Hook)),
@@ -67,45 +84,15 @@ func ifSet[A interface {
 
 func init() {
 	step.EffectOf = func(s any) step.Effect { return s.(Step).action().effect }
-	step.Rules = rulesIn(reflect.TypeFor[Step]())
+	step.RuleOf = func(s any) step.Rule { return planned{s.(Step).action().(rule)} }
 }
 
 // unknownStep is one that a later release wrote.
 type unknownStep struct{}
 
-func (unknownStep) compile(*hopCompiler) error {
-	return errors.New("it has a step that this release does not know; link the convgen release that generated it")
-}
+var errUnknownStep = errors.New(
+	"it has a step that this release does not know; link the convgen release that generated it")
+
+func (unknownStep) compile(*hopCompiler) error { return errUnknownStep }
 
 func (unknownStep) effect(t *step.Trip) { t.Rewritten = true }
-
-// rule is a step that is also a rule of convgen.yaml. Its fields are strings, and one is "path".
-type rule interface {
-	// fits says why the step cannot join a field's two types, or returns nil.
-	fits(old, next *shape.Shape) error
-}
-
-// rulesIn returns the rules among the fields of a struct like [Step].
-func rulesIn(steps reflect.Type) map[string]step.Rule {
-	rules := map[string]step.Rule{}
-	for field := range steps.Fields() {
-		if !field.Type.Implements(reflect.TypeFor[rule]()) {
-			continue
-		}
-		keys := xslices.Map(slices.Collect(field.Type.Elem().Fields()), jsonName)
-		fits := func(settings map[string]string, old, next *shape.Shape) error {
-			value := reflect.New(field.Type.Elem())
-			for i, key := range keys {
-				value.Elem().Field(i).SetString(settings[key])
-			}
-			return value.Interface().(rule).fits(old, next)
-		}
-		rules[jsonName(field)] = step.Rule{Keys: keys, Fits: fits}
-	}
-	return rules
-}
-
-func jsonName(field reflect.StructField) string {
-	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-	return name
-}

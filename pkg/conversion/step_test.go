@@ -1,13 +1,12 @@
 package conversion
 
 import (
+	"encoding/json"
 	"fmt"
 	"reflect"
-	"slices"
 	"testing"
 
-	"github.com/convgen/convgen/internal/format/step"
-	"github.com/convgen/convgen/internal/tree/shape"
+	"github.com/convgen/convgen/internal/format/config"
 )
 
 func TestEveryFieldOfStepIsInTheList(t *testing.T) {
@@ -25,43 +24,15 @@ func TestEveryFieldOfStepIsInTheList(t *testing.T) {
 	}
 }
 
-func TestRulesHaveAPathAndOnlyStrings(t *testing.T) {
-	for field := range reflect.TypeFor[Step]().Fields() {
-		rule, isRule := step.Rules[jsonName(field)]
-		if !isRule {
-			continue
+// The planner decodes a rule's settings into the step of that name.
+func TestEachRuleOfTheConfigHasItsStep(t *testing.T) {
+	for name := range config.StepKeys {
+		var s Step
+		if err := json.Unmarshal(fmt.Appendf(nil, `{%q: {}}`, name), &s); err != nil {
+			t.Fatal(err)
 		}
-		if !slices.Contains(rule.Keys, "path") {
-			t.Errorf(`%s needs a field with the JSON name "path"`, field.Name)
+		if _, isRule := s.action().(rule); !isRule {
+			t.Errorf("Step needs a field %q that has Fields, gives and computation", name)
 		}
-		for setting := range field.Type.Elem().Fields() {
-			if setting.Type.Kind() != reflect.String || !setting.IsExported() {
-				t.Errorf("%s.%s must be an exported string", field.Name, setting.Name)
-			}
-		}
-	}
-}
-
-type scale struct {
-	Path string `json:"path"`
-	Unit string `json:"unit"`
-}
-
-func (s *scale) fits(old, next *shape.Shape) error {
-	return fmt.Errorf("%s in %s from %s to %s", s.Path, s.Unit, old.Type, next.Type)
-}
-
-func TestAStepThatSaysWhatItFitsIsARule(t *testing.T) {
-	rules := rulesIn(reflect.TypeFor[struct {
-		Cast  *Cast  `json:"cast,omitempty"`
-		Scale *scale `json:"scale,omitempty"`
-	}]())
-	if len(rules) != 1 || !slices.Equal(rules["scale"].Keys, []string{"path", "unit"}) {
-		t.Fatalf("the rules are %v", rules)
-	}
-	settings := map[string]string{"path": "a", "unit": "s"}
-	err := rules["scale"].Fits(settings, &shape.Shape{Type: shape.String}, &shape.Shape{Type: shape.Int})
-	if err.Error() != "a in s from str to int" {
-		t.Errorf("fits got %v", err)
 	}
 }

@@ -23,7 +23,7 @@ type unclaimed struct {
 func (p *pass) findUnclaimed(root *jsontree.Node) {
 	for _, entry := range p.incoming.Remaining() {
 		isReshaped := p.arriving && (entry.Mark == record.Was || entry.Mark == record.Surplus)
-		if entry.Mark != record.Saved && !isReshaped {
+		if entry.Mark != record.Saved && !isReshaped || entry.Via != "" {
 			continue
 		}
 		path, err := fieldpath.Parse(entry.Path)

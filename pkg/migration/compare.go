@@ -122,12 +122,12 @@ func relate(old, next *schema.Node) relation {
 
 // change describes a structural difference. Its type is "" if there is none.
 func (p pair) change() Change {
-	change := Change{Path: p.oldPath.String()}
+	change := Change{Path: spelled(p.oldPath).String()}
 	switch {
 	case p.relation == onlyOld:
 		change.Change = Removed
 	case p.relation == onlyNew:
-		change.Change, change.Path = Added, p.newPath.String()
+		change.Change, change.Path = Added, spelled(p.newPath).String()
 	case p.relation == unwrapped && p.next.IsObject():
 		change.Change = ListToObject
 	case p.relation == wrapped && p.old.IsObject():

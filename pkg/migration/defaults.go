@@ -17,6 +17,9 @@ func (p *planner) noteDefault(field pair, step conversion.Step) {
 		field.old.Props.Default == nil && (field.next.Props.Default == nil || isRequired(p.old, field.oldPath)) {
 		return
 	}
+	if p.isFilled(spelled(field.newPath)) {
+		return
+	}
 	was, is := defaultValue(field.old), defaultValue(field.next)
 	arrives := was.Content()
 	switch {
@@ -30,13 +33,18 @@ func (p *planner) noteDefault(field pair, step conversion.Step) {
 	}
 	if arrives != is.Content() {
 		detail := describeDefault(was) + " to " + describeDefault(is)
-		change := Change{Path: field.oldPath.String(), Change: DefaultChanged, Detail: detail, Warning: defaultWarning}
-		p.changes = append(p.changes, change)
+		p.changes = append(p.changes, Change{
+			Path: spelled(field.oldPath).String(), Change: DefaultChanged, Detail: detail, Warning: defaultWarning,
+		})
 	}
 }
 
+func (p *planner) isFilled(path fieldpath.Path) bool {
+	return slices.ContainsFunc(p.filled, func(filled fieldpath.Path) bool { return sameNames(filled, path) })
+}
+
 func defaultValue(n *schema.Node) (value *jsontree.Node) {
-	if n.Props.Default != nil {
+	if n != nil && n.Props.Default != nil {
 		value, _ = jsontree.Parse(string(n.Props.Default.Raw)) // nil, for null
 	}
 	return value

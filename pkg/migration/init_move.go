@@ -210,8 +210,12 @@ func wholeField(name string, isReference bool, source, dest *schema.Node) (field
 		}
 		field.Values = &values
 	default:
+		destField := destBlock.Field
+		if dest.Covers(source) && slices.ContainsFunc(block.Names(), func(n string) bool { return destField(n) != nil }) {
+			destField = destBlock.Member // the block leaves whole, so a field that is unknown there goes too
+		}
 		field.Fields = movedUnits(block, destBlock, func(name string, isReference bool) (conversion.MovedField, bool) {
-			return wholeField(name, isReference, block.Field(name), destBlock.Field(name))
+			return wholeField(name, isReference, block.Field(name), destField(name))
 		})
 		if field.Fields == nil {
 			return field, false

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -79,24 +80,24 @@ func (k *Kind) planHops(definition *apiextensionsv1.CustomResourceDefinition, ru
 
 // planHop returns the rules that applied.
 func (k *Kind) planHop(from, to string, old, next *schema.Node, settings *config.Config) config.Entry {
-	p := newPlanner(old, next)
+	var rules []*config.Rule
 	for _, entry := range settings.Kinds {
 		if entry.Kind.Matches(k.Name()) && entry.From == from && entry.To == to {
-			p.rules = append(p.rules, entry.Rules...)
+			rules = append(rules, entry.Rules...)
 		}
 	}
-	if err := p.plan(); err != nil {
+	p, err := planRules(old, next, rules)
+	if err != nil {
 		k.Incomplete = k.crd.Errorf("%s %s to %s: %w", k.crd.Name, from, to, err)
 	}
-	steps := slices.Concat(p.early, p.middle, p.late, p.last, p.hooks)
-	k.Plan.Hops = append(k.Plan.Hops, conversion.Hop{From: from, To: to, Steps: steps, Lists: p.lists})
+	k.Plan.Hops = append(k.Plan.Hops, conversion.Hop{From: from, To: to, Steps: p.steps(), Lists: p.lists})
+	slices.SortStableFunc(p.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	for _, change := range p.changes {
 		change.CRD, change.From, change.To = k.crd.Name, from, to
-		change.Path = waitingName.ReplaceAllString(change.Path, ".$1")
 		k.Changes = append(k.Changes, change)
 	}
 	maps.Copy(k.outcomes, p.outcomes)
-	applied := slices.DeleteFunc(p.rules, func(rule *config.Rule) bool { return p.outcomes[rule] != nil })
+	applied := slices.DeleteFunc(rules, func(rule *config.Rule) bool { return p.outcomes[rule] != nil })
 	return config.Entry{Kind: config.Pattern{Text: k.Name()}, From: from, To: to, Rules: applied}
 }
 

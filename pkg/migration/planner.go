@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/format/config"
@@ -18,38 +16,47 @@ import (
 // schemas, working inwards, and then compares what is left.
 type planner struct {
 	old, next *schema.Node
-	rules     []*config.Rule
+	// given are the two schemas before moves change them.
+	given [2]*schema.Node
+	roots roots
+	rules []*config.Rule
 	// outcomes has an entry for each rule: nil if it applied, or why it did not.
 	outcomes map[*config.Rule]error
 
-	early, middle, late, last, hooks []conversion.Step
-	lists                            []conversion.KeyedList
-	changes                          []Change
+	vias, early, middle, late, last, hooks []conversion.Step
+	lists                                  []conversion.KeyedList
+	changes                                []Change
 	// renamed holds the paths, by their names, that move rules account for.
 	// mergedInto holds the targets of moves in the same way.
 	renamed, mergedInto map[string]bool
+	// targets are those of the move rules so far, and firsts their sources in a list's first item.
+	targets, firsts []fieldpath.Path
 	// moves are all that take a value elsewhere, in order and by their names.
 	moves []route
+	// copied are those of them that leave it in its place too.
+	copied []route
+	// filled are the newer version's fields that a rule may set whatever the object has.
+	filled []fieldpath.Path
 	// rewritten is [compat.Conversion.Rewritten].
 	rewritten map[*schema.Node]*schema.Node
 }
 
-func newPlanner(old, next *schema.Node) *planner {
+func newPlanner(old, next *schema.Node, rules []*config.Rule) *planner {
 	return &planner{
-		old: old, next: next, outcomes: map[*config.Rule]error{},
-		renamed: map[string]bool{}, mergedInto: map[string]bool{}, rewritten: map[*schema.Node]*schema.Node{},
+		old: old, next: next, given: [2]*schema.Node{old, next}, roots: rootsOf(old, next), rules: rules,
+		outcomes: map[*config.Rule]error{},
+		renamed:  map[string]bool{}, mergedInto: map[string]bool{}, rewritten: map[*schema.Node]*schema.Node{},
 	}
 }
 
 // plan's error is that of [Kind.Incomplete]. What is wrong with a rule is in its outcome.
 func (p *planner) plan() error {
-	old, next := p.old, p.next // before moves change it
 	for _, rule := range p.rules {
 		switch {
 		case rule.Move != nil:
 			p.outcomes[rule] = p.applyMoveRule(rule.Move)
 		case rule.ExternalName != nil:
-			p.outcomes[rule] = p.applyExternalNameRule(rule.ExternalName, next)
+			p.outcomes[rule] = p.applyExternalNameRule(rule.ExternalName, p.given[1])
 		case rule.Hook != "":
 			p.outcomes[rule] = nil
 			p.hooks = append(p.hooks, conversion.Step{Hook: rule.Hook})
@@ -59,26 +66,24 @@ func (p *planner) plan() error {
 	p.moveInitFields()
 	err := p.translatePolicies()
 	p.reshape()
-	p.noteTightened(old, next)
-	slices.SortStableFunc(p.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	return err
 }
 
-// waitingName is how a path spells the name that a value waits under; see rename.
-var waitingName = regexp.MustCompile(`\["to ([^"]*)"\]`)
+func (p *planner) steps() []conversion.Step {
+	return slices.Concat(p.vias, p.early, p.middle, p.late, p.last, p.hooks)
+}
 
 // reshape plans the steps at single fields.
 func (p *planner) reshape() {
 	pairs := compare(p.old, p.next)
-	ruled, dropped := p.applyValueRules(pairs), p.applyDropRules(pairs)
+	ruled, dropped := p.applyMapRules(pairs), p.applyDropRules(pairs)
 	var stepped []string
 	suggestions := suggester{pairs: pairs}
 	for i, field := range pairs {
 		path := field.stepPath.String()
 		step, name := stepFor(field)
-		if rule := ruled[i]; rule.name != "" {
-			step, name = rule.Step, rule.name
-			dropped[path] = dropped[path] || step.Map == nil // what a cast or a stash would drop, it carries
+		if ruled[i] != nil {
+			step, name = conversion.Step{Map: ruled[i]}, "map"
 		}
 		if name != "" {
 			p.middle, stepped = append(p.middle, step), append(stepped, path)
@@ -95,13 +100,14 @@ func (p *planner) reshape() {
 		}
 		if field.defaultReplacesNull() {
 			p.changes = append(p.changes, Change{
-				Path: field.oldPath.String(), Change: TypeChanged, Detail: "no longer nullable", Warning: nullWarning,
+				Path: spelled(field.oldPath).String(), Change: TypeChanged, Detail: "no longer nullable",
+				Warning: nullWarning,
 			})
 		}
 		p.noteRewritten(field, step, name)
 		p.noteDefault(field, step)
 	}
-	p.listKeys(pairs, stepped)
+	p.lists = keyedLists(pairs, stepped)
 }
 
 const (
@@ -162,15 +168,16 @@ func (p *planner) isAllRenamed(path fieldpath.Path, n *schema.Node) bool {
 	return len(names) > 0
 }
 
-// listKeys notes the keyed lists that have a step inside.
-func (p *planner) listKeys(pairs []pair, stepped []string) {
+// keyedLists returns the keyed lists that have a step inside.
+func keyedLists(pairs []pair, stepped []string) (lists []conversion.KeyedList) {
 	for _, list := range pairs {
 		if list.relation != sameList || len(list.old.Keys)+len(list.next.Keys) == 0 {
 			continue
 		}
 		path := list.stepPath.String()
 		if slices.ContainsFunc(stepped, func(inner string) bool { return fieldpath.Within(inner, path) }) {
-			p.lists = append(p.lists, conversion.KeyedList{Path: path, OldKeys: list.old.Keys, NewKeys: list.next.Keys})
+			lists = append(lists, conversion.KeyedList{Path: path, OldKeys: list.old.Keys, NewKeys: list.next.Keys})
 		}
 	}
+	return lists
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/pkg/conversion"
+	_ "github.com/convgen/convgen/pkg/conversion/cel" // cel rules are checked when they are planned
 )
 
 // Sources say where a project is.

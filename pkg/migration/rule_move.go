@@ -14,7 +14,7 @@ import (
 type route struct{ from, to fieldpath.Path }
 
 func (p *planner) applyMoveRule(rule *config.Move) error {
-	sources, targets := expand(rule.From), expand(rule.To)
+	sources, targets := p.roots.expand(rule.From), p.roots.expand(rule.To)
 	if len(sources) != len(targets) {
 		return invalidf("start both of %s and %s with spec. or status., or neither", rule.From, rule.To)
 	}
@@ -22,7 +22,7 @@ func (p *planner) applyMoveRule(rule *config.Move) error {
 		return invalidf("%s moves to itself; remove the rule", rule.From)
 	}
 	if !anyExists(p.old, sources) {
-		return unknownPath("the older version", rule.From, p.old)
+		return p.roots.unknownPath("the older version", rule.From, p.old)
 	}
 	var routes []route
 	for i, from := range sources {
@@ -35,7 +35,7 @@ func (p *planner) applyMoveRule(rule *config.Move) error {
 			return fmt.Errorf("no block has both %s in the older version and %s in the newer; "+
 				"write both paths in full", rule.From, rule.To)
 		}
-		return unknownPath("the newer version", rule.To, p.next)
+		return p.roots.unknownPath("the newer version", rule.To, p.next)
 	}
 	for _, r := range routes {
 		if p.isAutomatic(r) {
@@ -61,6 +61,7 @@ func (p *planner) moveUnit(r route) error {
 	if err := p.checkRoute(r); err != nil {
 		return err
 	}
+	p.noteChoices(r)
 	r = route{r.from.Names(), r.to.Names()}
 	// places has where each member is once the early steps have run.
 	places := map[string]fieldpath.Path{}
@@ -105,10 +106,58 @@ func (p *planner) checkRoute(r route) error {
 	case p.mergedInto[from.String()]:
 		return fmt.Errorf("an earlier rule has merged a field into %s, and it would move on too; "+
 			"put this rule first", from)
+	case slices.ContainsFunc(p.firsts, func(first fieldpath.Path) bool { return from.StartsWith(first) }):
+		return fmt.Errorf("an earlier rule has moved %s away; move it once, and copy it from there", r.from)
+	case p.joinsLists(r):
+		return fmt.Errorf("%s and %s are in different lists; move the one list to the other first", r.from, r.to)
 	case relate(source.Item(), target.Item()) == unrelated:
-		return fmt.Errorf("%s (%s) cannot become %s (%s); use a hook", from, source.Describe(), to, target.Describe())
+		return fmt.Errorf("%s (%s) cannot become %s (%s); use another rule, such as cel",
+			from, source.Describe(), to, target.Describe())
 	}
 	return p.checkLists(r)
+}
+
+// noteChoices warns where a move leaves a value without effect, and the rule does not say so.
+func (p *planner) noteChoices(r route) {
+	from, to := r.from.Names(), r.to.Names()
+	warn := func(warning string) {
+		if from[0].Name == "spec" {
+			path, _ := p.old.Resolve(from)
+			p.changes = append(p.changes, Change{Path: path.String(), Change: Removed, Step: "move", Warning: warning})
+		}
+	}
+	isTarget := func(earlier fieldpath.Path) bool { return slices.Equal(earlier, to) }
+	if p.old.At(to) != nil && slices.ContainsFunc(p.targets, isTarget) {
+		warn(fmt.Sprintf("an earlier rule moves another field to %s, and that one wins; "+
+			"correct the target, or use a union rule", to))
+	}
+	p.targets = append(p.targets, to)
+	if _, inner := splitAt(p.old, from, sharedNames(from, to)); len(inner.Names()) < len(inner) {
+		p.firsts = append(p.firsts, from)
+	}
+}
+
+// joinsLists is true for a move from every item of one list to those of another.
+func (p *planner) joinsLists(r route) bool {
+	from, to := listsOf(r)
+	return from != nil && p.old.At(from).IsList() && p.targetSchema(to).IsList()
+}
+
+// listsOf returns the lists, apart from those that they share, of which both paths name every item; or nil.
+func listsOf(r route) (from, to fieldpath.Path) {
+	shared := sharedNames(r.from.Names(), r.to.Names())
+	list := func(path fieldpath.Path) fieldpath.Path {
+		for i, segment := range path[:len(path)-1] {
+			if segment.Kind == fieldpath.AnyIndex && len(path[:i].Names()) > shared {
+				return path[:i]
+			}
+		}
+		return nil
+	}
+	if from, to = list(r.from), list(r.to); from == nil || to == nil || isWithin(from, initPath) != isWithin(to, initPath) {
+		return nil, nil
+	}
+	return from, to
 }
 
 // isAutomatic is true for the move that needs no rule, where that can do it.
@@ -118,17 +167,27 @@ func (p *planner) isAutomatic(r route) bool {
 }
 
 // followers returns the routes of a value's reference and selector.
-func (p *planner) followers(r route) (routes []route) {
+func (p *planner) followers(r route) []route {
+	return slices.DeleteFunc(p.referenceRoutes(r), route.staysPut)
+}
+
+func (r route) equal(other route) bool {
+	return sameNames(r.from, other.from) && sameNames(r.to, other.to)
+}
+
+func (r route) staysPut() bool { return slices.Equal(r.from, r.to) }
+
+func (p *planner) referenceRoutes(r route) (routes []route) {
 	from, to := parentOf(r.from), parentOf(r.to)
 	targetBlock := p.next.At(to)
-	if p.next.At(r.to) == nil {
+	if p.next.At(r.to) == nil && isWithin(r.to, initPath) {
 		targetBlock = p.next.At(inForProvider(to))
 	}
 	targets := targetBlock.Item().UnitOf(lastName(r.to)).References
 	for _, name := range p.old.At(from).Item().UnitOf(lastName(r.from)).References {
 		isAlike := func(target string) bool { return schema.IsSelector(target) == schema.IsSelector(name) }
 		at := slices.IndexFunc(targets, isAlike)
-		if at >= 0 && !slices.Equal(from.Child(name), to.Child(targets[at])) {
+		if at >= 0 {
 			routes = append(routes, route{from.Child(name), to.Child(targets[at])})
 		}
 	}
@@ -169,7 +228,7 @@ func (p *planner) rename(from, to fieldpath.Path) (place fieldpath.Path) {
 	shared := sharedNames(from, to)
 	name := lastName(to)
 	if len(to) > shared+1 || p.old.At(to) != nil {
-		name = "to " + to[shared:].String()
+		name = waiting + to[shared:].String()
 	}
 	p.noteMove(from, to)
 	place = from[:shared].Child(name)
@@ -240,6 +299,7 @@ func (p *planner) merge(value route, routes []route) error {
 
 func (p *planner) noteMove(from, to fieldpath.Path) {
 	source, _ := p.old.Resolve(from)
+	source = spelled(source)
 	target, node := p.next.Resolve(to)
 	if node == nil {
 		target, _ = p.next.Resolve(inForProvider(to)) // it leaves initProvider too

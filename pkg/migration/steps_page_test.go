@@ -1,6 +1,7 @@
 package migration_test
 
 import (
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -30,6 +31,7 @@ type pageExample struct {
 func TestEachStepAndRuleHasAnExampleThatHolds(t *testing.T) {
 	page := testkit.Read(t, testkit.Path(stepsPage))
 	steps, rules := jsonFieldNames[conversion.Step](), jsonFieldNames[config.Rule]()
+	rules = slices.AppendSeq(rules, maps.Keys(config.StepKeys))
 	shownSteps, shownRules := map[string]bool{}, map[string]bool{}
 	for _, section := range strings.Split(page, "\n## ") {
 		heading, _, _ := strings.Cut(section, "\n")
@@ -165,7 +167,7 @@ func plansStep(t *testing.T, project *migration.Project, name string) bool {
 	t.Helper()
 	plan, err := project.Converter().Plan(testkit.Group, "Instance")
 	testkit.Must(t, err)
-	return slices.ContainsFunc(plan.Hops[0].Steps, func(step conversion.Step) bool {
+	return slices.ContainsFunc(slices.Concat(plan.Hops[0].Steps, plan.Hops[0].AllSteps()), func(step conversion.Step) bool {
 		return testkit.Decode(t, testkit.JSON(t, step))[name] != nil
 	})
 }

@@ -21,6 +21,9 @@ func (p *planner) noteTightened(old, next *schema.Node) {
 	headed := old.WithHead()
 	sources := func(path fieldpath.Path) []fieldpath.Path { return p.sources(headed, next, path) }
 	for _, found := range compat.Tightened(old, next, compat.Conversion{Sources: sources, Rewritten: p.rewritten}) {
+		if found.Type == compat.Required && p.isFilled(found.Path) {
+			continue
+		}
 		change := changeOf(found).Change
 		change.Warning = tightenedWarning
 		p.changes = append(p.changes, change)
@@ -34,7 +37,7 @@ func (p *planner) sources(old, next *schema.Node, path fieldpath.Path) (found []
 	for _, move := range slices.Backward(p.moves) {
 		var earlier []fieldpath.Path
 		for _, origin := range origins {
-			if !origin.StartsWith(move.from) {
+			if !origin.StartsWith(move.from) || slices.ContainsFunc(p.copied, move.equal) {
 				earlier = append(earlier, origin)
 			}
 			if origin.StartsWith(move.to) {
@@ -89,6 +92,16 @@ func (p *planner) noteRewritten(field pair, step conversion.Step, name string) {
 		}
 	}
 	p.rewritten[next] = &schema.Node{Type: next.Type, Props: &props}
+}
+
+// noteAnyValue says that a rule may give a field any value of its type.
+func (p *planner) noteAnyValue(next *schema.Node) {
+	given := *next
+	given.Props = &apiextensionsv1.JSONSchemaProps{
+		Type: next.Props.Type, Format: next.Props.Format, XIntOrString: next.Props.XIntOrString,
+		XListType: next.Props.XListType, XListMapKeys: next.Props.XListMapKeys, Required: next.Props.Required,
+	}
+	p.rewritten[next] = &given
 }
 
 // converted returns what a map rule or a cast makes of a scalar, as JSON, or "" if that is nothing or unknown.

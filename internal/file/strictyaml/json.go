@@ -42,3 +42,24 @@ func nodeOf(value *jsontree.Node) *yaml.Node {
 	}
 	return node
 }
+
+// JSON returns any value as JSON. A scalar that JSON would spell otherwise, such as a date or 0x10, is text.
+func (v Value) JSON() *jsontree.Node {
+	switch {
+	case v.IsMapping():
+		object := jsontree.NewObject()
+		v.Pairs(func(key, value Value) { object.Set(key.Text(), value.JSON()) })
+		return object
+	case v.IsList():
+		list := jsontree.NewArray()
+		v.Items(func(item Value) { list.Push(item.JSON()) })
+		return list
+	case v.isNull():
+		return jsontree.NewNull()
+	}
+	literal, err := jsontree.Parse(v.node.Value)
+	if err != nil || v.node.ShortTag() == "!!str" {
+		return jsontree.NewString(v.node.Value)
+	}
+	return literal
+}

@@ -92,6 +92,9 @@ func (v Value) isNull() bool { return v.node.ShortTag() == "!!null" }
 // IsMapping reports whether the value has keys.
 func (v Value) IsMapping() bool { return v.node.Kind == yaml.MappingNode }
 
+// IsList reports whether the value has items.
+func (v Value) IsList() bool { return v.node.Kind == yaml.SequenceNode }
+
 // Text returns a scalar as it is written.
 func (v Value) Text() string {
 	if v.node.Kind != yaml.ScalarNode || v.isNull() {

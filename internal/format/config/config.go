@@ -104,16 +104,10 @@ type Rule struct {
 	Step         *Step         `json:"-"`
 }
 
-// Step is a rule that spells a step of the plan; see package step.
-type Step struct {
-	Name     string
-	Settings map[string]string
-}
-
 // MarshalJSON writes a rule as it is read.
 func (r *Rule) MarshalJSON() ([]byte, error) {
 	if r.Step != nil {
-		return json.Marshal(map[string]map[string]string{r.Step.Name: r.Step.Settings})
+		return json.Marshal(map[string]map[string]json.RawMessage{r.Step.Name: r.Step.written})
 	}
 	type fields Rule
 	return json.Marshal((*fields)(r))

@@ -7,7 +7,6 @@ import (
 
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/file/strictyaml"
-	"github.com/convgen/convgen/internal/format/step"
 )
 
 // Load reads a file. No file, "", is an empty config.
@@ -104,7 +103,7 @@ func readRule(v strictyaml.Value) *Rule {
 		},
 	}
 	names := "move, map, drop, hook"
-	for _, name := range slices.Sorted(maps.Keys(step.Rules)) {
+	for _, name := range slices.Sorted(maps.Keys(StepKeys)) {
 		names += ", " + name
 		readers[name] = func(v strictyaml.Value) { rule.Step = readStep(v, name) }
 	}
@@ -113,16 +112,6 @@ func readRule(v strictyaml.Value) *Rule {
 		v.Fail("a rule is exactly one of %s and externalName; give each its own dash", names)
 	}
 	return rule
-}
-
-func readStep(v strictyaml.Value, name string) *Step {
-	settings, readers := map[string]string{}, strictyaml.Keys{}
-	for _, key := range step.Rules[name].Keys {
-		readers[key] = func(v strictyaml.Value) { settings[key] = v.Text() }
-	}
-	readers["path"] = func(v strictyaml.Value) { settings["path"] = v.Path() }
-	v.Fields(readers, step.Rules[name].Keys...)
-	return &Step{name, settings}
 }
 
 func intoPath(text *string) func(strictyaml.Value) {

@@ -96,7 +96,7 @@ func (a *Annotation) Adopt(from string, except []string, incoming *Record) (foun
 		if incoming != nil {
 			var r Record
 			r.read(s.text)
-			isKnown := func(e Entry) bool { return incoming.find(e.Mark, []byte(e.Path)) >= 0 }
+			isKnown := func(e Entry) bool { return incoming.findIn(e.Via, e.Mark, []byte(e.Path)) >= 0 }
 			incoming.Reset(slices.Concat(incoming.entries, slices.DeleteFunc(r.entries, isKnown)))
 		}
 		found = true

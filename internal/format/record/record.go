@@ -5,6 +5,7 @@ package record
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
@@ -21,6 +22,9 @@ const (
 	Surplus Mark = "surplus" // a list's items after the first, or [] for an empty list
 	Keyed   Mark = "keyed"   // true: a list key was filled in; false: it was unset
 	Items   Mark = "items"   // what tells the items of a list apart
+
+	Unset  Mark = "unset"  // this field was absent, and the way back would set it
+	Failed Mark = "failed" // a rule could not carry all of the values that it saved in this block
 
 	Moved     Mark = "moved"     // the value at this path moved
 	Lost      Mark = "lost"      // this value lost to the one at its destination
@@ -47,15 +51,32 @@ type Entry struct {
 	Mark  Mark
 	Path  string
 	Value string // JSON; "" once taken
+	// Via names the part of the hop that the entry belongs to, or is "". Its paths are that part's.
+	Via string
+}
+
+// viaSeparator stands between a mark and its Via in the annotation.
+const viaSeparator = "."
+
+func (e *Entry) key() entryKey { return entryKey{e.Mark, e.Path, e.Via} }
+
+func (e *Entry) section() string {
+	if e.Via == "" {
+		return string(e.Mark)
+	}
+	return string(e.Mark) + viaSeparator + e.Via
 }
 
 type entryKey struct {
-	mark Mark
-	path string
+	mark      Mark
+	path, via string
 }
 
 // Record is what one hop leaves for the opposite one. The zero value is empty.
 type Record struct {
+	// Via is that of the entries that are added and found.
+	Via string
+
 	entries []Entry
 	index   map[entryKey]int // only for records too large to search
 	// spec and status are the bytes that Add was given for each, and omitted counts what it left out.
@@ -69,8 +90,11 @@ func (r *Record) Len() int { return len(r.entries) + r.omitted }
 
 // Put adds an entry. Its value must be valid JSON.
 func (r *Record) Put(mark Mark, path, value string) {
-	r.entries, r.index = append(r.entries, Entry{mark, path, value}), nil
+	r.entries, r.index = append(r.entries, Entry{mark, path, value, r.Via}), nil
 }
+
+// Keep adds another record's entry.
+func (r *Record) Keep(entry Entry) { r.entries, r.index = append(r.entries, entry), nil }
 
 // Add is Put for entries without number, each of which repeats its whole path. Once they are more than
 // an annotation can hold it only counts them: [Annotation.Encode] then drops all from status, or fails.
@@ -106,10 +130,12 @@ func (r *Record) Peek(mark Mark, path []byte) (value *jsontree.Node) {
 	return value
 }
 
-func (r *Record) find(mark Mark, path []byte) int {
+func (r *Record) find(mark Mark, path []byte) int { return r.findIn(r.Via, mark, path) }
+
+func (r *Record) findIn(via string, mark Mark, path []byte) int {
 	if len(r.entries) <= searchLimit {
 		for i := range r.entries {
-			if e := &r.entries[i]; e.Path == string(path) && e.Mark == mark {
+			if e := &r.entries[i]; e.Path == string(path) && e.Mark == mark && e.Via == via {
 				return i
 			}
 		}
@@ -118,10 +144,10 @@ func (r *Record) find(mark Mark, path []byte) int {
 	if r.index == nil {
 		r.index = make(map[entryKey]int, len(r.entries))
 		for i, e := range r.entries {
-			r.index[entryKey{e.Mark, e.Path}] = i
+			r.index[e.key()] = i
 		}
 	}
-	if at, ok := r.index[entryKey{mark, string(path)}]; ok {
+	if at, ok := r.index[entryKey{mark, string(path), via}]; ok {
 		return at
 	}
 	return -1
@@ -139,9 +165,10 @@ func (r *Record) Reset(entries []Entry) {
 
 // read takes the entries from valid JSON of the form {mark: {path: value}}.
 func (r *Record) read(text string) {
-	for mark, section := range jsontree.Pairs(text) {
+	for name, section := range jsontree.Pairs(text) {
+		mark, via, _ := strings.Cut(name, viaSeparator)
 		for path, value := range jsontree.Pairs(section) {
-			r.Put(Mark(mark), path, value)
+			r.Keep(Entry{Mark(mark), path, value, via})
 		}
 	}
 }
@@ -149,7 +176,7 @@ func (r *Record) read(text string) {
 func (r *Record) append(out []byte) []byte {
 	r.index = nil
 	slices.SortStableFunc(r.entries, func(a, b Entry) int {
-		return cmp.Or(cmp.Compare(a.Mark, b.Mark), cmp.Compare(a.Path, b.Path))
+		return cmp.Or(cmp.Compare(a.Mark, b.Mark), cmp.Compare(a.Via, b.Via), cmp.Compare(a.Path, b.Path))
 	})
 	size := 0
 	for _, e := range r.entries {
@@ -160,11 +187,11 @@ func (r *Record) append(out []byte) []byte {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		if i == 0 || e.Mark != r.entries[i-1].Mark {
-			out = append(jsontree.AppendQuoted(out, string(e.Mark)), ":{"...)
+		if i == 0 || e.Mark != r.entries[i-1].Mark || e.Via != r.entries[i-1].Via {
+			out = append(jsontree.AppendQuoted(out, e.section()), ":{"...)
 		}
 		out = append(append(jsontree.AppendQuoted(out, e.Path), ':'), e.Value...)
-		if i+1 == len(r.entries) || e.Mark != r.entries[i+1].Mark {
+		if i+1 == len(r.entries) || e.Mark != r.entries[i+1].Mark || e.Via != r.entries[i+1].Via {
 			out = append(out, '}')
 		}
 	}
@@ -173,7 +200,7 @@ func (r *Record) append(out []byte) []byte {
 
 // Has reports whether any entry has the mark.
 func (r *Record) Has(mark Mark) bool {
-	return slices.ContainsFunc(r.entries, func(e Entry) bool { return e.Mark == mark })
+	return slices.ContainsFunc(r.entries, func(e Entry) bool { return e.Mark == mark && e.Via == r.Via })
 }
 
 // Clear removes the entries, and keeps their memory unless it is much.

@@ -30,16 +30,43 @@ type Trip struct {
 	// To is where the value is so far. It need not exist: a stashed field keeps its
 	// path. For a value that is lost or surplus, it is where the value would have gone.
 	To fieldpath.Path
+	// Also are its other places, where a step puts it in several.
+	Also []fieldpath.Path
 	// Lost says that a move's destination wins, and Surplus that a list's first item does.
 	Lost, Surplus bool
 	// Displaces says that the value replaces an empty one.
 	Displaces bool
 	// Rewritten says that on the way up the value changes in a way that its type does not show.
 	Rewritten bool
+	// Computed says that a rule makes whole fields of it, so that To and Also are those fields and no part of them.
+	Computed bool
+	// Failed says, by the Marks, that such a rule could not carry all of it. Inexact says that
+	// a CEL rule's way back gives another value, so that convgen cannot tell whether it did.
+	Failed, Inexact bool
+	// Filled says that a default rule sets the field if it is absent.
+	Filled bool
 	// Default is what the way back fills in, if the value is a list's key.
 	Default json.RawMessage
 	// IDTemplate is the value's form, if it is a full ID that becomes a short name.
 	IDTemplate string
+}
+
+// Follow takes the trip through steps, the last first if it goes down.
+func (t *Trip) Follow(effects []Effect) {
+	for i := range effects {
+		if t.Down {
+			i = len(effects) - 1 - i
+		}
+		others := t.Also
+		t.Also = nil
+		effects[i](t)
+		for _, path := range others {
+			other := Trip{Down: t.Down, Blocks: t.Blocks, Marks: t.Marks, Parsed: t.Parsed, To: path}
+			effects[i](&other)
+			t.Also = append(append(t.Also, other.To), other.Also...)
+			t.Computed, t.Failed, t.Inexact = t.Computed || other.Computed, t.Failed || other.Failed, t.Inexact || other.Inexact
+		}
+	}
 }
 
 // Parse returns one of a step's paths.

@@ -11,7 +11,7 @@ type Expression interface {
 	Result() *shape.Shape
 	// Eval returns nil for null and for optional.none(). The same input always gives the same bytes or
 	// always fails. It neither changes self nor shares its blocks. It adds its cost to spent, which is
-	// one object's in one hop, and fails past either limit.
+	// that of one rule on one object, and fails past either limit.
 	Eval(self *jsontree.Node, spent *uint64) (*jsontree.Node, error)
 }
 

@@ -1,14 +1,18 @@
 package step
 
-import "github.com/convgen/convgen/internal/tree/shape"
+import (
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/internal/tree/shape"
+)
 
-// Rule is a step at one field that convgen.yaml spells as a plan does: {name: {path: ..., key: text}}.
-type Rule struct {
-	// Keys are path and the step's other settings.
-	Keys []string
-	// Fits says why the step with these settings cannot join a field's two types, or returns nil.
-	Fits func(settings map[string]string, old, next *shape.Shape) error
+// Rule is a step that computes some fields of a block from others.
+type Rule interface {
+	// Gives returns the block's type after the step, or says why the step cannot work there. It shares the
+	// types of the fields that stay. newer has the newer version's type for each result, or nil where it has none.
+	Gives(block *shape.Shape, newer []*shape.Shape) (*shape.Shape, error)
+	// Up checks the step both ways, and returns what applies it to a block. types are the block's, before and after.
+	Up(types [2]*shape.Shape) (func(block *jsontree.Node), error)
 }
 
-// Rules has each by its name. Package conversion sets it.
-var Rules map[string]Rule
+// RuleOf returns such a conversion.Step as a rule. That package sets it.
+var RuleOf func(step any) Rule

@@ -45,11 +45,6 @@ func (r *Route) Counterpart(block fieldpath.Path) fieldpath.Path {
 
 func (r *Route) follow(trip step.Trip) step.Trip {
 	trip.Marks, trip.Parsed = r.marks, r.parsed
-	for i := range r.effects {
-		if trip.Down {
-			i = len(r.effects) - 1 - i
-		}
-		r.effects[i](&trip)
-	}
+	trip.Follow(r.effects)
 	return trip
 }

@@ -163,7 +163,7 @@ func (s *Shape) At(path fieldpath.Path) *Shape {
 	return s
 }
 
-// With returns a shape that has value at a path. It leaves s as it is.
+// With returns a shape that has value at a path, or lacks the field for nil. It leaves s as it is.
 func (s *Shape) With(path fieldpath.Path, value *Shape) *Shape {
 	if len(path) == 0 {
 		return value
@@ -178,6 +178,9 @@ func (s *Shape) With(path fieldpath.Path, value *Shape) *Shape {
 		fields := make(map[string]*Shape, len(changed.Fields)+1)
 		maps.Copy(fields, changed.Fields)
 		fields[path[0].Name], changed.Fields = inner, fields
+		if inner == nil {
+			delete(fields, path[0].Name)
+		}
 	case fieldpath.AnyKey:
 		changed.Others = inner
 	default:

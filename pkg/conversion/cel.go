@@ -1,0 +1,97 @@
+package conversion
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/format/step"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/internal/tree/shape"
+)
+
+// CEL computes fields by expressions. One that fails leaves its field unset.
+// A program that runs such a step must import package cel.
+type CEL struct {
+	Fields
+	// Up has an expression for each field in To, and Down for each in From.
+	Up   []string `json:"up,omitempty"`
+	Down []string `json:"down,omitempty"`
+	// Block says that self is the block, and not the one field's value.
+	Block bool `json:"block,omitempty"`
+}
+
+var errNoCEL = errors.New(`it has a cel step; import _ "github.com/convgen/convgen/pkg/conversion/cel"`)
+
+func (c *CEL) compile(h *hopCompiler) error { return h.compute(c.In, c) }
+
+func (c *CEL) effect(t *step.Trip) {
+	if block, name := c.follow(t); block != nil {
+		t.Inexact = t.Inexact || t.Marked(record.Was, block.Child(name), len(block))
+	}
+	if c.Block {
+		t.Rewrite(c.In) // the expressions may read any of it
+	}
+}
+
+func (c *CEL) gives(block *shape.Shape, newer []*shape.Shape) (*shape.Shape, error) {
+	expressions, err := c.expressions(older, block, newer)
+	if err != nil {
+		return nil, err
+	}
+	results := make([]*shape.Shape, len(newer))
+	for i, expression := range expressions {
+		results[i] = cmp.Or(newer[i], expression.Result())
+	}
+	return c.replaced(block, results...), nil
+}
+
+// expressions checks those that read one side.
+func (c *CEL) expressions(source side, block *shape.Shape, results []*shape.Shape) ([]step.Expression, error) {
+	direction, texts, names := "up", c.Up, [2][]string{c.From, c.To}
+	if source == newer {
+		direction, texts = "down", c.Down
+	}
+	switch {
+	case step.CompileCEL == nil:
+		return nil, errNoCEL
+	case len(texts) != len(results) || !c.Block && (len(c.From) != 1 || len(c.To) != 1):
+		return nil, errNotSingle
+	case !c.Block:
+		block = block.Member(names[source][0])
+	}
+	expressions := make([]step.Expression, len(texts))
+	for i, text := range texts {
+		expression, err := step.CompileCEL(text, block, results[i])
+		if err != nil && c.Block {
+			direction += "." + names[1-source][i]
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", direction, err)
+		}
+		expressions[i] = expression
+	}
+	return expressions, nil
+}
+
+func (c *CEL) computation(types [2]*shape.Shape) (*computation, error) {
+	var expressions [2][]step.Expression // by the side that they read
+	compiled, err := c.computing(types, [2]int{}, func(call call, results []*jsontree.Node) (carried bool) {
+		self := call.block
+		if !c.Block {
+			self = call.values[0]
+		}
+		carried = true
+		for i := 0; self != nil && i < len(results); i++ {
+			var err error
+			results[i], err = expressions[call.source][i].Eval(self, call.spent)
+			carried = carried && err == nil
+		}
+		return carried
+	})
+	for source := older; err == nil && source <= newer; source++ {
+		expressions[source], err = c.expressions(source, types[source], compiled.types[1-source])
+	}
+	return compiled, err
+}

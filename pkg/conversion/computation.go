@@ -1,0 +1,128 @@
+package conversion
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/internal/tree/shape"
+)
+
+// computation makes any pair of functions on a block's fields lossless. It also computes
+// the way back, and saves each field that this gets wrong, with a digest of the results.
+type computation struct {
+	names    [2][]string
+	types    [2][]*shape.Shape
+	function function
+}
+
+// A function reads a block of one version, and sets the other version's fields in
+// results. It changes nothing else. It returns false if it could not carry all that it read.
+type function func(call call, results []*jsontree.Node) (carried bool)
+
+// call is what a function reads.
+type call struct {
+	source side
+	block  *jsontree.Node
+	// values are the block's fields that the step replaces. A null is absent.
+	values []*jsontree.Node
+	// types are those of the results.
+	types []*shape.Shape
+	spent *uint64
+}
+
+func (c *computation) run(p *pass, block *jsontree.Node) {
+	names, next := c.names[p.source], c.names[p.target]
+	given := make([]*jsontree.Node, len(names))
+	for i, name := range names {
+		value, types := block.Member(name), c.types[p.source][i]
+		if value != nil && !types.Holds(value) {
+			return // it is odd, or has the target's type already
+		}
+		if value.Kind() != jsontree.Null || types.Nullable {
+			given[i] = value
+		}
+	}
+	results, carried := c.apply(block, p.source, &p.spent[p.source])
+	if gave := p.take(record.Gave); gave != nil && gave.Text() == digestOf(given) {
+		c.restore(p, results)
+	}
+	for _, name := range names {
+		if !slices.Contains(next, name) {
+			block.Set(name, nil)
+		}
+	}
+	for i, name := range next {
+		if results[i] != nil || slices.Contains(names, name) {
+			block.Set(name, results[i])
+		}
+	}
+	back, _ := c.apply(block, p.target, &p.spent[p.target])
+	if c.save(p, given, back) {
+		p.save(record.Gave, jsontree.NewString(digestOf(results)))
+		if !carried {
+			p.note(record.Failed)
+		}
+	}
+}
+
+// apply returns values that fit their fields, spelled as the API server would store them.
+func (c *computation) apply(block *jsontree.Node, source side, spent *uint64) ([]*jsontree.Node, bool) {
+	names, types := c.names[source], c.types[1-source]
+	results, values := make([]*jsontree.Node, len(types)), make([]*jsontree.Node, len(names))
+	if len(names) == 1 && len(types) == 1 && types[0].Nullable && c.types[source][0].KeepsNull(block.Member(names[0])) {
+		return append(results[:0], jsontree.NewNull()), true
+	}
+	for i, name := range names {
+		values[i] = block.Get(name)
+	}
+	carried := c.function(call{source, block, values, types, spent}, results)
+	for i, result := range results {
+		if result == nil {
+			continue
+		}
+		if result.Kind() != jsontree.String && result.Kind() != jsontree.Bool {
+			result, _ = jsontree.Parse(result.Content()) // nil, if it is too deep
+		}
+		carried = carried && result != nil && types[i].Holds(result)
+		results[i] = types[i].Trim(result)
+	}
+	return results, carried
+}
+
+func (c *computation) restore(p *pass, results []*jsontree.Node) {
+	for i, name := range c.names[p.target] {
+		outer := p.enter(name)
+		was := c.types[p.target][i].Trim(p.take(record.Was))
+		if was != nil || p.takeNote(record.Unset) {
+			results[i] = was
+		}
+		p.leave(outer)
+	}
+}
+
+func (c *computation) save(p *pass, given, back []*jsontree.Node) (saved bool) {
+	for i, name := range c.names[p.source] {
+		if jsontree.Equal(given[i], back[i]) {
+			continue
+		}
+		outer := p.enter(name)
+		if given[i] == nil {
+			p.note(record.Unset)
+		} else {
+			p.save(record.Was, given[i])
+		}
+		p.leave(outer)
+		saved = true
+	}
+	return saved
+}
+
+func digestOf(values []*jsontree.Node) string {
+	var content strings.Builder
+	for _, value := range values {
+		content.WriteString(value.Content() + ",")
+	}
+	return digest(content.String())
+}

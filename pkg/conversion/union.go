@@ -1,0 +1,90 @@
+package conversion
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/internal/tree/shape"
+)
+
+// Union makes one field of several. Lists join without repeating an item, and maps and blocks merge. Otherwise the
+// first that is set wins. It always does where To has a second field, the discriminator, which gets its name.
+// Going down, the value goes to the field that the discriminator names, or to the first.
+type Union struct{ Fields }
+
+func (u *Union) compile(h *hopCompiler) error { return h.compute(u.In, u) }
+
+func (u *Union) gives(block *shape.Shape, _ []*shape.Shape) (*shape.Shape, error) {
+	if len(u.From) < 2 || len(u.To) > 2 {
+		return nil, errors.New("it takes two fields or more, and gives one")
+	}
+	result := *block.Member(u.From[0])
+	for _, name := range u.From {
+		other := block.Member(name)
+		if result.Nullable = other.Nullable; !result.Equal(other) {
+			return nil, errors.New("the fields must have one type; convert them first, or use cel")
+		}
+	}
+	result.Nullable = false
+	return u.replaced(block, &result, &anyText), nil
+}
+
+func (u *Union) computation(types [2]*shape.Shape) (*computation, error) {
+	return u.computing(types, [2]int{2, 1}, func(c call, results []*jsontree.Node) bool {
+		if c.source == older {
+			return u.unite(c.values, results)
+		}
+		named := 0
+		if len(c.values) > 1 && c.values[1] != nil {
+			named = slices.Index(u.From, c.values[1].Text())
+		}
+		if named >= 0 {
+			results[named] = c.values[0]
+		}
+		return named >= 0
+	})
+}
+
+func (u *Union) unite(values, results []*jsontree.Node) (carried bool) {
+	carried = true
+	for i, value := range values {
+		switch {
+		case value == nil:
+		case results[0] == nil:
+			results[0] = value.Clone()
+			if len(results) > 1 {
+				results[1] = jsontree.NewString(u.From[i])
+			}
+		case len(results) > 1:
+			carried = false
+		default:
+			carried = addTo(results[0], value) && carried
+		}
+	}
+	return carried
+}
+
+// addTo reports whether all of the value is in the union then.
+func addTo(union, value *jsontree.Node) (carried bool) {
+	if union.Kind() != value.Kind() || value.Kind() < jsontree.Array {
+		return jsontree.Equal(union, value)
+	}
+	present := map[string]bool{}
+	for _, item := range union.Items() {
+		present[item.Content()] = true
+	}
+	for _, item := range value.Items() {
+		if !present[item.Content()] {
+			union.Push(item)
+		}
+	}
+	carried = true
+	for name, member := range value.Members() {
+		if union.Get(name) == nil {
+			union.Set(name, member)
+		}
+		carried = carried && jsontree.Equal(union.Member(name), member)
+	}
+	return carried
+}

@@ -1,0 +1,69 @@
+package migration
+
+import (
+	"encoding/json"
+
+	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+)
+
+// A value enters and leaves schemaless content by way of a field beside that content.
+
+// contentFor returns the schemaless field that a target is in, now or in the newer version; or nil.
+func (s *sequence) contentFor(to fieldpath.Path) fieldpath.Path {
+	if content := contentOf(s.old, to); content != nil {
+		return content
+	}
+	// A block that becomes schemaless still has fields here.
+	if content := contentOf(s.next, to); content != nil && s.old.At(content) == nil {
+		return content
+	}
+	return nil
+}
+
+func (s *sequence) extract(e edit, content fieldpath.Path) error {
+	field := s.freeField(parentOf(content), lastName(e.to[0]))
+	out, onward := embedEdit(e.from[0], content), moveEdit(e.rule, field, e.to[0])
+	out.to = append(out.to, field)
+	s.moves = append(s.moves, route{e.from[0].Names(), field})
+	s.report([]Change{{Path: e.from[0].String(), Change: Removed, Step: "move", Detail: "moves to " + e.to[0].String()}}, nil)
+	if sameNames(field, e.to[0]) {
+		return s.compute(out)
+	}
+	if err := s.before(onward, func() error { return s.compute(out) }); err != nil {
+		return err
+	}
+	return s.moveValue(onward, false)
+}
+
+func (s *sequence) embed(e edit, content fieldpath.Path) error {
+	source, _ := s.old.Resolve(e.from[0])
+	field := e.from[0].Names()
+	s.report([]Change{{Path: source.String(), Change: Removed, Step: "move", Detail: "moves to " + e.to[0].String()}}, s.moves)
+	if !sameNames(parentOf(field), parentOf(content)) || sameNames(field, content) {
+		field = s.freeField(parentOf(content), lastName(field))
+		if err := s.moveValue(moveEdit(e.rule, e.from[0], field), false); err != nil {
+			return err
+		}
+	}
+	if s.old.At(content) == nil {
+		next, err := withField(s.old, content, s.next.At(content))
+		if err == nil {
+			err = s.planVia(next, "add "+content.String(), nil, false)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	in := embedEdit(e.to[0], content)
+	in.from = append(in.from, field)
+	s.moves = append(s.moves, route{field, e.to[0].Names()})
+	return s.compute(in)
+}
+
+func embedEdit(path, content fieldpath.Path) edit {
+	inner := jsontree.NewString(path.Names()[len(content):].String())
+	step := &config.Step{Name: "embed", Settings: map[string]json.RawMessage{"path": inner.Append(nil)}}
+	return edit{rule: &config.Rule{Step: step}, from: []fieldpath.Path{content}, to: []fieldpath.Path{content}}
+}

@@ -1,0 +1,41 @@
+package migration
+
+import (
+	"slices"
+
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+)
+
+// leaveInit merges into forProvider the fields that later rules take, if all that they become leaves initProvider.
+// upjet merges the older values, so that must come first: "0s" wins over initProvider, and 0 would not.
+func (s *sequence) leaveInit() {
+	next := s.old
+	for _, e := range s.later {
+		for _, from := range e.from {
+			if content := contentOf(s.old, from); content != nil {
+				from = content
+			}
+			if !s.isShort(e) || !s.canLeave(from) || next.At(from) == nil {
+				continue
+			}
+			block := parentOf(from.Names())
+			for _, name := range s.old.At(block).Item().UnitOf(lastName(from)).Members() {
+				if s.canLeave(block.Child(name)) {
+					next = next.With(block.Child(name), nil)
+				}
+			}
+			s.renamed[block.String()] = s.renamed[block.String()] || len(next.At(block).Item().Fields) == 0
+		}
+	}
+	if next != s.old {
+		_ = s.planVia(next, "leave initProvider", nil, true) // only a rule can fail
+	}
+}
+
+func (s *sequence) canLeave(path fieldpath.Path) bool {
+	if !isWithin(path, initPath) || s.old.At(path) == nil || slices.Contains(path[len(path)-1:], fieldpath.EveryKey) {
+		return false
+	}
+	target := s.targetOf(path, s.later)
+	return target.arrives && !target.inInit && s.old.At(inForProvider(path)).Covers(s.old.At(path))
+}
