@@ -94,6 +94,7 @@ func (c *Checker) Object(text []byte, seed uint64) (*Violation, error) {
 	}
 	fitting := clone(given)
 	c.versions[at].prune(fitting)
+	c.versions[at].fitted(fitting)
 	for to := range c.versions {
 		if to == at {
 			continue
@@ -119,7 +120,7 @@ func (c *Checker) walk(g *generator, current object) *Violation {
 		}
 		current = result
 		if g.chance(0.8) {
-			current, state = g.edited(current, c.versions[t.to].schema), edited
+			current, state = g.edited(current, c.versions[t.to]), edited
 		}
 	}
 	to := c.otherVersion(g, current)
@@ -140,7 +141,7 @@ func (c *Checker) randomObject(g *generator, at int) object {
 	random := g.root(c.versions[at].schema)
 	g.steer(random, c.versions[at].schema, 0.85)
 	random["apiVersion"], random["kind"] = c.group+"/"+c.versions[at].name, c.kind
-	return random
+	return c.versions[at].fitted(random)
 }
 
 func (c *Checker) otherVersion(g *generator, o object) int {

@@ -11,7 +11,7 @@ import (
 
 // edited returns an object as a client might change it: values set, changed and
 // deleted, and items added, removed and reordered. convgen's annotation stays.
-func (g *generator) edited(o object, n *schema.Node) object {
+func (g *generator) edited(o object, v *version) object {
 	o, g.budget = clone(o), valuesPerObject
 	envelope := object{}
 	for name, value := range o {
@@ -20,10 +20,10 @@ func (g *generator) edited(o object, n *schema.Node) object {
 			delete(o, name)
 		}
 	}
-	g.editBlock(o, n, g.focus, pick(g, 0.05, 0.15, 0.3))
+	g.editBlock(o, v.schema, g.focus, pick(g, 0.05, 0.15, 0.3))
 	maps.Copy(o, envelope)
-	g.steer(o, n, 0.25)
-	return o
+	g.steer(o, v.schema, 0.25)
+	return v.fitted(o)
 }
 
 func (g *generator) editBlock(block object, n *schema.Node, f focus, rate float64) {

@@ -41,7 +41,7 @@ func (c *Checker) randomTyped(functions []typed.Function, seed uint64, run int) 
 		compared++
 		current = result
 		if g.chance(0.5) {
-			current = g.edited(current, c.versions[t.to].schema)
+			current = g.edited(current, c.versions[t.to])
 		}
 		if g.chance(0.1) {
 			current = g.forged(current)

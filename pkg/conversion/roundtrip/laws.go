@@ -57,7 +57,12 @@ func (c *Checker) try(t trial) (object, *Violation) {
 	if t.state == malformed {
 		return result, nil
 	}
-	problems := slices.Concat(c.versions[t.to].prune(result), c.checkEnvelope(t, result))
+	target := c.versions[t.to]
+	fit := target.structural
+	if t.state == forged {
+		fit = target.planned
+	}
+	problems := slices.Concat(target.pruneBy(fit, result), c.checkEnvelope(t, result))
 	if problems != nil || t.state == forged {
 		return result, c.violation(t, TargetStructure, problems...)
 	}

@@ -21,6 +21,10 @@ type version struct {
 	name       string
 	schema     *schema.Node
 	structural *structural.Structural
+	// planned is the schema as a plan's types have it. The two differ only in `additionalProperties: true`,
+	// which keeps any key and any scalar, but no key inside a value.
+	planned     *structural.Structural
+	hasNullable bool
 }
 
 func newVersion(source *apiextensionsv1.CustomResourceDefinitionVersion) (*version, error) {
@@ -40,13 +44,15 @@ func newVersion(source *apiextensionsv1.CustomResourceDefinitionVersion) (*versi
 	if err != nil {
 		return nil, fmt.Errorf("version %s: %w", source.Name, err)
 	}
-	return &version{source.Name, root, pruner}, nil
+	return &version{source.Name, root, pruner, asPlanned(pruner), root.Shape().HasNullable()}, nil
 }
 
 // prune removes and lists the fields that the API server would prune, and those of the wrong type.
-func (v *version) prune(o object) (problems []string) {
+func (v *version) prune(o object) []string { return v.pruneBy(v.structural, o) }
+
+func (v *version) pruneBy(s *structural.Structural, o object) (problems []string) {
 	options := structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
-	for _, path := range pruning.PruneWithOptions(o, v.structural, true, options) {
+	for _, path := range pruning.PruneWithOptions(o, s, true, options) {
 		problems = append(problems, path+": "+v.name+" would prune it")
 	}
 	checkTypes(o, v.schema, make(fieldpath.Path, 0, 16), &problems)
