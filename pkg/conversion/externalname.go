@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/convgen/convgen/internal/crossplane/empty"
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -73,6 +72,7 @@ func (e *externalName) up(p *pass, root *jsontree.Node, fields idFields, id, was
 	if was == id {
 		return id, e.lengthen(id, "", fields) != id
 	}
+	fields.blank = e.takeBlanks(p, fields)
 	name, fills := e.shorten(id, was, fields)
 	e.fill(p, root, fills)
 	// The saved ID also tells the initializer that the name is no ID.
@@ -90,23 +90,40 @@ func (e *externalName) down(p *pass, root *jsontree.Node, fields idFields, name,
 	if id == name {
 		return name, true
 	}
+	blank := e.unsetIn(fields)
 	unedited, without := e.uneditedFills(p, root)
+	without.blank = blank
 	again, fills := e.shorten(id, name, without)
 	if again == name && maps.EqualFunc(fills, unedited, jsontree.Equal) {
 		e.unfill(p, root, unedited)
 		fields = without
+	} else {
+		unedited = nil
 	}
-	again, _ = e.shorten(id, "", fields)
+	fields.blank = nil
+	again, fills = e.shorten(id, "", fields)
+	if len(blank) > 0 && (again != name || !maps.EqualFunc(fills, unedited, jsontree.Equal)) {
+		e.noteBlanks(p, blank)
+		return id, true
+	}
 	return id, id != was || again != name
 }
 
 // shorten returns an ID's name and the values to fill in, or else the ID.
 func (e *externalName) shorten(id, formerName string, fields idFields) (string, map[string]*jsontree.Node) {
-	// A value that only the record held gives way to an ID that has been edited since.
+	// What only the record held gives way to an ID that has been edited since.
 	current := maps.Clone(fields.values)
 	maps.DeleteFunc(current, func(v externalname.Variable, _ string) bool { return fields.restored[v] })
-	for _, known := range []externalname.Values{withName(fields.values, formerName), fields.values, current} {
-		if values, err := e.template.Parse(id, known); err == nil && !fields.inDoubt {
+	templates := []*externalname.Template{e.template.Given(fields.zero)}
+	if len(fields.blank) > 0 {
+		templates = slices.Insert(templates, 0, templates[0].Given(fields.blank))
+	}
+	for _, template := range templates {
+		for _, known := range []externalname.Values{withName(fields.values, formerName), fields.values, current} {
+			values, err := template.Parse(id, known)
+			if err != nil || fields.inDoubt || values[externalname.Name] == id {
+				continue
+			}
 			if fills, ok := e.fillsFor(values, fields); ok {
 				return values[externalname.Name], fills
 			}
@@ -117,28 +134,32 @@ func (e *externalName) shorten(id, formerName string, fields idFields) (string, 
 
 // lengthen returns a name's ID, or else the name.
 func (e *externalName) lengthen(name, formerID string, fields idFields) string {
-	if fields.inDoubt || len(fields.values) < len(e.parameters) {
+	if fields.inDoubt {
 		return name
 	}
+	template := e.template.Given(fields.values).Given(e.unsetIn(fields))
 	values, earlier := withName(fields.values, name), []string{formerID, fields.observedID}
 	for _, id := range earlier {
-		if _, err := e.template.Parse(id, values); err == nil && len(id) <= maxID {
+		if _, err := template.Parse(id, values); err == nil && len(id) <= maxID {
 			return id // with its own case, and the provider's settings
 		}
 	}
 	if _, err := e.template.Parse(name, fields.values); err == nil || errors.Is(err, externalname.ErrAmbiguous) {
 		return name // a user imports by the full ID
 	}
-	for _, id := range slices.Backward(earlier) {
-		settings, _ := e.template.Parse(id, nil) // none, if it does not parse
-		for v, value := range settings {
-			if v.IsSetting() {
-				values[v] = value
-			}
+	hasSettings := !slices.ContainsFunc(template.Variables(), externalname.Variable.IsSetting)
+	for _, id := range earlier {
+		settings, err := template.Parse(id, nil)
+		if hasSettings || err != nil {
+			continue
 		}
+		maps.DeleteFunc(settings, func(v externalname.Variable, _ string) bool { return !v.IsSetting() })
+		maps.Copy(values, settings)
+		hasSettings = true
 	}
-	id, err := e.template.Build(values)
-	if back, _ := e.template.Parse(id, withName(fields.values, name)); err != nil || back == nil || len(id) > maxID {
+	id, err := template.Build(values)
+	back, _ := template.Parse(id, withName(fields.values, name))
+	if !hasSettings || err != nil || back == nil || len(id) > maxID {
 		return name
 	}
 	return id
@@ -185,147 +206,4 @@ func (e *ExternalName) compile(h *hopCompiler) error {
 	}
 	h.last = append(h.last, compiled)
 	return nil
-}
-
-// idFields is what an object says of its ID besides the annotation.
-type idFields struct {
-	values externalname.Values
-	// restored are the values that the older version cannot show.
-	restored map[externalname.Variable]bool
-	// inDoubt is set for a reference that is not resolved yet, and for an odd value.
-	inDoubt    bool
-	observedID string
-}
-
-// readFields takes the values as upjet merges them, as if forProvider lacked the ignored fields.
-func (e *externalName) readFields(root *jsontree.Node, ignored ...string) idFields {
-	spec := root.Get("spec")
-	fields := idFields{
-		values: externalname.Values{}, restored: map[externalname.Variable]bool{},
-		inDoubt:    !isObjectOrAbsent(spec) || !isObjectOrAbsent(spec.Get("forProvider")),
-		observedID: root.Get("status").Get("atProvider").Get("id").Text(),
-	}
-	for _, parameter := range e.parameters {
-		v, refers := parameter.Variable, false
-		for i, name := range parameterBlocks {
-			block := spec.Get(name)
-			value := block.Get(parameter.field)
-			if i == 0 && slices.Contains(ignored, parameter.field) {
-				value = nil
-			}
-			fields.inDoubt = fields.inDoubt || value.Kind() == jsontree.Object || value.Kind() == jsontree.Array
-			refers = refers || slices.ContainsFunc(parameter.References, func(name string) bool {
-				return block.Get(name).Kind() == jsontree.Object || block.Get(name).Len() > 0
-			})
-			if text := idText(value); text != "" {
-				fields.values[v], fields.restored[v] = text, parameter.stashed[i]
-			}
-			if refers || fields.values[v] != "" && !empty.JSON(value) {
-				break
-			}
-		}
-		fields.inDoubt = fields.inDoubt || refers && fields.values[v] == ""
-	}
-	return fields
-}
-
-func isObjectOrAbsent(value *jsontree.Node) bool {
-	return value == nil || value.Kind() == jsontree.Object
-}
-
-// idText spells a scalar as an ID does.
-func idText(value *jsontree.Node) string {
-	if digits, isNumber := value.Stored(); isNumber {
-		return digits
-	}
-	if value.Kind() == jsontree.Bool {
-		return value.String()
-	}
-	return value.Text()
-}
-
-// fillsFor returns the values that the fields lack, by field. It reports false if one cannot be had exactly.
-func (e *externalName) fillsFor(values externalname.Values, fields idFields) (map[string]*jsontree.Node, bool) {
-	fills := map[string]*jsontree.Node{}
-	for _, parameter := range e.parameters {
-		text := values[parameter.Variable]
-		if text == fields.values[parameter.Variable] {
-			continue
-		}
-		value := parameter.types.Cast(jsontree.NewString(text))
-		if idText(value) != text || !e.template.KeepsCase(parameter.Variable) ||
-			empty.JSON(value) && fields.values[parameter.Variable] != "" {
-			return nil, false
-		}
-		fills[parameter.field] = value
-	}
-	return fills, true
-}
-
-func (e *externalName) fill(p *pass, root *jsontree.Node, fills map[string]*jsontree.Node) {
-	if len(fills) == 0 {
-		return
-	}
-	block := root
-	p.path = p.path[:0]
-	for _, name := range []string{"spec", "forProvider"} {
-		p.enter(name)
-		if block.Get(name) == nil {
-			block.Set(name, jsontree.NewObject())
-			p.note(record.Filled)
-		}
-		block = block.Get(name)
-	}
-	for _, field := range slices.Sorted(maps.Keys(fills)) {
-		outer := p.enter(field)
-		if before := block.Member(field); before.Kind() == jsontree.String && before.Text() == "" {
-			p.note(record.Blank)
-		} else if p.targetTypes.Member("spec").Member("forProvider").Member(field).KeepsNull(before) {
-			p.save(record.Blank, before)
-		}
-		p.save(record.Filled, fills[field])
-		block.Set(field, fills[field])
-		p.leave(outer)
-	}
-}
-
-// uneditedFills returns the filled values that are still there, and the fields without them.
-func (e *externalName) uneditedFills(p *pass, root *jsontree.Node) (map[string]*jsontree.Node, idFields) {
-	unedited := map[string]*jsontree.Node{}
-	p.path = append(p.path[:0], forProviderPath...)
-	for _, parameter := range e.parameters {
-		outer := p.enter(parameter.field)
-		value := root.Get("spec").Get("forProvider").Get(parameter.field)
-		if value != nil && jsontree.Equal(p.take(record.Filled), value) {
-			unedited[parameter.field] = value
-		}
-		p.leave(outer)
-	}
-	return unedited, e.readFields(root, slices.Collect(maps.Keys(unedited))...)
-}
-
-func (e *externalName) unfill(p *pass, root *jsontree.Node, fills map[string]*jsontree.Node) {
-	spec := root.Get("spec")
-	for _, parameter := range e.parameters {
-		if fills[parameter.field] == nil {
-			continue
-		}
-		var before *jsontree.Node
-		p.path = fieldpath.AppendField(append(p.path[:0], forProviderPath...), parameter.field)
-		blank := p.take(record.Blank)
-		if parameter.types.KeepsNull(blank) {
-			before = blank
-		} else if blank != nil {
-			before = parameter.types.Trim(jsontree.NewString(""))
-		}
-		spec.Get("forProvider").Set(parameter.field, before)
-	}
-	p.path = append(p.path[:0], forProviderPath...)
-	if len(fills) > 0 && p.takeNote(record.Filled) {
-		dropIfEmpty(spec, "forProvider")
-		p.path = append(p.path[:0], "spec"...)
-		if p.takeNote(record.Filled) {
-			dropIfEmpty(root, "spec")
-		}
-	}
 }

@@ -13,31 +13,82 @@ var caseFunctions = map[string]func(string) string{"ToLower": strings.ToLower, "
 // readable matches the variables that an ID can hold.
 var readable = regexp.MustCompile(`^\.(external_name$|(parameters|setup\.configuration|setup\.client_metadata)\.)`)
 
-func readSegments(text string) ([]segment, error) {
+// maxBranches is far above the two that real templates have.
+const maxBranches = 256
+
+// reader lists a template's variables while it reads its branches.
+type reader struct{ variables []Variable }
+
+func (r *reader) note(v Variable) {
+	if v != "" && !slices.Contains(r.variables, v) {
+		r.variables = append(r.variables, v)
+	}
+}
+
+func (r *reader) read(text string) ([]branch, error) {
 	tree := parse.New("id")
 	tree.Mode = parse.SkipFuncCheck
 	if _, err := tree.Parse(text, "", "", map[string]*parse.Tree{}); err != nil {
 		return nil, err
 	}
-	var segments []segment
-	for _, node := range tree.Root.Nodes {
-		var s segment
-		switch node := node.(type) {
-		case *parse.TextNode:
-			s.fixed = string(node.Text)
-		case *parse.ActionNode:
-			s = readAction(node.Pipe)
-		}
-		switch {
-		case s.fixed == "" && !readable.MatchString(string(s.variable)):
-			return nil, fmt.Errorf("%s cannot be read from an ID; use .external_name, .parameters.x, "+
-				".setup.configuration.x or .setup.client_metadata.x, with at most one ToLower or ToUpper", node)
-		case s.variable == Name && s.recase != nil:
-			return nil, fmt.Errorf("%s would lose the name's case; remove the function", node)
-		}
-		segments = append(segments, s)
+	return r.readList(tree.Root, []branch{{}})
+}
+
+// readList continues each branch by the nodes.
+func (r *reader) readList(list *parse.ListNode, branches []branch) (_ []branch, err error) {
+	if list == nil {
+		return branches, nil
 	}
-	return segments, nil
+	for _, node := range list.Nodes {
+		if choice, isIf := node.(*parse.IfNode); isIf {
+			branches, err = r.readIf(choice, branches)
+		} else {
+			err = r.readSegment(node, branches)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return branches, nil
+}
+
+func (r *reader) readIf(node *parse.IfNode, branches []branch) ([]branch, error) {
+	holds, err := r.readCondition(node.Pipe)
+	if err != nil {
+		return nil, err
+	}
+	yes, no := holds(branches)
+	yes, err = r.readList(node.List, yes)
+	if err != nil {
+		return nil, err
+	}
+	no, err = r.readList(node.ElseList, no)
+	if len(yes)+len(no) > maxBranches {
+		return nil, fmt.Errorf("its conditions can turn out in more than %d ways; use fewer", maxBranches)
+	}
+	return slices.Concat(yes, no), err
+}
+
+func (r *reader) readSegment(node parse.Node, branches []branch) error {
+	var s segment
+	switch node := node.(type) {
+	case *parse.TextNode:
+		s.fixed = string(node.Text)
+	case *parse.ActionNode:
+		s = readAction(node.Pipe)
+	}
+	switch {
+	case s.fixed == "" && !readable.MatchString(string(s.variable)):
+		return fmt.Errorf("%s cannot be read from an ID; use .external_name, .parameters.x, "+
+			".setup.configuration.x or .setup.client_metadata.x, with at most one ToLower or ToUpper", node)
+	case s.variable == Name && s.recase != nil:
+		return fmt.Errorf("%s would lose the name's case; remove the function", node)
+	}
+	r.note(s.variable)
+	for i := range branches {
+		branches[i].segments = append(slices.Clip(branches[i].segments), s)
+	}
+	return nil
 }
 
 // readAction reads `x`, `x | ToLower` and `ToLower x`. It gives anything else no variable.

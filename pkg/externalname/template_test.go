@@ -65,7 +65,7 @@ func TestCompileRefusesWhatCannotBeReadBackwards(t *testing.T) {
 		"{{ .setup.version }}":              "cannot be read",
 		"{{ .parameters.a | printf `%s` }}": "cannot be read",
 		"{{ .parameters.a | ToLower | ToUpper }}": "cannot be read",
-		"{{ if .parameters.a }}a{{ end }}":        "cannot be read",
+		"{{ with .parameters.a }}a{{ end }}":      "cannot be read",
 		"{{ $a := .parameters.a }}":               "cannot be read",
 		"{{ (index .parameters.a 1).b }}":         "cannot be read",
 		"{{ .external_name | ToLower }}":          "lose the name's case",

@@ -63,7 +63,7 @@ func checkSample(template *externalname.Template, sample string, block *schema.N
 	}
 	for _, v := range template.Variables() {
 		field := block.Field(v.Field())
-		if field == nil || !template.KeepsCase(v) {
+		if field == nil || values[v] == "" || !template.KeepsCase(v) {
 			continue
 		}
 		value, allowed := typedValue(values[v], field), field.EnumValues()

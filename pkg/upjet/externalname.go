@@ -1,12 +1,15 @@
 package upjet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"strconv"
 	"strings"
+	gotemplate "text/template"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
@@ -37,7 +40,13 @@ func ExternalName(nameField string, template *externalname.Template) config.Exte
 		if err != nil || !template.KeepsCase(externalname.Name) {
 			return id, err
 		}
-		values, err := template.Parse(id, valuesOf(template, textAt(state, nameField), state, nil))
+		known := valuesOf(template, textOf(valueAt(state, nameField)), state, nil)
+		// The state has every argument, so it decides the conditions on them.
+		tested := maps.Clone(known)
+		maps.DeleteFunc(tested, func(v externalname.Variable, _ string) bool {
+			return v.IsSetting() || !template.Tests(v)
+		})
+		values, err := template.Given(tested).Parse(id, known)
 		if errors.Is(err, externalname.ErrContradiction) {
 			// The ID is the cloud's word, and may spell an argument in another case.
 			values, err = template.Parse(id, nil)
@@ -67,14 +76,28 @@ func valuesOf(template *externalname.Template, name string, parameters, setup ma
 	data := map[string]any{"external_name": name, "parameters": parameters, "setup": setup}
 	values := externalname.Values{}
 	for _, v := range template.Variables() {
-		values[v] = textAt(data, strings.TrimPrefix(string(v), "."))
+		value := valueAt(data, strings.TrimPrefix(string(v), "."))
+		values[v] = textOf(value)
+		if template.Tests(v) {
+			values[v] = testedText(value)
+		}
 	}
 	return values
 }
 
-// textAt returns a scalar as an ID spells it, or "". upjet's maps are of several
-// Go types, so it goes by reflection, as a template does.
-func textAt(data map[string]any, path string) string {
+// testedText is "" for what a condition takes as unset, and has some text for a block that is set.
+func testedText(value reflect.Value) string {
+	if !value.IsValid() {
+		return ""
+	}
+	if isSet, _ := gotemplate.IsTrue(value.Interface()); !isSet {
+		return ""
+	}
+	return cmp.Or(textOf(value), "true")
+}
+
+// valueAt goes by reflection, as a template does, since upjet's maps are of several Go types.
+func valueAt(data map[string]any, path string) reflect.Value {
 	segments, _ := fieldpath.Parse(path) // none, if it does not parse
 	value := reflect.ValueOf(data)
 	for _, segment := range segments {
@@ -85,12 +108,17 @@ func textAt(data map[string]any, path string) string {
 			segment.Index < uint(value.Len()):
 			value = value.Index(int(segment.Index))
 		default:
-			return ""
+			return reflect.Value{}
 		}
 		for value.Kind() == reflect.Interface || value.Kind() == reflect.Pointer {
 			value = value.Elem()
 		}
 	}
+	return value
+}
+
+// textOf returns a scalar as an ID spells it, or "".
+func textOf(value reflect.Value) string {
 	switch {
 	case value.CanFloat():
 		return strconv.FormatFloat(value.Float(), 'f', -1, 64)

@@ -10,6 +10,7 @@ import (
 	xpresource "github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource/fake"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/test"
+	"github.com/crossplane/upjet/v2/pkg/config"
 	"github.com/crossplane/upjet/v2/pkg/terraform"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -54,6 +55,25 @@ func TestImportByIDChecksTheProvidersSetup(t *testing.T) {
 		meta.SetExternalName(object, id)
 		if err := importer.Initialize(t.Context(), object); meta.GetExternalName(object) != want || (err != nil) != (want == id) {
 			t.Errorf("%s became %s (%v)", id, meta.GetExternalName(object), err)
+		}
+	}
+}
+
+func TestConditionsAreDecidedAsUpjetDecidesThem(t *testing.T) {
+	const text = "{{ if .parameters.a }}set{{ else }}{{ .setup.configuration.region }}{{ end }}/" +
+		"{{ if .parameters.folder }}{{ .parameters.folder }}/{{ end }}{{ .external_name }}"
+	ours, theirs := upjet.ExternalName("", externalname.MustCompile(text)), config.TemplatedStringAsIdentifier("", text)
+	for _, a := range []any{nil, "", "false", "0", false, true, 0.0, 1.5, []any{}, []any{nil}, testkit.Object{}, testkit.Object{"b": 1}} {
+		for _, state := range []testkit.Object{{"a": a}, {"a": a, "folder": "f"}} {
+			want, err := theirs.GetIDFn(t.Context(), "z", state, setup.Map())
+			testkit.Must(t, err)
+			if id, err := ours.GetIDFn(t.Context(), "z", state, setup.Map()); id != want {
+				t.Errorf("%v has the ID %q (%v), want %q", state, id, err, want)
+			}
+			state["id"] = want
+			if name, err := ours.GetExternalNameFn(state); name != "z" {
+				t.Errorf("%v has the name %q (%v)", state, name, err)
+			}
 		}
 	}
 }

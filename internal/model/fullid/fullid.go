@@ -3,10 +3,12 @@
 package fullid
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/convgen/convgen/internal/crossplane/empty"
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/model/route"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -37,6 +39,7 @@ func Review(hop conversion.Hop, before, after *jsontree.Node, live ...*jsontree.
 		return "", fmt.Sprintf("it is no full ID that agrees with the spec, so it stays as it is; "+
 			"check that %s can take it as the short name", hop.To)
 	}
+	template = template.Given(conditions(template, after))
 	known := externalname.Values{externalname.Name: name}
 	for _, v := range template.Variables() {
 		if text := after.Get("spec").Get("forProvider").Get(v.Field()).Text(); v.Field() != "" && text != "" {
@@ -68,4 +71,21 @@ func Review(hop conversion.Hop, before, after *jsontree.Node, live ...*jsontree.
 	}
 	return "", fmt.Sprintf("the short name drops %s, which the provider can then no longer check; "+
 		"make sure that the provider config has the same", strings.Join(dropped, " and "))
+}
+
+// conditions returns the parameters that a template tests, as upjet merges them.
+func conditions(template *externalname.Template, object *jsontree.Node) externalname.Values {
+	values := externalname.Values{}
+	for _, v := range template.Variables() {
+		if v.Field() == "" || !template.Tests(v) {
+			continue
+		}
+		values[v] = ""
+		for _, block := range []string{"initProvider", "forProvider"} {
+			if value := object.Get("spec").Get(block).Get(v.Field()); !empty.JSON(value) {
+				values[v] = cmp.Or(value.Text(), value.Content())
+			}
+		}
+	}
+	return values
 }

@@ -30,3 +30,25 @@ func TestReview(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheBranchThatIsTakenDropsASetting(t *testing.T) {
+	hop := conversion.Hop{To: "v2", Steps: []conversion.Step{{ExternalName: &conversion.ExternalName{
+		Template: "{{ if .parameters.project }}{{ .parameters.project }}{{ else }}{{ .setup.configuration.project }}{{ end }}/{{ .external_name }}",
+	}}}}
+	object := func(name, spec string) *jsontree.Node {
+		node, err := jsontree.Parse(`{"metadata":{"annotations":{"crossplane.io/external-name":"` + name + `"}},"spec":` + spec + `,"status":{"atProvider":{"id":"` + name + `"}}}`)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return node
+	}
+	for spec, drops := range map[string]bool{`{"forProvider":{"project":"p"}}`: false, `{"initProvider":{"project":"p"}}`: false, `{}`: true} {
+		before, after := object("p/keys", spec), object("keys", spec)
+		if finding, warning := Review(hop, before, after, before); finding != "" || (warning != "") != drops {
+			t.Errorf("%s gave %q and %q", spec, finding, warning)
+		}
+		if finding, _ := Review(hop, before, after, object("q/keys", spec)); finding == "" {
+			t.Errorf("with %s, a live object in another project gave no finding", spec)
+		}
+	}
+}

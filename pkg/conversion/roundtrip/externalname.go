@@ -10,14 +10,14 @@ import (
 	"github.com/convgen/convgen/pkg/externalname"
 )
 
-// parameterOf returns the text of a field as upjet merges it, or "".
-func parameterOf(o object, field string) string {
-	value := member(o, "spec", "forProvider", field)
-	initial := member(o, "spec", "initProvider", field)
+// parameterOf returns the text of a template's parameter as upjet merges it, or "".
+func parameterOf(o object, template *externalname.Template, v externalname.Variable) string {
+	value := member(o, "spec", "forProvider", v.Field())
+	initial := member(o, "spec", "initProvider", v.Field())
 	if sealIfSet(value) == "" && initial != nil && initial != "" {
 		value = initial
 	}
-	if text, isText := value.(string); isText || value == nil {
+	if text, isText := value.(string); isText || value == nil || sealIfSet(value) == "" && template.Tests(v) {
 		return text
 	}
 	return string(encode(value))
@@ -27,12 +27,12 @@ func parameterOf(o object, field string) string {
 func (g *generator) name(o object, n *schema.Node, template *externalname.Template) {
 	values := externalname.Values{}
 	for _, v := range template.Variables() {
-		values[v] = parameterOf(o, v.Field())
-		if values[v] == "" || g.chance(0.1) {
+		values[v] = parameterOf(o, template, v)
+		if values[v] == "" && (!template.Tests(v) || g.chance(0.5)) || g.chance(0.1) {
 			values[v] = pick(g, "a", "a", "b", "7", "007", "0", "true", "É", "a/b", "a:b", "a-b")
 		}
 	}
-	id, _ := template.Build(values) // every variable has a value
+	id, _ := template.Build(values) // "", if its branch needs a variable that was left unset
 	if g.chance(0.3) {
 		id = respelled(id, values)
 	}
@@ -71,14 +71,13 @@ func (o *oracle) checkName(older, newer object) []string {
 		return nil
 	}
 	if o.template != nil && id != "" && name != "" {
-		values, complete := externalname.Values{externalname.Name: name}, true
+		values := externalname.Values{externalname.Name: name}
 		for _, v := range o.template.Variables() {
 			if v.Field() != "" {
-				values[v] = parameterOf(newer, v.Field())
-				complete = complete && values[v] != ""
+				values[v] = parameterOf(newer, o.template, v)
 			}
 		}
-		if _, err := o.template.Parse(id, values); err == nil && complete {
+		if _, err := o.template.Given(values).Parse(id, values); err == nil {
 			return nil
 		}
 	}

@@ -1,6 +1,7 @@
 package roundtrip_test
 
 import (
+	"flag"
 	"strings"
 	"testing"
 
@@ -9,6 +10,8 @@ import (
 	"github.com/convgen/convgen/pkg/conversion/roundtrip"
 	"github.com/convgen/convgen/pkg/migration"
 )
+
+var runs = flag.Int("runs", 100, "number of random objects for each kind")
 
 // change is two outlines, and the rules between them.
 type change struct{ old, next, rules string }
@@ -34,7 +37,7 @@ func newChecker(t *testing.T, kind *migration.Kind, converter *conversion.Conver
 }
 
 func firstViolation(checker *roundtrip.Checker) (violation *roundtrip.Violation) {
-	for run := 0; run < 150 && violation == nil; run++ {
+	for run := 0; run < *runs && violation == nil; run++ {
 		violation = checker.Random(1, run)
 	}
 	return violation

@@ -1,6 +1,7 @@
 package initializer
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -63,6 +64,20 @@ func (c *content) parameter(field string) (text string) {
 		}
 	}
 	return text
+}
+
+// tested returns a parameter as a condition sees it: "" for false and 0, and some text for
+// a block that is set. It reports false if the field has no value, so that it may be filled in.
+func (c *content) tested(field string) (text string, hasValue bool) {
+	for _, path := range spellings(field) {
+		for _, block := range []string{forProvider, initProvider} {
+			value, _ := c.fields.GetValue(block + path) // an error means absent
+			if !empty.Decoded(value) {
+				return cmp.Or(c.text(block+path), "true"), true
+			}
+		}
+	}
+	return "", c.parameter(field) != ""
 }
 
 // fill sets an unset field of forProvider, in the type that the Go type has for it.

@@ -48,7 +48,7 @@ func (i *importer) Initialize(ctx context.Context, object resource.Managed) erro
 	if err := i.checkConverted(ctx, object, id); err != nil {
 		return fmt.Errorf("cannot take over the name that a conversion gave: %w", err)
 	}
-	if id == "" || id == object.GetName() || !i.fits(id, "") {
+	if id == "" || id == object.GetName() || !i.fits(id, "") || i.isOnlyName(id) {
 		return nil
 	}
 	if err := i.importID(ctx, object, id); err != nil {
@@ -71,8 +71,13 @@ func (i *importer) checkConverted(ctx context.Context, object resource.Managed, 
 		if err != nil || len(known) == 0 {
 			return err
 		}
+		fields, err := contentOf(object)
+		if err != nil {
+			return err
+		}
 		known[externalname.Name] = name
-		if _, err := i.template.Parse(id, known); errors.Is(err, externalname.ErrContradiction) {
+		template := i.template.Given(i.conditions(fields, known, true))
+		if _, err := template.Parse(id, known); errors.Is(err, externalname.ErrContradiction) {
 			return fmt.Errorf("%w; correct the provider config, or give the right full ID", err)
 		}
 		meta.AddAnnotations(object, map[string]string{ImportedID: id})
@@ -92,6 +97,28 @@ func (i *importer) fits(id, name string) bool {
 	return err == nil || errors.Is(err, externalname.ErrAmbiguous)
 }
 
+// isOnlyName reports whether a text fits just a branch that has nothing but the name.
+func (i *importer) isOnlyName(text string) bool {
+	values, err := i.template.Parse(text, nil)
+	return err == nil && i.template.KeepsCase(externalname.Name) && values[externalname.Name] == text
+}
+
+// conditions returns what the template's conditions see, given the settings. A parameter
+// without a value is among them only if the spec is final, since an ID may else supply it.
+func (i *importer) conditions(fields *content, settings externalname.Values, isFinal bool) externalname.Values {
+	values := externalname.Values{}
+	for _, v := range i.template.Variables() {
+		switch text, hasValue := fields.tested(v.Field()); {
+		case !i.template.Tests(v):
+		case v.IsSetting() && i.settings != nil:
+			values[v] = settings[v]
+		case !v.IsSetting() && (hasValue || isFinal):
+			values[v] = text
+		}
+	}
+	return values
+}
+
 // isShort reports whether the object's past shows that a text which fits the
 // template is only a name. Shortening that would point at another resource.
 func (i *importer) isShort(object resource.Managed, fields *content, text string) bool {
@@ -99,74 +126,6 @@ func (i *importer) isShort(object resource.Managed, fields *content, text string
 	namedByCreate := observed == "" && imported != text && !meta.GetExternalCreatePending(object).IsZero()
 	ids := append(formerIDs(object), imported, observed)
 	return namedByCreate || slices.ContainsFunc(ids, func(id string) bool { return i.fits(id, text) })
-}
-
-func (i *importer) importID(ctx context.Context, object resource.Managed, id string) error {
-	fields, err := contentOf(object)
-	if err != nil || i.isShort(object, fields, id) {
-		return err
-	}
-	// The reconciler resolves references only after this, and then goes straight to the cloud.
-	if !meta.WasDeleted(object) {
-		if err := managed.NewAPISimpleReferenceResolver(i.kube).ResolveReferences(ctx, object); err != nil {
-			return err
-		}
-		fields, err = contentOf(object)
-		if err != nil {
-			return err
-		}
-	}
-	known, err := i.knownValues(ctx, object, fields)
-	if err != nil {
-		return err
-	}
-	values, err := i.template.Parse(id, known)
-	switch {
-	case errors.Is(err, externalname.ErrAmbiguous):
-		return fmt.Errorf("%w; set the parameters in spec.forProvider", err)
-	case err != nil:
-		return fmt.Errorf("%w; correct the one that is wrong, and if this is only a name, give the full ID", err)
-	}
-	changed := values[externalname.Name] != id
-	for _, v := range i.template.Variables() {
-		if v.Field() == "" || known[v] != "" {
-			continue
-		}
-		if !i.template.KeepsCase(v) {
-			return fmt.Errorf("the ID does not tell the case of %q; set spec.forProvider.%s", values[v], v.Field())
-		}
-		if err := fields.fill(v.Field(), values[v]); err != nil {
-			return err
-		}
-		changed = true
-	}
-	if !changed {
-		return nil
-	}
-	if err := fields.store(object); err != nil {
-		return err
-	}
-	meta.SetExternalName(object, values[externalname.Name])
-	meta.AddAnnotations(object, map[string]string{ImportedID: id})
-	return i.kube.Update(ctx, object)
-}
-
-// knownValues has every setting: unchecked, an ID from another account would
-// become the name of a resource in this one.
-func (i *importer) knownValues(ctx context.Context, mg resource.Managed, fields *content) (externalname.Values, error) {
-	known, err := i.settingsOf(ctx, mg)
-	if err != nil {
-		return nil, err
-	}
-	for _, v := range i.template.Variables() {
-		if field := v.Field(); field != "" {
-			known[v] = fields.parameter(field)
-		} else if v.IsSetting() && known[v] == "" {
-			return nil, fmt.Errorf("the provider does not tell its %s, so the ID cannot be checked; "+
-				"give the short name and the parameters instead", v)
-		}
-	}
-	return known, nil
 }
 
 // settingsOf asks the provider only if the template has a setting.
