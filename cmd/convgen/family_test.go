@@ -30,7 +30,7 @@ func TestAFamilysConfigWorksWithPartOfItsCRDs(t *testing.T) {
 	}
 	testkit.Contains(t, convgen(t, exitFailure, "", "generate", "--verify").stderr, "no CRD has the kind")
 
-	for _, kind := range []string{"Thnig.demo.convgen.dev", "Thnig.demo.*convgen.dev", "Thing.demo.covngen.dev", "Thing", "Thing.demo"} {
+	for _, kind := range []string{"Thng.demo.convgen.dev", "Thng.demo.*convgen.dev", "Thing.demo.covngen.dev", "Thing", "Thing.demo"} {
 		configure(kind)
 		testkit.Contains(t, convgen(t, exitFailure, thing, "convert", "-").stderr, `the nearest is "Thing.demo.convgen.dev"`)
 	}

@@ -97,25 +97,30 @@ func FromDocuments(documents []document.Document) ([]*CRD, error) {
 	var crds []*CRD
 	for _, d := range documents {
 		root, _ := parser.Parse(d.JSON) // documents hold only valid JSON
+		var found []*CRD
+		var err error
 		if document.ListItems(root) != nil {
-			listed, err := FromDocuments(document.Objects([]document.Document{d}))
-			if err != nil {
-				return nil, err
-			}
-			crds = append(crds, listed...)
-		} else if IsDefinition(root) && isXRD(root) {
-			derived, err := readXRD(d)
-			if err != nil {
-				return nil, d.Errorf("%w", err)
-			}
-			crds = append(crds, derived...)
+			found, err = FromDocuments(document.Objects([]document.Document{d}))
 		} else if IsDefinition(root) {
-			c, err := readHead(d, root)
-			if err != nil {
-				return nil, d.Errorf("%w", err)
-			}
-			crds = append(crds, c)
+			found, err = read(d, root)
 		}
+		if err != nil {
+			return nil, err
+		}
+		crds = append(crds, found...)
+	}
+	return crds, nil
+}
+
+func read(d document.Document, root *jsontree.Node) (crds []*CRD, err error) {
+	if isXRD(root) {
+		crds, err = readXRD(d)
+	} else {
+		crds = make([]*CRD, 1)
+		crds[0], err = readHead(d, root)
+	}
+	if err != nil {
+		return nil, d.Errorf("%w", err)
 	}
 	return crds, nil
 }
