@@ -42,6 +42,9 @@ func Register(manager webhook.Manager, provider Provider) error {
 	if err != nil {
 		return err
 	}
+	if err := outlastWrites(manager); err != nil {
+		return err
+	}
 	var own []string
 	for kind, route := range a.routes {
 		if route.ownUpTo != "" {
