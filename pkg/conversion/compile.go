@@ -39,11 +39,11 @@ type hop struct {
 	versions [2]version
 	// ahead are, for each side, its version and those beyond it, the nearest first.
 	ahead [2][]string
-	// stages begin with those of the Via steps.
-	stages   []stage
-	hasVias  bool
-	policies *policies
-	hooks    []string
+	// vias lead from the older version to the types in between, and stages from those to the newer.
+	vias, stages []stage
+	between      *shape.Shape
+	policies     *policies
+	hooks        []string
 	// merges is set if a value moves into a field that the older version has too.
 	merges  bool
 	renames bool
@@ -81,7 +81,6 @@ type hopCompiler struct {
 	*hop
 	steps []Step
 	types [2]*shape.Shape
-	vias  []stage
 	// before and last run on the older and the newer version's shapes.
 	before, last []stage
 	// late and fields wait until the types are known.
@@ -92,8 +91,9 @@ type hopCompiler struct {
 func compileHop(h Hop, versions [2]version) (*hop, error) {
 	c := &hopCompiler{hop: &hop{versions: versions}, steps: h.Steps}
 	c.types = [2]*shape.Shape{versions[older].types, versions[newer].types}
+	c.between = c.types[older]
 	stages, err := c.compileStages(h.Lists)
-	c.stages, c.hasVias = stages, c.vias != nil
+	c.stages = stages
 	return c.hop, err
 }
 
@@ -114,7 +114,7 @@ func (c *hopCompiler) compileStages(lists []KeyedList) ([]stage, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(c.vias, c.before, []stage{reshape}, c.last), nil
+	return slices.Concat(c.before, []stage{reshape}, c.last), nil
 }
 
 var errNoSuchPath = errors.New("the plan's types lack this path")

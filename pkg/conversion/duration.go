@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
 )
@@ -21,6 +22,8 @@ type Duration struct {
 }
 
 func (d *Duration) compile(h *hopCompiler) error { return h.compute(d.In, d) }
+
+func (d *Duration) effect(t *step.Trip) { d.follow(t) }
 
 func (d *Duration) gives(block *shape.Shape, newer []*shape.Shape) (*shape.Shape, error) {
 	old, err := d.single(block)

@@ -102,9 +102,7 @@ func (f *Fields) single(block *shape.Shape) (*shape.Shape, error) {
 
 var errNotSingle = errors.New("it takes one field, and gives one")
 
-func (f *Fields) effect(t *step.Trip) { f.follow(t) }
-
-// follow returns the block and the field of a value that the step replaces, or nil.
+// follow is the effect of a step that replaces its fields. It returns the value's block and field, if it is in one.
 func (f *Fields) follow(t *step.Trip) (block fieldpath.Path, name string) {
 	from, to := f.From, f.To
 	if t.Down {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
@@ -22,6 +23,8 @@ type Pairs struct {
 }
 
 func (p *Pairs) compile(h *hopCompiler) error { return h.compute(p.In, p) }
+
+func (p *Pairs) effect(t *step.Trip) { p.follow(t) }
 
 func (p *Pairs) gives(block *shape.Shape, newer []*shape.Shape) (*shape.Shape, error) {
 	old, err := p.single(block)

@@ -118,7 +118,7 @@ func (f *field) run(p *pass, root *jsontree.Node) {
 		p.adoptUpjetFields(f)
 	}
 	f.convertInside(p, root)
-	if !p.between {
+	if p.incoming.Via == "" {
 		p.findUnclaimed(root)
 	}
 }

@@ -16,6 +16,8 @@ import (
 type pass struct {
 	source, target side
 	targetTypes    *shape.Shape
+	// ruledTypes are the source version's, in a hop with Via steps.
+	ruledTypes *shape.Shape
 	// incoming is what the opposite hop left, and outgoing what this one leaves.
 	incoming, outgoing record.Record
 	// path is where the running step is.
@@ -33,8 +35,6 @@ type pass struct {
 	passing bool
 	// arriving says that the target wrote incoming for another version, whose types may need other steps.
 	arriving bool
-	// between says that the running walk leads to a schema between the two versions.
-	between bool
 	// spent is the cost of the running rule's CEL, by the side that it reads. With a
 	// budget for each, the way back fails in the next hop just where it does in this one.
 	spent [2]uint64
@@ -92,18 +92,17 @@ func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, opt
 	apply.APIServer, apply.Merges = options.APIServer, h.merges
 	apply.Down, apply.Recorded = p.target == older, recorded
 	p.targetTypes, p.unclaimed, p.upjet, p.mirror = to.types, nil, "", apply.Mirrors()
+	p.ruledTypes = nil
+	if h.vias != nil {
+		p.ruledTypes = from.types
+	}
 	if !recorded {
 		p.upjet = meta.upjet
 	}
 
 	hasPolicies := h.policies != nil && root.Get("spec") != nil
 	sourceIsOrphan := hasPolicies && isOrphan(root)
-	p.between = h.hasVias && p.target == older
-	p.runStages(h.stages, root)
-	if p.between {
-		p.findUnclaimed(root)
-	}
-	p.restoreUnclaimed()
+	h.convert(p, root)
 	if hasPolicies {
 		h.policies.run(p, root, sourceIsOrphan)
 	}
@@ -117,6 +116,23 @@ func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, opt
 		meta.preserved.Leave(from.name, to.name, &p.outgoing)
 	}
 	return h.runHooks(p, hookSource, root, kind, options.Hooks)
+}
+
+func (h *hop) convert(p *pass, root *jsontree.Node) {
+	if p.target == newer {
+		p.runStages(h.vias, root)
+	} else {
+		p.targetTypes = h.between
+	}
+	p.runStages(h.stages, root)
+	p.restoreUnclaimed()
+	if p.target == older && h.vias != nil {
+		p.runStages(h.vias, root)
+		// An earlier plan may have saved a field that a rule now carries.
+		p.targetTypes = h.versions[older].types
+		p.findUnclaimed(root)
+		p.restoreUnclaimed()
+	}
 }
 
 func (p *pass) runStages(stages []stage, root *jsontree.Node) {

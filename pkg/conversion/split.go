@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
@@ -25,6 +26,8 @@ type Join struct {
 func (s *Split) compile(h *hopCompiler) error { return h.compute(s.In, s) }
 func (j *Join) compile(h *hopCompiler) error  { return h.compute(j.In, j) }
 
+func (s *Split) effect(t *step.Trip) { s.follow(t) }
+
 func (s *Split) gives(block *shape.Shape, newer []*shape.Shape) (*shape.Shape, error) {
 	switch {
 	case len(s.From) != 1 || block.Member(s.From[0]).Type != shape.String || !areParts(newer):
@@ -38,6 +41,8 @@ func (s *Split) gives(block *shape.Shape, newer []*shape.Shape) (*shape.Shape, e
 	}
 	return s.replaced(block, parts...), nil
 }
+
+func (j *Join) effect(t *step.Trip) { j.follow(t) }
 
 func (j *Join) gives(block *shape.Shape, newer []*shape.Shape) (*shape.Shape, error) {
 	parts := make([]*shape.Shape, len(j.From))

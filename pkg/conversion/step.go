@@ -25,6 +25,7 @@ type Step struct {
 	Split    *Split    `json:"split,omitempty"`
 	Join     *Join     `json:"join,omitempty"`
 	Pairs    *Pairs    `json:"pairs,omitempty"`
+	Parse    *Parse    `json:"parse,omitempty"`
 	Default  *Default  `json:"default,omitempty"`
 	Copy     *Copy     `json:"copy,omitempty"`
 	Union    *Union    `json:"union,omitempty"`
@@ -51,6 +52,7 @@ func (s Step) action() action {
 		ifSet(s.Split),
 		ifSet(s.Join),
 		ifSet(s.Pairs),
+		ifSet(s.Parse),
 		ifSet(s.Default),
 		ifSet(s.Copy),
 		ifSet(s.Union),

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/internal/format/step"
 )
 
 func TestEveryFieldOfStepIsInTheList(t *testing.T) {
@@ -26,7 +26,7 @@ func TestEveryFieldOfStepIsInTheList(t *testing.T) {
 
 // The planner decodes a rule's settings into the step of that name.
 func TestEachRuleOfTheConfigHasItsStep(t *testing.T) {
-	for name := range config.StepKeys {
+	for name := range step.Rules {
 		var s Step
 		if err := json.Unmarshal(fmt.Appendf(nil, `{%q: {}}`, name), &s); err != nil {
 			t.Fatal(err)

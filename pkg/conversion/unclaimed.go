@@ -16,6 +16,8 @@ type unclaimed struct {
 	name     string
 	value    *jsontree.Node
 	nullable bool
+	// merges says that the source version has no such field. So the value is no edit, but a part that a rule has brought.
+	merges bool
 }
 
 // findUnclaimed runs before the moves go back, so that a block which they make
@@ -30,20 +32,18 @@ func (p *pass) findUnclaimed(root *jsontree.Node) {
 		if err != nil || !isRestorable(path) || path[len(path)-1].Kind != fieldpath.Field {
 			continue
 		}
-		parent, value, types := root, root, p.targetTypes
+		parent, value, types := root, root, typeAt(p.targetTypes, path)
 		for _, segment := range path {
-			if segment.Kind == fieldpath.Field && types != nil && types.Type == shape.List {
-				types = types.Items
-			}
-			parent, value, types = soleItem(value), descend(value, segment), types.Child(segment)
+			parent, value = soleItem(value), descend(value, segment)
 		}
-		if parent.Kind() != jsontree.Object {
+		if types == nil || parent.Kind() != jsontree.Object && p.passing {
 			continue
 		}
 		p.path = append(p.path[:0], entry.Path...)
 		saved := p.restore(entry.Mark, types)
+		merges := p.ruledTypes != nil && typeAt(p.ruledTypes, path) == nil
 		switch {
-		case saved == nil:
+		case saved == nil || parent.Kind() != jsontree.Object:
 		case entry.Mark == record.Surplus && saved.Len() > 0:
 			if value.Kind() == jsontree.Array && value.Len() == 1 {
 				for _, item := range saved.Items() {
@@ -51,9 +51,20 @@ func (p *pass) findUnclaimed(root *jsontree.Node) {
 				}
 			}
 		case entry.Mark != record.Was || isOnlyText(saved):
-			p.unclaimed = append(p.unclaimed, unclaimed{parent, path[len(path)-1].Name, saved, types.Nullable})
+			p.unclaimed = append(p.unclaimed, unclaimed{parent, path[len(path)-1].Name, saved, types.Nullable, merges})
 		}
 	}
+}
+
+// typeAt follows a recorded path, which has no index for a list of one.
+func typeAt(types *shape.Shape, path fieldpath.Path) *shape.Shape {
+	for _, segment := range path {
+		if segment.Kind == fieldpath.Field && types != nil && types.Type == shape.List {
+			types = types.Items
+		}
+		types = types.Child(segment)
+	}
+	return types
 }
 
 // isOnlyText is true for a value that no cast carries. If any other has left its field unset, it was deleted.
@@ -67,6 +78,29 @@ func (p *pass) restoreUnclaimed() {
 	for _, s := range p.unclaimed {
 		if value := s.parent.Member(s.name); value == nil || value.Kind() == jsontree.Null && !s.nullable {
 			s.parent.Set(s.name, s.value)
+		} else if s.merges {
+			complete(value, s.value)
+		}
+	}
+	p.unclaimed = nil
+}
+
+// complete gives a block the members that it lacks. An earlier plan moved only a list's first item, and saved the others.
+func complete(value, saved *jsontree.Node) {
+	if value.Kind() != saved.Kind() {
+		return
+	}
+	for name, member := range saved.Members() {
+		if value.Member(name) == nil {
+			value.Set(name, member)
+		} else {
+			complete(value.Member(name), member)
+		}
+	}
+	if value.Kind() == jsontree.Array && value.Len() == 1 && saved.Item(0).Kind() == jsontree.Object {
+		complete(value.Item(0), saved.Item(0))
+		for _, item := range saved.Slice()[1:] {
+			value.Push(item)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
 )
@@ -14,6 +15,8 @@ import (
 type Union struct{ Fields }
 
 func (u *Union) compile(h *hopCompiler) error { return h.compute(u.In, u) }
+
+func (u *Union) effect(t *step.Trip) { u.follow(t) }
 
 func (u *Union) gives(block *shape.Shape, _ []*shape.Shape) (*shape.Shape, error) {
 	if len(u.From) < 2 || len(u.To) > 2 {

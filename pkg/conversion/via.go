@@ -42,16 +42,15 @@ func (v *Via) compile(h *hopCompiler) error {
 	}
 	inner := &hopCompiler{hop: h.hop, steps: v.Steps, types: [2]*shape.Shape{h.types[older], types}}
 	stages, err := inner.compileStages(v.Lists)
-	h.vias, h.types[older] = append(h.vias, &via{v.Name, stages}), types
+	h.vias, h.between, h.types[older] = append(h.vias, &via{v.Name, stages}), types, types
 	return err
 }
 
 func (v *via) run(p *pass, root *jsontree.Node) {
-	passing, between := p.passing, p.between
-	p.incoming.Via, p.outgoing.Via, p.passing, p.between = v.name, v.name, false, true
-	p.spent = [2]uint64{}
+	passing := p.passing
+	p.incoming.Via, p.outgoing.Via, p.passing, p.spent = v.name, v.name, false, [2]uint64{}
 	p.runStages(v.stages, root)
-	p.incoming.Via, p.outgoing.Via, p.passing, p.between = "", "", passing, between
+	p.incoming.Via, p.outgoing.Via, p.passing = "", "", passing
 }
 
 func (v *Via) effect(t *step.Trip) {

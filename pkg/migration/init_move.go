@@ -107,7 +107,7 @@ func (p *planner) leave(path fieldpath.Path, field conversion.MovedField) {
 		resolved, _ := p.old.Resolve(path)
 		p.old = p.old.With(path, nil)
 		p.moves = append(p.moves, route{path, inForProvider(path)})
-		p.noteMoved(resolved, Removed, "moves to forProvider")
+		p.noteMoved(spelled(resolved), Removed, "moves to forProvider")
 		return
 	}
 	if field.Items != nil {

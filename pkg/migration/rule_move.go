@@ -108,13 +108,18 @@ func (p *planner) checkRoute(r route) error {
 			"put this rule first", from)
 	case slices.ContainsFunc(p.firsts, func(first fieldpath.Path) bool { return from.StartsWith(first) }):
 		return fmt.Errorf("an earlier rule has moved %s away; move it once, and copy it from there", r.from)
-	case p.joinsLists(r):
-		return fmt.Errorf("%s and %s are in different lists; move the one list to the other first", r.from, r.to)
 	case relate(source.Item(), target.Item()) == unrelated:
-		return fmt.Errorf("%s (%s) cannot become %s (%s); use another rule, such as cel",
-			from, source.Describe(), to, target.Describe())
+		return cannotBecome(from, source, to, target)
 	}
-	return p.checkLists(r)
+	if err := p.checkLists(r); err != nil || !p.joinsLists(r) {
+		return err
+	}
+	return fmt.Errorf("%s and %s are in different lists; move the one list to the other first, or write [0]", r.from, r.to)
+}
+
+func cannotBecome(from fieldpath.Path, source *schema.Node, to fieldpath.Path, target *schema.Node) error {
+	return fmt.Errorf("%s (%s) cannot become %s (%s); use a rule that changes its value, such as cel",
+		from, source.Describe(), to, target.Describe())
 }
 
 // noteChoices warns where a move leaves a value without effect, and the rule does not say so.

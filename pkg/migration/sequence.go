@@ -76,7 +76,8 @@ func (s *sequence) editsOf(rule *config.Rule) ([]edit, error) {
 		var paths []fieldpath.Path
 		for _, places := range all {
 			if len(places) != len(edits) {
-				return nil, invalidf("start all of the rule's paths with spec. or status., or none")
+				return nil, invalidf("start both of %s and %s with spec. or status., or neither",
+					slices.Concat(from, to)[0], slices.Concat(from, to)[len(paths)])
 			}
 			paths = append(paths, places[i])
 		}

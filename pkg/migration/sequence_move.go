@@ -24,7 +24,19 @@ func (s *sequence) applyMove(e edit) error {
 	case !s.targetOf(to, s.later).arrives:
 		return s.noTarget(e, to)
 	}
+	if err := s.checkArrival(from, schemaAt(s.old, from), to); err != nil {
+		return err
+	}
 	return s.moveValue(e, true)
+}
+
+// checkArrival refuses a value that the newer version would only stash.
+func (s *sequence) checkArrival(from fieldpath.Path, value *schema.Node, to fieldpath.Path) error {
+	target := s.targetOf(to, s.later)
+	if target.node != nil && relate(value.Item(), target.node.Item()) == unrelated {
+		return invalidRule{cannotBecome(from.Names(), value, target.path, target.node)}
+	}
+	return nil
 }
 
 // joinsItems is true if a list is gone, or has moved, and the other one takes its items.
@@ -44,10 +56,22 @@ func (s *sequence) moveItems(e edit, list, newList fieldpath.Path) error {
 			return err
 		}
 	}
+	s.followList(list, newList)
 	if sameNames(inner.from[0], inner.to[0]) {
 		return nil
 	}
 	return s.applyMove(inner)
+}
+
+// followList lets later rules go on naming a list's items by its older name. What leaves the list leaves its first item.
+func (s *sequence) followList(list, newList fieldpath.Path) {
+	for _, e := range s.later {
+		for i, from := range e.from {
+			if isWithin(from.Names(), list.Names()) && e.moves && !isWithin(e.to[0].Names(), newList.Names()) {
+				e.from[i] = newList.Item(0).With(from.Names()[len(list.Names()):]...)
+			}
+		}
+	}
 }
 
 // hasMoved is true for a list's own rule, after a rule for its items has moved it.

@@ -149,7 +149,11 @@ func (s *sequence) compute(e edit) error {
 		}
 	}
 	for i, name := range to {
-		next = next.With(in.Child(name), s.resultNode(e, i, after.Fields[name], targets[i]))
+		result := s.resultNode(e, i, after.Fields[name], targets[i])
+		if err := s.checkArrival(slices.Concat(e.from, e.to)[0], result, e.to[i]); err != nil {
+			return err
+		}
+		next = next.With(in.Child(name), result)
 	}
 	next = s.withDefault(e, next, up)
 	lists := keyedLists(compare(s.old, next), []string{in.String()})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/testkit"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/migration"
@@ -31,7 +32,7 @@ type pageExample struct {
 func TestEachStepAndRuleHasAnExampleThatHolds(t *testing.T) {
 	page := testkit.Read(t, testkit.Path(stepsPage))
 	steps, rules := jsonFieldNames[conversion.Step](), jsonFieldNames[config.Rule]()
-	rules = slices.AppendSeq(rules, maps.Keys(config.StepKeys))
+	rules = slices.AppendSeq(rules, maps.Keys(step.Rules))
 	shownSteps, shownRules := map[string]bool{}, map[string]bool{}
 	for _, section := range strings.Split(page, "\n## ") {
 		heading, _, _ := strings.Cut(section, "\n")

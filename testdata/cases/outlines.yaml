@@ -449,3 +449,153 @@
   - name: their nulls are saved
     given: {for: {list: [a, null], map: {a: b, c: null}}}
     want:  {for: {list: [a], map: {a: b}}}
+
+- name: durations
+  versions: [{for: &old {wait: str, ttl: int, pause: str}, init: *old}, {for: {waitSeconds: int32, ttl: str, pause: num}, init: {}}]
+  rules:
+  - duration: {from: wait, to: waitSeconds, unit: s}
+  - duration: {path: ttl, unit: m}
+  - duration: {path: pause, unit: s}
+  cases:
+  - {name: either version may have the number, given: {for: {wait: 2m, ttl: 90}}, want: {for: {waitSeconds: 120, ttl: 1h30m0s}}}
+  - {name: an integer gets whole units, given: {for: {wait: 1500ms, pause: 1500ms}}, want: {for: {waitSeconds: 1, pause: 1.5}}}
+  - {name: what is no duration is saved, given: {for: {wait: Never}}, want: {for: {}}}
+  - {name: what is too long is saved, given: {for: {wait: 1000000h, ttl: 9223372036854775807}}, want: {for: {}}}
+  - {name: 0s wins over initProvider though 0 would not, given: {for: {wait: 0s}, init: {wait: 5s}}, want: {for: {waitSeconds: 0}}}
+  - {name: an edit wins, given: {for: {wait: 90s}}, edit: {for: {waitSeconds: 60}}, back: {for: {wait: 1m0s}}}
+  - {name: a deletion wins, given: {for: {wait: 90s}}, edit: {for: {waitSeconds: null}}, back: {for: {}}}
+  - {name: an edit follows the value back to initProvider, given: {init: {wait: 1s}}, edit: {for: {waitSeconds: 2}}, back: {init: {wait: 2s}}}
+
+- name: separators
+  versions: [{ports: str, address: str, hosts: [str]}, {ports: [int], host: str, port: int, hosts: str}]
+  rules:
+  - split: {path: ports, separator: ","}
+  - split: {from: address, to: [host, port], separator: ":"}
+  - join: {path: hosts, separator: " "}
+  cases:
+  - {name: parts take their types, given: {ports: "80,443", address: "db:1", hosts: [a, b]}, want: {ports: [80, 443], host: db, port: 1, hosts: a b}}
+  - {name: an empty string is an empty list, given: {ports: "", hosts: []}, want: {ports: [], hosts: ""}}
+  - {name: a missing part stays unset, given: {address: db}, want: {host: db}}
+  - {name: a list is not given in part, given: {ports: "80,http"}, want: {}}
+  - {name: an item with the separator is not joined, given: {hosts: [a b, c]}, want: {}}
+  - {name: a first part may be missing, from: v1beta2, to: v1beta1, given: {port: 1}, want: {address: ":1"}}
+
+- name: pairs
+  versions:
+  - {tags: [{key: str, value: str}], users: {"*": {role: str}}}
+  - {tags: {"*": str}, users: [{name: str, role: str, since: str}]}
+  rules:
+  - pairs: {path: tags, key: key, value: value}
+  - pairs: {path: users, key: name}
+  cases:
+  - {name: the order comes back, given: {tags: [{key: b, value: "1"}, {key: a, value: "2"}]}, want: {tags: {a: "2", b: "1"}}}
+  - {name: the last of a key wins, given: {tags: [{key: a, value: "1"}, {key: a, value: "2"}, {key: c}]}, want: {tags: {a: "2"}}}
+  - {name: blocks get their key, given: {users: {z: {role: x}, a: {}}}, want: {users: [{name: a}, {name: z, role: x}]}}
+  - name: an item's other fields outlast an edit to another item
+    from: v1beta2
+    to: v1beta1
+    given: {users: [{name: a, since: then}, {name: b}]}
+    edit: {users: {b: {role: x}}}
+    back: {users: [{name: a, since: then}, {name: b, role: x}]}
+
+- name: defaults, copies and unions
+  versions:
+  - {legacy: str, label: str, tag: [str], tags: [str], nets: [{id: str}]}
+  - {label: str, meta: {title: str}, tag: [str], nets: [{id: str, mtu: int}]}
+  rules:
+  - default: {path: legacy, oldValue: none}
+  - drop: legacy
+  - default: {path: "nets[*].mtu", value: 1500}
+  - copy: {from: label, to: meta.title}
+  - union: {from: [tag, tags], to: tag}
+  cases:
+  - {name: each item gets the default, given: {nets: [{id: a}, {id: b}]}, want: {nets: [{id: a, mtu: 1500}, {id: b, mtu: 1500}]}}
+  - {name: the way down fills its own, from: v1beta2, to: v1beta1, given: {nets: [{id: a}]}, want: {legacy: none, nets: [{id: a}]}}
+  - {name: a copy follows its source, from: v1beta2, to: v1beta1, given: {label: a, meta: {title: a}}, edit: {label: b}, back: {label: b, meta: {title: b}}}
+  - {name: a copy that differs stays, from: v1beta2, to: v1beta1, given: {label: a, meta: {title: t}}, edit: {label: b}, back: {label: b, meta: {title: t}}}
+  - {name: lists join, given: {tag: [a, b], tags: [b, c]}, want: {tag: [a, b, c]}}
+  - {name: an edited union goes to the first, given: {tag: [a], tags: [b]}, edit: {tag: [b]}, back: {tag: [b]}}
+
+- name: schemaless content
+  versions: [{size: int, old: any}, {values: {"*": any}, mode: str, old: any}]
+  rules:
+  - move: {from: size, to: values.disk.size}
+  - move: {from: old.a.mode, to: mode}
+  cases:
+  - {name: in and out, given: {size: 1, old: {a: {mode: x}, b: 1}}, want: {values: {disk: {size: 1}}, mode: x, old: {b: 1}}}
+  - {name: what does not fit stays in it, given: {old: {a: {mode: [1]}}}, want: {old: {a: {mode: [1]}}}}
+  - {name: content that is no block stays, given: {old: text}, want: {old: text}}
+  - {name: nothing takes the place of such content, from: v1beta2, to: v1beta1, given: {old: text, mode: x}, want: {old: text}}
+  - name: the rest of it outlasts an edit
+    from: v1beta2
+    to: v1beta1
+    given: {values: {disk: {size: 1, type: ssd}, debug: true}}
+    edit: {size: 2}
+    back: {values: {disk: {size: 2, type: ssd}, debug: true}}
+
+- name: CEL that loses, fails or costs too much
+  versions: [{rules: [{name: str, share: int}], list: [int]}, {rules: [{name: str, share: int}], list: [int]}]
+  rules:
+  - cel: {path: "rules[*].name", up: self.lowerAscii(), down: self}
+  - cel: {path: "rules[*].share", up: 100 / self, down: 100 / self}
+  - cel: {path: list, up: "self.map(n, lists.range(n).map(a, lists.range(n).map(b, a * b)).size())", down: self}
+  cases:
+  - {name: what it loses comes back, given: {rules: [{name: Ab, share: 7}]}, want: {rules: [{name: ab, share: 14}]}}
+  - {name: a failure leaves the field unset, given: {rules: [{name: a, share: 0}]}, want: {rules: [{name: a}]}}
+  - {name: so does the cost limit, given: {list: [5000]}, want: {}}
+  - name: a saved value finds its item
+    given: {rules: [{name: A}, {name: B}]}
+    edit: {rules: [{name: b}, {name: c}, {name: a}]}
+    back: {rules: [{name: B}, {name: c}, {name: A}]}
+
+- name: a rename in a list that moves
+  versions: [{rules: [{port: int, note: str, zone: str}]}, {ingress: [{number: int, note: str}], zone: str}]
+  rules:
+  - move: {from: "rules[*].port", to: "ingress[*].number"}
+  - move: {from: "rules[*].zone", to: zone}
+  - move: {from: rules, to: ingress}
+  cases:
+  - name: every item is converted
+    given: {rules: [{port: 80, zone: a}, {port: 443, note: x, zone: b}]}
+    want: {ingress: [{number: 80}, {number: 443, note: x}], zone: a}
+
+- name: a block that is whole in initProvider and open in forProvider
+  versions: [{for: {b: {x: str, "*": any}}, init: {b: {x: str, z: str}}}, {for: {b: {x: str, "*": any}}, init: {}}]
+  cases:
+  - {name: all of it moves, given: {init: {b: {x: a, z: b}}}, want: {for: {b: {x: a, z: b}}}}
+
+- name: rules that build on each other
+  versions: [{for: {name: str, tier: str}}, {for: {plan: str}}]
+  rules:
+  - move: {from: name, to: tier}
+  - &table {map: {path: tier, values: {a: b, b: c}}}
+  - {<<: *table}
+  - move: {from: tier, to: plan}
+  cases:
+  - {name: a merged value goes on, given: {for: {name: a}}, want: {for: {plan: c}}}
+  - {name: the one that lost comes back, given: {for: {name: a, tier: x}}, want: {for: {plan: x}}}
+
+- name: documents in strings
+  versions: [{config: str, policy: {allow: [str]}}, {config: {port: int, "*": any}, policy: str}]
+  rules:
+  - parse: {path: config, format: yaml}
+  - parse: {path: policy, format: json}
+  cases:
+  - {name: comments come back, given: {config: "port: 1 # ours\nx: [a]"}, want: {config: {port: 1, x: [a]}}}
+  - {name: what does not parse is saved, given: {config: "a: b: c"}, want: {}}
+  - {name: an edit is written anew, given: {config: "port: 1 # ours"}, edit: {config: {port: 2}}, back: {config: "port: 2\n"}}
+  - {name: the older version may have the content, given: {policy: {allow: [a]}}, want: {policy: '{"allow":["a"]}'}}
+
+- name: names that are used again
+  versions:
+  - {conditions: [{type: str}], next: {conditions: [{type: str, reason: str}]}, selector: {"*": str}, schedule: str}
+  - {conditions: [{type: str, reason: str}], former: {conditions: [{type: str}]}, selector: {matchLabels: {"*": str}}, schedule: {minute: str, hour: str}}
+  rules:
+  - move: {from: conditions, to: former.conditions}
+  - move: {from: next.conditions, to: conditions}
+  - move: {from: selector, to: selector.matchLabels}
+  - split: {from: schedule, to: [schedule.minute, schedule.hour], separator: " "}
+  cases:
+  - name: each value gets its own place
+    given: {conditions: [{type: a}], next: {conditions: [{type: b, reason: c}]}, selector: {app: x}, schedule: 5 4}
+    want: {former: {conditions: [{type: a}]}, conditions: [{type: b, reason: c}], selector: {matchLabels: {app: x}}, schedule: {minute: "5", hour: "4"}}

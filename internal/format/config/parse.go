@@ -7,6 +7,7 @@ import (
 
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/file/strictyaml"
+	"github.com/convgen/convgen/internal/format/step"
 )
 
 // Load reads a file. No file, "", is an empty config.
@@ -103,7 +104,7 @@ func readRule(v strictyaml.Value) *Rule {
 		},
 	}
 	names := "move, map, drop, hook"
-	for _, name := range slices.Sorted(maps.Keys(StepKeys)) {
+	for _, name := range slices.Sorted(maps.Keys(step.Rules)) {
 		names += ", " + name
 		readers[name] = func(v strictyaml.Value) { rule.Step = readStep(v, name) }
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/file/strictyaml"
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -20,23 +21,6 @@ type Step struct {
 	written map[string]json.RawMessage
 }
 
-// Keys are those of a rule.
-type Keys struct{ Required, Optional []string }
-
-var places = []string{"path", "from", "to"}
-
-// StepKeys has the keys of each such rule. All but paths and default's values are text.
-var StepKeys = map[string]Keys{
-	"duration": {[]string{"unit"}, places},
-	"split":    {[]string{"separator"}, places},
-	"join":     {[]string{"separator"}, places},
-	"pairs":    {[]string{"key"}, append([]string{"value"}, places...)},
-	"default":  {[]string{"path"}, []string{"value", "oldValue"}},
-	"copy":     {[]string{"from", "to"}, nil},
-	"union":    {[]string{"from", "to"}, []string{"discriminator"}},
-	"cel":      {[]string{"up", "down"}, append([]string{"in"}, places...)},
-}
-
 // stepReader keeps what a rule says of its fields until all keys are read.
 type stepReader struct {
 	*Step
@@ -48,12 +32,12 @@ type stepReader struct {
 
 func readStep(v strictyaml.Value, name string) *Step {
 	r := stepReader{Step: &Step{Name: name, Settings: map[string]json.RawMessage{}, written: map[string]json.RawMessage{}}}
-	keys, readers := StepKeys[name], strictyaml.Keys{}
-	for _, key := range slices.Concat(keys.Required, keys.Optional) {
+	spelling, readers := step.Rules[name], strictyaml.Keys{}
+	for _, key := range slices.Concat(spelling.Keys, spelling.Optional) {
 		readers[key] = func(v strictyaml.Value) { r.written[key] = r.read(key, v).Append(nil) }
 	}
-	v.Fields(readers, keys.Required...)
-	missing := slices.ContainsFunc(keys.Required, func(key string) bool { return r.written[key] == nil })
+	v.Fields(readers, spelling.Keys...)
+	missing := slices.ContainsFunc(spelling.Keys, func(key string) bool { return r.written[key] == nil })
 	if problem := r.place(); problem != "" && !missing {
 		v.Fail("%s", problem)
 	}

@@ -8,7 +8,7 @@ import (
 func TestRetireKeepsTheOtherRecords(t *testing.T) {
 	annotation := Parse(`{"v":1,"v1>v2":{"saved":{"spec.a":1}},"v3>v2":{}}`)
 	entries, found := annotation.Retire("v1")
-	if want := []Entry{{Saved, "spec.a", "1"}}; !found || !slices.Equal(entries, want) {
+	if want := []Entry{{Mark: Saved, Path: "spec.a", Value: "1"}}; !found || !slices.Equal(entries, want) {
 		t.Errorf("got %v and %t, want %v", entries, found, want)
 	}
 	if text, err := annotation.Encode(0); err != nil || text != `{"v":1,"v3>v2":{}}` {

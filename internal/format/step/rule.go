@@ -16,3 +16,21 @@ type Rule interface {
 
 // RuleOf returns such a conversion.Step as a rule. That package sets it.
 var RuleOf func(step any) Rule
+
+// Spelling is the keys that a rule must have in convgen.yaml, and those that it may.
+type Spelling struct{ Keys, Optional []string }
+
+var places = []string{"path", "from", "to"}
+
+// Rules has each rule by the name of its step. All settings but paths and default's values are text.
+var Rules = map[string]Spelling{
+	"duration": {[]string{"unit"}, places},
+	"split":    {[]string{"separator"}, places},
+	"join":     {[]string{"separator"}, places},
+	"pairs":    {[]string{"key"}, append([]string{"value"}, places...)},
+	"parse":    {[]string{"format"}, places},
+	"default":  {[]string{"path"}, []string{"value", "oldValue"}},
+	"copy":     {[]string{"from", "to"}, nil},
+	"union":    {[]string{"from", "to"}, []string{"discriminator"}},
+	"cel":      {[]string{"up", "down"}, append([]string{"in"}, places...)},
+}

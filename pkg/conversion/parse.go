@@ -1,0 +1,77 @@
+package conversion
+
+import (
+	"errors"
+	"fmt"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/convgen/convgen/internal/format/step"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/internal/tree/shape"
+)
+
+// Parse turns a string that holds a document into its content, or the reverse.
+type Parse struct {
+	Fields
+	// Format is yaml or json.
+	Format string `json:"format"`
+}
+
+func (p *Parse) compile(h *hopCompiler) error { return h.compute(p.In, p) }
+
+func (p *Parse) effect(t *step.Trip) { p.follow(t) }
+
+func (p *Parse) gives(block *shape.Shape, newer []*shape.Shape) (*shape.Shape, error) {
+	old, err := p.single(block)
+	switch {
+	case err != nil:
+		return nil, err
+	case old.Type == shape.String && newer[0] == nil:
+		return p.replaced(block, &shape.Shape{Type: shape.Any}), nil
+	case old.Type == shape.String && mayBe(newer[0], shape.Object, shape.List):
+		return p.replaced(block, newer[0]), nil
+	case mayBe(old, shape.Object, shape.List) && mayBe(newer[0], shape.String):
+		return p.replaced(block, &anyText), nil
+	}
+	return nil, errors.New("it needs a string in one version, and a block, a list or schemaless content in the other")
+}
+
+func (p *Parse) computation(types [2]*shape.Shape) (*computation, error) {
+	if p.Format != "yaml" && p.Format != "json" {
+		return nil, fmt.Errorf("%q is no format; use yaml or json", p.Format)
+	}
+	return p.computing(types, [2]int{1, 1}, func(c call, results []*jsontree.Node) (carried bool) {
+		var err error
+		switch value := c.values[0]; {
+		case value == nil:
+		case c.types[0].Type == shape.String:
+			results[0], err = p.write(value)
+		case value.Text() != "":
+			results[0], err = p.read(value.Text())
+		}
+		return err == nil
+	})
+}
+
+func (p *Parse) write(content *jsontree.Node) (*jsontree.Node, error) {
+	if p.Format == "json" {
+		return jsontree.NewString(content.Content()), nil
+	}
+	text, err := yaml.JSONToYAML([]byte(content.Content()))
+	if err != nil {
+		return nil, err
+	}
+	return jsontree.NewString(string(text)), nil
+}
+
+func (p *Parse) read(text string) (*jsontree.Node, error) {
+	if p.Format == "json" {
+		return jsontree.Parse(text)
+	}
+	content, err := yaml.YAMLToJSONStrict([]byte(text))
+	if err != nil {
+		return nil, err
+	}
+	return jsontree.Parse(string(content))
+}
