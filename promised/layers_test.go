@@ -62,9 +62,12 @@ func TestNoPackageImportsALaterLayer(t *testing.T) {
 }
 
 func TestWhatAProviderLinksStaysSmall(t *testing.T) {
-	const commandOnly = `cel-go|convgen/(pkg/migration|internal/(command|model)|templates)`
+	const commandOnly = `cel-go|convgen/(pkg/conversion/cel|pkg/migration|internal/(command|model)|templates)`
 	for packages, forbidden := range map[string]string{
 		"./pkg/upjet ./pkg/replace": commandOnly,
+		// Only a provider with a cel rule links this one.
+		"./pkg/conversion/cel": `convgen/(pkg/migration|internal/(command|model|crd)|templates)` +
+			`|upjet|terraform|apiserver/pkg/(server|storage|admission)|apiextensions-apiserver|controller-tools|jennifer|x/tools`,
 		"./pkg/conversion ./pkg/conversion/webhook ./pkg/conversion/typed": commandOnly +
 			`|upjet|terraform|k8s.io/apiserver|apiextensions-apiserver/pkg/apiserver|controller-tools|jennifer|x/tools`,
 	} {

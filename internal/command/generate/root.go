@@ -35,6 +35,8 @@ type rootPackage struct {
 type planGroup struct {
 	Variable string
 	Plans    []conversion.EmbeddedPlan
+	// HasCEL says that the plans' file imports the evaluator. No other provider should pay for it.
+	HasCEL bool
 }
 
 type typedImport struct{ Alias, ImportPath string }
@@ -67,8 +69,13 @@ func newRootPackage(project *migration.Project, options Options) (*rootPackage, 
 		}
 		embedded := conversion.EmbeddedPlan{Group: group, Kind: kind.Plan.Kind, Hooks: kind.Plan.Hooks(), JSON: text}
 		root.Groups[group].Plans = append(root.Groups[group].Plans, embedded)
+		root.Groups[group].HasCEL = root.Groups[group].HasCEL || slices.ContainsFunc(kind.Plan.Hops, hasCEL)
 	}
 	return root, nil
+}
+
+func hasCEL(hop conversion.Hop) bool {
+	return slices.ContainsFunc(hop.AllSteps(), func(s conversion.Step) bool { return s.CEL != nil })
 }
 
 // packageIn returns the package of a folder's hand-written files, or else a name from the folder's.
