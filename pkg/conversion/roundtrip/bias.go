@@ -18,6 +18,8 @@ type bias struct {
 	changed [][]string
 	// tabled are the values that map rules name.
 	tabled []any
+	// samples are values that matter to a field's rule.
+	samples map[*schema.Node][]any
 	// templates are those of externalName rules.
 	templates []*externalname.Template
 	// changesPolicies is set if managementPolicies follows managementPolicy.
@@ -29,7 +31,7 @@ type bias struct {
 }
 
 func newBias(versions []*version, plan *conversion.Plan) *bias {
-	b := &bias{nulls: knowsNullable(plan)}
+	b := &bias{nulls: knowsNullable(plan), samples: map[*schema.Node][]any{}}
 	for i, newer := range versions[1:] {
 		old, next := versions[i].schema, newer.schema
 		b.findChanges(nil, old, next)
@@ -37,8 +39,12 @@ func newBias(versions []*version, plan *conversion.Plan) *bias {
 			old.Field("spec").Field(singleField).IsScalar() && next.Field("spec").Field(setField).IsList()
 	}
 	for _, hop := range plan.Hops {
-		for _, step := range hop.Steps {
+		for _, step := range hop.AllSteps() {
 			b.addStep(step)
+		}
+		at := slices.IndexFunc(versions[:len(versions)-1], func(v *version) bool { return v.name == hop.From })
+		if at >= 0 {
+			b.addRules(hop.AllSteps(), versions[at].schema, versions[at+1].schema)
 		}
 	}
 	return b
@@ -82,12 +88,7 @@ func (b *bias) addStep(step conversion.Step) {
 	case step.Map != nil:
 		b.addPath(step.Map.Path)
 		for _, row := range step.Map.Values {
-			for _, text := range [][]byte{row.Old, row.New} {
-				var value any
-				if err := unmarshal(text, &value); err == nil {
-					b.tabled = append(b.tabled, value)
-				}
-			}
+			b.tabled = append(b.tabled, decodeAll(row.Old, row.New)...)
 		}
 	}
 }

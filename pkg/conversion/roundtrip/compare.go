@@ -24,6 +24,8 @@ func (p place) child(name string) place {
 
 func (p place) item(index int) place { return place{p.old.Item(index), p.next.Item(index), p.merged} }
 
+func (p place) isUnset(value any) bool { return value == nil || p.merged && empty.Decoded(value) }
+
 // sides is a block's schemas. Outside forProvider the last two are nil.
 type sides struct{ old, next, oldInit, newInit *schema.Node }
 
@@ -70,7 +72,7 @@ func (o *oracle) compareBlock(at place, s sides, before, after object) (problems
 		_, inOld := before[name]
 		_, inNew := after[name]
 		switch {
-		case s.old.Type == shape.Any && inOld != inNew && !o.isRuled(inner): // even a null is content
+		case s.old.Type == shape.Any && inOld != inNew && !o.isRuled(inner, true): // even a null is content
 			problems = append(problems, mismatch(inner.old, before[name], after[name]))
 		case reflect.DeepEqual(before[name], after[name]) || len(at.old) == 0 && s.old.Field(name) == nil:
 		case s.old.Type == shape.Any:
@@ -116,7 +118,7 @@ func (o *oracle) compare(at place, s sides, before, after any) []string {
 		return o.compareBlock(at, inner, oldBlock, newBlock)
 	case oldIsList && newIsList && len(oldList) == len(newList):
 		return o.compareItems(at, inner, oldList, newList)
-	case !o.isRuled(at):
+	case !o.isRuled(at, at.isUnset(before) || at.isUnset(after)):
 		return differences(at.old, before, after)
 	case oldIsBlock && after == nil || before == nil && newIsBlock:
 		return o.compareBlock(at, inner, oldBlock, newBlock)

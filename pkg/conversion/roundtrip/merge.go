@@ -118,6 +118,6 @@ func (o *oracle) sealsAlike(at place, s sides, name string) bool {
 		}
 	}
 	return !slices.ContainsFunc(members, func(member string) bool {
-		return !s.field(member).identical() || o.isRuled(at.child(member))
+		return !s.field(member).identical() || o.isRuled(at.child(member), true)
 	})
 }

@@ -44,7 +44,7 @@ func newOracle(old, next *version, plan *conversion.Plan) *oracle {
 		after.Field(setField) != nil
 	for _, hop := range plan.Hops {
 		if hop.From == old.name {
-			for _, s := range hop.Steps {
+			for _, s := range hop.AllSteps() {
 				o.addStep(s)
 			}
 		}
@@ -60,33 +60,46 @@ func (o *oracle) addStep(s conversion.Step) {
 		o.template, _ = externalname.Compile(s.ExternalName.Template) // with none, no conversion succeeds
 	case s.Policies != nil:
 		o.policyValues = s.Policies.Values
-	case s.Move == nil || s.Move.From != "initProvider" || s.Move.To != "forProvider":
-		o.effects = append(o.effects, step.EffectOf(s))
+	case !leavesInitProvider(s):
+		o.effects = append(o.effects, writtenBy(s))
 	}
+}
+
+func leavesInitProvider(s conversion.Step) bool {
+	return s.Move != nil && s.Move.From == "initProvider" && s.Move.To == "forProvider"
+}
+
+// writtenBy is a step's effect, without the fields that it only reads. Those must stay as they are.
+func writtenBy(s conversion.Step) step.Effect {
+	switch {
+	case s.CEL != nil:
+		s.CEL = &conversion.CEL{Fields: s.CEL.Fields}
+	case s.Copy != nil:
+		s.Copy = &conversion.Copy{Fields: conversion.Fields{In: s.Copy.In, From: s.Copy.To, To: s.Copy.To}}
+	}
+	return step.EffectOf(s)
 }
 
 func (o *oracle) isManaged() bool {
 	return o.old.At(forProvider).IsObject() && o.next.At(forProvider).IsObject()
 }
 
-// isRuled reports whether a rule takes a value from a place, brings one, or changes it or something in it.
-func (o *oracle) isRuled(at place) bool {
+// isRuled reports whether a rule takes a value from a place, brings one, or changes it or
+// something in it. A default counts only if one of the two versions has no value there.
+func (o *oracle) isRuled(at place, isUnset bool) bool {
 	if o.changesPolicies && at.old.StartsWith(fieldpath.Of("spec", setField)) {
 		return true
 	}
-	inInit := func(path fieldpath.Path) fieldpath.Path { return initProvider.With(path[len(forProvider):]...) }
-	return o.changes(at.old, false) || o.changes(at.next, true) ||
-		at.merged && (o.changes(inInit(at.old), false) || o.changes(inInit(at.next), true))
-}
-
-// changes reports whether the value at a path has another name or content in the other version.
-func (o *oracle) changes(path fieldpath.Path, down bool) bool {
-	trip := step.Trip{To: path, Down: down}
-	for i := range o.effects {
-		if down {
-			i = len(o.effects) - 1 - i
+	trips := []step.Trip{{To: at.old}, {To: at.next, Down: true}}
+	if at.merged {
+		for _, trip := range trips {
+			trip.To = initProvider.With(trip.To[len(forProvider):]...)
+			trips = append(trips, trip)
 		}
-		o.effects[i](&trip)
 	}
-	return trip.Rewritten || !slices.Equal(trip.To.Names(), path.Names())
+	return slices.ContainsFunc(trips, func(trip step.Trip) bool {
+		from := trip.To.Names()
+		trip.Follow(o.effects)
+		return trip.Rewritten || trip.Filled && isUnset || !slices.Equal(trip.To.Names(), from)
+	})
 }

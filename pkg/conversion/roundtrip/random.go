@@ -87,7 +87,9 @@ func (g *generator) nulls(n *schema.Node, rate float64) bool {
 
 func (g *generator) value(n *schema.Node, f focus) any {
 	g.budget--
-	switch {
+	switch sample := g.sample(n); {
+	case sample != nil:
+		return sample
 	case n.IsObject():
 		return g.block(n, f)
 	case n.IsList():
