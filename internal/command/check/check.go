@@ -38,7 +38,7 @@ type Result struct {
 	Random, Real int
 	// Skipped says why the kind was not checked.
 	Skipped string
-	// Notices name the real objects that could not be checked.
+	// Notices name the real objects that could not be checked, and those on which a rule fails.
 	Notices finding.List
 	// Failures have the first random object that fails, and each real one.
 	Failures []Failure
@@ -55,6 +55,7 @@ type Failure struct {
 // kindRun is the state that a kind's batches share.
 type kindRun struct {
 	checker func() (*roundtrip.Checker, error)
+	rules   *ruleCheck
 	left    atomic.Int64 // batches
 	failed  atomic.Int64 // the lowest run that failed, plus one
 }
@@ -83,7 +84,7 @@ func Run(project *migration.Project, converter *conversion.Converter, options Op
 			results[i].Skipped = "it needs the provider's hook " + hooks + "; the generated tests check it"
 			continue
 		}
-		runs[i].checker = newChecker(kind, converter)
+		runs[i].checker, runs[i].rules = newChecker(kind, converter), newRuleCheck(kind, converter)
 		first := len(batches)
 		for start := 0; start < options.Runs; start += runsPerBatch {
 			batches = append(batches, batch{kind: i, start: start, end: min(start+runsPerBatch, options.Runs)})
@@ -153,6 +154,11 @@ func (k *kindRun) run(b batch, seed uint64) (result Result, err error) {
 	}
 	for _, d := range b.objects {
 		violation, err := checker.Object([]byte(d.JSON), seed)
+		if err == nil && violation == nil && k.rules != nil {
+			var failed finding.List
+			failed, err = k.rules.check(d)
+			result.Notices = append(result.Notices, failed...)
+		}
 		if err != nil {
 			at := finding.Place{File: d.File, Line: d.Line}
 			result.Notices = append(result.Notices, finding.ObjectUnchecked.Atf(at, "not checked: %v", err))

@@ -50,3 +50,31 @@ func TestAFailureIsReportedAndCanBeRepeated(t *testing.T) {
 	testkit.Must(t, xml.Unmarshal(encoded, &junit))
 	testkit.Contains(t, junit.Failure, "law 3", report.Results[0].Failures[1].Object)
 }
+
+func TestARuleThatFailsOnARealObjectIsNamed(t *testing.T) {
+	const config = `kinds: [{kind: Thing.demo.convgen.dev, from: v1beta1, to: v1beta2, rules: [
+  {cel: {in: spec, up: {count: "string(int(self.size) * int(self.scale))"}, down: {size: "string(int(self.count) / int(self.scale))"}}},
+  {duration: {path: spec.wait, unit: s}}]}]`
+	dir := t.TempDir()
+	project, err := migration.Load(migration.Sources{
+		CRDs:   []string{testkit.Write(t, dir, "crd.yaml", testkit.CRD(t, "Thing", "{size: str, scale: str=1, wait: str}", "{count: str, scale: str=1, wait: int}"))},
+		Config: testkit.Write(t, dir, "convgen.yaml", config),
+	})
+	testkit.Must(t, err)
+	for object, want := range map[string]string{
+		"v1beta1, spec: {size: '2', wait: 90s}": "", // it needs the default
+		"v1beta1, spec: {}":                     "",
+		"v1beta1, spec: {size: big}":            "a cel rule's up fails on spec.size, which is preserved but has no effect in v1beta2",
+		"v1beta2, spec: {count: many}":          "a cel rule's down fails on spec.count",
+		"v1beta1, spec: {size: '2', wait: 1d}":  "a rule cannot carry all of spec.wait to v1beta2",
+	} {
+		objects, err := document.Parse("real.yaml", []byte("{kind: Thing, apiVersion: demo.convgen.dev/"+object+"}"))
+		testkit.Must(t, err)
+		results, err := check.Run(project, project.Converter(), check.Options{Objects: objects, Progress: io.Discard})
+		testkit.Must(t, err)
+		findings := check.Report{Results: results}.Findings()
+		if len(findings) != min(1, len(want)) || want != "" && (findings[0].IsError() || !strings.Contains(findings[0].String(), "real.yaml:1: "+want)) {
+			t.Errorf("%s gives %v, want %q", object, findings, want)
+		}
+	}
+}

@@ -21,7 +21,7 @@ type Report struct {
 	Command []string
 }
 
-// Findings has an error for each failure, and a warning for what was left out.
+// Findings has an error for each failure, and a warning for what was left out and for a rule that failed.
 func (r Report) Findings() (findings finding.List) {
 	for _, result := range r.Results {
 		if result.Skipped != "" {

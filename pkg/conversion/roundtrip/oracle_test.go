@@ -2,6 +2,7 @@ package roundtrip_test
 
 import (
 	"flag"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,6 +62,24 @@ func TestCorrectRulesRaiseNoAlarm(t *testing.T) {
 		"a map rule in a map's values": {
 			"{m: {'*': {x: str}}}", "{m: {'*': {x: str}}}", "map: {path: spec.m.*.x, values: {a: b}}",
 		},
+		"a default, in either direction": {
+			"{a: {x: str, z: str}}", "{a: {x: str, z: str}}", "default: {path: spec.a.x, value: new, oldValue: old}",
+		},
+		"a default in forProvider": {"{for: {x: str}}", "{for: {x: str}}", "default: {path: x, value: a}"},
+		"cel in place, and in a block": {
+			"{x: str, b: {u: str, z: str}}", "{x: str, b: {v: int, z: str}}",
+			`{cel: {path: spec.x, up: "self + '!'", down: self}}, {cel: {in: spec.b, up: {v: int(self.u)}, down: {u: string(self.v)}}}`,
+		},
+		"a move into schemaless content": {
+			"{image: str, config: {'*': any}}", "{config: {'*': any}}", "move: {from: spec.image, to: spec.config.a.image}",
+		},
+		"values that change and leave initProvider": {
+			"{for: {t: str, l: str}, init: {t: str, l: str}}", "{for: {t: int, l: [str]}, init: {}}",
+			"{duration: {path: t, unit: s}}, {split: {path: l, separator: ','}}",
+		},
+		"nulls that the laws leave out": {
+			"{for: {m: {'*': {x: str}}, aSecretRef: {name: str}}}", "{for: {m: {'*': {'?': '', x: str}}, aSecretRef: {name: 'str?'}}}", "",
+		},
 		"a rename in a map's values": {
 			"{for: {m: {'*': {x: str, b: {z: str}}}}}", "{for: {m: {'*': {b: {x: str, z: str}}}}}",
 			"move: {from: m.*.x, to: m.*.b.x}",
@@ -83,6 +102,11 @@ func TestARuleExcusesOnlyItsOwnValues(t *testing.T) {
 			"{image: str, runtime: {user: str}}", "{runtime: {image: str, user: str}}",
 			"move: {from: spec.image, to: spec.runtime.image}",
 		},
+		"spec.x": {"{x: str}", "{x: str, copied: str}", "copy: {from: spec.x, to: spec.copied}"},
+		"spec.d": {"{d: str}", "{d: str}", "default: {path: spec.d, value: a}"},
+		"spec.b.z": {
+			"{b: {u: str, z: str}}", "{b: {v: str, z: str}}", "cel: {in: spec.b, up: {v: self.u}, down: {u: self.v}}",
+		},
 		"spec.forProvider.m.*.z": {
 			"{for: {m: {'*': {x: str, z: str}}}}", "{for: {m: {'*': {x: str, z: str}}}}",
 			"map: {path: m.*.x, values: {a: b}}",
@@ -90,11 +114,37 @@ func TestARuleExcusesOnlyItsOwnValues(t *testing.T) {
 	} {
 		kind := c.kind(t)
 		hop := &kind.Plan.Hops[0]
-		hop.Steps = append(hop.Steps, conversion.Step{Stash: &conversion.Stash{Path: hidden, Old: true, New: true}})
+		hide := conversion.Step{Stash: &conversion.Stash{Path: hidden, Old: true, New: true}}
+		hop.Steps = slices.Insert(hop.Steps, 0, conversion.Step{Via: &conversion.Via{Name: "hide", Types: []byte("{}"), Steps: []conversion.Step{hide}}})
 		violation := firstViolation(newChecker(t, kind, conversion.New(kind.Plan)))
 		name := hidden[strings.LastIndex(hidden, "."):]
 		if violation == nil || !strings.Contains(violation.String(), name+": want") {
 			t.Errorf("%s is hidden, and the check gives %v", hidden, violation)
 		}
 	}
+}
+
+func TestWhatTheAPIServerPrunesFromAnOpenMapRaisesNoAlarm(t *testing.T) {
+	const outline = "{m: {'*': bool}}"
+	crd := strings.ReplaceAll(testkit.CRD(t, "Thing", outline, "{}"), `{"type":"boolean"}`, "true")
+	kind := load(t, migration.Sources{CRDs: []string{testkit.Write(t, t.TempDir(), "crd.yaml", crd)}}).Kinds[0]
+	if violation := firstViolation(newChecker(t, kind, conversion.New(kind.Plan))); violation != nil {
+		t.Error(violation)
+	}
+}
+
+func TestRandomObjectsHaveWhatTellsARulesCasesApart(t *testing.T) {
+	kind := change{
+		"{a: {t: str}, zones: str, tags: [{k: str, v: str}], config: any}", "{seconds: int, zones: [str], tags: {'*': str}, image: str, config: any}",
+		"{move: {from: spec.a.t, to: spec.t}}, {duration: {from: spec.t, to: spec.seconds, unit: s}}, {split: {path: spec.zones, separator: ;}}, " +
+			"{pairs: {path: spec.tags, key: k, value: v}}, {move: {from: spec.config.image, to: spec.image}}",
+	}.kind(t)
+	checker := newChecker(t, kind, conversion.New(kind.Plan))
+	var objects strings.Builder
+	for run := range 1000 {
+		objects.Write(checker.RandomObject("v1beta1", 1, run))
+		objects.Write(checker.RandomObject("v1beta2", 1, run))
+	}
+	testkit.Contains(t, objects.String(), `"t":"90s"`, `"t":"1d"`, `"zones":"a;b"`, `"zones":["a;b"`,
+		`{"k":"a","v":"a"},{"k":"a","v":"b"}`, `"config":{"image":"a"}`)
 }

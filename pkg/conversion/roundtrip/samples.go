@@ -55,6 +55,8 @@ func (b *bias) addSamples(root *schema.Node, trip step.Trip, samples []any) {
 var (
 	durations = []any{"90s", "1m30s", "1h0m0s", "0s", "0", "1.5s", "100ms", "-2m", "1d", "30", "2562047h48m",
 		int64(90), int64(3600), 0.25}
+	documents = []any{`{"a":1}`, `{"b": [1.0, null], "a": {}}`, "a: 1\n", "# note\nb: [yes, '7']\na: 007\n", "a: 1\na: 2",
+		"[]", "- a", "null", "{", "a: &x 1\nb: *x\n---\nc: 2"}
 	quoted = regexp.MustCompile(`'([^']*)'|"([^"]*)"`)
 )
 
@@ -75,6 +77,8 @@ func samplesFor(s conversion.Step) (fields conversion.Fields, samples []any) {
 			return object{s.Pairs.Key: key, s.Pairs.Value: value}
 		}
 		return s.Pairs.Fields, []any{pair("a", "a"), pair("a", "b"), pair("b", "a"), pair("a", int64(1))}
+	case s.Parse != nil:
+		return s.Parse.Fields, documents
 	case s.Default != nil:
 		return s.Default.Fields, decodeAll(s.Default.Value, s.Default.OldValue)
 	case s.Copy != nil:
@@ -104,7 +108,7 @@ func separated(by string) []any {
 func embedded(text string) (samples []any) {
 	path, _ := fieldpath.Parse(text)
 	for end := range path {
-		for _, value := range []any{"a", int64(7), true, nil, object{}} {
+		for _, value := range []any{"a", int64(7), true, object{}} {
 			for _, segment := range slices.Backward(path[:end+1]) {
 				value = object{segment.Name: value}
 			}
