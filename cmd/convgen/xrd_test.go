@@ -191,3 +191,18 @@ func TestMigrateTakesACompositionToTheReferenceableVersion(t *testing.T) {
 	testkit.Write(t, "", file, original)
 	testkit.Contains(t, onXRDs(t, exitFindings, "migrate", "--to", "v1", file).stderr, "migrate it without --to")
 }
+
+func TestAClaimsAnnotationSetsNoneOfCrossplanesFields(t *testing.T) {
+	platform(t)
+	const composite = `{"apiVersion":"platform.example.org/v1","kind":"XDatabase","spec":{},"metadata":{"annotations":` +
+		`{"convgen.dev/preserved":"{\"v\":1,\"v2>v1\":{\"saved\":{\"spec.resourceRefs\":[{\"apiVersion\":\"v1\",\"kind\":\"Secret\"}]}}}"}}}`
+	if got := convgen(t, exitClean, composite, "convert", "--crds", "xrds", "-").stdout; strings.Contains(got, "Secret") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAClaimsFindingHasItsLineInTheXRD(t *testing.T) {
+	platform(t)
+	replaceIn(t, "convgen.yaml", "      - drop: spec.owner\n", "")
+	testkit.Contains(t, onXRDs(t, exitClean, "diff", "-o", "lines").stdout, databases+":22: warning: databases.")
+}

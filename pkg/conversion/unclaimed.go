@@ -115,4 +115,6 @@ func isRestorable(path fieldpath.Path) bool {
 var crossplaneFields = []string{
 	"conditions", deletionField, setField, singleField,
 	"providerConfigRef", "providerRef", "publishConnectionDetailsTo", "writeConnectionSecretToRef",
+	// A composite's. Crossplane keeps a claim's author from setting some, but copies the claim's annotations.
+	"claimRef", "compositionRef", "compositionRevisionRef", "crossplane", "resourceRefs",
 }

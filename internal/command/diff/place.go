@@ -19,6 +19,8 @@ import (
 // one definition, since changes come sorted by CRD.
 type locator struct {
 	sources map[string]finding.Place
+	// xrds has the name under which a file holds a claim.
+	xrds map[string]string
 
 	file  string
 	text  string
@@ -32,10 +34,13 @@ type locator struct {
 // newLocator cannot fail: the caller has read these CRDs, and a change is worth
 // reporting without its line.
 func newLocator(crdPaths []string) *locator {
-	l := &locator{sources: map[string]finding.Place{}}
+	l := &locator{sources: map[string]finding.Place{}, xrds: map[string]string{}}
 	crds, _ := crd.Load(crdPaths...)
 	for _, c := range crds {
 		l.sources[c.Name] = finding.Place{File: c.File, Line: c.Line, Kind: c.KindName()}
+		if c.InXRD {
+			l.xrds[c.Name] = c.XRD
+		}
 	}
 	return l
 }
@@ -48,7 +53,7 @@ func (l *locator) place(c migration.ReleaseChange) finding.Place {
 	if !known {
 		return at
 	}
-	l.open(name, at)
+	l.open(cmp.Or(l.xrds[name], name), at)
 	if l.definition != nil {
 		at.Line = l.offset + lineOf(l.definition, c.Change)
 	}

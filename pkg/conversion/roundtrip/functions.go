@@ -64,7 +64,7 @@ func (c *Checker) tryTyped(function typed.Function, t trial) (object, *Violation
 	if err != nil {
 		return nil, c.violation(t, AlwaysConverts, err.Error())
 	}
-	result, err := decode(encode(got))
+	result, err := heldBy(function, encode(got))
 	if err != nil {
 		return nil, c.violation(t, AlwaysConverts, err.Error())
 	}
@@ -89,8 +89,14 @@ func (c *Checker) byEngine(input []byte, function typed.Function, t trial) (obje
 	if err != nil {
 		return nil, err
 	}
+	return heldBy(function, output)
+}
+
+// heldBy reads JSON into the result's Go type and writes it again. Under omitzero that can
+// drop an empty block, so both sides of a comparison go through it.
+func heldBy(function typed.Function, text []byte) (object, error) {
 	held := function.NewResult()
-	if err := unmarshal(output, held); err != nil {
+	if err := unmarshal(text, held); err != nil {
 		return nil, fmt.Errorf("the Go type cannot hold the engine's result: %w", err)
 	}
 	return decode(encode(held))
