@@ -33,7 +33,8 @@ func (s *Split) gives(block *shape.Shape, newer []*shape.Shape) (*shape.Shape, e
 	case len(s.From) != 1 || block.Member(s.From[0]).Type != shape.String || !areParts(newer):
 		return nil, errors.New("it needs one string, and gives a list of scalars or several scalars")
 	case len(newer) == 1:
-		return s.replaced(block, &shape.Shape{Type: shape.List, Items: scalarOrText(newer[0].Child(fieldpath.EveryItem))}), nil
+		items := scalarOrText(newer[0].Child(fieldpath.EveryItem))
+		return s.replaced(block, &shape.Shape{Type: shape.List, Items: items}), nil
 	}
 	parts := make([]*shape.Shape, len(newer))
 	for i := range parts {

@@ -85,7 +85,7 @@ func (p *pass) restoreUnclaimed() {
 	p.unclaimed = nil
 }
 
-// complete gives a block the members that it lacks. An earlier plan moved only a list's first item, and saved the others.
+// complete gives a value the saved members that it lacks, and a list of one the saved items after the first.
 func complete(value, saved *jsontree.Node) {
 	if value.Kind() != saved.Kind() {
 		return

@@ -58,21 +58,33 @@ func TestAMoveMayMakeABlockDirectlyInSpec(t *testing.T) {
 
 func checkRandomKinds(t *testing.T, kind func(t *testing.T, seed uint64) (crd, entries string)) {
 	t.Helper()
+	forSeeds(t, func(t *testing.T, seed uint64) {
+		crd, entries := kind(t, seed)
+		expectLaws(t, load(t, crd, "kinds:\n"+entries), seed)
+	})
+}
+
+func forSeeds(t *testing.T, test func(t *testing.T, seed uint64)) {
+	t.Helper()
 	for seed := range uint64(*randomKinds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			crd, entries := kind(t, seed)
-			project := load(t, crd, "kinds:\n"+entries)
-			definition, err := project.Kinds[0].Definition()
-			testkit.Must(t, err)
-			checker, err := roundtrip.NewChecker(definition, project.Converter())
-			testkit.Must(t, err)
-			for run := range *randomObjects {
-				if violation := checker.Random(seed, run); violation != nil {
-					t.Fatalf("%s\nrules: %s\nplan: %s", violation, entries, testkit.JSON(t, project.Kinds[0].Plan))
-				}
-			}
+			test(t, seed)
 		})
+	}
+}
+
+func expectLaws(t *testing.T, project *migration.Project, seed uint64) {
+	t.Helper()
+	kind := project.Kinds[0]
+	definition, err := kind.Definition()
+	testkit.Must(t, err)
+	checker, err := roundtrip.NewChecker(definition, project.Converter())
+	testkit.Must(t, err)
+	for run := range *randomObjects {
+		if violation := checker.Random(seed, run); violation != nil {
+			t.Fatalf("%s\nrules: %s\nplan: %s", violation, kind.Rules, testkit.JSON(t, kind.Plan))
+		}
 	}
 }
 

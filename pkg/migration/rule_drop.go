@@ -8,7 +8,7 @@ import (
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
-// applyDropRules returns the step paths whose loss is accepted. A rule may name a field as it was before or after any move.
+// applyDropRules returns the step paths whose loss is accepted. A rule may give any path that a field has had.
 func (p *planner) applyDropRules(pairs []pair) map[string]bool {
 	dropped := map[string]bool{}
 	gone := xslices.Filter(pairs, func(field pair) bool { return field.isLost() || field.uncastable(nil) != "" })

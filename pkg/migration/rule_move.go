@@ -94,77 +94,6 @@ func (p *planner) moveUnit(r route) error {
 	return nil
 }
 
-func (p *planner) checkRoute(r route) error {
-	from, to := r.from.Names(), r.to.Names()
-	source, target := p.old.At(from), p.targetSchema(to)
-	switch {
-	case from[0] != to[0]:
-		return fmt.Errorf("%s and %s are written separately, so nothing can move between them; use a drop",
-			from[0].Name, to[0].Name)
-	case from[len(from)-1].Kind != fieldpath.Field || to[len(to)-1].Kind != fieldpath.Field:
-		return fmt.Errorf("a move joins two fields; take the last * off %s and %s", from, to)
-	case p.mergedInto[from.String()]:
-		return fmt.Errorf("an earlier rule has merged a field into %s, and it would move on too; "+
-			"put this rule first", from)
-	case slices.ContainsFunc(p.firsts, func(first fieldpath.Path) bool { return from.StartsWith(first) }):
-		return fmt.Errorf("an earlier rule has moved %s away; move it once, and copy it from there", r.from)
-	case relate(source.Item(), target.Item()) == unrelated:
-		return cannotBecome(from, source, to, target)
-	}
-	if err := p.checkLists(r); err != nil || !p.joinsLists(r) {
-		return err
-	}
-	return fmt.Errorf("%s and %s are in different lists; move the one list to the other first, or write [0]", r.from, r.to)
-}
-
-func cannotBecome(from fieldpath.Path, source *schema.Node, to fieldpath.Path, target *schema.Node) error {
-	return fmt.Errorf("%s (%s) cannot become %s (%s); use a rule that changes its value, such as cel",
-		from, source.Describe(), to, target.Describe())
-}
-
-// noteChoices warns where a move leaves a value without effect, and the rule does not say so.
-func (p *planner) noteChoices(r route) {
-	from, to := r.from.Names(), r.to.Names()
-	warn := func(warning string) {
-		if from[0].Name == "spec" {
-			path, _ := p.old.Resolve(from)
-			p.changes = append(p.changes, Change{Path: path.String(), Change: Removed, Step: "move", Warning: warning})
-		}
-	}
-	isTarget := func(earlier fieldpath.Path) bool { return slices.Equal(earlier, to) }
-	if p.old.At(to) != nil && slices.ContainsFunc(p.targets, isTarget) {
-		warn(fmt.Sprintf("an earlier rule moves another field to %s, and that one wins; "+
-			"correct the target, or use a union rule", to))
-	}
-	p.targets = append(p.targets, to)
-	if _, inner := splitAt(p.old, from, sharedNames(from, to)); len(inner.Names()) < len(inner) {
-		p.firsts = append(p.firsts, from)
-	}
-}
-
-// joinsLists is true for a move from every item of one list to those of another.
-func (p *planner) joinsLists(r route) bool {
-	from, to := listsOf(r)
-	return from != nil && p.old.At(from).IsList() && p.targetSchema(to).IsList()
-}
-
-// listsOf returns the lists, apart from those that they share, of which both paths name every item; or nil.
-func listsOf(r route) (from, to fieldpath.Path) {
-	shared := sharedNames(r.from.Names(), r.to.Names())
-	list := func(path fieldpath.Path) fieldpath.Path {
-		for i, segment := range path[:len(path)-1] {
-			if segment.Kind == fieldpath.AnyIndex && len(path[:i].Names()) > shared {
-				return path[:i]
-			}
-		}
-		return nil
-	}
-	if from, to = list(r.from), list(r.to); from == nil || to == nil || isWithin(from, initPath) != isWithin(to, initPath) {
-		return nil, nil
-	}
-	return from, to
-}
-
 // isAutomatic is true for the move that needs no rule, where that can do it.
 func (p *planner) isAutomatic(r route) bool {
 	return isWithin(r.from, initPath) && sameNames(r.to, inForProvider(r.from)) &&
@@ -197,33 +126,6 @@ func (p *planner) referenceRoutes(r route) (routes []route) {
 		}
 	}
 	return routes
-}
-
-// checkLists refuses a move that would have to choose among a list's items.
-func (p *planner) checkLists(r route) error {
-	shared := sharedNames(r.from.Names(), r.to.Names())
-	for _, path := range []fieldpath.Path{r.from, r.to} {
-		names := 0
-		for i, segment := range path {
-			if !segment.IsItem() {
-				names++
-			}
-			wasList, isEvery := p.old.At(path[:i]).IsList(), segment.Kind == fieldpath.AnyIndex
-			staysList := wasList && p.next.At(path[:i]).IsList()
-			switch {
-			case names <= shared && segment.Kind == fieldpath.Index && staysList:
-				return fmt.Errorf("a move inside a list applies to all of its items; write %s[*]", path[:i])
-			case isWithin(r.from, initPath) != isWithin(r.to, initPath) && wasList && isEvery:
-				return fmt.Errorf("%s can merge by index only into the same path of forProvider, "+
-					"which the older version must have too; use a hook", r.from)
-			case names <= shared || i == len(path)-1 && isEvery:
-			case segment.Kind == fieldpath.AnyKey || isEvery && staysList || segment.Index > 0:
-				return fmt.Errorf("%s and %s are not in the same list or map, so only a first item can move; "+
-					"write [0], or use a hook", r.from, r.to)
-			}
-		}
-	}
-	return nil
 }
 
 // rename plans a move to a field that the old version lacks. The target may be
@@ -332,6 +234,12 @@ func splitAt(root *schema.Node, path fieldpath.Path, names int) (in, inner field
 		}
 	}
 	return in, inner
+}
+
+// entersList reports whether a path goes into a list after its first names.
+func entersList(root *schema.Node, path fieldpath.Path, names int) bool {
+	_, inner := splitAt(root, path, names)
+	return len(inner.Names()) < len(inner)
 }
 
 // sharedNames counts the blocks that two fields are both in.

@@ -60,6 +60,8 @@ func TestWhatComposedRulesWarnOf(t *testing.T) {
 		{"{a: {x: str, w: str}}", "{b: {c: {z: str}}}", []string{"move: {from: a.x, to: a.z}", "move: {from: a, to: b.c}"}, []string{"spec.a.w"}},
 		{"{a: {x: str, w: str}}", "{b: {c: {x: str}}}", []string{"move: {from: a, to: b.c}", "drop: a.w"}, nil},
 		{"{a: {x: str, w: str}}", "{b: {c: {x: str}}}", []string{"move: {from: a, to: b.c}", "drop: b.c.w"}, nil},
+		{"{a: [{x: str}]}", "{b: [{z: str}]}", []string{"move: {from: a.x, to: b.z}"}, []string{"spec.a[*].x"}},
+		{"{a: [{x: str}]}", "{b: [{z: str}]}", []string{"move: {from: 'a[0].x', to: 'b[0].z'}"}, nil},
 		{"{a: 'str=x,y'}", "{a: 'strs=x,y'}", []string{"split: {path: a, separator: ','}"}, nil},
 		{"{a: 'str=x,y'}", "{a: strs=x}", []string{"split: {path: a, separator: ','}"}, []string{"spec.a"}},
 	} {
@@ -116,6 +118,17 @@ func TestRulesThatWorkTogetherNeedNoVia(t *testing.T) {
 	project := load(t, crd, rules("move: {from: b, to: c.d}", "move: {from: a, to: b}", "duration: {path: wait, unit: s}"))
 	if got := vias(project); got != 1 {
 		t.Errorf("the plan has %d via steps, want one for the duration", got)
+	}
+}
+
+func TestALongChainOfRulesIsPlanned(t *testing.T) {
+	var chain []string
+	for i := range 60 {
+		chain = append(chain, fmt.Sprintf("move: {from: f%d, to: f%d}", i, i+1))
+	}
+	project := load(t, testkit.CRD(t, "Thing", "{f0: str}", "{f60: str}"), rules(chain...))
+	if got := vias(project); got != len(chain) {
+		t.Errorf("the plan has %d via steps, want %d", got, len(chain))
 	}
 }
 

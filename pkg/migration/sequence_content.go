@@ -26,8 +26,8 @@ func (s *sequence) extract(e edit, content fieldpath.Path) error {
 	field := s.freeField(parentOf(content), lastName(e.to[0]))
 	out, onward := embedEdit(e.from[0], content), moveEdit(e.rule, field, e.to[0])
 	out.to = append(out.to, field)
+	s.reportMove(e.from[0], e.to[0])
 	s.moves = append(s.moves, route{e.from[0].Names(), field})
-	s.report([]Change{{Path: e.from[0].String(), Change: Removed, Step: "move", Detail: "moves to " + e.to[0].String()}}, nil)
 	if sameNames(field, e.to[0]) {
 		return s.compute(out)
 	}
@@ -40,7 +40,7 @@ func (s *sequence) extract(e edit, content fieldpath.Path) error {
 func (s *sequence) embed(e edit, content fieldpath.Path) error {
 	source, _ := s.old.Resolve(e.from[0])
 	field := e.from[0].Names()
-	s.report([]Change{{Path: source.String(), Change: Removed, Step: "move", Detail: "moves to " + e.to[0].String()}}, s.moves)
+	s.reportMove(source, e.to[0])
 	if !sameNames(parentOf(field), parentOf(content)) || sameNames(field, content) {
 		field = s.freeField(parentOf(content), lastName(field))
 		if err := s.moveValue(moveEdit(e.rule, e.from[0], field), false); err != nil {
@@ -60,6 +60,10 @@ func (s *sequence) embed(e edit, content fieldpath.Path) error {
 	in.from = append(in.from, field)
 	s.moves = append(s.moves, route{field, e.to[0].Names()})
 	return s.compute(in)
+}
+
+func (s *sequence) reportMove(from, to fieldpath.Path) {
+	s.report([]Change{{Path: from.String(), Change: Removed, Step: "move", Detail: "moves to " + to.String()}}, s.moves)
 }
 
 func embedEdit(path, content fieldpath.Path) edit {

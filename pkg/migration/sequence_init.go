@@ -1,8 +1,6 @@
 package migration
 
 import (
-	"slices"
-
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -19,8 +17,9 @@ func (s *sequence) leaveInit() {
 				continue
 			}
 			block := parentOf(from.Names())
-			for _, name := range s.old.At(block).Item().UnitOf(lastName(from)).Members() {
-				if s.canLeave(block.Child(name)) {
+			next = next.With(from, nil)
+			for _, name := range s.old.At(block).Item().UnitOf(lastName(from)).References {
+				if s.next.At(block.Child(name)) == nil && s.canMerge(block.Child(name)) {
 					next = next.With(block.Child(name), nil)
 				}
 			}
@@ -33,9 +32,13 @@ func (s *sequence) leaveInit() {
 }
 
 func (s *sequence) canLeave(path fieldpath.Path) bool {
-	if !isWithin(path, initPath) || s.old.At(path) == nil || slices.Contains(path[len(path)-1:], fieldpath.EveryKey) {
+	if !isWithin(path, initPath) || s.old.At(path) == nil || path[len(path)-1].Kind != fieldpath.Field {
 		return false
 	}
-	target := s.targetOf(path, s.later)
-	return target.arrives && !target.inInit && s.old.At(inForProvider(path)).Covers(s.old.At(path))
+	target := s.targetOf(path)
+	return target.arrives && !target.inInit && s.canMerge(path)
+}
+
+func (s *sequence) canMerge(path fieldpath.Path) bool {
+	return s.old.At(inForProvider(path)).Covers(s.old.At(path))
 }

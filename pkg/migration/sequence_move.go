@@ -17,22 +17,25 @@ func (s *sequence) applyMove(e edit) error {
 		return invalidf("%s moves to itself; remove the rule", s.text(e, from))
 	case list != nil && s.joinsItems(list, newList):
 		return s.moveItems(e, list, newList)
-	case schemaAt(s.old, from) == nil && s.hasMoved(e):
+	case list != nil && s.old.At(from) != nil && s.joinsLists(route{from, to}):
+		return invalidRule{s.checkRoute(route{from, to})}
+	case schemaAt(s.old, from) == nil && s.hasMoved(from, to):
 		return nil
 	case schemaAt(s.old, from) == nil:
 		return s.noSource(e, from)
-	case !s.targetOf(to, s.later).arrives:
+	case !s.targetOf(to).arrives:
 		return s.noTarget(e, to)
 	}
 	if err := s.checkArrival(from, schemaAt(s.old, from), to); err != nil {
 		return err
 	}
+	s.warnOfLaterItems(route{from, to})
 	return s.moveValue(e, true)
 }
 
 // checkArrival refuses a value that the newer version would only stash.
 func (s *sequence) checkArrival(from fieldpath.Path, value *schema.Node, to fieldpath.Path) error {
-	target := s.targetOf(to, s.later)
+	target := s.targetOf(to)
 	if target.node != nil && relate(value.Item(), target.node.Item()) == unrelated {
 		return invalidRule{cannotBecome(from.Names(), value, target.path, target.node)}
 	}
@@ -41,8 +44,8 @@ func (s *sequence) checkArrival(from fieldpath.Path, value *schema.Node, to fiel
 
 // joinsItems is true if a list is gone, or has moved, and the other one takes its items.
 func (s *sequence) joinsItems(list, newList fieldpath.Path) bool {
-	return s.old.At(list).IsList() && s.old.At(newList) == nil && s.next.At(list) == nil && s.targetSchema(newList).IsList() ||
-		s.hasMoved(moveEdit(nil, list, newList))
+	isGone := s.old.At(list).IsList() && s.next.At(list) == nil
+	return isGone && s.old.At(newList) == nil && s.targetSchema(newList).IsList() || s.hasMoved(list, newList)
 }
 
 // moveItems takes a move between the items of two lists as that of the list, and then one in its items.
@@ -63,7 +66,7 @@ func (s *sequence) moveItems(e edit, list, newList fieldpath.Path) error {
 	return s.applyMove(inner)
 }
 
-// followList lets later rules go on naming a list's items by its older name. What leaves the list leaves its first item.
+// followList lets later moves take a value out of a list by its older name, and so from its first item.
 func (s *sequence) followList(list, newList fieldpath.Path) {
 	for _, e := range s.later {
 		for i, from := range e.from {
@@ -75,9 +78,8 @@ func (s *sequence) followList(list, newList fieldpath.Path) {
 }
 
 // hasMoved is true for a list's own rule, after a rule for its items has moved it.
-func (s *sequence) hasMoved(e edit) bool {
-	return slices.ContainsFunc(s.moves, route{e.from[0], e.to[0]}.equal) &&
-		s.old.At(e.from[0]) == nil && s.old.At(e.to[0]).IsList()
+func (s *sequence) hasMoved(list, newList fieldpath.Path) bool {
+	return slices.ContainsFunc(s.moves, route{list, newList}.equal) && s.old.At(list) == nil && s.old.At(newList).IsList()
 }
 
 // before applies something with an edit yet to come.
@@ -111,7 +113,7 @@ func (s *sequence) afterMove(from, written fieldpath.Path) (*schema.Node, error)
 	routes := append([]route{{from, to}}, s.references(from, to)...)
 	for _, r := range routes {
 		// A list's later items keep the field.
-		if _, inner := splitAt(s.old, r.from, sharedNames(r.from, r.to)); len(inner.Names()) == len(inner) {
+		if !entersList(s.old, r.from, sharedNames(r.from, r.to)) {
 			next = next.With(r.from, nil)
 		}
 	}
@@ -136,7 +138,7 @@ func (s *sequence) afterMove(from, written fieldpath.Path) (*schema.Node, error)
 
 // references returns the routes of a value's reference and selector, which get the names that they have in the end.
 func (s *sequence) references(from, to fieldpath.Path) []route {
-	routes := s.referenceRoutes(route{from, s.targetOf(to, s.later).path})
+	routes := s.referenceRoutes(route{from, s.targetOf(to).path})
 	for i, r := range routes {
 		routes[i].to = parentOf(to).Child(lastName(r.to))
 	}

@@ -27,7 +27,7 @@ func (s *sequence) applyStep(e edit) error {
 	if err := s.checkFields(e); err != nil {
 		return err
 	}
-	if e.from == nil && isWithin(e.to[0], initPath) && !s.targetOf(e.to[0], s.later).inInit {
+	if e.from == nil && isWithin(e.to[0], initPath) && !s.targetOf(e.to[0]).inInit {
 		return errSkipped // the rule in forProvider gives the results
 	}
 	return s.computeInOneBlock(e)
@@ -43,7 +43,7 @@ func (s *sequence) checkFields(e edit) error {
 		if readsBlock(e.rule) && s.old.At(parentOf(to)) == nil {
 			return s.noSource(e, parentOf(to))
 		}
-		if !s.targetOf(to, s.later).arrives {
+		if !s.targetOf(to).arrives {
 			return s.noTarget(e, to)
 		}
 	}
@@ -103,10 +103,12 @@ func (s *sequence) blockOf(e edit) fieldpath.Path {
 	}
 	end := len(first) - 1
 	for ; end > 1; end-- {
-		_, inner := splitAt(s.old, first[:end+1], min(shared, end))
 		_, block := s.old.At(first[:end]).Enter(nil)
-		isOne := len(inner.Names()) == len(inner) && !slices.Contains(first[min(shared, end):end], fieldpath.EveryKey)
-		if block.IsObject() && !block.IsMap() && contentOf(s.old, first[:end+1]) == nil && isOne {
+		if !block.IsObject() || block.IsMap() || contentOf(s.old, first[:end+1]) != nil {
+			continue
+		}
+		own := min(shared, end)
+		if !entersList(s.old, first[:end+1], own) && !slices.Contains(first[own:end], fieldpath.EveryKey) {
 			break
 		}
 	}
@@ -132,7 +134,7 @@ func (s *sequence) compute(e edit) error {
 	if err != nil {
 		return invalidRule{err}
 	}
-	targets := xslices.Map(e.to, func(to fieldpath.Path) *schema.Node { return s.targetOf(to, s.later).node })
+	targets := xslices.Map(e.to, func(to fieldpath.Path) *schema.Node { return s.targetOf(to).node })
 	rule, before := step.RuleOf(planned), block.Shape()
 	after, err := rule.Gives(before, xslices.Map(targets, (*schema.Node).Shape))
 	var up func(*jsontree.Node)
@@ -181,7 +183,7 @@ func (s *sequence) describe(e edit, targets []*schema.Node) string {
 	}
 	for i, target := range targets {
 		if target != nil {
-			to = append(to, fmt.Sprintf("%s (%s)", s.targetOf(e.to[i], s.later).path, target.Describe()))
+			to = append(to, fmt.Sprintf("%s (%s)", s.targetOf(e.to[i]).path, target.Describe()))
 		}
 	}
 	text := e.rule.Step.Name

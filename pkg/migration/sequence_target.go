@@ -19,48 +19,63 @@ type target struct {
 	inInit bool
 }
 
-func (s *sequence) targetOf(path fieldpath.Path, later []edit) target {
-	var made []target // by the rules that take the value, or a part of it
-	path, isWhole := path.Names(), true
-	for i, e := range later {
-		switch takes := anyOverlap(e.from, []fieldpath.Path{path}); {
-		case e.moves && path.StartsWith(e.from[0].Names()):
-			// A move whose target is nowhere does not apply in this block.
-			moved := e.to[0].Names().With(path[len(e.from[0].Names()):]...)
-			if s.targetOf(e.to[0], later[i+1:]).arrives {
-				path = moved
-			}
-		case takes:
-			for _, to := range e.to {
-				made = append(made, s.targetOf(to, later[i+1:]))
-			}
-			if e.is("copy") || e.is("default") {
-				continue // the value stays
-			}
-			isWhole = false
-			if !e.moves && slices.ContainsFunc(e.from, func(from fieldpath.Path) bool { return path.StartsWith(from.Names()) }) {
-				return merged(target{path: path}, made)
-			}
-		case slices.ContainsFunc(e.to, func(to fieldpath.Path) bool { return isWithin(to.Names(), path) }):
-			isWhole = false
-		}
-	}
-	t := target{path: path}
-	t.node = schemaAt(s.next, path)
-	t.inInit = t.node != nil && isWithin(path, initPath)
-	if t.node == nil && isWithin(path, initPath) {
-		t.node = schemaAt(s.next, inForProvider(path))
-	}
-	t.arrives = t.node != nil
-	if !isWhole {
-		t.node = nil
-	}
-	return merged(t, made)
+// targetOf looks ahead from the current schema.
+func (s *sequence) targetOf(path fieldpath.Path) target {
+	return (&lookahead{s.next, s.later, map[lookup]target{}}).from(path.Names(), 0)
 }
 
-func merged(t target, made []target) target {
-	for _, other := range made {
-		t.arrives, t.inInit = t.arrives || other.arrives, t.inInit || other.inInit
+type lookahead struct {
+	next  *schema.Node
+	edits []edit
+	known map[lookup]target
+}
+
+type lookup struct {
+	path string
+	edit int
+}
+
+// from follows a field through the edits from one on.
+func (l *lookahead) from(path fieldpath.Path, first int) target {
+	for at := first; at < len(l.edits); at++ {
+		if e := l.edits[at]; anyOverlap(slices.Concat(e.from, e.to), []fieldpath.Path{path}) {
+			key := lookup{path.String(), at}
+			if _, isKnown := l.known[key]; !isKnown {
+				l.known[key] = l.through(path, at)
+			}
+			return l.known[key]
+		}
+	}
+	t := target{path: path, node: schemaAt(l.next, path)}
+	t.inInit = t.node != nil && isWithin(path, initPath)
+	if t.node == nil && isWithin(path, initPath) {
+		t.node = schemaAt(l.next, inForProvider(path))
+	}
+	t.arrives = t.node != nil
+	return t
+}
+
+func (l *lookahead) through(path fieldpath.Path, at int) (t target) {
+	e := l.edits[at]
+	holds := func(from fieldpath.Path) bool { return path.StartsWith(from.Names()) }
+	isInside := func(other fieldpath.Path) bool { return isWithin(other.Names(), path) }
+	takes := !e.is("copy") && !e.is("default")
+	switch {
+	case e.moves && holds(e.from[0]) && l.from(e.to[0].Names(), at+1).arrives:
+		return l.from(e.to[0].Names().With(path[len(e.from[0].Names()):]...), at+1)
+	case !e.moves && takes && slices.ContainsFunc(e.from, holds):
+		t.path = path
+	default: // also for a move whose target is nowhere, which does not apply in this block
+		t = l.from(path, at+1)
+	}
+	if takes && slices.ContainsFunc(e.from, isInside) || slices.ContainsFunc(e.to, isInside) {
+		t.node = nil
+	}
+	if anyOverlap(e.from, []fieldpath.Path{path}) {
+		for _, to := range e.to {
+			made := l.from(to.Names(), at+1)
+			t.arrives, t.inInit = t.arrives || made.arrives, t.inInit || made.inInit
+		}
 	}
 	return t
 }

@@ -31,7 +31,7 @@ func (s *sequence) applyMap(e edit) error {
 	if s.old.At(e.from[0]) == nil {
 		return s.noSource(e, e.from[0])
 	}
-	source, target := s.old.At(e.from[0]), s.targetOf(e.to[0], s.later).node
+	source, target := s.old.At(e.from[0]), s.targetOf(e.to[0]).node
 	standard := defaultValue(source)
 	for _, row := range e.rule.Map.Values {
 		if string(typedValue(row.Old, source)) == defaultValue(source).Content() && standard != nil {
@@ -49,7 +49,7 @@ func (s *sequence) applyMap(e edit) error {
 // applyDefault fills in what users set: a short path leaves out status, and initProvider only merges.
 func (s *sequence) applyDefault(e edit) error {
 	path, step := e.to[0], *e.rule.Step
-	field, target := s.old.At(path), s.targetOf(path, s.later)
+	field, target := s.old.At(path), s.targetOf(path)
 	switch {
 	case s.isShort(e) && (path[0].Name != "spec" || isWithin(path, initPath)):
 		return errSkipped
@@ -69,7 +69,7 @@ func (s *sequence) applyDefault(e edit) error {
 	}
 	if isWithin(path, forPath) && step.Settings["value"] != nil {
 		inInit := initPath.With(path[len(forPath):]...)
-		if s.old.At(inInit) != nil || s.targetOf(inInit, s.later).inInit {
+		if s.old.At(inInit) != nil || s.targetOf(inInit).inInit {
 			return invalidf("initProvider can set %s too, and a default in forProvider would override that; "+
 				"remove the field from initProvider, or the rule", path)
 		}
@@ -137,7 +137,7 @@ func (s *sequence) resultNode(e edit, at int, types *shape.Shape, target *schema
 		}
 	}
 	if fills(e) {
-		s.filled = append(s.filled, s.targetOf(e.to[at], s.later).path)
+		s.filled = append(s.filled, s.targetOf(e.to[at]).path)
 	}
 	if target != nil && (rewrites(e) || at > 0) {
 		s.noteAnyValue(target)
@@ -145,7 +145,7 @@ func (s *sequence) resultNode(e edit, at int, types *shape.Shape, target *schema
 	return result
 }
 
-// withDefault gives a step's one result the default that its source's becomes, which the newer version's is held against.
+// withDefault converts the default too, so that it can be compared with the newer version's.
 func (s *sequence) withDefault(e edit, next *schema.Node, up func(*jsontree.Node)) *schema.Node {
 	if len(e.to) != 1 || e.is("embed") || fills(e) {
 		return next

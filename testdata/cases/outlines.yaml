@@ -599,3 +599,21 @@
   - name: each value gets its own place
     given: {conditions: [{type: a}], next: {conditions: [{type: b, reason: c}]}, selector: {app: x}, schedule: 5 4}
     want: {former: {conditions: [{type: a}]}, conditions: [{type: b, reason: c}], selector: {matchLabels: {app: x}}, schedule: {minute: "5", hour: "4"}}
+
+- name: references and first items, in rules that build on each other
+  versions:
+  - {for: &old {vpc: str, vpcRef: ref vpc, vpcSelector: selector vpc, window: [{wait: str, day: str}], old: str, seconds: int}, init: *old}
+  - {for: {net: {id: str, idRef: ref id, idSelector: selector id}, window: {day: str}, wait: int, seconds: int}, init: {}}
+  rules:
+  - move: {from: vpc, to: network}
+  - move: {from: network, to: net.id}
+  - duration: {from: "window[0].wait", to: wait, unit: s}
+  - duration: {from: old, to: seconds, unit: s}
+  cases:
+  - {name: a reference goes along, given: {init: {vpcRef: {name: a}}}, want: {for: {net: {idRef: {name: a}}}}}
+  - {name: it still loses as a unit, given: {for: {vpc: a}, init: {vpcSelector: {}}}, want: {for: {net: {id: a}}}}
+  - name: only the first item's value is taken
+    given: {for: {window: [{wait: 1m, day: a}, {wait: 2m}]}}
+    want: {for: {window: {day: a}, wait: 60}}
+  - {name: a result fills a field that was there, given: {for: {old: 1m}}, want: {for: {seconds: 60}}}
+  - {name: and loses to its value, given: {for: {old: 1m, seconds: 5}}, want: {for: {seconds: 5}}}
