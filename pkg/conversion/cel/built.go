@@ -1,6 +1,7 @@
 package cel
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -64,7 +65,12 @@ func sortKeys(entries traits.Mapper) ref.Val {
 	return &sortedMap{entries, keys}
 }
 
-func compareKeys(a, b ref.Val) int { return int(a.(traits.Comparer).Compare(b).(types.Int)) }
+func compareKeys(a, b ref.Val) int {
+	if text, ok := a.(types.String); ok {
+		return cmp.Compare(text, b.(types.String)) // CEL's own comparison allocates
+	}
+	return int(a.(traits.Comparer).Compare(b).(types.Int))
+}
 
 func isKey(value ref.Val) bool {
 	switch value.(type) {

@@ -96,6 +96,34 @@ func TestResults(t *testing.T) {
 	}
 }
 
+// Kubernetes' libraries must take self's lists and maps as they take their own.
+func TestLibrariesReadSelf(t *testing.T) {
+	for _, text := range []string{
+		"self.zones.join() == 'ba' && self.zones.join(',') == 'b,a'",
+		"self.zones.min() == 'a' && !self.zones.isSorted() && self.zones.indexOf('a') == 1",
+		"self.rules.map(r, r.port).sum() == 3",
+		"self.zones.reverse() == ['a', 'b'] && self.zones.slice(1, 2) == ['a'] && ['b', 'a'] == self.zones",
+		"[self.zones, self.zones].flatten().distinct() == self.zones",
+		"self.rules.sortBy(r, -r.port)[0] == self.rules[1] && self.rules[0] in self.rules",
+		"sets.equivalent(self.zones, ['a', 'b']) && sets.contains(self.rules, [self.rules[1]])",
+		"self.zones[?5].or(self.zones.last()).value() == 'a' && self.tags[?'q'] == optional.none()",
+		"[self.?unset, self.?host].unwrapOpt() == ['db']",
+		"self.zones.exists(i, z, i == 1 && z == 'a') && self.tags.all(k, v, size(v) == 1)",
+		`'%s %s'.format([self.zones, self.tags]) == '["b", "a"] {"a":"2", "m":"3", "z":"1"}'`,
+		"self.host.replace('b', 'x') == 'dx' && 'aaa'.replace('a', self.host, 1) == 'dbaa'",
+		"!optional.ofNonZeroValue(self.tags.transformMap(k, v, false, v)).hasValue()",
+		"optional.ofNonZeroValue(self.zones).hasValue() && optional.ofNonZeroValue(self.disk).hasValue()",
+		"!format.dns1123Label().validate(self.host).hasValue()",
+		"type(self.tags) == map && type(self.zones) == list && type(self.free.f) == double",
+		"self.port in [1, 5432] && self.port > 1.5 && self.at.getHours('+02:00') == 7",
+	} {
+		got, err := compiled(t, text, blockType).Eval(tree(t, block), new(uint64))
+		if err != nil || got.String() != "true" {
+			t.Errorf("%s gives %s, %v", text, got, err)
+		}
+	}
+}
+
 func TestFailures(t *testing.T) {
 	for text, want := range map[string]string{
 		"self.unset":                      "no such key: unset",

@@ -33,6 +33,7 @@ func TestLimits(t *testing.T) {
 		"[dyn('a')]" + strings.Repeat(".map(a, a + a)", 40):                 errCost,
 		"'%.999999999f'.format([1.0]).size()":                               nil,
 		"lists.range(8).map(i, self.text)":                                  errSize,
+		"self.list.slice(0, 15000).map(a, {'name': a, 'on': true}).size()":  nil,
 		"lists.range(7).map(i, self.text)":                                  nil,
 		"self.text.replace('a', self.text, 2)":                              nil,
 		"self.list.map(a, size(self.list)).size()":                          nil,
@@ -112,7 +113,8 @@ func TestTheMachinesTimeZoneDoesNotCount(t *testing.T) {
 
 func TestTheResultSharesNothingWithSelf(t *testing.T) {
 	self := tree(t, block)
-	got, err := compiled(t, "[self.disk, self.disk.gb > 0 ? self.disk : null, self.rules]", blockType).Eval(self, new(uint64))
+	e := compiled(t, "[self.disk, self.disk.gb > 0 ? self.disk : null, self.rules]", blockType)
+	got, err := e.Eval(self, new(uint64))
 	if err != nil {
 		t.Fatal(err)
 	}

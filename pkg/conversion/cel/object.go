@@ -74,6 +74,15 @@ func (o *object) Contains(key ref.Val) ref.Val {
 	return types.Bool(found)
 }
 
+// Fold spares a loop over keys and values the iterator.
+func (o *object) Fold(folder traits.Folder) {
+	for _, key := range o.sortedKeys() {
+		if !folder.FoldEntry(key, o.Get(key)) {
+			return
+		}
+	}
+}
+
 func (o *object) Equal(other ref.Val) ref.Val {
 	entries, ok := other.(traits.Mapper)
 	if !ok || entries.Size() != o.Size() {

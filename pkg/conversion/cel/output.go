@@ -118,9 +118,7 @@ func textOf(value ref.Val) (string, error) {
 	case types.Timestamp:
 		text, err := v.MarshalText()
 		return string(text), err
-	case types.Duration:
-		return v.Duration.String(), nil
-	case kubecel.Quantity, *kubecel.Quantity, kubecel.URL, kubecel.IP, kubecel.CIDR, kubecel.Semver:
+	case types.Duration, kubecel.Quantity, *kubecel.Quantity, kubecel.URL, kubecel.IP, kubecel.CIDR, kubecel.Semver:
 		return fmt.Sprint(v.Value()), nil
 	}
 	return "", fmt.Errorf("%s has no form in JSON", value.Type().TypeName())
