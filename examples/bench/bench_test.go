@@ -1,7 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -25,6 +28,7 @@ func TestBothSidesGiveTheSameObject(t *testing.T) {
 	if diff := cmp.Diff(hub.Spec, s.converted.Spec) + cmp.Diff(hub.Status.AtProvider, s.converted.Status.AtProvider); diff != "" {
 		t.Error(diff)
 	}
+	checkCELRules(t, s)
 	known := map[string]bool{}
 	for _, c := range s.cases() {
 		if known[c.name] = true; c.run() != nil {
@@ -34,6 +38,19 @@ func TestBothSidesGiveTheSameObject(t *testing.T) {
 	for _, row := range slices.Concat(besideUpjet, besideTheLeast, tenfold) {
 		if !known[row.ours] || !known[row.other] {
 			t.Errorf("a row names no case: %+v", row)
+		}
+	}
+}
+
+// An expression that fails would be cheap, and the review would still succeed.
+func checkCELRules(t *testing.T, s *subjects) {
+	for want, handler := range map[string]http.Handler{
+		`"version":"v1.34"`: s.celValue, `"version":"eu-west-1/1.34"`: s.celBlock, `"team":"vplatform"`: s.celMap,
+	} {
+		answer := httptest.NewRecorder()
+		handler.ServeHTTP(answer, httptest.NewRequest(http.MethodPost, "/convert", bytes.NewReader(reviewOf(s.typical, 1, "v1beta2"))))
+		if text := answer.Body.String(); !strings.Contains(text, want) || strings.Contains(text, "gave") {
+			t.Errorf("want %s, and nothing saved: %s", want, text)
 		}
 	}
 }

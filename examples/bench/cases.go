@@ -22,12 +22,14 @@ import (
 //go:embed typical.yaml
 var typicalYAML []byte
 
-// subjects are the objects and the two webhooks.
+// subjects are the objects and the webhooks.
 type subjects struct {
 	small, typical, large, larger *v1beta1.Cluster
 	// converted is the typical object as v1beta2.
 	converted      *v1beta2.Cluster
 	convgen, upjet http.Handler
+	// These have one cel rule more than convgen.
+	celValue, celBlock, celMap http.Handler
 }
 
 func newSubjects() (*subjects, error) {
@@ -38,10 +40,13 @@ func newSubjects() (*subjects, error) {
 	s.small.TypeMeta, s.small.Name, s.small.UID = s.typical.TypeMeta, s.typical.Name, s.typical.UID
 	s.small.Spec.ForProvider.AccessConfig, s.small.Spec.InitProvider.RoleArn = s.typical.Spec.ForProvider.AccessConfig, s.typical.Spec.InitProvider.RoleArn
 	s.large, s.larger = withAddons(s.typical, 500), withAddons(s.typical, 5000)
-	var convgenErr, upjetErr error
+	var convgenErr, upjetErr, valueErr, blockErr, mapErr error
 	s.convgen, convgenErr = conversions.Handler()
 	s.upjet, upjetErr = upjetHandler()
-	return s, errors.Join(convgenErr, upjetErr, bench.ConvertClusterV1beta1ToV1beta2(s.typical, s.converted))
+	s.celValue, valueErr = handlerWith(celOnAValue)
+	s.celBlock, blockErr = handlerWith(celOnABlock)
+	s.celMap, mapErr = handlerWith(celOnAMap)
+	return s, errors.Join(convgenErr, upjetErr, valueErr, blockErr, mapErr, bench.ConvertClusterV1beta1ToV1beta2(s.typical, s.converted))
 }
 
 func withAddons(cluster *v1beta1.Cluster, count int) *v1beta1.Cluster {
@@ -78,6 +83,9 @@ func (s *subjects) cases() (cases []*benchCase) {
 		return nil
 	})
 	add("review, 500 typical", post(s.convgen, body))
+	add("review with CEL on a value, 500 typical", post(s.celValue, body))
+	add("review with CEL on a block, 500 typical", post(s.celBlock, body))
+	add("review with CEL on a map, 500 typical", post(s.celMap, body))
 	add("review down, 500 typical", post(s.convgen, reviewOf(s.converted, 500, "v1beta1")))
 	add("upjet review, 500 typical", post(s.upjet, body))
 	add("review, 5000 typical", post(s.convgen, reviewOf(s.typical, 5000, "v1beta2")))

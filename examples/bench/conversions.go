@@ -38,6 +38,9 @@ var (
 		{"typed conversion down, to DeepCopy", "typed down, typical", "DeepCopy, typical", 2},
 		{"review of 500 up, to `json.Valid` on that body", "review, 500 typical", "json.Valid, 500 typical", 2},
 		{"review of 500 down, to the same", "review down, 500 typical", "json.Valid, 500 typical", 2},
+		{"review of 500 with a `cel` rule on a value, to one without", "review with CEL on a value, 500 typical", "review, 500 typical", 2},
+		{"the same, with a rule on a block", "review with CEL on a block, 500 typical", "review, 500 typical", 2},
+		{"the same, with a rule that loops over ten tags", "review with CEL on a map, 500 typical", "review, 500 typical", 0},
 	}
 	tenfold = []comparison{
 		{"objects in a review", "review, 5000 typical", "review, 500 typical", 12},

@@ -22,12 +22,12 @@ type footprint struct {
 }
 
 func (p *provider) benchLinking(out io.Writer, rounds int) error {
-	log.Print("linking: building two programs")
+	log.Print("linking: building three programs")
 	binaries, err := p.buildPrograms()
 	if err != nil {
 		return err
 	}
-	var samples [2][]footprint
+	var samples [3][]footprint
 	for range 10 * rounds {
 		for i, binary := range binaries {
 			sample, err := measureFootprint(binary)
@@ -37,14 +37,18 @@ func (p *provider) benchLinking(out io.Writer, rounds int) error {
 			samples[i] = append(samples[i], sample)
 		}
 	}
-	rows := [][]string{{"cost", "without", "with", "more"}}
+	rows := [][]string{{"cost", "without", "with", "more", "with CEL", "more again"}}
 	add := func(title string, format func(int64) string, pick func(footprint) int64) {
-		without, with := median(samples[0], pick), median(samples[1], pick)
-		more := "none"
-		if with > without {
-			more = format(with - without)
+		row := []string{title, format(median(samples[0], pick))}
+		for i := 1; i < len(samples); i++ {
+			before, now := median(samples[i-1], pick), median(samples[i], pick)
+			more := "none"
+			if now > before {
+				more = format(now - before)
+			}
+			row = append(row, format(now), more)
 		}
-		rows = append(rows, []string{title, format(without), format(with), more})
+		rows = append(rows, row)
 	}
 	add("binary", mebibytes, func(f footprint) int64 { return f.size })
 	add("start-up", func(n int64) string { return duration(time.Duration(n)) }, func(f footprint) int64 { return f.startUp })
@@ -61,8 +65,8 @@ func median(samples []footprint, pick func(footprint) int64) int64 {
 	return pick(sorted[len(sorted)/2])
 }
 
-// buildPrograms returns the program without the generated package, and the one with it.
-func (p *provider) buildPrograms() (binaries [2]string, err error) {
+// buildPrograms returns the program without the generated package, the one with it, and one with CEL too.
+func (p *provider) buildPrograms() (binaries [3]string, err error) {
 	module := filepath.Join(p.dir, "linking")
 	if err := p.writeModule(module); err != nil {
 		return binaries, err
@@ -70,7 +74,7 @@ func (p *provider) buildPrograms() (binaries [2]string, err error) {
 	if _, err := run(p.dir, p.convgen, "generate", "--crds", "crds", "--out", filepath.Join(module, "conversions")); err != nil {
 		return binaries, err
 	}
-	for i, tag := range []string{"without", "with"} {
+	for i, tag := range []string{"without", "with", "with,cel"} {
 		binaries[i] = filepath.Join(module, tag)
 		if _, err := run(module, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-tags", tag, "-o", binaries[i], "."); err != nil {
 			return binaries, err

@@ -52,4 +52,6 @@ func judged(text string, met bool) string {
 
 func atLeast(value, target float64) string { return judged(figure(value), value >= target) }
 
-func atMost(value, target float64) string { return judged(figure(value), value <= target) }
+func atMost(value, target float64) string {
+	return judged(figure(value), target == 0 || value <= target)
+}
