@@ -47,9 +47,10 @@ func newVersion(source *apiextensionsv1.CustomResourceDefinitionVersion) (*versi
 	return &version{source.Name, root, pruner, asPlanned(pruner), root.Shape().HasNullable()}, nil
 }
 
-// prune removes and lists the fields that the API server would prune, and those of the wrong type.
-func (v *version) prune(o object) []string { return v.pruneBy(v.structural, o) }
+// prune removes the fields that the API server would prune, and those of the wrong type.
+func (v *version) prune(o object) { v.pruneBy(v.structural, o) }
 
+// pruneBy also lists them.
 func (v *version) pruneBy(s *structural.Structural, o object) (problems []string) {
 	options := structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
 	for _, path := range pruning.PruneWithOptions(o, s, true, options) {
