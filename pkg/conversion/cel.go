@@ -27,11 +27,19 @@ var errNoCEL = errors.New(`it has a cel step; import _ "github.com/convgen
 func (c *CEL) compile(h *hopCompiler) error { return h.compute(c.In, c) }
 
 func (c *CEL) effect(t *step.Trip) {
-	if block, name := c.follow(t); block != nil {
+	if block, name := c.interpret(t); block != nil {
 		t.Inexact = t.Inexact || t.Marked(record.Was, block.Child(name), len(block))
+		return
 	}
-	if c.Block {
-		t.Rewrite(c.In) // the expressions may read any of it
+	expressions, results := c.Up, c.To
+	if t.Down {
+		expressions, results = c.Down, c.From
+	}
+	block, name := c.split(t)
+	for i := 0; c.Block && block != nil && i < min(len(expressions), len(results)); i++ {
+		if step.MayRead(expressions[i], name) {
+			t.Also, t.Interpreted = append(t.Also, block.Child(results[i])), true
+		}
 	}
 }
 

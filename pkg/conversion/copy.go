@@ -19,9 +19,9 @@ func (c *Copy) effect(t *step.Trip) {
 			if name == from && !t.Down {
 				t.Also = append(t.Also, block.Child(to).With(t.To[len(block)+1:]...))
 			}
+			t.Filled = t.Filled || name == to && t.Down
 			t.Rewrite(fieldpath.Join(c.In, to))
 		}
-		t.Rewrite(fieldpath.Join(c.In, from))
 	}
 }
 

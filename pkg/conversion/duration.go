@@ -23,7 +23,7 @@ type Duration struct {
 
 func (d *Duration) compile(h *hopCompiler) error { return h.compute(d.In, d) }
 
-func (d *Duration) effect(t *step.Trip) { d.follow(t) }
+func (d *Duration) effect(t *step.Trip) { d.interpret(t) }
 
 func (d *Duration) gives(block *shape.Shape, newer []*shape.Shape) (*shape.Shape, error) {
 	old, err := d.single(block)

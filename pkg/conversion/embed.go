@@ -33,6 +33,8 @@ func (e *Embed) effect(t *step.Trip) {
 	}
 	block, _ := e.split(t)
 	before := t.To
+	_, holdsIt := t.Overlaps(t.Parse(e.In).With(t.Parse(inner)...))
+	t.Rewritten = t.Rewritten || holdsIt
 	rename.effect(t)
 	t.Failed = t.Failed || !slices.Equal(before, t.To) && t.Marked(record.Failed, block, len(block)-1)
 }

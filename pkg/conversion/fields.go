@@ -127,6 +127,13 @@ func (f *Fields) follow(t *step.Trip) (block fieldpath.Path, name string) {
 	return block, name
 }
 
+// interpret is follow for a step that looks into its values.
+func (f *Fields) interpret(t *step.Trip) (block fieldpath.Path, name string) {
+	block, name = f.follow(t)
+	t.Interpreted = t.Interpreted || block != nil
+	return block, name
+}
+
 // split returns the step's block that a value is in, and its field there; or nothing.
 func (f *Fields) split(t *step.Trip) (block fieldpath.Path, name string) {
 	in := t.Parse(f.In)

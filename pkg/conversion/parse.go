@@ -20,7 +20,7 @@ type Parse struct {
 
 func (p *Parse) compile(h *hopCompiler) error { return h.compute(p.In, p) }
 
-func (p *Parse) effect(t *step.Trip) { p.follow(t) }
+func (p *Parse) effect(t *step.Trip) { p.interpret(t) }
 
 func (p *Parse) gives(block *shape.Shape, newer []*shape.Shape) (*shape.Shape, error) {
 	old, err := p.single(block)

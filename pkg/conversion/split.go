@@ -26,7 +26,7 @@ type Join struct {
 func (s *Split) compile(h *hopCompiler) error { return h.compute(s.In, s) }
 func (j *Join) compile(h *hopCompiler) error  { return h.compute(j.In, j) }
 
-func (s *Split) effect(t *step.Trip) { s.follow(t) }
+func (s *Split) effect(t *step.Trip) { s.interpret(t) }
 
 func (s *Split) gives(block *shape.Shape, newer []*shape.Shape) (*shape.Shape, error) {
 	switch {

@@ -30,7 +30,7 @@ type Trip struct {
 	// To is where the value is so far. It need not exist: a stashed field keeps its
 	// path. For a value that is lost or surplus, it is where the value would have gone.
 	To fieldpath.Path
-	// Also are its other places, where a step puts it in several.
+	// Also are its other places, where a step puts it in several, and the fields that are computed from one that stays.
 	Also []fieldpath.Path
 	// Lost says that a move's destination wins, and Surplus that a list's first item does.
 	Lost, Surplus bool
@@ -43,7 +43,9 @@ type Trip struct {
 	// Failed says, by the Marks, that such a rule could not carry all of it. Inexact says that
 	// a CEL rule's way back gives another value, so that convgen cannot tell whether it did.
 	Failed, Inexact bool
-	// Filled says that a default rule sets the field if it is absent.
+	// Interpreted says that such a rule looks into the value, so that it would get a placeholder wrong.
+	Interpreted bool
+	// Filled says that a rule sets the field if it is absent: a default, or going down, a copy.
 	Filled bool
 	// Default is what the way back fills in, if the value is a list's key.
 	Default json.RawMessage
@@ -64,10 +66,19 @@ func (t *Trip) Follow(effects []Effect) {
 			other := Trip{Down: t.Down, Blocks: t.Blocks, Marks: t.Marks, Parsed: t.Parsed, To: path}
 			effects[i](&other)
 			t.Also = append(append(t.Also, other.To), other.Also...)
-			t.Computed, t.Failed, t.Inexact = t.Computed || other.Computed, t.Failed || other.Failed, t.Inexact || other.Inexact
+			t.Interpreted = t.Interpreted || other.Interpreted
+			if t.Computed { // else the value stays whole at To, whatever becomes of a copy
+				t.Failed, t.Inexact = t.Failed || other.Failed, t.Inexact || other.Inexact
+			}
 		}
 	}
 }
+
+// Places returns To and Also.
+func (t *Trip) Places() []fieldpath.Path { return append([]fieldpath.Path{t.To}, t.Also...) }
+
+// IsInput reports whether a rule makes other fields from the value.
+func (t *Trip) IsInput() bool { return t.Computed || len(t.Also) > 0 }
 
 // Parse returns one of a step's paths.
 func (t *Trip) Parse(text string) fieldpath.Path {

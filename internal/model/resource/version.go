@@ -11,6 +11,7 @@ import (
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/crd/validator"
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/model/route"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
@@ -68,6 +69,15 @@ func hasDefaults(n *schema.Node) bool {
 		slices.ContainsFunc(slices.Collect(maps.Values(n.Fields)), hasDefaults))
 }
 
+// Trip follows a path to another version, on the route on which every value that can move does.
+func (k *Kind) Trip(path fieldpath.Path, from, to string) step.Trip {
+	hops := k.Hops(from, to)
+	if len(hops) > 0 && hops[0].From != from {
+		return route.New(hops...).Down(path)
+	}
+	return route.New(hops...).Up(path)
+}
+
 // Follow returns the paths that a value can have in another version: it may move on each hop, or stay.
 func (k *Kind) Follow(path fieldpath.Path, from, to string) []fieldpath.Path {
 	hops, paths := slices.Clone(k.Hops(from, to)), []fieldpath.Path{path}
@@ -83,7 +93,8 @@ func (k *Kind) Follow(path fieldpath.Path, from, to string) []fieldpath.Path {
 				follow = r.Down
 			}
 			for _, p := range paths {
-				next = append(next, follow(p).To)
+				trip := follow(p)
+				next = append(next, trip.Places()...)
 				if !down {
 					next = append(next, r.Counterpart(p))
 				}

@@ -9,7 +9,7 @@ import (
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
-// Route is one hop. It is not safe for concurrent use.
+// Route is one hop, or several in a row. It is not safe for concurrent use.
 type Route struct {
 	effects []step.Effect
 	marks   *record.Record
@@ -18,8 +18,9 @@ type Route struct {
 
 // New returns the route on which every value that can move does. A block that
 // only some values leave stays.
-func New(hop conversion.Hop) *Route {
-	effects := xslices.Map(hop.Steps, func(s conversion.Step) step.Effect { return step.EffectOf(s) })
+func New(hops ...conversion.Hop) *Route {
+	steps := xslices.FlatMap(hops, func(hop conversion.Hop) []conversion.Step { return hop.Steps })
+	effects := xslices.Map(steps, func(s conversion.Step) step.Effect { return step.EffectOf(s) })
 	return &Route{effects: effects, parsed: map[string]fieldpath.Path{}}
 }
 
@@ -31,6 +32,9 @@ func Recorded(hop conversion.Hop, annotation string) *Route {
 	parsed.Consume(hop.To, hop.From, r.marks)
 	return r
 }
+
+// HasVia reports whether a hop has rules that compute fields, or build on each other.
+func HasVia(hop conversion.Hop) bool { return len(hop.Steps) > 0 && hop.Steps[0].Via != nil }
 
 // Up follows a path to the newer version.
 func (r *Route) Up(path fieldpath.Path) step.Trip { return r.follow(step.Trip{To: path}) }
