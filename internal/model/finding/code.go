@@ -33,6 +33,7 @@ var (
 	UnknownField        = Code{"unknown-field"}
 	InvalidValue        = Code{"invalid-value"}
 	ValueLost           = Code{"value-lost"}
+	PossibleLoss        = Code{"possible-loss"}
 	DiffersFromLive     = Code{"differs-from-live"}
 	MayDifferFromLive   = Code{"may-differ-from-live"}
 	LiveUnchecked       = Code{"live-unchecked"}

@@ -39,14 +39,12 @@ func (c Conversion) PinDefaults(object, converted *jsontree.Node, convert Conver
 		unpinned = slices.DeleteFunc(unpinned, func(s setting) bool {
 			paths := c.Follow(s.path)
 			at := slices.IndexFunc(paths, func(to fieldpath.Path) bool {
-				return overlapsAny(to, differing) && to.In(meant) != nil && to.In(converted) == nil
+				return overlapsAny(to, differing) && to.In(meant) != nil && (to.In(converted) == nil || c.isRuled(s.path))
 			})
 			if at >= 0 {
 				p.Object = p.Object.Clone()
 				set(p.Object, s.path, s.value)
-				p.Pins = append(p.Pins, problemf(finding.DefaultDiffers, s.path, "unset, it is %s in %s and %s in %s, "+
-					"so the first is written out",
-					s.value, c.From.Name, show(paths[at].In(actual)), c.To.Name).asWarning())
+				p.Pins = append(p.Pins, c.pin(s, paths[at], actual))
 			}
 			return at >= 0
 		})
@@ -57,6 +55,21 @@ func (c Conversion) PinDefaults(object, converted *jsontree.Node, convert Conver
 		converted, err = convert(p.Object)
 	}
 	return p, err
+}
+
+func (c Conversion) pin(s setting, to fieldpath.Path, actual *jsontree.Node) Problem {
+	if c.TripOf(s.path).Computed {
+		return problemf(finding.DefaultDiffers, s.path, "unset, it is %s in %s, so %s is computed from that",
+			s.value, c.From.Name, to).asWarning()
+	}
+	return problemf(finding.DefaultDiffers, s.path, "unset, it is %s in %s and %s in %s, so the first is written out",
+		s.value, c.From.Name, show(to.In(actual)), c.To.Name).asWarning()
+}
+
+// isRuled reports whether a rule reads a field, or fills it in. Its result is then there without the default too.
+func (c Conversion) isRuled(path fieldpath.Path) bool {
+	trip := c.TripOf(path)
+	return trip.IsInput() || trip.Filled
 }
 
 // CompareDefaults says where an object would change its meaning, with those pins that a copy of it has.

@@ -5,6 +5,7 @@ package validation
 import (
 	"slices"
 
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -59,6 +60,8 @@ type Conversion struct {
 	From, To *resource.Version
 	// Follow returns the paths in To that the value at a path in From can have, and FollowBack the reverse.
 	Follow, FollowBack func(fieldpath.Path) []fieldpath.Path
+	// TripOf says what the rules do to the value at a path in From.
+	TripOf func(fieldpath.Path) step.Trip
 	// Blocks, if there are any, are the only ones whose defaults count.
 	Blocks []fieldpath.Path
 }
@@ -67,6 +70,7 @@ type Conversion struct {
 func Between(api *resource.API, from, to string) (c Conversion, err error) {
 	c.Follow = func(path fieldpath.Path) []fieldpath.Path { return api.Follow(path, from, to) }
 	c.FollowBack = func(path fieldpath.Path) []fieldpath.Path { return api.Follow(path, to, from) }
+	c.TripOf = func(path fieldpath.Path) step.Trip { return api.Trip(path, from, to) }
 	c.From, err = api.Version(from)
 	if err == nil {
 		c.To, err = api.Version(to)

@@ -20,12 +20,16 @@ var update = flag.Bool("update", false, "write the cases' results")
 
 // A case is a folder of files, and in "want" all that migrating it prints. Its comment has the options.
 func TestCases(t *testing.T) {
-	catalog := demoCatalog(t)
+	catalog, rules := demoCatalog(t), rulesCatalog(t)
 	names, _ := filepath.Glob(testkit.Path("pkg", "migration", "manifest", "testdata", "*.txtar"))
 	for _, name := range names {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			archive, err := txtar.ParseFile(name)
 			testkit.Must(t, err)
+			catalog := catalog
+			if strings.HasPrefix(filepath.Base(name), "rules") {
+				catalog = rules
+			}
 			t.Chdir(t.TempDir())
 			var options Options
 			options.AllowLoss = strings.Contains(string(archive.Comment), "--allow-loss")

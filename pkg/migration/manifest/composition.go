@@ -182,10 +182,10 @@ func (e *editor) kubernetesObject(at fieldpath.Path, value *jsontree.Node, outer
 	for _, u := range own {
 		u.writes = true
 	}
-	incomplete := e.incomplete
-	e.incomplete = incomplete || !createsManifest(value)
+	incomplete, partial := e.incomplete, e.partial
+	e.incomplete, e.partial = incomplete || !createsManifest(value), partial || !createsManifest(value)
 	manifest, err := e.anyKind(at.With(desired...), desired.In(value), append(pointers, pointersOf(own)...))
-	e.incomplete = incomplete
+	e.incomplete, e.partial = incomplete, partial
 	if err != nil {
 		return err
 	}

@@ -29,6 +29,8 @@ type editor struct {
 	composed bool
 	// incomplete says that something other than a patch may add to the resource at hand.
 	incomplete bool
+	// partial says that it has only some fields of an object that exists.
+	partial bool
 	// pinned say which defaults are written out, which holds only if the object changes.
 	pinned []problem
 }
@@ -122,6 +124,7 @@ func (e *editor) review(at fieldpath.Path, u *upgrade, pointers []pointer) {
 		e.unchecked++
 	}
 	e.validate(at, u, patches)
+	e.checkUnsetInputs(at, u)
 	e.checkPolicies(at, u.result)
 	for _, o := range u.origins() {
 		if !u.isPinned(o.from) {
@@ -133,6 +136,8 @@ func (e *editor) review(at fieldpath.Path, u *upgrade, pointers []pointer) {
 func (e *editor) reportLosses(at fieldpath.Path, u *upgrade) {
 	for _, p := range u.problems {
 		switch {
+		case p.Code == finding.PossibleLoss && e.AllowLoss:
+			p.Severity, p.Remedy = finding.Warning, ""
 		case p.Code != finding.ValueLost:
 		case e.AllowLoss:
 			p.Severity, p.Problem, p.Remedy = finding.Warning, p.Problem+", so it is dropped", ""

@@ -46,6 +46,12 @@ func demoCatalog(t testing.TB) *migration.Catalog {
 		unserved[:at]+`"served":false`+unserved[at+len(`"served":true`):])
 }
 
+// rulesCatalog has Server, with each rule that computes fields, and Cache, where they meet initProvider.
+func rulesCatalog(t testing.TB) *migration.Catalog {
+	t.Helper()
+	return open(t, testkit.Read(t, testkit.Path("testdata", "rules", "convgen.yaml")), testkit.RuledCRDs(t)...)
+}
+
 func open(t testing.TB, config string, crds ...string) *migration.Catalog {
 	t.Helper()
 	dir := t.TempDir()

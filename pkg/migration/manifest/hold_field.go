@@ -18,7 +18,7 @@ func (r *run) alteredField(o *object, p *kustomize.Patch) (reason string) {
 			old, next := path.In(o.value), path.In(o.successors[0].value)
 			_, differs := difference(nil, old, next)
 			overrides := p.Writes && old == nil && next.Kind() < jsontree.Array // it wins over a moved value, as before
-			if !p.AnyList && differs && !overrides || r.altersInside(o.value, path, p.AnyList) {
+			if !p.AnyList && differs && !overrides || r.altersInside(o.value, path, p) {
 				return fmt.Sprintf("uses %s, which changes", field)
 			}
 		}
@@ -39,13 +39,15 @@ func itemsOf(pattern fieldpath.Path, value *jsontree.Node) (paths []fieldpath.Pa
 }
 
 // altersInside asks the innermost resource that a path leads into.
-func (r *run) altersInside(value *jsontree.Node, path fieldpath.Path, anyList bool) bool {
+func (r *run) altersInside(value *jsontree.Node, path fieldpath.Path, p *kustomize.Patch) bool {
 	for depth := len(path) - 1; depth >= 0; depth-- {
 		t, inner := resource.TypeOf(path[:depth].In(value)), path[depth:]
 		k, _ := r.kinds.Find(t.Name()) // the upgrade has met any error
 		switch {
 		case k == nil || !k.isBehind(t.Version):
-		case anyList:
+		case p.Writes && k.isInput(t.Version, inner):
+			return true
+		case p.AnyList:
 			resolved, _ := k.Schemas[t.Version].Resolve(inner)
 			next, problem := (&upgrade{kind: k, from: t.Version}).follow(resolved, false)
 			return k.Schemas[t.Version].At(inner) != nil && (problem != "" || !slices.Equal(next.Names(), inner))
@@ -63,4 +65,11 @@ func (k *kind) alters(from string, path fieldpath.Path) bool {
 	}
 	next, problem := (&upgrade{kind: k, from: from}).follow(path, false)
 	return problem != "" || !slices.Equal(next, path)
+}
+
+// isInput reports whether a rule makes other fields of the target from the value at a path.
+func (k *kind) isInput(from string, path fieldpath.Path) bool {
+	resolved, _ := k.Schemas[from].Resolve(path)
+	exact, loose := k.Trip(path, from, k.target), k.Trip(resolved, from, k.target) // it may leave out indexes
+	return exact.IsInput() || loose.IsInput()
 }

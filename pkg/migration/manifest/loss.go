@@ -24,12 +24,16 @@ func (u *upgrade) lose(path fieldpath.Path, reason, hint string) {
 func (u *upgrade) track(hop conversion.Hop, next *jsontree.Node) {
 	taken := route.Recorded(hop, next.Get("metadata").Get("annotations").Get(record.Key).Text())
 	possible := route.New(hop)
+	rules := u.newComputed(hop, next)
 	var gone fieldpath.Path
 	u.values = slices.DeleteFunc(u.values, func(t *tracked) bool {
 		if gone != nil && t.from.StartsWith(gone) {
 			return true
 		}
 		trip := taken.Up(t.to)
+		if rules.replaces(t, trip) {
+			return true
+		}
 		if trip.To.In(next) == nil && t.value.Kind() >= jsontree.Array && !trip.Lost {
 			trip.To = possible.Counterpart(t.to) // the record names values, and not the blocks that left with them
 		}
@@ -52,6 +56,7 @@ func (u *upgrade) track(hop conversion.Hop, next *jsontree.Node) {
 		t.to, t.displaces = trip.To, t.displaces || trip.Displaces
 		return reason != "" || trip.Lost && t.value.Len() == 0 || trip.To.In(next) == nil && t.value.Len() == 0
 	})
+	u.values = append(u.values, rules.results()...)
 }
 
 // whyGone says why the next version lacks a value, or returns "".
@@ -66,6 +71,8 @@ func (u *upgrade) whyGone(hop conversion.Hop, t *tracked, trip step.Trip, next *
 		return ""
 	case trip.Surplus:
 		return fmt.Sprintf("%s holds only the first item of this list", hop.To)
+	case trip.Failed && arrived != nil && !jsontree.Equal(value, arrived):
+		return fmt.Sprintf("it loses to what %s holds, and %s has no place for both", trip.To, hop.To)
 	case trip.Lost && (arrived == nil || observed.IsSetting(t.to, value) &&
 		observed.Compare(want, value, arrived).Verdict() != observed.Same):
 		winner := trip.To.String() + " holds"

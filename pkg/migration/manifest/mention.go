@@ -10,6 +10,7 @@ import (
 	"github.com/convgen/convgen/internal/file/rewrite"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/shape"
 )
 
 // search looks through text that the migration has not dealt with.
@@ -126,6 +127,16 @@ func oldMention(at finding.Place, problem, what, remedy string) finding.Finding 
 }
 
 func (k *kind) hadOnlyBefore(path fieldpath.Path) bool {
-	return k.schemaAt(k.target, path) == nil &&
-		slices.ContainsFunc(k.versions, func(v string) bool { return k.isBehind(v) && k.schemaAt(v, path) != nil })
+	field := k.schemaAt(k.target, path)
+	return slices.ContainsFunc(k.versions, func(v string) bool {
+		if field != nil && field.Type != shape.Any || !k.isBehind(v) || k.schemaAt(v, path) == nil {
+			return false
+		}
+		if field == nil {
+			return true
+		}
+		// Schemaless content still has a place for a value that has moved out of it, and nothing else comes there.
+		up, down := k.Trip(path, v, k.target), k.Trip(path, k.target, v)
+		return !up.Computed && !slices.Equal(up.To.Names(), path.Names()) && slices.Equal(down.To.Names(), path.Names())
+	})
 }

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -107,6 +108,11 @@ func (u *upgrade) follow(path fieldpath.Path, writes bool) (next fieldpath.Path,
 		switch {
 		case trip.Surplus:
 			return nil, hop.To + " holds only the first item of this list; remove it"
+		case trip.Computed:
+			return nil, fmt.Sprintf("a rule computes %s from it in %s", listed(trip.Places()), hop.To) + byHand
+		case writes && trip.IsInput():
+			return nil, fmt.Sprintf("a rule computes %s from it in %s, which this patch would not change",
+				listed(trip.Also), hop.To) + byHand
 		case before != nil && after == nil:
 			return nil, hop.To + " has no such field; remove it"
 		case before != nil && !after.Covers(before) || trip.Rewritten:

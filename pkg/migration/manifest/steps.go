@@ -120,13 +120,18 @@ func (c stepCode) oldUseOf(m moved) string {
 		path := m.known(p.Path)
 		isNew := func(other mention.Path) bool { return other.Path.StartsWith(path) && m.known(other.Path) == nil }
 		switch {
-		case len(path) < 2 || p.Declares && !mayWrite || !m.alters(m.from, path):
-		case m.keepsBlock(path) && !encodes.MatchString(c.Lines[p.Line]):
+		case len(path) < 2 || p.Declares && !mayWrite || !m.changesFor(path, mayWrite):
+		case m.keepsBlock(path) && !m.isInput(m.from, path) && !encodes.MatchString(c.Lines[p.Line]):
 			if field := c.alteredFieldIn(m, path, mayWrite); field != nil {
 				return field.String()
 			}
 		case len(path) < len(p.Path) || !slices.ContainsFunc(paths, isNew): // else it only asks if that is there
 			return path.String()
+		}
+	}
+	if m.schemaAt(m.from, forProvider) == nil { // no word marks its paths, so its fields' names must do
+		if field := c.alteredFieldIn(m, nil, mayWrite); field != nil {
+			return field.String()
 		}
 	}
 	for _, line := range c.Lines {
@@ -139,6 +144,11 @@ func (c stepCode) oldUseOf(m moved) string {
 		}
 	}
 	return ""
+}
+
+// changesFor reports whether a step that uses a path must change too.
+func (m moved) changesFor(path fieldpath.Path, mayWrite bool) bool {
+	return m.alters(m.from, path) || mayWrite && m.isInput(m.from, path)
 }
 
 // known returns as much of a path as the old version has, since a method may follow. It is nil for a new path.
@@ -160,8 +170,12 @@ func (m moved) keepsBlock(path fieldpath.Path) bool {
 // alteredFieldIn looks for the fields of a block that a variable may hold.
 func (c stepCode) alteredFieldIn(m moved, block fieldpath.Path, mayWrite bool) (found fieldpath.Path) {
 	m.schemaAt(m.from, block).Walk(block, func(path fieldpath.Path, _ *schema.Node) {
+		if len(path.Names()) < 2 {
+			return
+		}
 		name := path.Names()[len(path.Names())-1].Name
-		if found != nil || !strings.Contains(c.text, name) || !m.alters(m.from, path) || m.keepsBlock(path) {
+		if found != nil || !strings.Contains(c.text, name) || !m.changesFor(path, mayWrite) ||
+			m.keepsBlock(path) && !m.isInput(m.from, path) {
 			return
 		}
 		name = regexp.QuoteMeta(name)

@@ -43,6 +43,8 @@ type tracked struct {
 	value *jsontree.Node
 	// displaces says that it replaced an empty value.
 	displaces bool
+	// computed says that a rule has made it from the value at its origin, and unplaced that the text stays with another.
+	computed, unplaced bool
 }
 
 // problem is a finding at a path of the resource, which may be inside another object.
@@ -116,11 +118,17 @@ func (u *upgrade) followExternalName(hop conversion.Hop, next *jsontree.Node) {
 func (u *upgrade) origins() (origins []origin) {
 	stays := map[string]bool{}
 	for _, t := range u.values {
-		stays[t.to.String()] = stays[t.to.String()] || !t.moves()
+		stays[t.to.String()] = stays[t.to.String()] || !t.moves() && !t.unplaced
 	}
 	taken := map[string]bool{}
 	for _, t := range u.values {
 		from, to := t.from, t.to
+		if t.computed {
+			if !t.unplaced && !taken[to.String()] && to.In(u.result) != nil {
+				origins, taken[to.String()] = append(origins, t.origin), true
+			}
+			continue
+		}
 		if isItem := from[len(from)-1].IsItem(); !isItem && to[len(to)-1].IsItem() {
 			to = to[:len(to)-1] // it is a list now
 		} else if isItem && !to[len(to)-1].IsItem() {
@@ -180,7 +188,11 @@ func (u *upgrade) removeEmptiedBlocks() {
 	}
 }
 
-const takesEffect = "%s lacks this field and %s has it, so it takes effect from now on"
+const (
+	takesEffect = "%s lacks this field and %s has it, so it takes effect from now on"
+	misfit      = "it changes in %s, but is not the %s that %s needs, so it cannot be converted; " +
+		"write such a value, or migrate this by hand"
+)
 
 // reportMisfits reports what did not fit the old version, and so stayed in place. That
 // may be a placeholder, whose value would then have the old version's form.
@@ -188,15 +200,14 @@ func (u *upgrade) reportMisfits() {
 	var odd fieldpath.Path
 	for _, t := range u.values {
 		value, had, want := t.to.In(u.result), u.schemaAt(u.from, t.from), u.schemaAt(u.target, t.to)
-		if value == nil || odd != nil && t.from.StartsWith(odd) || !isContent(t.from) {
+		if value == nil || t.computed || odd != nil && t.from.StartsWith(odd) || !isContent(t.from) {
 			continue
 		}
 		switch fits := want != nil && outermost(want).Admits(value); {
 		case fits && u.takesEffect(t.from, t.to):
 			u.warn(finding.FieldTakesEffect, t.from, takesEffect, u.from, u.target)
 		case !fits && had != nil && !want.Covers(had) && !outermost(had).Admits(t.value):
-			u.refuse(finding.InvalidValue, t.from, "it changes in %s, but is not the %s that %s needs, so it cannot "+
-				"be converted; write such a value, or migrate this by hand", u.target, had.Describe(), u.from)
+			u.refuse(finding.InvalidValue, t.from, misfit, u.target, had.Describe(), u.from)
 		default:
 			continue
 		}

@@ -132,7 +132,7 @@ func (u *upgrade) isReported(path fieldpath.Path, p validation.Problem) bool {
 func (e *editor) checkPlaceholders(at fieldpath.Path, u *upgrade, reported []validation.Problem) {
 	for _, t := range u.values {
 		isHere := func(p validation.Problem) bool { return slices.Equal(p.At, t.to) }
-		if !validation.HasPlaceholder(t.value.Text()) || slices.ContainsFunc(reported, isHere) {
+		if t.computed || !validation.HasPlaceholder(t.value.Text()) || slices.ContainsFunc(reported, isHere) {
 			continue
 		}
 		if keyword := validation.Tightened(u.schemaAt(u.from, t.from), u.schemaAt(u.target, t.to)); keyword != "" {
