@@ -1,156 +1,114 @@
 package migration
 
 import (
-	"bytes"
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/agext/levenshtein"
-
-	"github.com/convgen/convgen/internal/support/xslices"
-	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/crd/schema"
 )
 
-// suggester finds what removed fields may have become. It indexes a block when one of its fields asks.
+// suggester finds what the fields that the newer version cannot hold have become. A wrong rule does more harm than
+// none, so it names a successor only where each of the two is clearly the other's best match.
 type suggester struct {
 	pairs []pair
-	// byBlock has a block's own pair and its fields', by the block's step path.
-	byBlock map[string][]*pair
-	blocks  map[string]*suggestedBlock
+	// The rest is made when the first field asks.
+	*fieldSurvey
+	// rules has the lost fields that have a successor, and taken has those successors.
+	rules map[*surveyed]string
+	taken map[*surveyed]bool
+	// vacant has the types of the new fields in each block that succeed none.
+	vacant map[*surveyed]map[string]bool
 }
 
-type suggestedBlock struct {
-	*pair
-	removed map[string]*pair
-	// The fields that a value can move to.
-	byName, byEnding []*pair
-	byDescription    map[string][]*pair
-}
-
-func (s *suggester) blockOf(field pair) *suggestedBlock {
-	if s.byBlock == nil {
-		s.byBlock, s.blocks = map[string][]*pair{}, map[string]*suggestedBlock{}
-		for i, each := range s.pairs {
-			block := each.stepPath
-			if each.relation != sameBlock {
-				block = parentOf(block)
-			}
-			s.byBlock[block.String()] = append(s.byBlock[block.String()], &s.pairs[i])
-		}
-	}
-	path := parentOf(field.stepPath).String()
-	if s.blocks[path] == nil {
-		s.blocks[path] = newSuggestedBlock(s.byBlock[path])
-	}
-	return s.blocks[path]
-}
-
-func newSuggestedBlock(pairs []*pair) *suggestedBlock {
-	b := &suggestedBlock{pair: new(pair), removed: map[string]*pair{}}
-	for _, each := range pairs {
-		switch name := each.name(); {
-		case each.relation == sameBlock:
-			b.pair = each // it comes before its fields
-		case each.relation == onlyOld:
-			b.removed[name] = each
-		case b.next.ValueOf(name) == name:
-			b.byName = append(b.byName, each)
-		}
-	}
-	b.byEnding = slices.SortedFunc(slices.Values(b.byName), compareEndings)
-	b.byDescription = xslices.GroupBy(b.byName, func(target *pair) string { return target.next.Props.Description })
-	return b
-}
-
-func (p pair) name() string {
-	if len(p.stepPath) == 0 {
-		return ""
-	}
-	return lastName(p.stepPath)
-}
-
-func compareNames(a, b *pair) int { return strings.Compare(a.name(), b.name()) }
-
-func compareEndings(a, b *pair) int {
-	x, y := []byte(strings.ToLower(a.name())), []byte(strings.ToLower(b.name()))
-	slices.Reverse(x)
-	slices.Reverse(y)
-	return bytes.Compare(x, y)
-}
-
-// candidates are all the targets of a block of usual size. In a larger one they are those that start or end
-// most alike or are described alike, so that the time does not grow with the square of its fields.
-func (b *suggestedBlock) candidates(removed *pair) []*pair {
-	const usualSize, nearby = 160, 20
-	if len(b.byName) <= usualSize {
-		return b.byName
-	}
-	around := func(sorted []*pair, compare func(a, b *pair) int) []*pair {
-		at, _ := slices.BinarySearchFunc(sorted, removed, compare)
-		return sorted[max(0, at-nearby):min(len(sorted), at+nearby)]
-	}
-	described := b.byDescription[removed.old.Props.Description]
-	return slices.Concat(around(b.byName, compareNames), around(b.byEnding, compareEndings),
-		around(described, compareNames))
-}
-
-// rule returns a move rule if a removed field looks renamed, and else a
-// drop rule. References follow their value, so they get its rule.
+// rule returns a rule that ends the warning about a lost field, or "" in doubt.
 func (s *suggester) rule(field pair) string {
-	block := s.blockOf(field)
-	removed := cmp.Or(block.removed[block.old.ValueOf(field.name())], &field)
-	var best *pair
-	highest := likelyRename
-	for _, target := range block.candidates(removed) {
-		if score := likeness(removed, target); score > highest {
-			best, highest = target, score
+	if s.fieldSurvey == nil {
+		s.fieldSurvey = surveyFields(s.pairs)
+		s.chooseSuccessors()
+	}
+	lost := s.lost[field.stepPath.String()]
+	if isWithin(field.stepPath, initPath) { // one short path covers both blocks
+		if twin := s.lost[inForProvider(field.stepPath).String()]; twin != nil {
+			lost = twin
 		}
 	}
-	if best == nil || removed.relation != onlyOld {
-		return "- drop: " + rulePath(removed.oldPath)
+	value := lost
+	if lost.value != nil {
+		value = lost.value
 	}
-	return fmt.Sprintf("- move: {from: %s, to: %s}", rulePath(removed.oldPath), rulePath(best.newPath))
+	switch rule := s.rules[value]; {
+	case rule != "" && (value == lost || referenceFollows(lost, value.best.other)):
+		return rule
+	case rule == "" && s.hasNoSuccessor(value):
+		return "- drop: " + rulePath(value.oldPath)
+	}
+	return ""
 }
 
-const (
-	// likelyRename is the likeness that a suggestion must exceed.
-	likelyRename = 0.55
-	// foldPenalty asks more of a field that the older version has too.
-	foldPenalty = 0.2
-)
-
-func likeness(removed, target *pair) float64 {
-	r := relate(removed.old.Item(), target.next.Item())
-	if r == unrelated || r == castable || target.old != nil && !target.old.Covers(removed.old) {
-		return 0
+func (s *suggester) chooseSuccessors() {
+	s.rules, s.taken, s.vacant = map[*surveyed]string{}, map[*surveyed]bool{}, map[*surveyed]map[string]bool{}
+	for _, source := range s.sources {
+		for _, target := range s.candidates(source) {
+			score := likeness(source, target)
+			source.consider(target, score)
+			target.consider(source, score)
+		}
 	}
-	a, b := removed.name(), target.name()
-	score := levenshtein.Similarity(strings.ToLower(a), strings.ToLower(b), nil)
-	sharesPrefix := strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
-	if endsInWord(a, b) || endsInWord(b, a) || target.old == nil && sharesPrefix {
-		score += likelyRename
+	chosen := slices.DeleteFunc(slices.Clone(s.sources), func(source *surveyed) bool {
+		return !source.isSure() || !source.best.other.isSure() || source.best.other.best.other != source
+	})
+	for _, source := range chosen {
+		s.taken[source.best.other] = true
 	}
-	if text := removed.old.Props.Description; text != "" && text == target.next.Props.Description {
-		score += likelyRename
+	for _, source := range chosen {
+		// A block's rule must come before those for what enters it, and they are pasted in any order.
+		if target := source.best.other; !s.isInTakenBlock(target) && s.hasRequiredBeside(target) {
+			s.rules[source] = s.ruleBetween(source, target)
+		}
 	}
-	if target.old != nil {
-		score -= foldPenalty
+	for _, target := range s.targets {
+		if target.isNew && !s.taken[target] && !s.isInTakenBlock(target) {
+			if s.vacant[target.home] == nil {
+				s.vacant[target.home] = map[string]bool{}
+			}
+			s.vacant[target.home][typeFamily(target.node)] = true
+			if target.node.Props.Description == "" {
+				s.vacant[target.home][anyFamily] = true
+			}
+		}
 	}
-	return score
 }
 
-// endsInWord is true for dbName and name.
-func endsInWord(long, short string) bool {
-	return short != "" && strings.HasSuffix(long, strings.ToUpper(short[:1])+short[1:])
+func (s *suggester) isInTakenBlock(target *surveyed) bool {
+	return target.parent != nil && (s.taken[target.parent] || s.isInTakenBlock(target.parent))
 }
 
-// rulePath quotes a path where YAML's flow style needs it.
-func rulePath(path fieldpath.Path) string {
-	text := shorten(path).String()
-	if strings.ContainsAny(text, "[*") {
-		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+// hasRequiredBeside is false if a value would make a new block that lacks a required field.
+func (s *suggester) hasRequiredBeside(target *surveyed) bool {
+	block := target.parent
+	if block == nil || !block.isNew {
+		return true
 	}
-	return text
+	return s.hasRequiredBeside(block) && !slices.ContainsFunc(block.node.Props.Required, func(name string) bool {
+		at, found := slices.BinarySearchFunc(block.children, name, func(field *surveyed, name string) int {
+			return strings.Compare(lastName(field.stepPath), name)
+		})
+		return found && block.children[at] != target && !s.taken[block.children[at]] &&
+			block.children[at].node.Props.Default == nil
+	})
+}
+
+// hasNoSuccessor is true if nothing resembles the field or a part of it, and its block has no new field that it
+// could have become under quite another name, as public becomes private.
+func (s *suggester) hasNoSuccessor(lost *surveyed) bool {
+	vacant := s.vacant[lost.home]
+	isOpen := vacant[anyFamily] || vacant[typeFamily(lost.node)] || len(vacant) > 0 && lost.node.Props.Description == ""
+	return !isOpen && !lost.isRetyped && !pointsElsewhere.MatchString(lost.node.Props.Description) && !lost.resembles(possibleLikeness)
+}
+
+// referenceFollows is true if the rule for a value takes this reference of it along.
+func referenceFollows(reference, target *surveyed) bool {
+	return slices.ContainsFunc(target.references, func(name string) bool {
+		return schema.IsSelector(name) == schema.IsSelector(lastName(reference.stepPath))
+	})
 }
