@@ -52,6 +52,7 @@ func (s *suggester) chooseSuccessors() {
 			score := likeness(source, target)
 			source.consider(target, score)
 			target.consider(source, score)
+			source.isEchoed = source.isEchoed || echoes(source, target)
 		}
 	}
 	chosen := slices.DeleteFunc(slices.Clone(s.sources), func(source *surveyed) bool {
@@ -103,7 +104,8 @@ func (s *suggester) hasRequiredBeside(target *surveyed) bool {
 func (s *suggester) hasNoSuccessor(lost *surveyed) bool {
 	vacant := s.vacant[lost.home]
 	isOpen := vacant[anyFamily] || vacant[typeFamily(lost.node)] || len(vacant) > 0 && lost.node.Props.Description == ""
-	return !isOpen && !lost.isRetyped && !pointsElsewhere.MatchString(lost.node.Props.Description) && !lost.resembles(possibleLikeness)
+	pointsElsewhere := lost.text.Has("instead") || namedSuccessor.MatchString(lost.node.Props.Description)
+	return !isOpen && !pointsElsewhere && !lost.isRetyped && !lost.isEchoed && !lost.resembles(possibleLikeness)
 }
 
 // referenceFollows is true if the rule for a value takes this reference of it along.

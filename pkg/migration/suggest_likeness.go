@@ -25,6 +25,8 @@ type rivalry struct {
 		score float64
 	}
 	second float64
+	// isEchoed is [echoes] for any target.
+	isEchoed bool
 }
 
 func (r *rivalry) consider(other *surveyed, score float64) {
@@ -90,6 +92,12 @@ func nameDifference(source, target *surveyed) (lacking, added words.Set) {
 	return lacking, added
 }
 
+// echoes is true if the way to a new field has all of a name of several words, however far off it is.
+func echoes(source, target *surveyed) bool {
+	lacking, _ := nameDifference(source, target)
+	return target.isNew && len(source.name.Telling()) > 1 && lacking.Telling() == nil
+}
+
 // textLikeness compares descriptions without the names, which they often start with.
 func textLikeness(source, target *surveyed) float64 {
 	a, b := source.text, target.text
@@ -119,14 +127,14 @@ func blockLikeness(source, target *surveyed) float64 {
 	return score
 }
 
-// pointsElsewhere finds where a description says what to use in the field's place.
-var pointsElsewhere = regexp.MustCompile(
+// namedSuccessor finds where a description says what to use in the field's place.
+var namedSuccessor = regexp.MustCompile(
 	`(?is)deprecated.*?\b(?:use|in favou?r of|replaced (?:by|with)|renamed to|moved to)\s+(?:the\s+)?\W*([\w.]*\w)`)
 
 func isToldToUse(source, target *surveyed) bool {
 	if !source.text.Has("deprecat") {
 		return false
 	}
-	match := pointsElsewhere.FindStringSubmatch(source.node.Props.Description)
+	match := namedSuccessor.FindStringSubmatch(source.node.Props.Description)
 	return match != nil && slices.Equal(words.Of(match[1][strings.LastIndex(match[1], ".")+1:]), target.name)
 }

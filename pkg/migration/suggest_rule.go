@@ -167,8 +167,9 @@ func pairsSettings(table, list *schema.Node) string {
 	}
 	item := list.Items
 	own := slices.DeleteFunc(item.Names(), func(name string) bool { return table.Others.Field(name) != nil })
-	keys := slices.DeleteFunc(slices.Clone(own), func(name string) bool {
-		return item.Field(name).Type != shape.String || name != "key" && name != "name" && !slices.Contains(list.Keys, name)
+	keys := xslices.Filter(own, func(name string) bool {
+		isKey := name == "key" || name == "name" || slices.Equal(list.Keys, []string{name})
+		return isKey && item.Field(name).Type == shape.String
 	})
 	if len(keys) != 1 {
 		return ""

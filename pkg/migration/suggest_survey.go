@@ -87,7 +87,8 @@ func (s *fieldSurvey) addPair(each pair) {
 // add files a field, and all that is in one that only one version has.
 func (s *fieldSurvey) add(field surveyed, list *[]*surveyed) *surveyed {
 	field.order = len(s.sources) + len(s.targets)
-	field.name, field.text = words.Of(lastName(spelled(field.stepPath))), words.In(field.node.Props.Description)
+	field.name = words.Of(lastName(spelled(field.stepPath)))
+	field.text = words.Of(field.node.Props.Description).Telling()
 	*list = append(*list, &field)
 	inside, block := field.node.EnterAll(nil)
 	for _, name := range block.Names() {

@@ -124,6 +124,10 @@ var suggestionCases = []struct {
 		texts: map[string]string{"bundle": "Deprecated: please use a resolver."},
 	},
 	{
+		name: "the name's words turn up far away", old: "{a: {b: {timeoutForJoin: str}}, c: {}}",
+		next: "{a: {b: {}}, c: {timeouts: {joinHealthCheck: int}}}",
+	},
+	{
 		name: "another type in atProvider",
 		old:  "{for: {kmsKey: str}, at: {kmsKey: str}}", next: "{for: {kmsKeyId: str}, at: {kmsKeyId: {a: str}}}",
 	},

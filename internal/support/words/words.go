@@ -29,11 +29,11 @@ func Split(text string) (all []string) {
 	return all
 }
 
-// Of returns the words of a name.
+// Of returns the words of a name or a text.
 func Of(name string) Set { return xslices.SortedSet(xslices.Map(Split(name), stem)) }
 
-// In returns the words that tell one description from another.
-func In(description string) Set { return Of(description).Without(filler) }
+// Telling returns the words that tell one field from another.
+func (s Set) Telling() Set { return s.Without(filler) }
 
 var filler = Of("a an and are as at be by can for from has if in is it its of on or s that the this to which will " +
 	"with specifies defines contains allows field optional used value http https info more io com")

@@ -27,7 +27,7 @@ func TestNamesWithTheSameWords(t *testing.T) {
 }
 
 func TestOverlapLeavesFillerOut(t *testing.T) {
-	a, b := words.In("This is the size of a disk."), words.In("Specifies the disk's type")
+	a, b := words.Of("This is the size of a disk.").Telling(), words.Of("Specifies the disk's type").Telling()
 	if got := a.Overlap(b); got != 0.5 {
 		t.Errorf("%q and %q overlap by %v", a, b, got)
 	}
