@@ -22,6 +22,9 @@ type suggester struct {
 
 // rule returns a rule that ends the warning about a lost field, or "" in doubt.
 func (s *suggester) rule(field pair) string {
+	if len(field.stepPath) == 1 {
+		return "" // no rule names all of spec
+	}
 	if s.fieldSurvey == nil {
 		s.fieldSurvey = surveyFields(s.pairs)
 		s.chooseSuccessors()

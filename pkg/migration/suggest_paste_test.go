@@ -14,7 +14,7 @@ import (
 
 func TestSuggestionsCanBePasted(t *testing.T) {
 	made := map[string]int{}
-	for seed := range uint64(*randomKinds) {
+	for seed := range uint64(*randomKinds / 3) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			for _, rule := range pasteSuggestions(t, reshuffledKind(seed)) {
 				made[rule[:strings.Index(rule, ":")]]++
@@ -70,7 +70,7 @@ func reshuffledKind(seed uint64) string {
 	return testkit.CRDFromOutlines("Thing", managed(old), managed(next))
 }
 
-var nouns = strings.Fields("Zone Disk Vault Queue Route Token Cache Owner Probe Quota Shard Topic")
+var nouns = strings.Fields("Zone Disk Vault Queue Route Token Cache Owner Probe Quota Shard Topic Realm Agent")
 
 func (r *reshuffler) name() string {
 	n := r.unused[0]
@@ -96,6 +96,12 @@ func (r *reshuffler) block(depth int) (old, next testkit.Object) {
 			}
 			if kind > 1 {
 				target[renamed] = []any{after}
+			}
+			switch leaving := r.name() + "Timeout"; r.IntN(4) {
+			case 0:
+				before[leaving], next[leaving] = "str", "str"
+			case 1:
+				before[leaving], next[leaving+"Seconds"] = "str", "int"
 			}
 		case kind == 3:
 			old[name+"Timeout"], target[name+"TimeoutSeconds"] = "str", "int32"

@@ -29,7 +29,23 @@ func (s *suggester) ruleBetween(source, target *surveyed) string {
 	if isInPlace {
 		return fmt.Sprintf("- %s: {path: %s%s}", name, rulePath(source.oldPath), settings)
 	}
-	return fmt.Sprintf("- %s: {from: %s, to: %s%s}", name, rulePath(source.oldPath), rulePath(target.newPath), settings)
+	from, to := spelled(source.oldPath), spelled(target.newPath)
+	shared := sharedNames(from.Names(), to.Names())
+	from, to = throughFirstItems(from, shared), throughFirstItems(to, shared)
+	return fmt.Sprintf("- %s: {from: %s, to: %s%s}", name, rulePath(from), rulePath(to), settings)
+}
+
+// throughFirstItems writes [0] for the lists after a path's first names. Each is one block in the other version.
+func throughFirstItems(path fieldpath.Path, names int) fieldpath.Path {
+	path = slices.Clone(path)
+	for i, segment := range path {
+		if !segment.IsItem() {
+			names--
+		} else if names < 0 {
+			path[i].Kind = fieldpath.Index
+		}
+	}
+	return path
 }
 
 // canReach is false if the value would leave or enter a list, a map, or forProvider.

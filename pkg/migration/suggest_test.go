@@ -75,6 +75,10 @@ var suggestionCases = []struct {
 		want: []string{"move: {from: subnet, to: subnetId}"},
 	},
 	{
+		name: "out of a list that becomes one block", old: "for: {disk: [{size: int, kmsKey: str}]}",
+		next: "for: {disk: {size: int}, diskKmsKey: str}", want: []string{"move: {from: 'disk[0].kmsKey', to: diskKmsKey}"},
+	},
+	{
 		name: "a duration", old: "drainTimeout: str", next: "deletion: {drainTimeoutSeconds: int32}",
 		want: []string{"duration: {from: spec.drainTimeout, to: spec.deletion.drainTimeoutSeconds, unit: s}"},
 	},
@@ -102,6 +106,7 @@ var suggestionCases = []struct {
 		texts: map[string]string{"legacy": drainText, "zones": zoneText}, want: []string{"drop: spec.legacy"},
 	},
 
+	{name: "all of spec", old: "a: str", next: "at: {a: str}"},
 	{name: "an opposite", old: "public: bool", next: "private: bool"},
 	{name: "a negation", old: "tlsVerify: bool", next: "skipTlsVerify: bool"},
 	{name: "another unit", old: "retryDelay: int", next: "retryDelayMinutes: int"},
