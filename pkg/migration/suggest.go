@@ -16,7 +16,7 @@ type suggester struct {
 	// rules has the lost fields that have a successor, and taken has those successors.
 	rules map[*surveyed]string
 	taken map[*surveyed]bool
-	// vacant has the types of the new fields in each block that succeed none.
+	// vacant has the types of the new fields that succeed none, for each block around them.
 	vacant map[*surveyed]map[string]bool
 }
 
@@ -72,14 +72,21 @@ func (s *suggester) chooseSuccessors() {
 	}
 	for _, target := range s.targets {
 		if target.isNew && !s.taken[target] && !s.isInTakenBlock(target) {
-			if s.vacant[target.home] == nil {
-				s.vacant[target.home] = map[string]bool{}
-			}
-			s.vacant[target.home][typeFamily(target.node)] = true
-			if target.node.Props.Description == "" {
-				s.vacant[target.home][anyFamily] = true
-			}
+			s.noteVacant(target)
 		}
+	}
+}
+
+func (s *suggester) noteVacant(target *surveyed) {
+	family := typeFamily(target.node)
+	if target.node.Props.Description == "" {
+		family = anyFamily
+	}
+	for block := target.home; block != nil; block = block.parent {
+		if s.vacant[block] == nil {
+			s.vacant[block] = map[string]bool{}
+		}
+		s.vacant[block][family] = true
 	}
 }
 

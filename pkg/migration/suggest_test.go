@@ -108,6 +108,7 @@ var suggestionCases = []struct {
 
 	{name: "all of spec", old: "a: str", next: "at: {a: str}"},
 	{name: "an opposite", old: "public: bool", next: "private: bool"},
+	{name: "an opposite further in", old: "{public: bool, access: {a: str}}", next: "access: {a: str, closed: bool}"},
 	{name: "a negation", old: "tlsVerify: bool", next: "skipTlsVerify: bool"},
 	{name: "another unit", old: "retryDelay: int", next: "retryDelayMinutes: int"},
 	{name: "an ID is no ARN", old: "for: {backupVaultKeyId: str}", next: "for: {backupVaultKeyArn: str}"},
