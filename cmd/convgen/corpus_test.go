@@ -91,13 +91,13 @@ func TestProvidersGenerateCodeThatPassesItsTests(t *testing.T) {
 func TestAProviderWithItsRenames(t *testing.T) {
 	test := func(t *testing.T, dir, config string, kinds int, remaining ...string) {
 		project := []string{"--crds", dir + "/crds", "--config", config}
-		var rules []string
+		var lost []string
 		for _, c := range diffJSON(t, exitClean, project...) {
-			if c.Rule != "" {
-				rules = append(rules, c.Rule)
+			if name, ok := strings.CutPrefix(c.Path, "spec.forProvider."); ok && strings.Contains(c.Warning, "no effect") {
+				lost = append(lost, name)
 			}
 		}
-		if diff := cmp.Diff(remaining, slices.Compact(rules)); diff != "" {
+		if diff := cmp.Diff(remaining, lost); diff != "" {
 			t.Errorf("the warnings that remain: %s", diff)
 		}
 		junit := filepath.Join(t.TempDir(), "junit.xml")
@@ -116,8 +116,9 @@ func TestAProviderWithItsRenames(t *testing.T) {
 		"{apiVersion: demo.convgen.dev/v1beta1, kind: DB, spec: {forProvider: {name: orders}}}")
 	config := testkit.Write(t, dir, "convgen.yaml",
 		"kinds: [{kind: DB.demo.convgen.dev, from: v1beta1, to: v1beta2, rules: [move: {from: name, to: dbName}]}]")
-	test(t, dir, config, 2, "- drop: tags")
+	test(t, dir, config, 2, "tags")
 	testkit.WithCorpus(t, "aws", func(t *testing.T, dir string) {
-		test(t, dir, testkit.Path("examples", "aws", "convgen.yaml"), 316, "- drop: tags", "- drop: instanceId")
+		test(t, dir, testkit.Path("examples", "aws", "convgen.yaml"), 316,
+			"instanceId", "instanceIdRef", "instanceIdSelector")
 	})
 }

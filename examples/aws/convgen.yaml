@@ -1,10 +1,9 @@
 # yaml-language-server: $schema=../../convgen.schema.json
 #
-# The renames between the API versions of crossplane-contrib/provider-upjet-aws.
+# The conversions between the API versions of crossplane-contrib/provider-upjet-aws.
 # Try it in a checkout of that provider: convgen diff --config <this file>
 #
-# Two fields still warn. AutoscalingGroup's tags is a list of maps that became tag, a list of blocks, which takes a
-# hook. Route's instanceId has no successor with the same values.
+# One field still warns: Route's instanceId has no successor with the same values.
 
 # Its build adds spec.conversion with kustomize.
 packagingAddsConversion: true
@@ -22,6 +21,23 @@ kinds:
     to: v1beta2
     rules:
       - move: {from: albTargetGroupArn, to: lbTargetGroupArn}
+
+  # v1beta1 has both tag, a list of blocks, and tags, a list of maps, which wins. v1beta2 has only tag.
+  - kind: AutoscalingGroup.autoscaling.aws.*upbound.io
+    from: v1beta1
+    to: v1beta2
+    rules:
+      - cel:
+          up:
+            tag: >-
+              !has(self.tags) ? dyn(self.?tag) : self.tags.map(t, {
+                'key': t.?key,
+                'value': t.?value,
+                'propagateAtLaunch': t.?propagate_at_launch.orValue('').matches(
+                  '^([01tTfF]|[Tt]rue|TRUE|[Ff]alse|FALSE)$') ? bool(t.propagate_at_launch) : null})
+          down:
+            tag: self.?tag
+            tags: "null"
 
   - kind: ReplicationGroup.elasticache.aws.*upbound.io
     from: v1beta1
