@@ -24,7 +24,8 @@ var base = sync.OnceValues(func() (*celgo.Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	return kubernetes.Extend(append(options, celgo.ASTValidators(mixedLiterals{}, fixedZones{}), builtFunction())...)
+	validators := celgo.ASTValidators(mixedLiterals{}, fixedZones{}, fixedPatterns{})
+	return kubernetes.Extend(append(options, validators, builtFunction())...)
 })
 
 // mixedLiterals replaces the check that a literal's values are of one type, since a map stands for an object.
@@ -53,6 +54,28 @@ func (fixedZones) Validate(_ *celgo.Env, _ celgo.ValidatorConfig, checked *ast.A
 				issues.ReportErrorAtID(call.Args()[0].ID(),
 					"a time zone must be 'UTC' or a constant such as '+02:00'; others differ between machines")
 			}
+		}
+	})
+}
+
+// fixedPatterns refuses a regular expression that an object could supply. A short one can
+// take minutes on a long text, and CEL charges it by its length, when it has returned.
+type fixedPatterns struct{}
+
+func (fixedPatterns) Name() string { return "convgen.patterns" }
+
+func (fixedPatterns) Validate(_ *celgo.Env, _ celgo.ValidatorConfig, checked *ast.AST, issues *celgo.Issues) {
+	visit(checked, func(e ast.Expr) {
+		call := e.AsCall()
+		if !slices.Contains([]string{overloads.Matches, "find", "findAll"}, call.FunctionName()) {
+			return
+		}
+		pattern := call.Args()[0]
+		if !call.IsMemberFunction() {
+			pattern = call.Args()[1]
+		}
+		if pattern.Kind() != ast.LiteralKind {
+			issues.ReportErrorAtID(pattern.ID(), "a regular expression must be a constant; others have no bounded cost")
 		}
 	})
 }

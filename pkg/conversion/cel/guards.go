@@ -28,6 +28,8 @@ var tooCostly = map[string]func(args []ref.Val) bool{
 	"join": func(args []ref.Val) bool {
 		return len(args) == 2 && length(args[0])*length(args[1]) > bytesPerCost*limits.PerCallLimit
 	},
+	"indexOf":         isLongSearch,
+	"lastIndexOf":     isLongSearch,
 	"distinct":        isLargeSquared,
 	"sets.contains":   isLargeSquared,
 	"sets.equivalent": isLargeSquared,
@@ -40,6 +42,14 @@ func length(value ref.Val) int64 { return lengthOf(value.(traits.Sizer)) }
 
 func isLargeSquared(args []ref.Val) bool {
 	return length(args[0])*length(args[len(args)-1]) > limits.PerCallLimit
+}
+
+// CEL looks for a text by comparing it at every place, and charges only for the places.
+func isLongSearch(args []ref.Val) bool {
+	const comparisonsPerCost = 100
+	text, _ := args[0].(types.String)
+	part, _ := args[1].(types.String)
+	return int64(len(text)-len(part))*int64(len(part)) > comparisonsPerCost*limits.PerCallLimit
 }
 
 // A quantity such as 1e-999999999 is worked out digit by digit.
