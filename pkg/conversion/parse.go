@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 
-	"sigs.k8s.io/yaml"
-
 	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
@@ -58,20 +56,16 @@ func (p *Parse) write(content *jsontree.Node) (*jsontree.Node, error) {
 	if p.Format == "json" {
 		return jsontree.NewString(content.Content()), nil
 	}
-	text, err := yaml.JSONToYAML([]byte(content.Content()))
+	text, err := writeYAML(content)
 	if err != nil {
 		return nil, err
 	}
-	return jsontree.NewString(string(text)), nil
+	return jsontree.NewString(text), nil
 }
 
 func (p *Parse) read(text string) (*jsontree.Node, error) {
 	if p.Format == "json" {
 		return jsontree.Parse(text)
 	}
-	content, err := yaml.YAMLToJSONStrict([]byte(text))
-	if err != nil {
-		return nil, err
-	}
-	return jsontree.Parse(string(content))
+	return readYAML(text)
 }
