@@ -32,6 +32,7 @@ type rename struct {
 	// block is the type of the objects that hold both fields.
 	block       *shape.Shape
 	carriesNull bool
+	leavesList  bool
 }
 
 func (r *Rename) compile(h *hopCompiler) error {
@@ -65,7 +66,7 @@ func compileRename(r *Rename, known side, types **shape.Shape) (*rename, error) 
 	if err := cmp.Or(inErr, fromErr, toErr); err != nil {
 		return nil, err
 	}
-	compiled := &rename{in: in, paths: [2]fieldpath.Path{from, to}}
+	compiled := &rename{in: in, paths: [2]fieldpath.Path{from, to}, leavesList: len(from.Names()) < len(from)}
 	for _, path := range compiled.paths {
 		if len(path) == 0 || path[0].Kind != fieldpath.Field || path[len(path)-1].Kind != fieldpath.Field {
 			return nil, fmt.Errorf("the rename in %s from %q to %q does not join two fields", r.In, r.From, r.To)
@@ -81,40 +82,56 @@ func compileRename(r *Rename, known side, types **shape.Shape) (*rename, error) 
 }
 
 func (r *rename) run(p *pass, root *jsontree.Node) {
-	from, to := r.paths[p.source], r.paths[p.target]
 	p.each(root, r.in, func(object *jsontree.Node) {
-		sources, targets := trail(object, from), trail(object, to)
-		if len(sources) == len(from) && r.carriesNull {
-			if null := sources[len(from)-1].Member(from[len(from)-1].Name); null != nil {
-				sources = append(sources, null)
-			}
+		r.move(p, object)
+		if p.target == newer && r.leavesList {
+			r.restoreFirst(p, object)
 		}
-		if len(targets) > len(to) && len(to.Names()) < len(to) {
-			// A stash has restored this for another item, which is now the first.
-			targets = targets[:len(to)]
-			targets[len(to)-1].Set(to[len(to)-1].Name, nil)
-		}
-		// What an annotation has restored is older than the object's own value.
-		isRestored := func(n *jsontree.Node) bool { return p.restored[n] }
-		if len(targets) > len(to) && slices.ContainsFunc(targets, isRestored) {
-			targets = targets[:len(to)]
-		}
-		value := sources[len(sources)-1]
-		if len(sources) <= len(from) || !canPlace(targets, to) {
-			return
-		}
-		outer := len(p.path)
-		p.path = from.Append(p.path)
-		kept, _ := p.take(record.Kept).Int(32)
-		p.leave(outer)
-		r.remove(sources, from, int(kept))
+	})
+}
 
-		if levels := r.keptLevels(targets, to); levels != 0 {
-			p.path = to.Append(p.path)
-			p.save(record.Kept, jsontree.NewInt(levels))
-			p.leave(outer)
+func (r *rename) move(p *pass, object *jsontree.Node) {
+	from, to := r.paths[p.source], r.paths[p.target]
+	sources, targets := trail(object, from), trail(object, to)
+	if len(sources) == len(from) && r.carriesNull {
+		if null := sources[len(from)-1].Member(from[len(from)-1].Name); null != nil {
+			sources = append(sources, null)
 		}
-		place(targets, to, value)
+	}
+	// What an annotation has restored is older than the object's own value.
+	isRestored := slices.ContainsFunc(targets, func(n *jsontree.Node) bool { return p.restored[n] })
+	if len(targets) > len(to) && len(to.Names()) < len(to) {
+		// A stash has restored this for another item, which is now the first; or the newer version has it too.
+		if !isRestored && p.target == older {
+			p.at(to, func() { p.save(record.Displaced, targets[len(to)]) })
+		}
+		targets = targets[:len(to)]
+		targets[len(to)-1].Set(to[len(to)-1].Name, nil)
+	}
+	if len(targets) > len(to) && isRestored {
+		targets = targets[:len(to)]
+	}
+	value := sources[len(sources)-1]
+	if len(sources) <= len(from) || !canPlace(targets, to) {
+		return
+	}
+	var kept int64
+	p.at(from, func() { kept, _ = p.take(record.Kept).Int(32) })
+	r.remove(sources, from, int(kept))
+	if levels := r.keptLevels(targets, to); levels != 0 {
+		p.at(to, func() { p.save(record.Kept, jsontree.NewInt(levels)) })
+	}
+	place(targets, to, value)
+}
+
+// restoreFirst gives a list's first item the value that it had in the newer version, beside the one that moves.
+func (r *rename) restoreFirst(p *pass, object *jsontree.Node) {
+	path := r.paths[older]
+	p.at(path, func() {
+		value, blocks := r.block.At(path).Trim(p.take(record.Displaced)), trail(object, path)
+		if value != nil && len(blocks) == len(path) && canPlace(blocks, path) {
+			place(blocks, path, value)
+		}
 	})
 }
 

@@ -156,6 +156,14 @@ func (p *pass) enterItem(index int) (outer int) {
 	return outer
 }
 
+// at runs a function with the path extended.
+func (p *pass) at(path fieldpath.Path, run func()) {
+	outer := len(p.path)
+	p.path = path.Append(p.path)
+	run()
+	p.leave(outer)
+}
+
 func (p *pass) leave(outer int) {
 	p.path = p.path[:outer]
 }

@@ -28,7 +28,7 @@ const (
 
 	Moved     Mark = "moved"     // the value at this path moved
 	Lost      Mark = "lost"      // this value lost to the one at its destination
-	Displaced Mark = "displaced" // the empty value that a moved one replaced
+	Displaced Mark = "displaced" // the value that a moved one replaced
 	Made      Mark = "made"      // the move made this block's counterpart
 	Emptied   Mark = "emptied"   // what remained of a block once its values had left
 	Bare      Mark = "bare"      // a block that left with no value in it
