@@ -15,6 +15,10 @@ type computation struct {
 	names    [2][]string
 	types    [2][]*shape.Shape
 	function function
+	// unknown are the other side's names that a block can hold as unknown fields, which are not the step's.
+	unknown [2][]string
+	// amend, if set, carries an edit into the one value that was saved. Otherwise an edit ends that value.
+	amend func(was, result *jsontree.Node) *jsontree.Node
 }
 
 // A function reads a block of one version, and sets the other version's fields in
@@ -45,8 +49,15 @@ func (c *computation) run(p *pass, block *jsontree.Node) {
 		}
 	}
 	results, carried := c.apply(block, p.source, &p.spent[p.source])
-	if gave := p.take(record.Gave); gave != nil && gave.Text() == digestOf(given) {
+	c.saveUnknown(p, block)
+	switch gave := p.take(record.Gave); {
+	case gave == nil:
+	case gave.Text() == digestOf(given):
 		c.restore(p, results)
+	case c.amend != nil:
+		was := make([]*jsontree.Node, len(results))
+		c.restore(p, was)
+		results[0] = c.amend(was[0], results[0])
 	}
 	for _, name := range names {
 		if !slices.Contains(next, name) {
@@ -58,6 +69,7 @@ func (c *computation) run(p *pass, block *jsontree.Node) {
 			block.Set(name, results[i])
 		}
 	}
+	c.restoreUnknown(p, block)
 	back, _ := c.apply(block, p.target, &p.spent[p.target])
 	if c.save(p, given, back) {
 		p.save(record.Gave, jsontree.NewString(digestOf(results)))
@@ -85,7 +97,7 @@ func (c *computation) apply(block *jsontree.Node, source side, spent *uint64) ([
 		if result.Kind() != jsontree.String && result.Kind() != jsontree.Bool {
 			result, _ = jsontree.Parse(result.Content()) // nil, if it is too deep
 		}
-		carried = carried && result != nil && types[i].Holds(result)
+		carried = carried && result != nil && types[i].Keeps(result)
 		results[i] = types[i].Trim(result)
 	}
 	return results, carried
@@ -117,6 +129,27 @@ func (c *computation) save(p *pass, given, back []*jsontree.Node) (saved bool) {
 		saved = true
 	}
 	return saved
+}
+
+func (c *computation) saveUnknown(p *pass, block *jsontree.Node) {
+	for _, name := range c.unknown[p.source] {
+		if value := block.Member(name); value != nil {
+			outer := p.enter(name)
+			p.save(record.Saved, value)
+			p.leave(outer)
+			block.Set(name, nil)
+		}
+	}
+}
+
+func (c *computation) restoreUnknown(p *pass, block *jsontree.Node) {
+	for _, name := range c.unknown[p.target] {
+		outer := p.enter(name)
+		if value := p.take(record.Saved); value != nil && anything.Holds(value) {
+			block.Set(name, value)
+		}
+		p.leave(outer)
+	}
 }
 
 func digestOf(values []*jsontree.Node) string {

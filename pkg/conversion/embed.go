@@ -61,7 +61,7 @@ func (e *Embed) computation(types [2]*shape.Shape) (*computation, error) {
 			return carried
 		}
 		value := path.In(c.values[0])
-		if value == nil || !c.types[1].Holds(value) {
+		if value == nil || !c.types[1].Keeps(value) {
 			results[0] = c.values[0]
 			return value == nil
 		}

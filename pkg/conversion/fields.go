@@ -22,7 +22,7 @@ type Fields struct {
 	To   []string `json:"to,omitempty"`
 }
 
-var anyText = shape.Shape{Type: shape.String}
+var anyText, anything = shape.Shape{Type: shape.String}, shape.Shape{Type: shape.Any}
 
 // rule is a step with [Fields].
 type rule interface {
@@ -72,6 +72,10 @@ func (f *Fields) computing(types [2]*shape.Shape, counts [2]int, function functi
 				return nil, fmt.Errorf("%s: %w", fieldpath.Join(f.In, name), errNoSuchPath)
 			}
 			c.types[version] = append(c.types[version], field)
+			if other := 1 - version; types[other].Others != nil && types[other].Fields[name] == nil &&
+				!slices.Contains(c.names[other], name) {
+				c.unknown[other] = append(c.unknown[other], name)
+			}
 		}
 	}
 	return c, nil

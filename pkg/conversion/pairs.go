@@ -56,7 +56,11 @@ func (p *Pairs) listOf(values, newer *shape.Shape) (*shape.Shape, error) {
 	case values.Type != shape.Object || values.Member(p.Key) != nil:
 		return nil, fmt.Errorf("the map's values must be blocks without %s; or add value, to name their field", p.Key)
 	}
-	return &shape.Shape{Type: shape.List, Items: item.With(fieldpath.Of(p.Key), &anyText)}, nil
+	key := &anyText
+	if isNumber(newer.Member(p.Key)) {
+		key = scalarOrText(newer.Member(p.Key)) // a later cast would leave an item without its key
+	}
+	return &shape.Shape{Type: shape.List, Items: item.With(fieldpath.Of(p.Key), key)}, nil
 }
 
 func (p *Pairs) mapOf(item *shape.Shape) (*shape.Shape, error) {
@@ -78,22 +82,62 @@ func (p *Pairs) lacksFields() error {
 }
 
 func (p *Pairs) computation(types [2]*shape.Shape) (*computation, error) {
-	return p.computing(types, [2]int{1, 1}, func(c call, results []*jsontree.Node) (carried bool) {
-		switch value := c.values[0]; value.Kind() {
-		case jsontree.Absent:
-			return true
-		case jsontree.Object:
-			results[0] = p.toList(value, cmp.Or(c.types[0].Child(fieldpath.EveryItem).Member(p.Key), &anyText))
-			return results[0].Len() == value.Len()
-		default:
-			results[0], carried = p.toMap(value)
-			return carried
-		}
-	})
+	c, err := p.computing(types, [2]int{1, 1}, p.convert)
+	if err == nil {
+		c.amend = p.amend
+	}
+	return c, err
 }
+
+func (p *Pairs) convert(c call, results []*jsontree.Node) (carried bool) {
+	switch value := c.values[0]; value.Kind() {
+	case jsontree.Absent:
+		return true
+	case jsontree.Object:
+		results[0] = p.toList(value, cmp.Or(c.types[0].Child(fieldpath.EveryItem).Member(p.Key), &anyText))
+		return results[0].Len() == value.Len()
+	default:
+		results[0], carried = p.toMap(value)
+		return carried
+	}
+}
+
+// amend keeps a saved list's order, and its items whose keys were not edited, also those that the map did not show.
+func (p *Pairs) amend(was, list *jsontree.Node) *jsontree.Node {
+	if was.Kind() != jsontree.Array || list.Kind() != jsontree.Array {
+		return list
+	}
+	before, _ := p.valuesOf(was)
+	now, _ := p.valuesOf(list)
+	waiting := map[string]*jsontree.Node{}
+	for _, item := range list.Items() {
+		waiting[p.keyOf(item).Text()] = item
+	}
+	amended := jsontree.NewArray()
+	for _, item := range was.Items() {
+		key := p.keyOf(item)
+		if name := key.Text(); key == nil || jsontree.Equal(before[name], now[name]) {
+			amended.Push(item)
+		} else if waiting[name] != nil {
+			amended.Push(waiting[name])
+		}
+		if key != nil {
+			delete(waiting, key.Text())
+		}
+	}
+	for _, item := range list.Items() {
+		if waiting[p.keyOf(item).Text()] != nil {
+			amended.Push(item)
+		}
+	}
+	return amended
+}
+
+func (p *Pairs) keyOf(item *jsontree.Node) *jsontree.Node { return anyText.Cast(item.Get(p.Key)) }
 
 func (p *Pairs) toList(members *jsontree.Node, keys *shape.Shape) *jsontree.Node {
 	list, values := jsontree.NewArray(), maps.Collect(members.Members())
+	taken := map[string]bool{} // 9 and 09 are one number
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		item := jsontree.NewObject()
 		if p.Value != "" {
@@ -101,7 +145,8 @@ func (p *Pairs) toList(members *jsontree.Node, keys *shape.Shape) *jsontree.Node
 		} else if values[name].Kind() == jsontree.Object {
 			item = values[name].Clone()
 		}
-		if key := keys.Cast(jsontree.NewString(name)); key != nil {
+		if key := keys.Cast(jsontree.NewString(name)); key != nil && !taken[key.Content()] {
+			taken[key.Content()] = true
 			item.Set(p.Key, key)
 			list.Push(item)
 		}
@@ -110,10 +155,18 @@ func (p *Pairs) toList(members *jsontree.Node, keys *shape.Shape) *jsontree.Node
 }
 
 func (p *Pairs) toMap(list *jsontree.Node) (members *jsontree.Node, carried bool) {
-	values := map[string]*jsontree.Node{}
-	carried = true
+	values, carried := p.valuesOf(list)
+	members = jsontree.NewObject()
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		members.Set(key, values[key])
+	}
+	return members, carried
+}
+
+func (p *Pairs) valuesOf(list *jsontree.Node) (values map[string]*jsontree.Node, carried bool) {
+	values, carried = map[string]*jsontree.Node{}, true
 	for _, item := range list.Items() {
-		key, value := anyText.Cast(item.Get(p.Key)), item.Member(p.Value)
+		key, value := p.keyOf(item), item.Member(p.Value)
 		if p.Value == "" && key != nil {
 			value = item.Clone()
 			value.Set(p.Key, nil)
@@ -126,9 +179,5 @@ func (p *Pairs) toMap(list *jsontree.Node) (members *jsontree.Node, carried bool
 		carried = carried && (earlier == nil || jsontree.Equal(earlier, value)) && (p.Value == "" || item.Len() == 2)
 		values[key.Text()] = value
 	}
-	members = jsontree.NewObject()
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		members.Set(key, values[key])
-	}
-	return members, carried
+	return values, carried
 }

@@ -3,8 +3,10 @@ package conversion
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/convgen/convgen/internal/format/step"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
 )
@@ -12,7 +14,11 @@ import (
 // Union makes one field of several. Lists join without repeating an item, and maps and blocks merge. Otherwise the
 // first that is set wins. It always does where To has a second field, the discriminator, which gets its name.
 // Going down, the value goes to the field that the discriminator names, or to the first.
-type Union struct{ Fields }
+type Union struct {
+	Fields
+	// Keys identify the items of a keyed list. Of two items with the same keys, the first wins.
+	Keys []string `json:"keys,omitempty"`
+}
 
 func (u *Union) compile(h *hopCompiler) error { return h.compute(u.In, u) }
 
@@ -62,27 +68,29 @@ func (u *Union) unite(values, results []*jsontree.Node) (carried bool) {
 		case len(results) > 1:
 			carried = false
 		default:
-			carried = addTo(results[0], value) && carried
+			carried = u.addTo(results[0], value) && carried
 		}
 	}
 	return carried
 }
 
 // addTo reports whether all of the value is in the union then.
-func addTo(union, value *jsontree.Node) (carried bool) {
+func (u *Union) addTo(union, value *jsontree.Node) (carried bool) {
 	if union.Kind() != value.Kind() || value.Kind() < jsontree.Array {
 		return jsontree.Equal(union, value)
 	}
-	present := map[string]bool{}
+	present := map[string]*jsontree.Node{}
 	for _, item := range union.Items() {
-		present[item.Content()] = true
-	}
-	for _, item := range value.Items() {
-		if !present[item.Content()] {
-			union.Push(item)
-		}
+		present[u.identify(item)] = item
 	}
 	carried = true
+	for _, item := range value.Items() {
+		if earlier := present[u.identify(item)]; earlier == nil {
+			union.Push(item)
+		} else {
+			carried = carried && jsontree.Equal(earlier, item)
+		}
+	}
 	for name, member := range value.Members() {
 		if union.Get(name) == nil {
 			union.Set(name, member)
@@ -90,4 +98,11 @@ func addTo(union, value *jsontree.Node) (carried bool) {
 		carried = carried && jsontree.Equal(union.Member(name), member)
 	}
 	return carried
+}
+
+func (u *Union) identify(item *jsontree.Node) string {
+	if len(u.Keys) == 0 {
+		return item.Content()
+	}
+	return strings.Join(xslices.Map(u.Keys, func(key string) string { return item.Get(key).Content() }), ",")
 }

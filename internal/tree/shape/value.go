@@ -68,6 +68,26 @@ func (s *Shape) Holds(value *jsontree.Node) bool {
 	return true
 }
 
+// Keeps reports whether [Shape.Trim] would take nothing from a value but nulls that count as absent.
+func (s *Shape) Keeps(value *jsontree.Node) bool { return s.Holds(value) && !s.refusesNullItem(value) }
+
+func (s *Shape) refusesNullItem(value *jsontree.Node) bool {
+	if s == nil || s.Type == Any {
+		return false
+	}
+	for _, item := range value.Items() {
+		if item.Kind() == jsontree.Null && !s.Items.Nullable && s.Items.Type != Any || s.Items.refusesNullItem(item) {
+			return true
+		}
+	}
+	for name, member := range value.Members() {
+		if s.Member(name).refusesNullItem(member) {
+			return true
+		}
+	}
+	return false
+}
+
 // Trim removes from a value the members that do not fit, and returns it. It
 // returns nil if the value itself does not fit, or an item of it.
 func (s *Shape) Trim(value *jsontree.Node) *jsontree.Node {
