@@ -28,6 +28,10 @@ func (p *planner) checkRoute(r route) error {
 	if err := p.checkLists(r); err != nil || !p.joinsLists(r) {
 		return err
 	}
+	return inDifferentLists(r)
+}
+
+func inDifferentLists(r route) error {
 	return fmt.Errorf("%s and %s are in different lists; move the one list to the other first, or write [0]", r.from, r.to)
 }
 
@@ -56,7 +60,7 @@ func (p *planner) checkLists(r route) error {
 			case names <= shared || i == len(path)-1 && isEvery:
 			case segment.Kind == fieldpath.AnyKey || isEvery && staysList || segment.Index > 0:
 				return fmt.Errorf("%s and %s are not in the same list or map, so only a first item can move; "+
-					"write [0], or use a hook", r.from, r.to)
+					"write [0], or use a cel rule", r.from, r.to)
 			}
 		}
 	}

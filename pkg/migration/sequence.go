@@ -26,12 +26,21 @@ type edit struct {
 	from, to []fieldpath.Path
 	// moves says that the value stays as it is.
 	moves bool
+	// written has the rule's own sources, where those in from are their places in the step's block.
+	written []fieldpath.Path
 }
 
 func (e edit) is(step string) bool { return e.rule.Step != nil && e.rule.Step.Name == step }
 
+func (e edit) sources() []fieldpath.Path {
+	if e.written != nil {
+		return e.written
+	}
+	return e.from
+}
+
 func moveEdit(rule *config.Rule, from, to fieldpath.Path) edit {
-	return edit{rule, []fieldpath.Path{from}, []fieldpath.Path{to}, true}
+	return edit{rule: rule, from: []fieldpath.Path{from}, to: []fieldpath.Path{to}, moves: true}
 }
 
 func newSequence(p *planner) *sequence {
@@ -75,7 +84,7 @@ func (s *sequence) editsOf(rule *config.Rule) ([]edit, error) {
 			}
 			paths = append(paths, places[i])
 		}
-		edits[i] = edit{rule, paths[:len(from)], paths[len(from):], rule.Move != nil}
+		edits[i] = edit{rule: rule, from: paths[:len(from)], to: paths[len(from):], moves: rule.Move != nil}
 	}
 	return edits, nil
 }
@@ -86,6 +95,8 @@ func (s *sequence) applyEdit(e edit) error {
 		case path[0] != first[0]:
 			return invalidf("%s and %s are written separately, so nothing can move between them; use a drop",
 				first[0].Name, path[0].Name)
+		case e.rule.Step != nil && path[len(path)-1].Kind != fieldpath.Field:
+			return invalidf("the rule takes fields, and %s is none; use a cel rule on the whole list or map", path)
 		case e.rule.Map == nil && path[len(path)-1].Kind != fieldpath.Field:
 			return invalidf("the rule joins fields; take the last * off %s", path)
 		}

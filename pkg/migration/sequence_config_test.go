@@ -2,6 +2,8 @@ package migration_test
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -12,32 +14,46 @@ import (
 )
 
 func TestMistakesInRulesThatComputeSayWhatToMend(t *testing.T) {
-	const fields = "name: str, size: int, tier: 'a|b', tags: {'*': str}, block: {a: str}, window: [{day: str}]"
+	const fields = "name: str, size: int, tier: 'a|b', tags: {'*': str}, block: {a: str}, window: [{day: str}], free: any, open: {'*': any}"
 	crd := testkit.CRD(t, "Thing", "{"+fields+"}", "{"+fields+", title: str, day: str, list: [{k: str, v: str}]}")
 	for config, want := range map[string]string{
-		rules("duration: {path: name}"):                                                             `the key "unit" is missing`,
-		rules("duration: {from: name, unit: s}"):                                                    `either "path", or "from" and "to"`,
-		rules("duration: {path: name, unit: s}"):                                                    "a string in one version, and a number in the other",
-		rules("duration: {from: size, to: title, unit: days}"):                                      `"days" is no unit`,
-		rules("duration: {from: sise, to: title, unit: s}"):                                         `the older version has no field sise; the nearest is "size"`,
-		rules("duration: {from: size, to: titl, unit: s}"):                                          `the newer version has no field titl; the nearest is "title"`,
-		rules("split: {path: name, separator: ','}"):                                                "gives a list of scalars",
-		rules("join: {from: [name, name], to: title}"):                                              "name is listed twice",
-		rules("join: {from: [name, size], to: title, separator: ''}"):                               "the separator is empty",
-		rules("pairs: {from: tags, to: list, key: key, value: v}"):                                  "items must have key and v",
-		rules("default: {path: size, value: many}"):                                                 `"many" does not fit the field`,
-		rules("default: {path: tier, value: c}"):                                                    `allows only "a", "b", and not "c"`,
-		rules("default: {path: size}"):                                                              "has no default for spec.size; add value",
-		rules("copy: {from: block, to: title}"):                                                     "cannot become spec.title (string)",
-		rules("copy: {from: spec.name, to: status.name}"):                                           "written separately",
-		rules("union: {from: [name, size], to: title}"):                                             "must have one type",
-		rules("cel: {path: name, up: self + 1, down: self}"):                                        "up: ",
-		rules("cel: {path: name, up: self, down: size(self)}"):                                      "down: ",
-		rules("cel: {up: {title: self.nme}, down: {}}"):                                             "up.title: ",
-		rules("cel: {up: {name: self.name}, down: {}}"):                                             "down needs an expression for it too",
-		rules("cel: {path: name, up: {name: self}, down: self}"):                                    "both up and down",
-		rules("move: {from: 'window[0].day', to: day}", "move: {from: 'window[0].day', to: title}"): "copy it from there",
-		rules("move: {from: block, to: net.block}", "move: {from: net.block.b, to: title}"):         `after the rules before this one, has no field net.block.b; the nearest is "net.block.a"`,
+		rules("duration: {path: name}"):                                                                                 `the key "unit" is missing`,
+		rules("duration: {from: name, unit: s}"):                                                                        `either "path", or "from" and "to"`,
+		rules("duration: {path: name, unit: s}"):                                                                        "a string in one version, and a number in the other",
+		rules("duration: {from: size, to: title, unit: days}"):                                                          `"days" is no unit`,
+		rules("duration: {from: sise, to: title, unit: s}"):                                                             `the older version has no field sise; the nearest is "size"`,
+		rules("duration: {from: size, to: titl, unit: s}"):                                                              `the newer version has no field titl; the nearest is "title"`,
+		rules("split: {path: name, separator: ','}"):                                                                    "gives a list of scalars",
+		rules("join: {from: [name, name], to: title}"):                                                                  "name is listed twice",
+		rules("join: {from: [name, size], to: title, separator: ''}"):                                                   "the separator is empty",
+		rules("pairs: {from: tags, to: list, key: key, value: v}"):                                                      "items must have key and v",
+		rules("default: {path: size, value: many}"):                                                                     `"many" does not fit the field`,
+		rules("default: {path: tier, value: c}"):                                                                        `allows only "a", "b", and not "c"`,
+		rules("default: {path: size}"):                                                                                  "has no default for spec.size; add value",
+		rules("copy: {from: block, to: title}"):                                                                         "cannot become spec.title (string)",
+		rules("copy: {from: spec.name, to: status.name}"):                                                               "written separately",
+		rules("union: {from: [name, size], to: title}"):                                                                 "must have one type",
+		rules("union: {from: [name, tier], to: title, discriminator: title}"):                                           "give it another name than to",
+		rules("move: {from: name, to: 'free.*.b'}"):                                                                     "spec.free is schemaless, so a path in it has only names",
+		rules("move: {from: name, to: 'free.a[0].b'}"):                                                                  "spec.free is schemaless, so a path in it has only names",
+		rules("move: {from: 'free[*].b', to: title}"):                                                                   "spec.free is schemaless, so a path in it has only names",
+		rules("move: {from: size, to: block.name}", "union: {from: [name, block.name], to: title, discriminator: day}"): "the discriminator gets the name of spec.block.name",
+		rules("cel: {from: 'window[*].day', to: 'list[*].k', up: self, down: self}"):                                    "spec.window[*].day and spec.list[*].k are in different lists",
+		rules("copy: {from: name, to: 'window[*].day'}"):                                                                "spec.name and spec.window[*].day are not in the same list",
+		rules("union: {from: [size, block.a], to: title}"):                                                              "from spec.size (integer), spec.block.a (string) to",
+		rules("duration: {path: 'tags.*', unit: s}"):                                                                    "use a cel rule on the whole list or map",
+		rules("move: {from: 'open.*.b', to: title}"):                                                                    "spec.open is schemaless, so a path in it has only names",
+		rules("union: {from: [block, block.a], to: title}"):                                                             "spec.block and spec.block.a overlap",
+		rules("copy: {from: size, to: name}"):                                                                           "has spec.name too (string), and the result (integer) cannot merge",
+		rules("move: {from: 'window[*].day', to: free.a}"):                                                              "spec.window[*].day and spec.free.a are not in the same list",
+		rules("cel: {in: open, up: {}, down: {a: \"'x'\"}}"):                                                            "spec.open does not declare the fields",
+		rules("cel: {path: name, up: self + 1, down: self}"):                                                            "up: ",
+		rules("cel: {path: name, up: self, down: size(self)}"):                                                          "down: ",
+		rules("cel: {up: {title: self.nme}, down: {}}"):                                                                 "up.title: ",
+		rules("cel: {up: {name: self.name}, down: {}}"):                                                                 "down needs an expression for it too",
+		rules("cel: {path: name, up: {name: self}, down: self}"):                                                        "both up and down",
+		rules("move: {from: 'window[0].day', to: day}", "move: {from: 'window[0].day', to: title}"):                     "copy it from there",
+		rules("move: {from: block, to: net.block}", "move: {from: net.block.b, to: title}"):                             `after the rules before this one, has no field net.block.b; the nearest is "net.block.a"`,
 	} {
 		_, err := tryLoad(t, crd, config)
 		testkit.Contains(t, fmt.Sprint(err), want, "convgen.yaml:")
@@ -48,6 +64,40 @@ func TestADefaultDoesNotOverrideInitProvider(t *testing.T) {
 	crd := testkit.CRD(t, "Thing", "{for: {a: str}, init: {a: str}}", "{for: {a: str}, init: {a: str}}")
 	_, err := tryLoad(t, crd, rules("default: {path: a, value: x}"))
 	testkit.Contains(t, fmt.Sprint(err), "initProvider can set spec.forProvider.a too")
+}
+
+func TestADefaultMustBeValid(t *testing.T) {
+	crd := strings.Replace(testkit.CRD(t, "Thing", "{a: str}", "{a: str, b: int}"), `"format":"int64"`, `"minimum":5`, 1)
+	_, err := tryLoad(t, crd, rules("default: {path: b, value: 1}"))
+	testkit.Contains(t, fmt.Sprint(err), "spec.b in the newer version would reject 1", "greater than or equal to 5")
+	load(t, crd, rules("default: {path: b, value: 5}"))
+}
+
+func TestADefaultForAStringKeepsItsDigits(t *testing.T) {
+	project := load(t, testkit.CRD(t, "Thing", "{a: str}", "{a: str, b: str}"), rules("default: {path: b, value: 1.10}"))
+	got, err := project.Converter().Convert([]byte(`{"apiVersion":"`+testkit.Group+`/v1beta1","kind":"Thing","spec":{}}`), "v1beta2")
+	testkit.Must(t, err)
+	testkit.Contains(t, string(got), `"b":"1.10"`)
+}
+
+func TestEachResultIsHeldToTheNewerEnum(t *testing.T) {
+	const union = "union: {from: [a, b], to: c, discriminator: kind}"
+	for _, c := range []struct {
+		enum  string
+		rules []string
+		warns bool
+	}{
+		{`["a","b"]`, []string{union}, false},
+		{`["A","B"]`, []string{union}, true},
+		{`["A","B"]`, []string{union, "map: {path: kind, values: {a: A, b: B}}"}, false},
+		{`["A","B"]`, []string{"split: {from: a, to: [c, kind], separator: ':'}", "drop: b"}, true},
+	} {
+		crd := strings.Replace(testkit.CRD(t, "Thing", "{a: str, b: str}", "{c: str, kind: str=x}"), `"default":"x"`, `"enum":`+c.enum, 1)
+		changes := load(t, crd, "packagingAddsConversion: true\n"+rules(c.rules...)).Changes()
+		if got := slices.ContainsFunc(changes, func(c migration.Change) bool { return c.Warning != "" }); got != c.warns {
+			t.Errorf("%s by %q: got a warning: %v, in %v", c.enum, c.rules, got, changes)
+		}
+	}
 }
 
 func TestWhatComposedRulesWarnOf(t *testing.T) {

@@ -1,6 +1,7 @@
 package migration
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"github.com/convgen/convgen/internal/format/config"
@@ -23,6 +24,9 @@ func (s *sequence) contentFor(to fieldpath.Path) fieldpath.Path {
 }
 
 func (s *sequence) extract(e edit, content fieldpath.Path) error {
+	if err := checkInContent(e.from[0], content); err != nil {
+		return err
+	}
 	field := s.freeField(parentOf(content), lastName(e.to[0]))
 	out, onward := embedEdit(e.from[0], content), moveEdit(e.rule, field, e.to[0])
 	out.to = append(out.to, field)
@@ -34,17 +38,23 @@ func (s *sequence) extract(e edit, content fieldpath.Path) error {
 	if err := s.before(onward, func() error { return s.compute(out) }); err != nil {
 		return err
 	}
-	return s.moveValue(onward, false)
+	if err := s.moveValue(onward, false); err != nil {
+		return cmp.Or(s.checkPlaces(e), err)
+	}
+	return nil
 }
 
 func (s *sequence) embed(e edit, content fieldpath.Path) error {
+	if err := checkInContent(e.to[0], content); err != nil {
+		return err
+	}
 	source, _ := s.old.Resolve(e.from[0])
 	field := e.from[0].Names()
 	s.reportMove(source, e.to[0])
 	if !sameNames(parentOf(field), parentOf(content)) || sameNames(field, content) {
-		field = s.freeField(parentOf(content), lastName(field))
+		field = s.freeField(parentOf(content), lastName(field), content)
 		if err := s.moveValue(moveEdit(e.rule, e.from[0], field), false); err != nil {
-			return err
+			return cmp.Or(s.checkPlaces(e), err)
 		}
 	}
 	if s.old.At(content) == nil {
@@ -60,6 +70,19 @@ func (s *sequence) embed(e edit, content fieldpath.Path) error {
 	in.from = append(in.from, field)
 	s.moves = append(s.moves, route{field, e.to[0].Names()})
 	return s.compute(in)
+}
+
+// checkInContent refuses an index or a wildcard, since no schema says what is a list or a map there.
+func checkInContent(path, content fieldpath.Path) error {
+	if content[len(content)-1].Kind != fieldpath.Field {
+		content = parentOf(content)
+	}
+	for i, segment := range path {
+		if segment.Kind != fieldpath.Field && len(path[:i].Names()) >= len(content) {
+			return invalidf("%s is schemaless, so a path in it has only names, unlike %s; use a cel rule", content, path)
+		}
+	}
+	return nil
 }
 
 func (s *sequence) reportMove(from, to fieldpath.Path) {

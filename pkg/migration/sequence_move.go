@@ -104,7 +104,12 @@ func (s *sequence) moveValue(e edit, isWritten bool) error {
 		return err
 	}
 	rule := &config.Rule{Move: &config.Move{From: from.String(), To: to.String()}}
-	return s.planVia(next, fmt.Sprint("move ", from.Names(), " ", to.Names()), rule, isWritten)
+	err = s.planVia(next, fmt.Sprint("move ", from.Names(), " ", to.Names()), rule, isWritten)
+	if err != nil && !isWritten && s.old.At(to) != nil { // that error would name a field that the rule does not
+		return invalidf("the older version has %s too (%s), and the result (%s) cannot merge with it; move it away first",
+			to, s.old.At(to).Describe(), s.old.At(from).Describe())
+	}
+	return err
 }
 
 // afterMove returns the schema that a move leaves.

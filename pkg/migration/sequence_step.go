@@ -39,6 +39,13 @@ func (s *sequence) checkFields(e edit) error {
 			return s.noSource(e, from)
 		}
 	}
+	for _, paths := range [][]fieldpath.Path{e.from, e.to} {
+		for i, path := range paths {
+			if at := slices.IndexFunc(paths[:i], func(other fieldpath.Path) bool { return overlap(path, other) }); at >= 0 {
+				return invalidf("%s and %s overlap; name separate fields", paths[at], path)
+			}
+		}
+	}
 	for _, to := range e.to {
 		if readsBlock(e.rule) && s.old.At(parentOf(to)) == nil {
 			return s.noSource(e, parentOf(to))
@@ -48,81 +55,6 @@ func (s *sequence) checkFields(e edit) error {
 		}
 	}
 	return nil
-}
-
-// computeInOneBlock moves the sources to one block, and the results from there to their places.
-func (s *sequence) computeInOneBlock(e edit) error {
-	block := s.blockOf(e)
-	local := edit{rule: e.rule, from: slices.Clone(e.from), to: slices.Clone(e.to)}
-	for i, from := range e.from {
-		if sameNames(parentOf(from), block) {
-			continue
-		}
-		if e.is("copy") {
-			return invalidf("%s is in a list or in schemaless content, and its copy is not; move it out first", from)
-		}
-		local.from[i] = s.freeField(block, lastName(from))
-		if err := s.moveValue(moveEdit(e.rule, from, local.from[i]), false); err != nil {
-			return err
-		}
-	}
-	var onward []edit
-	for i, to := range e.to {
-		isReplaced := !e.is("copy") && slices.ContainsFunc(local.from, func(from fieldpath.Path) bool {
-			return sameNames(from, to)
-		})
-		switch {
-		case sameNames(parentOf(to), block) && (isReplaced || s.old.At(to) == nil):
-		case readsBlock(e.rule):
-			return invalidf("up replaces %s, so down needs an expression for it too", to)
-		case e.is("copy") && sameNames(e.from[0], to):
-			return invalidf("%s is copied to itself; remove the rule", to)
-		default:
-			local.to[i] = s.freeField(block, lastName(to), local.to...)
-			onward = append(onward, moveEdit(e.rule, local.to[i], to))
-		}
-	}
-	later := s.later
-	defer func() { s.later = later }()
-	s.later = slices.Concat(onward, later)
-	s.noteComputed(e)
-	err := s.compute(local)
-	for i := 0; err == nil && i < len(onward); i++ {
-		s.later = s.later[1:]
-		err = s.moveValue(onward[i], false)
-	}
-	return err
-}
-
-// blockOf returns the first source's block, unless that is schemaless, or in a list that the other fields are not in.
-func (s *sequence) blockOf(e edit) fieldpath.Path {
-	paths := xslices.Map(slices.Concat(e.from, e.to), fieldpath.Path.Names)
-	first, shared := paths[0], len(paths[0])
-	for _, path := range paths {
-		shared = min(shared, sharedNames(first, path))
-	}
-	end := len(first) - 1
-	for ; end > 1; end-- {
-		_, block := s.old.At(first[:end]).Enter(nil)
-		if !block.IsObject() || block.IsMap() || contentOf(s.old, first[:end+1]) != nil {
-			continue
-		}
-		own := min(shared, end)
-		if !entersList(s.old, first[:end+1], own) && !slices.Contains(first[own:end], fieldpath.EveryKey) {
-			break
-		}
-	}
-	return first[:end]
-}
-
-// freeField returns a field of the block that neither version has, with that name if it can.
-func (s *sequence) freeField(block fieldpath.Path, name string, taken ...fieldpath.Path) fieldpath.Path {
-	field := block.Child(name)
-	isField := func(other fieldpath.Path) bool { return sameNames(other, field) }
-	for i := 2; s.old.At(field) != nil || slices.ContainsFunc(taken, isField); i++ {
-		field = block.Child(fmt.Sprint(name, i))
-	}
-	return field
 }
 
 // compute adds the Via of a step whose fields are in one block.
@@ -135,6 +67,9 @@ func (s *sequence) compute(e edit) error {
 		return invalidRule{err}
 	}
 	targets := xslices.Map(e.to, func(to fieldpath.Path) *schema.Node { return s.targetOf(to).node })
+	if planned.Union != nil {
+		planned.Union.Keys = keysOf(s.old.At(e.from[0]), targets[0])
+	}
 	rule, before := step.RuleOf(planned), block.Shape()
 	after, err := rule.Gives(before, xslices.Map(targets, (*schema.Node).Shape))
 	var up func(*jsontree.Node)
@@ -152,7 +87,7 @@ func (s *sequence) compute(e edit) error {
 	}
 	for i, name := range to {
 		result := s.resultNode(e, i, after.Fields[name], targets[i])
-		if err := s.checkArrival(slices.Concat(e.from, e.to)[0], result, e.to[i]); err != nil {
+		if err := s.checkArrival(slices.Concat(e.sources(), e.to)[0], result, e.to[i]); err != nil {
 			return err
 		}
 		next = next.With(in.Child(name), result)
@@ -178,8 +113,8 @@ func stepOf(rule *config.Step, fields conversion.Fields) (planned conversion.Ste
 // describe names a step and the types that it was to join.
 func (s *sequence) describe(e edit, targets []*schema.Node) string {
 	var from, to []string
-	for _, path := range e.from {
-		from = append(from, fmt.Sprintf("%s (%s)", path, s.old.At(path).Describe()))
+	for i, path := range e.from {
+		from = append(from, fmt.Sprintf("%s (%s)", e.sources()[i], s.old.At(path).Describe()))
 	}
 	for i, target := range targets {
 		if target != nil {

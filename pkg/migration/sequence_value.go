@@ -1,8 +1,7 @@
 package migration
 
 import (
-	"fmt"
-	"maps"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -44,50 +43,6 @@ func (s *sequence) applyMap(e edit) error {
 	}
 	rule := &config.Rule{Map: &config.Map{Path: e.from[0].String(), Values: e.rule.Map.Values}}
 	return s.planVia(s.old.With(e.from[0], result), "map "+e.from[0].Names().String(), rule, true)
-}
-
-// applyDefault fills in what users set: a short path leaves out status, and initProvider only merges.
-func (s *sequence) applyDefault(e edit) error {
-	path, step := e.to[0], *e.rule.Step
-	field, target := s.old.At(path), s.targetOf(path)
-	switch {
-	case s.isShort(e) && (path[0].Name != "spec" || isWithin(path, initPath)):
-		return errSkipped
-	case !target.arrives && (field == nil || step.Settings["oldValue"] == nil):
-		return s.noTarget(e, path)
-	case len(step.Settings) == 0 && (field == nil || field.Props.Default == nil):
-		return invalidf("the older version has no default for %s; add value", path)
-	case len(step.Settings) == 0:
-		step.Settings = maps.Clone(step.Settings)
-		step.Settings["value"] = field.Props.Default.Raw
-	}
-	if err := checkEnum(step.Settings["value"], target.node); err != nil {
-		return invalidf("the newer version %w at %s", err, target.path)
-	}
-	if err := checkEnum(step.Settings["oldValue"], field); err != nil {
-		return invalidf("the older version %w at %s", err, path)
-	}
-	if isWithin(path, forPath) && step.Settings["value"] != nil {
-		inInit := initPath.With(path[len(forPath):]...)
-		if s.old.At(inInit) != nil || s.targetOf(inInit).inInit {
-			return invalidf("initProvider can set %s too, and a default in forProvider would override that; "+
-				"remove the field from initProvider, or the rule", path)
-		}
-	}
-	if field == nil {
-		e.from = nil
-	}
-	e.rule = &config.Rule{Step: &step}
-	return s.computeInOneBlock(e)
-}
-
-func checkEnum(text []byte, field *schema.Node) error {
-	value, _ := jsontree.Parse(string(text)) // nil, if there is none
-	if value == nil || field == nil || field.EnumValues() == nil ||
-		slices.Contains(field.EnumValues(), field.Shape().Cast(value).Content()) {
-		return nil
-	}
-	return fmt.Errorf("allows only %s, and not %s,", strings.Join(field.EnumValues(), ", "), text)
 }
 
 // rewrites is false for a step whose results are values that it was given.
@@ -132,17 +87,37 @@ func (s *sequence) resultNode(e edit, at int, types *shape.Shape, target *schema
 	}
 	for _, from := range e.from {
 		s.moves = append(s.moves, route{from.Names(), e.to[at].Names()})
-		if e.is("copy") {
+		if e.is("copy") || at < len(e.to)-1 { // the later results come from it too
 			s.copied = append(s.copied, s.moves[len(s.moves)-1])
 		}
 	}
 	if fills(e) {
 		s.filled = append(s.filled, s.targetOf(e.to[at]).path)
 	}
-	if target != nil && (rewrites(e) || at > 0) {
+	if e.is("union") && at > 0 {
+		result = oneOf(xslices.Map(e.from, lastName))
+		s.rewritten[cmp.Or(target, result)] = result
+	} else if target != nil && rewrites(e) {
 		s.noteAnyValue(target)
 	}
 	return result
+}
+
+func oneOf(names []string) *schema.Node {
+	field := schema.FromShape(&shape.Shape{Type: shape.String})
+	for _, name := range names {
+		field.Props.Enum = append(field.Props.Enum, apiextensionsv1.JSON{Raw: jsontree.NewString(name).Append(nil)})
+	}
+	return field
+}
+
+// keysOf returns the keys of a union's list, unless a later rule gives its items those.
+func keysOf(source, target *schema.Node) []string {
+	isNew := func(key string) bool { return source.Item().Field(key) == nil }
+	if target == nil || slices.ContainsFunc(target.Props.XListMapKeys, isNew) {
+		return source.Props.XListMapKeys
+	}
+	return target.Props.XListMapKeys
 }
 
 // withDefault converts the default too, so that it can be compared with the newer version's.

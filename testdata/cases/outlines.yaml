@@ -490,6 +490,15 @@
   cases:
   - {name: the order comes back, given: {tags: [{key: b, value: "1"}, {key: a, value: "2"}]}, want: {tags: {a: "2", b: "1"}}}
   - {name: the last of a key wins, given: {tags: [{key: a, value: "1"}, {key: a, value: "2"}, {key: c}]}, want: {tags: {a: "2"}}}
+  - name: an edit keeps the order, and the items that the map does not show
+    given: {tags: [{key: z, value: "1"}, {key: c}, {key: m, value: "2"}, {key: d, value: "3"}, {key: b}, {value: "4"}]}
+    edit: {tags: {a: new, m: changed, d: null, b: set}}
+    back: {tags: [{key: z, value: "1"}, {key: c}, {key: m, value: changed}, {key: b, value: set}, {value: "4"}, {key: a, value: new}]}
+  - name: an edit to a repeated key leaves one item
+    given: {tags: [{key: a, value: "1"}, {key: a, value: "2"}]}
+    edit: {tags: {a: "3"}}
+    back: {tags: [{key: a, value: "3"}]}
+  - {name: a deleted map takes all items, given: {tags: [{key: c}]}, edit: {tags: null}, back: {}}
   - {name: blocks get their key, given: {users: {z: {role: x}, a: {}}}, want: {users: [{name: a}, {name: z, role: x}]}}
   - name: an item's other fields outlast an edit to another item
     from: v1beta2
@@ -497,6 +506,58 @@
     given: {users: [{name: a, since: then}, {name: b}]}
     edit: {users: {b: {role: x}}}
     back: {users: [{name: a, since: then}, {name: b, role: x}]}
+
+- name: pairs with numbers for keys
+  versions: [{ports: {"*": str}}, {ports: [{port: int, name: str}]}]
+  rules:
+  - pairs: {path: ports, key: port, value: name}
+  cases:
+  - {name: each item has a key of its own, given: {ports: {"09": a, "9": b, x: c}}, want: {ports: [{port: 9, name: a}]}}
+
+- name: a union of keyed lists
+  versions: [{a: &keyed [{index: str, size: int}], b: *keyed}, {a: *keyed}]
+  rules:
+  - union: {from: [a, b], to: a}
+  cases:
+  - name: the first item with a key wins
+    given: {a: [{index: "0", size: 1}], b: [{index: "0", size: 2}, {index: "1"}]}
+    want: {a: [{index: "0", size: 1}, {index: "1"}]}
+
+- name: a list that leaves schemaless content
+  versions: [{values: {"*": any}}, {values: {"*": any}, zones: [str]}]
+  rules:
+  - move: {from: values.zones, to: zones}
+  cases:
+  - {name: one with a null stays in it, given: {values: {zones: [a, null]}}, want: {values: {zones: [a, null]}}}
+
+- name: a first item's value that moves, in a list that keeps the field
+  versions: [{nics: &nics [{ip: str}]}, {nics: *nics, primary: str}]
+  rules:
+  - move: {from: "nics[0].ip", to: primary}
+  cases:
+  - {name: the newer first item's own is saved, from: v1beta2, to: v1beta1, given: {nics: [{ip: a}, {ip: b}]}, want: {nics: [{}, {ip: b}]}}
+  - {name: also beside the one that moves, from: v1beta2, to: v1beta1, given: {nics: [{ip: a}], primary: p}, want: {nics: [{ip: p}]}}
+  - {name: it goes with its list, from: v1beta2, to: v1beta1, given: {nics: [{ip: a}]}, edit: {nics: null}, back: {}}
+
+- name: rules in blocks that keep unknown fields
+  versions:
+  - {open: {wait: str, host: str, "*": any}, other: {port: str}}
+  - {open: {seconds: int, "*": any}, address: str, title: str}
+  rules:
+  - duration: {from: open.wait, to: open.seconds, unit: s}
+  - copy: {from: open.host, to: title}
+  - join: {from: [open.host, other.port], to: address, separator: ":"}
+  cases:
+  - {name: a result's name is saved, given: {open: {wait: 1s, seconds: x}}, want: {open: {seconds: 1}}}
+  - {name: and a source's, from: v1beta2, to: v1beta1, given: {open: {wait: 2s}}, want: {}}
+  - {name: no unknown field is taken for a source, given: {open: {host: a, port: x, title: z}}, want: {open: {port: x, title: z}, address: a, title: a}}
+
+- name: a copy into new content of its own name
+  versions: [{a: {values: str}}, {a: {values: str}, values: any}]
+  rules:
+  - copy: {from: a.values, to: values.values}
+  cases:
+  - {name: it arrives, given: {a: {values: x}}, want: {a: {values: x}, values: {values: x}}}
 
 - name: defaults, copies and unions
   versions:
@@ -583,6 +644,13 @@
   cases:
   - {name: comments come back, given: {config: "port: 1 # ours\nx: [a]"}, want: {config: {port: 1, x: [a]}}}
   - {name: what does not parse is saved, given: {config: "a: b: c"}, want: {}}
+  - {name: so are several documents, given: {config: "port: 1\n---\nport: 2"}, want: {}}
+  - {name: and text after the document, given: {config: "{port: 1} more"}, want: {}}
+  - {name: and keys that become one, given: {config: "1: a\n'1': b"}, want: {}}
+  - {name: empty documents after it do not count, given: {config: "---\nport: 1\n---\n"}, want: {config: {port: 1}}}
+  - {name: aliases are expanded, given: {config: "a: &a {b: 1}\nc: {<<: *a}"}, want: {config: {a: {b: 1}, c: {b: 1}}}}
+  - {name: odd characters are escaped, from: v1beta2, to: v1beta1, given: {config: {a: "\x7f"}}, want: {config: "a: \"\\x7F\"\n"}}
+  - {name: no key is written that would merge, from: v1beta2, to: v1beta1, given: {config: {"<<": {a: 1}}}, want: {}}
   - {name: an edit is written anew, given: {config: "port: 1 # ours"}, edit: {config: {port: 2}}, back: {config: "port: 2\n"}}
   - {name: the older version may have the content, given: {policy: {allow: [a]}}, want: {policy: '{"allow":["a"]}'}}
 

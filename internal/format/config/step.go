@@ -126,6 +126,9 @@ func (r *stepReader) place() (problem string) {
 		return "a union gives one field; name that in to"
 	case r.discriminator != "":
 		to, _ := fieldpath.Parse(r.To[0]) // a mistake in it is reported
+		if len(to) > 0 && to[len(to)-1].Name == r.discriminator {
+			return "the discriminator is a field beside the union; give it another name than to"
+		}
 		r.To = append(r.To, to[:max(len(to)-1, 0)].Child(r.discriminator).String())
 	}
 	return ""
