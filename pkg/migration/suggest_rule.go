@@ -59,10 +59,10 @@ func canReach(source, target *surveyed) bool {
 }
 
 // canMerge asks more of a field that the older version has too: it must be beside the source, and have its name
-// but for a word.
+// but for a word. With a default it would always win, so the rule would only hide the loss.
 func canMerge(source, target *surveyed) bool {
 	lacking, added := nameDifference(source, target)
-	return source.parent == target.parent && target.before.Covers(source.node) &&
+	return source.parent == target.parent && target.before.Covers(source.node) && target.before.Props.Default == nil &&
 		(len(lacking) == 0 || len(added) == 0 || isToldToUse(source, target) || slices.Equal(source.text, target.text))
 }
 
@@ -80,10 +80,12 @@ func (s *suggester) fitsEveryProviderBlock(source, target *surveyed) bool {
 	})
 }
 
-// contrasts are the words that give a field another meaning or unit, however alike the rest is.
+// contrasts are the words that give a field another meaning or unit, however alike the rest is. The last of them
+// make it say where a value is kept, or stand for one.
 var contrasts = timeWords.With(words.Of("no not non disable skip ignore exclude deny without min max " +
 	"private public internal external ingress egress inbound outbound source destination read write start end " +
-	"primary secondary days percent percentage bytes kb mb gb tb kib mib gib tib 4 6 64 count file path"))
+	"primary secondary days percent percentage bytes kb mb gb tb kib mib gib tib 4 6 64 count " +
+	"file path secret map ref selector env hash digest checksum"))
 
 func changesMeaning(source, target *surveyed) bool {
 	lacking, added := nameDifference(source, target)

@@ -112,6 +112,16 @@ var suggestionCases = []struct {
 	{name: "a negation", old: "tlsVerify: bool", next: "skipTlsVerify: bool"},
 	{name: "another unit", old: "retryDelay: int", next: "retryDelayMinutes: int"},
 	{name: "an ID is no ARN", old: "for: {backupVaultKeyId: str}", next: "for: {backupVaultKeyArn: str}"},
+	{
+		name: "a value is not the name of its secret", old: "{data: str, dataSecretName: str}", next: "dataSecretName: str",
+		texts: map[string]string{"data": "Deprecated: use dataSecretName.", "dataSecretName": "Where the data is."},
+	},
+	{name: "nor of its ConfigMap", old: "trustedCaBundle: str", next: "trustedCaBundleConfigMap: str"},
+	{name: "nor its hash", old: "adminUserPassword: str", next: "adminUserPasswordHash: str"},
+	{
+		name: "a successor whose default always wins", old: "{zone: str, location: str=a}", next: "location: str=a",
+		texts: map[string]string{"zone": "Deprecated: use location. " + zoneText, "location": zoneText},
+	},
 	{name: "two equal successors", old: "port: int", next: "{httpPort: int, grpcPort: int}"},
 	{name: "two equal sources", old: "{httpPort: int, grpcPort: int}", next: "port: int"},
 	{name: "a common name in another block", old: "name: str", next: "owner: {name: str}"},
