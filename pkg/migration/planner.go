@@ -33,8 +33,8 @@ type planner struct {
 	targets, firsts []fieldpath.Path
 	// moves are all that take a value elsewhere, in order and by their names.
 	moves []route
-	// copied are those of them that leave it in its place too.
-	copied []route
+	// copied are those of them that leave it in its place too, and computed those that make another value of it.
+	copied, computed []route
 	// filled are the newer version's fields that a rule may set whatever the object has.
 	filled []fieldpath.Path
 	// rewritten is [compat.Conversion.Rewritten].

@@ -2,6 +2,7 @@ package migration
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/convgen/convgen/internal/crd/schema"
@@ -140,6 +141,7 @@ func (p *planner) rename(from, to fieldpath.Path) (place fieldpath.Path) {
 	p.noteMove(from, to)
 	place = from[:shared].Child(name)
 	p.renameEarly(from, place)
+	p.carryRenamed(from, place, to)
 	if name == lastName(to) || p.next.At(to) == nil {
 		return place
 	}
@@ -148,6 +150,17 @@ func (p *planner) rename(from, to fieldpath.Path) (place fieldpath.Path) {
 	p.late = slices.Insert(p.late, 0, conversion.Step{Rename: late})
 	p.next = p.lift(p.next, to, inner).With(to[:shared].Child(name), p.next.At(to))
 	return place
+}
+
+// carryRenamed keeps what earlier moves have left behind in a block accounted for, under the block's other paths.
+func (p *planner) carryRenamed(block fieldpath.Path, places ...fieldpath.Path) {
+	for text := range maps.Clone(p.renamed) {
+		if path, _ := fieldpath.Parse(text); isWithin(path, block) {
+			for _, place := range places {
+				p.renamed[place.With(path[len(block):]...).String()] = true
+			}
+		}
+	}
 }
 
 // renameEarly plans a rename within the old version's shapes.

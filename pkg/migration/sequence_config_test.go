@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/testkit"
 	"github.com/convgen/convgen/pkg/migration"
 )
@@ -112,6 +113,11 @@ func TestWhatComposedRulesWarnOf(t *testing.T) {
 		{"{a: {x: str, w: str}}", "{b: {c: {x: str}}}", []string{"move: {from: a, to: b.c}", "drop: b.c.w"}, nil},
 		{"{a: [{x: str}]}", "{b: [{z: str}]}", []string{"move: {from: a.x, to: b.z}"}, []string{"spec.a[*].x"}},
 		{"{a: [{x: str}]}", "{b: [{z: str}]}", []string{"move: {from: 'a[0].x', to: 'b[0].z'}"}, nil},
+		{"{a: {x: str, e: {w: str}}}", "{b: {x: str}, w: str}", []string{"move: {from: a.e.w, to: w}", "move: {from: a, to: b}"}, nil},
+		{"{a: {x: str, e: {w: str}}}", "{b: {c: {x: str}}, w: str}", []string{"move: {from: a.e.w, to: w}", "move: {from: a, to: b.c}"}, nil},
+		{"{a: {x: str, e: [{w: str}]}}", "{b: {x: str}, w: str}", []string{"move: {from: 'a.e[0].w', to: w}", "move: {from: a, to: b}"}, nil},
+		{"{a: {x: str, e: {w: str}}}", "{b: {c: {x: str}}, w: int}", []string{"duration: {from: a.e.w, to: w, unit: s}", "move: {from: a, to: b.c}"}, nil},
+		{"{a: {x: str, e: {w: str, v: str}}}", "{b: {x: str}, w: str}", []string{"move: {from: a.e.w, to: w}", "move: {from: a, to: b}"}, []string{"spec.b.e"}},
 		{"{a: 'str=x,y'}", "{a: 'strs=x,y'}", []string{"split: {path: a, separator: ','}"}, nil},
 		{"{a: 'str=x,y'}", "{a: strs=x}", []string{"split: {path: a, separator: ','}"}, []string{"spec.a"}},
 	} {
@@ -125,6 +131,14 @@ func TestWhatComposedRulesWarnOf(t *testing.T) {
 		if diff := cmp.Diff(c.want, got); diff != "" {
 			t.Errorf("%q: %s", c.rules, diff)
 		}
+	}
+}
+
+func TestADefaultIsReportedAtTheFieldThatItFills(t *testing.T) {
+	crd := testkit.CRD(t, "Thing", "{wait: str}", "{seconds: int}")
+	project := load(t, crd, rules("duration: {from: wait, to: seconds, unit: s}", "default: {path: seconds, value: 5}"))
+	if got := xslices.Find(project.Changes(), func(c migration.Change) bool { return c.Step == "default" }); got.Path != "spec.seconds" {
+		t.Errorf("got %v", got)
 	}
 }
 

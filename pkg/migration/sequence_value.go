@@ -65,7 +65,11 @@ func (s *sequence) noteComputed(e edit) {
 		if e.to == nil || len(e.to) == 1 && sameNames(from, e.to[0]) {
 			change.Detail = ""
 		}
-		s.report([]Change{change}, s.moves)
+		moves := s.moves
+		if e.is("default") {
+			moves = nil // it fills in this field, and not one that this was made of
+		}
+		s.report([]Change{change}, moves)
 	}
 	for _, to := range e.to {
 		if s.old.At(to) == nil {
@@ -89,6 +93,8 @@ func (s *sequence) resultNode(e edit, at int, types *shape.Shape, target *schema
 		s.moves = append(s.moves, route{from.Names(), e.to[at].Names()})
 		if e.is("copy") || at < len(e.to)-1 { // the later results come from it too
 			s.copied = append(s.copied, s.moves[len(s.moves)-1])
+		} else if rewrites(e) {
+			s.computed = append(s.computed, s.moves[len(s.moves)-1])
 		}
 	}
 	if fills(e) {

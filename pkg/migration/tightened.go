@@ -19,8 +19,11 @@ const tightenedWarning = "a converted object may not be valid in the newer versi
 // noteTightened lists the validation that a converted object may fail. The schemas are the versions' own.
 func (p *planner) noteTightened(old, next *schema.Node) {
 	headed := old.WithHead()
-	sources := func(path fieldpath.Path) []fieldpath.Path { return p.sources(headed, next, path) }
-	for _, found := range compat.Tightened(old, next, compat.Conversion{Sources: sources, Rewritten: p.rewritten}) {
+	for _, found := range compat.Tightened(old, next, compat.Conversion{
+		Sources:   func(path fieldpath.Path) []fieldpath.Path { found, _ := p.sources(headed, next, path); return found },
+		IsMade:    func(path fieldpath.Path) bool { _, isMade := p.sources(headed, next, path); return isMade },
+		Rewritten: p.rewritten,
+	}) {
 		if found.Type == compat.Required && p.isFilled(found.Path) {
 			continue
 		}
@@ -31,7 +34,8 @@ func (p *planner) noteTightened(old, next *schema.Node) {
 }
 
 // sources follows the moves backwards. Where a block is a list in one version only, its item stands for it.
-func (p *planner) sources(old, next *schema.Node, path fieldpath.Path) (found []fieldpath.Path) {
+// isMade says that the value is none of theirs, since a rule computes it or builds it around them.
+func (p *planner) sources(old, next *schema.Node, path fieldpath.Path) (found []fieldpath.Path, isMade bool) {
 	origins := []fieldpath.Path{path.Names()}
 	var parts []fieldpath.Path
 	for _, move := range slices.Backward(p.moves) {
@@ -42,6 +46,7 @@ func (p *planner) sources(old, next *schema.Node, path fieldpath.Path) (found []
 			}
 			if origin.StartsWith(move.to) {
 				earlier = append(earlier, move.from.With(origin[len(move.to):]...))
+				isMade = isMade || slices.ContainsFunc(p.computed, move.equal)
 			} else if isWithin(move.to, origin) {
 				parts = append(parts, move.from)
 			}
@@ -50,7 +55,7 @@ func (p *planner) sources(old, next *schema.Node, path fieldpath.Path) (found []
 	}
 	isInOld := func(names fieldpath.Path) bool { return old.At(names) != nil }
 	if !slices.ContainsFunc(origins, isInOld) {
-		origins = parts // a new block is there if something moves into it
+		origins, isMade = parts, true // a new block is there if something moves into it
 	}
 	for _, names := range xslices.Filter(origins, isInOld) {
 		resolved, n := old.Resolve(names)
@@ -59,7 +64,7 @@ func (p *planner) sources(old, next *schema.Node, path fieldpath.Path) (found []
 		}
 		found = append(found, resolved)
 	}
-	return found
+	return found, isMade
 }
 
 func depthOfLists(n *schema.Node) (depth int) {

@@ -51,6 +51,14 @@ func TestWhatAConvertedObjectMeets(t *testing.T) {
 			a, "properties: {l: {type: object, required: [a, b], " + ab + "}}", "{move: {from: spec.a, to: spec.l.a}}",
 			[]string{"spec.l.b: required"},
 		},
+		"a block that a move makes goes by its own path": {
+			a, "properties: {l: {type: object, minProperties: 2, " + ab + "}}", "{move: {from: spec.a, to: spec.l.a}}",
+			[]string{"spec.l: bound (minProperties: none to 2)"},
+		},
+		"so does a value that a rule computes": {
+			a, "properties: {l: {type: object, properties: {b: {type: integer, minimum: 0}}}}",
+			"{duration: {from: spec.a, to: spec.l.b, unit: s}}", []string{"spec.l.b: bound (minimum: none to 0)"},
+		},
 		"a new rule": {ab, ab + rules + "[{rule: has(self.a)}]", "", []string{"spec: rule (has(self.a))"}},
 		"a rule follows a rename": {
 			a + rules + "[{rule: self.a.size() < 3}]", "properties: {b: {type: string}}" + rules + "[{rule: size(self.b) < 4}]", moveAToB, nil,

@@ -10,12 +10,14 @@ import (
 type Conversion struct {
 	// Sources returns the paths in the older version whose values reach a path in the newer.
 	Sources func(fieldpath.Path) []fieldpath.Path
+	// IsMade, if it is set, reports whether the value at such a path is made from those, and is none of them.
+	IsMade func(fieldpath.Path) bool
 	// Rewritten has, for a scalar of the newer version, the schema of the values that a step gives it.
 	Rewritten map[*schema.Node]*schema.Node
 }
 
 // Tightened lists the validation of the newer version that a converted object may fail. There are no witnesses.
-// A path is the older version's, unless the field is required.
+// A path is the older version's, unless the field is required or its value is made.
 func Tightened(old, next *schema.Node, conversion Conversion) []Change {
 	c := new(comparison)
 	c.Old, c.Next, c.Sources = old.WithHead(), next.WithHead(), conversion.Sources
@@ -79,6 +81,9 @@ func (c *comparison) convertedValue(at fieldpath.Path, next *schema.Node, conver
 	for _, change := range part.changes {
 		if change.Type != Required {
 			change.Path = sources[0]
+			if conversion.IsMade != nil && conversion.IsMade(at) {
+				change.Path = at
+			}
 		}
 		change.Breaking = false
 		c.changes = append(c.changes, change)
