@@ -18,8 +18,7 @@ func (p *planner) checkRoute(r route) error {
 	case from[len(from)-1].Kind != fieldpath.Field || to[len(to)-1].Kind != fieldpath.Field:
 		return fmt.Errorf("a move joins two fields; take the last * off %s and %s", from, to)
 	case p.mergedInto[from.String()]:
-		return fmt.Errorf("an earlier rule has merged a field into %s, and it would move on too; "+
-			"put this rule first", from)
+		return movesOnToo(from)
 	case slices.ContainsFunc(p.firsts, func(first fieldpath.Path) bool { return from.StartsWith(first) }):
 		return fmt.Errorf("an earlier rule has moved %s away; move it once, and copy it from there", r.from)
 	case relate(source.Item(), target.Item()) == unrelated:
@@ -33,6 +32,10 @@ func (p *planner) checkRoute(r route) error {
 
 func inDifferentLists(r route) error {
 	return fmt.Errorf("%s and %s are in different lists; move the one list to the other first, or write [0]", r.from, r.to)
+}
+
+func movesOnToo(from fieldpath.Path) error {
+	return fmt.Errorf("an earlier rule has merged a field into %s, and it would move on too; put this rule first", from)
 }
 
 func cannotBecome(from fieldpath.Path, source *schema.Node, to fieldpath.Path, target *schema.Node) error {
@@ -108,12 +111,16 @@ func (p *planner) joinsLists(r route) bool {
 	return from != nil && p.old.At(from).IsList() && p.targetSchema(to).IsList()
 }
 
-// listsOf returns the lists, apart from those that they share, of which both paths name every item; or nil.
+// haveItems is true for two lists, and for two maps.
+func haveItems(a, b *schema.Node) bool { return a.IsList() && b.IsList() || a.IsMap() && b.IsMap() }
+
+// listsOf returns the lists or maps, apart from those that they share, of which both paths name every item; or nil.
 func listsOf(r route) (from, to fieldpath.Path) {
 	shared := sharedNames(r.from.Names(), r.to.Names())
 	list := func(path fieldpath.Path) fieldpath.Path {
 		for i, segment := range path[:len(path)-1] {
-			if segment.Kind == fieldpath.AnyIndex && len(path[:i].Names()) > shared {
+			isEvery := segment.Kind == fieldpath.AnyIndex || segment.Kind == fieldpath.AnyKey
+			if isEvery && len(path[:i].Names()) > shared {
 				return path[:i]
 			}
 		}

@@ -48,6 +48,7 @@ func TestMistakesInRulesThatComputeSayWhatToMend(t *testing.T) {
 		rules("copy: {from: size, to: name}"):                                                                           "has spec.name too (string), and the result (integer) cannot merge",
 		rules("move: {from: 'window[*].day', to: free.a}"):                                                              "spec.window[*].day and spec.free.a are not in the same list",
 		rules("cel: {in: open, up: {}, down: {a: \"'x'\"}}"):                                                            "spec.open does not declare the fields",
+		rules("move: {from: block.a, to: name}", "move: {from: name, to: title}"):                                       "it would move on too; put this rule first",
 		rules("cel: {path: name, up: self + 1, down: self}"):                                                            "up: ",
 		rules("cel: {path: name, up: self, down: size(self)}"):                                                          "down: ",
 		rules("cel: {up: {title: self.nme}, down: {}}"):                                                                 "up.title: ",
@@ -118,6 +119,8 @@ func TestWhatComposedRulesWarnOf(t *testing.T) {
 		{"{a: {x: str, e: [{w: str}]}}", "{b: {x: str}, w: str}", []string{"move: {from: 'a.e[0].w', to: w}", "move: {from: a, to: b}"}, nil},
 		{"{a: {x: str, e: {w: str}}}", "{b: {c: {x: str}}, w: int}", []string{"duration: {from: a.e.w, to: w, unit: s}", "move: {from: a, to: b.c}"}, nil},
 		{"{a: {x: str, e: {w: str, v: str}}}", "{b: {x: str}, w: str}", []string{"move: {from: a.e.w, to: w}", "move: {from: a, to: b}"}, []string{"spec.b.e"}},
+		{"{a: [{x: str}]}", "{b: [{z: int}]}", []string{"duration: {from: a.x, to: b.z, unit: s}"}, []string{"spec.a[*].x"}},
+		{"{a: {x: str, w: str}}", "{b: {z: int}}", []string{"duration: {from: a.x, to: b.z, unit: s}", "move: {from: a, to: b}"}, []string{"spec.a.w"}},
 		{"{a: 'str=x,y'}", "{a: 'strs=x,y'}", []string{"split: {path: a, separator: ','}"}, nil},
 		{"{a: 'str=x,y'}", "{a: strs=x}", []string{"split: {path: a, separator: ','}"}, []string{"spec.a"}},
 	} {

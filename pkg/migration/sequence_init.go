@@ -10,9 +10,7 @@ func (s *sequence) leaveInit() {
 	next := s.old
 	for _, e := range s.later {
 		for _, from := range e.from {
-			if content := contentOf(s.old, from); content != nil {
-				from = content
-			}
+			from = s.wholeOf(e, from)
 			if !s.isShort(e) || !s.canLeave(from) || next.At(from) == nil {
 				continue
 			}
@@ -29,6 +27,19 @@ func (s *sequence) leaveInit() {
 	if next != s.old {
 		_ = s.planVia(next, "leave initProvider", nil, true) // only a rule can fail
 	}
+}
+
+// wholeOf returns what must leave with a rule's source: the list that the rule moves, or the content that it is in.
+func (s *sequence) wholeOf(e edit, from fieldpath.Path) fieldpath.Path {
+	if len(e.to) > 0 {
+		if list, newList := listsOf(route{from, e.to[0]}); list != nil && s.joinsItems(list, newList) {
+			return list
+		}
+	}
+	if content := contentOf(s.old, from); content != nil {
+		return content
+	}
+	return from
 }
 
 func (s *sequence) canLeave(path fieldpath.Path) bool {

@@ -11,26 +11,33 @@ import (
 
 func (s *sequence) applyMove(e edit) error {
 	from, to := e.from[0], e.to[0]
-	list, newList := listsOf(route{from, to})
-	switch {
-	case sameNames(from, to):
+	if sameNames(from, to) {
 		return invalidf("%s moves to itself; remove the rule", s.text(e, from))
-	case list != nil && s.joinsItems(list, newList):
-		return s.moveItems(e, list, newList)
-	case list != nil && s.old.At(from) != nil && s.joinsLists(route{from, to}):
-		return invalidRule{s.checkRoute(route{from, to})}
+	}
+	if isBetween, err := s.betweenLists(e); isBetween {
+		return err
+	}
+	switch {
 	case schemaAt(s.old, from) == nil && s.hasMoved(from, to):
 		return nil
 	case schemaAt(s.old, from) == nil:
 		return s.noSource(e, from)
 	case !s.targetOf(to).arrives:
 		return s.noTarget(e, to)
+	case s.takesMergedAway(from):
+		return invalidRule{movesOnToo(from.Names())}
 	}
 	if err := s.checkArrival(from, schemaAt(s.old, from), to); err != nil {
 		return err
 	}
 	s.warnOfLaterItems(route{from, to})
 	return s.moveValue(e, true)
+}
+
+// takesMergedAway is true if a move would leave empty a field of the newer version that an earlier rule was to fill.
+func (s *sequence) takesMergedAway(from fieldpath.Path) bool {
+	isRefilled := slices.ContainsFunc(s.later, func(e edit) bool { return anyOverlap(e.to, []fieldpath.Path{from}) })
+	return s.mergedInto[from.Names().String()] && s.next.At(from) != nil && !isRefilled
 }
 
 // checkArrival refuses a value that the newer version would only stash.
@@ -40,46 +47,6 @@ func (s *sequence) checkArrival(from fieldpath.Path, value *schema.Node, to fiel
 		return invalidRule{cannotBecome(from.Names(), value, target.path, target.node)}
 	}
 	return nil
-}
-
-// joinsItems is true if a list is gone, or has moved, and the other one takes its items.
-func (s *sequence) joinsItems(list, newList fieldpath.Path) bool {
-	isGone := s.old.At(list).IsList() && s.next.At(list) == nil
-	return isGone && s.old.At(newList) == nil && s.targetSchema(newList).IsList() || s.hasMoved(list, newList)
-}
-
-// moveItems takes a move between the items of two lists as that of the list, and then one in its items.
-func (s *sequence) moveItems(e edit, list, newList fieldpath.Path) error {
-	inner := moveEdit(e.rule, newList.With(e.from[0][len(list):]...), e.to[0])
-	if s.old.At(list) != nil {
-		if s.old.At(e.from[0]) == nil {
-			return s.noSource(e, e.from[0])
-		}
-		if err := s.before(inner, func() error { return s.moveValue(moveEdit(e.rule, list, newList), true) }); err != nil {
-			return err
-		}
-	}
-	s.followList(list, newList)
-	if sameNames(inner.from[0], inner.to[0]) {
-		return nil
-	}
-	return s.applyMove(inner)
-}
-
-// followList lets later moves take a value out of a list by its older name, and so from its first item.
-func (s *sequence) followList(list, newList fieldpath.Path) {
-	for _, e := range s.later {
-		for i, from := range e.from {
-			if isWithin(from.Names(), list.Names()) && e.moves && !isWithin(e.to[0].Names(), newList.Names()) {
-				e.from[i] = newList.Item(0).With(from.Names()[len(list.Names()):]...)
-			}
-		}
-	}
-}
-
-// hasMoved is true for a list's own rule, after a rule for its items has moved it.
-func (s *sequence) hasMoved(list, newList fieldpath.Path) bool {
-	return slices.ContainsFunc(s.moves, route{list, newList}.equal) && s.old.At(list) == nil && s.old.At(newList).IsList()
 }
 
 // before applies something with an edit yet to come.
@@ -99,6 +66,12 @@ func (s *sequence) moveValue(e edit, isWritten bool) error {
 	if content := s.contentFor(to); content != nil {
 		return s.embed(e, content)
 	}
+	if s.mergesByField(from, to) {
+		return s.moveFields(e, isWritten)
+	}
+	if isWithin(from, initPath) == isWithin(to, initPath) {
+		from = s.throughEndingLists(route{from, to})
+	}
 	next, err := s.afterMove(from.Names(), to)
 	if err != nil {
 		return err
@@ -110,6 +83,26 @@ func (s *sequence) moveValue(e edit, isWritten bool) error {
 			to, s.old.At(to).Describe(), s.old.At(from).Describe())
 	}
 	return err
+}
+
+// mergesByField is true where earlier rules have begun the block that this one moves to, so that it lacks fields.
+func (s *sequence) mergesByField(from, to fieldpath.Path) bool {
+	source, begun := s.old.At(from), s.old.At(to)
+	isBlock := func(n *schema.Node) bool { return n.IsObject() && n.Others == nil }
+	return isBlock(source) && isBlock(begun) && !overlap(from, to) && !begun.Covers(source)
+}
+
+func (s *sequence) moveFields(e edit, isWritten bool) error {
+	for _, name := range s.old.At(e.from[0]).Names() {
+		field := moveEdit(e.rule, e.from[0].Child(name), e.to[0].Child(name))
+		if s.old.At(field.from[0]) == nil {
+			continue // a reference that has followed its value
+		}
+		if err := s.moveValue(field, isWritten); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // afterMove returns the schema that a move leaves.

@@ -24,6 +24,11 @@ func (s *sequence) applyStep(e edit) error {
 	if e.is("default") {
 		return s.applyDefault(e)
 	}
+	if len(e.from) > 0 && len(e.to) > 0 {
+		if isBetween, err := s.betweenLists(e); isBetween {
+			return err
+		}
+	}
 	if err := s.checkFields(e); err != nil {
 		return err
 	}
@@ -52,6 +57,9 @@ func (s *sequence) checkFields(e edit) error {
 		}
 		if !s.targetOf(to).arrives {
 			return s.noTarget(e, to)
+		}
+		for _, from := range e.from {
+			s.warnOfLaterItems(route{from, to})
 		}
 	}
 	return nil

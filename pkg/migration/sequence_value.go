@@ -93,7 +93,8 @@ func (s *sequence) resultNode(e edit, at int, types *shape.Shape, target *schema
 		s.moves = append(s.moves, route{from.Names(), e.to[at].Names()})
 		if e.is("copy") || at < len(e.to)-1 { // the later results come from it too
 			s.copied = append(s.copied, s.moves[len(s.moves)-1])
-		} else if rewrites(e) {
+		}
+		if rewrites(e) {
 			s.computed = append(s.computed, s.moves[len(s.moves)-1])
 		}
 	}

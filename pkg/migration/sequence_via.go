@@ -48,6 +48,7 @@ func (s *sequence) planVia(next *schema.Node, name string, rule *config.Rule, is
 	s.report(xslices.Filter(p.changes, func(c Change) bool { return isWritten || c.Warning != "" }), s.moves)
 	s.moves, s.targets, s.firsts, s.renamed = p.moves, p.targets, p.firsts, p.renamed
 	maps.Copy(s.rewritten, p.rewritten)
+	maps.Copy(s.mergedInto, p.mergedInto)
 	s.addVia(next, name, p.steps(), p.lists)
 	return nil
 }

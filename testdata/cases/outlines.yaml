@@ -620,6 +620,60 @@
     given: {rules: [{port: 80, zone: a}, {port: 443, note: x, zone: b}]}
     want: {ingress: [{number: 80}, {number: 443, note: x}], zone: a}
 
+- name: rules that compute fields in lists and maps that move
+  versions:
+  - {checks: [{wait: str, host: str, port: str, steps: [{pause: str}]}], pools: {"*": {wait: str, size: int}}}
+  - {probes: [{seconds: int, address: str, stages: [{seconds: int}]}], groups: {"*": {seconds: int, count: int}}}
+  rules:
+  - duration: {from: "checks[*].wait", to: "probes[*].seconds", unit: s}
+  - join: {from: ["checks[*].host", "checks[*].port"], to: "probes[*].address", separator: ":"}
+  - duration: {from: "checks[*].steps[*].pause", to: "probes[*].stages[*].seconds", unit: s}
+  - move: {from: pools.*.size, to: groups.*.count}
+  - duration: {from: pools.*.wait, to: groups.*.seconds, unit: s}
+  cases:
+  - name: every item is converted
+    given: {checks: [{wait: 1m, host: a, port: b}, {wait: 2s, steps: [{pause: 3s}, {pause: 4s}]}]}
+    want: {probes: [{seconds: 60, address: "a:b"}, {seconds: 2, stages: [{seconds: 3}, {seconds: 4}]}]}
+  - name: and every value
+    given: {pools: {a: {wait: 1s, size: 1}, b: {size: 2}}}
+    want: {groups: {a: {seconds: 1, count: 1}, b: {count: 2}}}
+
+- name: a list that moves by the rule for its items, and leaves initProvider
+  versions:
+  - {for: {rules: [{port: int, note: str}]}, init: {rules: [{port: int, note: str}]}}
+  - {for: {ingress: [{number: int, note: str}]}, init: {}}
+  rules:
+  - move: {from: "rules[*].port", to: "ingress[*].number"}
+  cases:
+  - name: its other fields go along
+    given: {for: {rules: [{port: 80}, {}]}, init: {rules: [{note: a}, {port: 443, note: b}]}}
+    want: {for: {ingress: [{number: 80, note: a}, {number: 443, note: b}]}}
+
+- name: a computed field leaves a list that ends
+  versions: [{for: {timer: [{wait: str}]}}, {for: {seconds: int}}]
+  rules:
+  - duration: {from: "timer[*].wait", to: seconds, unit: s}
+  cases:
+  - {name: the first item's counts, given: {for: {timer: [{wait: 1s}, {wait: 2s}]}}, want: {for: {seconds: 1}}}
+
+- name: a block follows a field that a rule has computed
+  versions:
+  - {probe: {wait: str, path: str, tls: {wait: str, name: str}}}
+  - {health: {seconds: int, path: str, tls: {seconds: int, name: str}}}
+  rules:
+  - duration: {from: probe.wait, to: health.seconds, unit: s}
+  - duration: {from: probe.tls.wait, to: health.tls.seconds, unit: s}
+  - move: {from: probe, to: health}
+  cases:
+  - name: both arrive
+    given: {probe: {wait: 1m, path: /, tls: {wait: 2s, name: a}}}
+    want: {health: {seconds: 60, path: /, tls: {seconds: 2, name: a}}}
+  - name: an edit goes back
+    given: {probe: {wait: 1m, path: /}}
+    want: {health: {seconds: 60, path: /}}
+    edit: {health: {path: null, tls: {name: b}}}
+    back: {probe: {wait: 1m, tls: {name: b}}}
+
 - name: a block that is whole in initProvider and open in forProvider
   versions: [{for: {b: {x: str, "*": any}}, init: {b: {x: str, z: str}}}, {for: {b: {x: str, "*": any}}, init: {}}]
   cases:
