@@ -54,19 +54,22 @@ func TestAFailureIsReportedAndCanBeRepeated(t *testing.T) {
 func TestARuleThatFailsOnARealObjectIsNamed(t *testing.T) {
 	const config = `kinds: [{kind: Thing.demo.convgen.dev, from: v1beta1, to: v1beta2, rules: [
   {cel: {in: spec, up: {count: "string(int(self.size) * int(self.scale))"}, down: {size: "string(int(self.count) / int(self.scale))"}}},
-  {duration: {path: spec.wait, unit: s}}]}]`
+  {duration: {path: spec.wait, unit: s}},
+  {cel: {from: "spec.checks[*].port", to: "spec.probes[*].tcp.port", up: "int(self)", down: "string(100 / self)"}}]}]`
 	dir := t.TempDir()
 	project, err := migration.Load(migration.Sources{
-		CRDs:   []string{testkit.Write(t, dir, "crd.yaml", testkit.CRD(t, "Thing", "{size: str, scale: str=1, wait: str}", "{count: str, scale: str=1, wait: int}"))},
+		CRDs:   []string{testkit.Write(t, dir, "crd.yaml", testkit.CRD(t, "Thing", "{size: str, scale: str=1, wait: str, checks: [{port: str}]}", "{count: str, scale: str=1, wait: int, probes: [{tcp: {port: int}}]}"))},
 		Config: testkit.Write(t, dir, "convgen.yaml", config),
 	})
 	testkit.Must(t, err)
 	for object, want := range map[string]string{
-		"v1beta1, spec: {size: '2', wait: 90s}": "", // it needs the default
-		"v1beta1, spec: {}":                     "",
-		"v1beta1, spec: {size: big}":            "a cel rule's up fails on spec.size, which is preserved but has no effect in v1beta2",
-		"v1beta2, spec: {count: many}":          "a cel rule's down fails on spec.count",
-		"v1beta1, spec: {size: '2', wait: 1d}":  "a rule cannot carry all of spec.wait to v1beta2",
+		"v1beta1, spec: {size: '2', wait: 90s}":       "", // it needs the default
+		"v1beta1, spec: {}":                           "",
+		"v1beta1, spec: {size: big}":                  "a cel rule's up fails on spec.size, which is preserved but has no effect in v1beta2",
+		"v1beta2, spec: {count: many}":                "a cel rule's down fails on spec.count",
+		"v1beta1, spec: {size: '2', wait: 1d}":        "a rule cannot carry all of spec.wait to v1beta2",
+		"v1beta1, spec: {checks: [{}, {port: x}]}":    "a cel rule's up fails on spec.checks[1].port,",
+		"v1beta2, spec: {probes: [{tcp: {port: 0}}]}": "a cel rule's down fails on spec.probes[0].tcp.port,",
 	} {
 		objects, err := document.Parse("real.yaml", []byte("{kind: Thing, apiVersion: demo.convgen.dev/"+object+"}"))
 		testkit.Must(t, err)

@@ -12,6 +12,7 @@ import (
 	"github.com/convgen/convgen/internal/crd/validator"
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -101,7 +102,7 @@ func failures(at finding.Place, hop conversion.Hop, up bool, marks []record.Entr
 		paths := []string{}
 		for _, saved := range marks {
 			if saved.Mark == record.Was && saved.Via == failed.Via && fieldpath.Within(saved.Path, failed.Path) {
-				paths = append(paths, saved.Path)
+				paths = append(paths, pathInSource(hop, up, saved))
 			}
 		}
 		if len(paths) == 0 {
@@ -128,4 +129,26 @@ func failures(at finding.Place, hop conversion.Hop, up bool, marks []record.Entr
 		}
 	}
 	return findings
+}
+
+// pathInSource returns where the object had a saved value. Its mark has the path after the rules that ran first.
+func pathInSource(hop conversion.Hop, up bool, saved record.Entry) string {
+	path, err := fieldpath.Parse(saved.Path)
+	at := slices.IndexFunc(hop.Steps, func(s conversion.Step) bool { return s.Via != nil && s.Via.Name == saved.Via })
+	if err != nil || at < 0 {
+		return saved.Path
+	}
+	first := conversion.Hop{Steps: hop.Steps[:at]}
+	if !up {
+		first.Steps = hop.Steps[at+1:]
+	}
+	trip := step.Trip{To: path, Down: up}
+	var renames []step.Effect
+	for _, s := range first.AllSteps() {
+		if s.Rename != nil {
+			renames = append(renames, step.EffectOf(s))
+		}
+	}
+	trip.Follow(renames)
+	return trip.To.String()
 }
