@@ -19,6 +19,12 @@ const preserved = "convgen.dev/preserved"
 // is the oracle: the carried entry must equal the one that applying the result gives.
 func (s *site) expectCarriedAsApplied(t *testing.T, from, to string, specs []string) {
 	t.Helper()
+	s.expectCarriedAsAppliedBut(t, from, to, nil, specs)
+}
+
+// expectCarriedAsAppliedBut takes fields that no one is to own.
+func (s *site) expectCarriedAsAppliedBut(t *testing.T, from, to string, unowned, specs []string) {
+	t.Helper()
 	var before []*object
 	for _, spec := range specs {
 		before = append(before, s.get(t, to, s.apply(t, s.manifest(from, uniqueName(), spec)).GetName()))
@@ -34,7 +40,9 @@ func (s *site) expectCarriedAsApplied(t *testing.T, from, to string, specs []str
 		expectNoText(t, o.GetAnnotations()[preserved], from)
 		fresh := s.manifest(to, uniqueName(), "{}")
 		fresh.Object["spec"] = o.Object["spec"]
-		expectSame(t, specs[i]+": ownership", ownership(t, s.apply(t, fresh)), ownership(t, o))
+		want := ownership(t, s.apply(t, fresh))
+		want["gitops "+to] = slices.DeleteFunc(want["gitops "+to], func(path string) bool { return slices.Contains(unowned, path) })
+		expectSame(t, specs[i]+": ownership", want, ownership(t, o))
 	}
 }
 

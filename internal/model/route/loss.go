@@ -91,11 +91,13 @@ func (r reader) lossesOf(entry record.Entry) []Loss {
 	}
 	before, own, after := r.around(entry.Via)
 	if r.isInput(entry, path) {
-		trip := r.along(path, r.down, own)
-		if !trip.Failed && !trip.Inexact {
+		switch trip := r.along(path, r.down, own); {
+		case trip.Failed || trip.Inexact:
+			return r.inputs(r.along(path, !r.down, before), !trip.Failed)
+		case !trip.Filled || entry.Value == "null":
 			return nil
 		}
-		return r.inputs(r.along(path, !r.down, before), !trip.Failed)
+		entry.Mark = record.Saved // the field is gone, and the way back would fill in another value
 	}
 	loss := Loss{Path: path, Value: entry.Value, Mark: entry.Mark}
 	loss.Respelled = entry.Mark == record.Was && r.along(path, r.down, own, after).To.In(r.converted) != nil

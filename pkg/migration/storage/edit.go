@@ -86,14 +86,19 @@ func kindOf(kinds []*kind, version, apiVersion, name string) *kind {
 	})
 }
 
-func (e *edit) carryEntries(c *carrier, from, to string) {
+func (e *edit) carryEntries(c *carrier, from, to string) error {
 	for i, old := range e.entries {
-		if old.APIVersion == from {
-			e.entries[i].APIVersion, e.entries[i].fields = to, c.carry(old.fields, old.applied())
-			e.changed = true
+		if old.APIVersion != from {
+			continue
 		}
+		fields, err := c.carry(old.fields, old.applied())
+		if err != nil {
+			return err
+		}
+		e.entries[i].APIVersion, e.entries[i].fields, e.changed = to, fields, true
 	}
 	e.entries = merged(e.entries)
+	return nil
 }
 
 func (e *edit) clearRecords(version string) error {

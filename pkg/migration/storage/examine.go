@@ -17,7 +17,7 @@ func examine(k *kind, o *object) finding.List {
 	for _, version := range k.leaving() {
 		remedy := "switch that manager to another version, and then " + runRetire(version)
 		findings = append(findings, retiredEntries(k, o, version, remedy)...)
-		if values := savedFor(o, version); len(values) > 0 && versionOf(o.GetAPIVersion()) != version {
+		if values := k.savedFor(o, version); len(values) > 0 && versionOf(o.GetAPIVersion()) != version {
 			findings = append(findings, discardFinding(k, o, version, values))
 		}
 	}
@@ -42,7 +42,7 @@ func conversionFindings(k *kind, o *object) (findings finding.List) {
 		if err != nil {
 			return failure(hop.To, err)
 		}
-		findings = append(findings, enforced...)
+		findings = slices.Concat(findings, enforced, ruleFindings(k, hop, older, newer))
 	}
 	return findings
 }

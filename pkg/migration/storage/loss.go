@@ -16,6 +16,7 @@ import (
 	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/model/route"
 	"github.com/convgen/convgen/internal/support/plural"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -35,18 +36,16 @@ func pathsOf(values []setting) []string {
 }
 
 // savedFor returns the settings that an object's records hold for a version.
-func savedFor(o *object, version string) []setting {
+func (k *kind) savedFor(o *object, version string) []setting {
 	records := record.Parse(o.GetAnnotations()[record.Key])
 	entries, _ := records.Retire(version)
-	return savedSettings(o, entries)
+	return savedSettings(o, k.withoutSpellings(o, version, entries))
 }
 
 // savedSettings lists the values in spec that only the entries hold.
 func savedSettings(o *object, entries []record.Entry) (values []setting) {
 	for _, entry := range entries {
-		holdsValue := entry.Mark == record.Saved || entry.Mark == record.Lost || entry.Mark == record.Was ||
-			entry.Mark == record.Surplus && entry.Value != "[]"
-		if holdsValue && fieldpath.Within(entry.Path, "spec") && !repeatsForProvider(o, entry) {
+		if route.HoldsValue(entry) && fieldpath.Within(entry.Path, "spec") && !repeatsForProvider(o, entry) {
 			values = append(values, setting{entry.Path, json.RawMessage(entry.Value)})
 		}
 	}

@@ -40,7 +40,7 @@ func (k *kind) planInstalled() {
 func (u *upgrade) unserved(o *object) (found finding.List) {
 	for _, v := range u.installed.Spec.Versions {
 		if v.Served || u.next[v.Name] == nil || v.Name == u.retire || !u.changesVersion(v.Name) ||
-			len(savedFor(o, v.Name)) == 0 {
+			len(u.savedFor(o, v.Name)) == 0 {
 			continue
 		}
 		shown, ok := u.showUnserved(o, v.Name)

@@ -110,7 +110,7 @@ func (b *batch) rewrite(ctx context.Context, k *kind, listed *object) error {
 // because the records say where the entries' fields went.
 func (c *cluster) retire(ctx context.Context, k *kind, o *object, e *edit) error {
 	version := k.retire
-	if !c.losses.covers(o, savedFor(o, version)) {
+	if !c.losses.covers(o, k.savedFor(o, version)) {
 		return fmt.Errorf("during the run it got a value that only %s shows", version)
 	}
 	if slices.ContainsFunc(e.entries, func(e entry) bool { return e.APIVersion == k.apiVersion(version) }) {
@@ -124,7 +124,9 @@ func (c *cluster) retire(ctx context.Context, k *kind, o *object, e *edit) error
 		if err := c.confirmPlan(ctx, k, o, carrier.source); err != nil {
 			return err
 		}
-		e.carryEntries(carrier, k.apiVersion(version), o.GetAPIVersion())
+		if err := e.carryEntries(carrier, k.apiVersion(version), o.GetAPIVersion()); err != nil {
+			return err
+		}
 	}
 	return e.clearRecords(version)
 }

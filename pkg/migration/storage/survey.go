@@ -86,7 +86,7 @@ func (s *surveyor) readStored(ctx context.Context, o *object) error {
 	if k.retire == "" {
 		return nil
 	}
-	values := savedFor(o, k.retire)
+	values := k.savedFor(o, k.retire)
 	if len(retiredEntries(k, o, k.retire, "")) > 0 || len(values) > 0 && !k.has(k.retire) {
 		if err := s.cannotCarry(k); err != nil {
 			return fmt.Errorf("refused: %w", err)
@@ -147,7 +147,7 @@ func (s *surveyor) readOther(ctx context.Context, o *object) error {
 	if err != nil {
 		return s.unreadable(o, err)
 	}
-	if values = savedFor(converted, version); len(values) > 0 {
+	if values = k.savedFor(converted, version); len(values) > 0 {
 		s.found = append(s.found, newLoss(discardFinding(k, o, version, values), o, values))
 	}
 	return nil

@@ -8,7 +8,6 @@ import (
 
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/model/finding"
-	"github.com/convgen/convgen/internal/model/route"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -58,7 +57,7 @@ func (u *upgrade) examine(o *object) (found finding.List) {
 	}
 	if version == u.storage {
 		for _, other := range u.planned.Versions() {
-			if paths := pathsOf(savedFor(o, other)); len(paths) > 0 {
+			if paths := pathsOf(u.savedFor(o, other)); len(paths) > 0 {
 				u.saved[o.GetUID()] = append(u.saved[o.GetUID()], paths...)
 			}
 		}
@@ -148,15 +147,5 @@ func (k *kind) follow(text, from, to string) string {
 	if err != nil || from == to {
 		return text
 	}
-	versions, hops := k.planned.Versions(), k.planned.Hops(from, to)
-	if slices.Index(versions, from) < slices.Index(versions, to) {
-		for _, hop := range hops {
-			path = route.New(hop).Up(path).To
-		}
-	} else {
-		for _, hop := range slices.Backward(hops) {
-			path = route.New(hop).Down(path).To
-		}
-	}
-	return path.String()
+	return k.planned.Trip(path, from, to).To.String()
 }
