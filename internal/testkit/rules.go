@@ -19,13 +19,13 @@ func RuledCRDs(t testing.TB) []string {
 			backup: {target: str, days: int}, name: str, tags: [str], moreTags: [str], secret: str, configMap: str,
 			replicas: int, values: {"*": any}, config: str, public: bool,
 			disk: {size: int, unit: str=Ki, type: str, zone: str}, primary: str, standby: str,
-			probes: [{path: str, period: str, note: str}]}`),
+			probes: [{path: str, period: str, note: str}], retention: {days: int, weeks: int}}`),
 		oneLine(`{region: str, deletion: {drainSeconds: int}, zones: [str], repository: str, version: str,
 			endpoint: str, env: [{name: str, value: str}], labels: {"*": str}, volumes: [{name: str, path: str}],
 			policy: str=Delete, tier: str, backup: {target: str, days: int}, name: str, displayName: str, tags: [str],
 			source: str, sourceKind: str, values: {"*": any}, debug: bool, config: {"*": any}, private: bool,
 			disk: {bytes: int, class: str, type: str, zone: str}, primary: str, standby: str,
-			checks: [{path: str, seconds: int}]}`))), &server))
+			checks: [{path: str, seconds: int}], retention: {hours: int}}`))), &server))
 	merges := func(version int, name, key string) {
 		fields := server.Spec.Versions[version].Schema.OpenAPIV3Schema.Properties["spec"].Properties
 		list := fields[name]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/format/step"
@@ -24,7 +25,10 @@ type CEL struct {
 
 var errNoCEL = errors.New(`it has a cel step; import _ "github.com/convgen/convgen/pkg/conversion/cel"`)
 
-func (c *CEL) compile(h *hopCompiler) error { return h.compute(c.In, c) }
+func (c *CEL) compile(h *hopCompiler) error {
+	h.merges = h.merges || len(c.From) > 1
+	return h.compute(c.In, c)
+}
 
 func (c *CEL) effect(t *step.Trip) {
 	if block, name := c.interpret(t); block != nil {
@@ -95,6 +99,9 @@ func (c *CEL) computation(types [2]*shape.Shape) (*computation, error) {
 			var err error
 			results[i], err = expressions[call.source][i].Eval(self, call.spent)
 			carried = carried && err == nil
+			if call.mirror && len(results) > 1 && results[i] == nil && slices.ContainsFunc(call.values, isPresent) {
+				results[i] = standIn(call.types[i])
+			}
 		}
 		return carried
 	})
@@ -102,4 +109,16 @@ func (c *CEL) computation(types [2]*shape.Shape) (*computation, error) {
 		expressions[source], err = c.expressions(source, types[source], compiled.types[1-source])
 	}
 	return compiled, err
+}
+
+func isPresent(value *jsontree.Node) bool { return value != nil }
+
+// standIn returns an empty value of a type, if it has one. Of a mirrored object, the API server reads only the paths.
+func standIn(field *shape.Shape) *jsontree.Node {
+	for _, text := range []string{`""`, "0", "false", "[]", "{}"} {
+		if value, _ := jsontree.Parse(text); field.Admits(value) {
+			return value
+		}
+	}
+	return nil
 }

@@ -17,8 +17,8 @@ type computation struct {
 	function function
 	// unknown are the other side's names that a block can hold as unknown fields, which are not the step's.
 	unknown [2][]string
-	// amend, if set, carries an edit into the one value that was saved. Otherwise an edit ends that value.
-	amend func(was, result *jsontree.Node) *jsontree.Node
+	// amend, if set, changes the results of edited values by those that were saved. Otherwise an edit ends these.
+	amend func(was, results []*jsontree.Node)
 }
 
 // A function reads a block of one version, and sets the other version's fields in
@@ -34,6 +34,8 @@ type call struct {
 	// types are those of the results.
 	types []*shape.Shape
 	spent *uint64
+	// mirror asks for each field that the values may have come from; see [pass].
+	mirror bool
 }
 
 func (c *computation) run(p *pass, block *jsontree.Node) {
@@ -48,16 +50,16 @@ func (c *computation) run(p *pass, block *jsontree.Node) {
 			given[i] = value
 		}
 	}
-	results, carried := c.apply(block, p.source, &p.spent[p.source])
+	results, carried := c.apply(p, block, p.source)
 	c.saveUnknown(p, block)
 	switch gave := p.take(record.Gave); {
 	case gave == nil:
 	case gave.Text() == digestOf(given):
 		c.restore(p, results)
 	case c.amend != nil:
-		was := make([]*jsontree.Node, len(results))
+		was := slices.Clone(results)
 		c.restore(p, was)
-		results[0] = c.amend(was[0], results[0])
+		c.amend(was, results)
 	}
 	for _, name := range names {
 		if !slices.Contains(next, name) {
@@ -70,7 +72,7 @@ func (c *computation) run(p *pass, block *jsontree.Node) {
 		}
 	}
 	c.restoreUnknown(p, block)
-	back, _ := c.apply(block, p.target, &p.spent[p.target])
+	back, _ := c.apply(p, block, p.target)
 	if c.save(p, given, back) {
 		p.save(record.Gave, jsontree.NewString(digestOf(results)))
 		if !carried {
@@ -80,7 +82,7 @@ func (c *computation) run(p *pass, block *jsontree.Node) {
 }
 
 // apply returns values that fit their fields, spelled as the API server would store them.
-func (c *computation) apply(block *jsontree.Node, source side, spent *uint64) ([]*jsontree.Node, bool) {
+func (c *computation) apply(p *pass, block *jsontree.Node, source side) ([]*jsontree.Node, bool) {
 	names, types := c.names[source], c.types[1-source]
 	results, values := make([]*jsontree.Node, len(types)), make([]*jsontree.Node, len(names))
 	if len(names) == 1 && len(types) == 1 && types[0].Nullable && c.types[source][0].KeepsNull(block.Member(names[0])) {
@@ -89,7 +91,7 @@ func (c *computation) apply(block *jsontree.Node, source side, spent *uint64) ([
 	for i, name := range names {
 		values[i] = block.Get(name)
 	}
-	carried := c.function(call{source, block, values, types, spent}, results)
+	carried := c.function(call{source, block, values, types, &p.spent[source], p.mirror && source == newer}, results)
 	for i, result := range results {
 		if result == nil {
 			continue

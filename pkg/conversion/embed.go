@@ -20,7 +20,10 @@ type Embed struct {
 	Path string `json:"path"`
 }
 
-func (e *Embed) compile(h *hopCompiler) error { return h.compute(e.In, e) }
+func (e *Embed) compile(h *hopCompiler) error {
+	h.merges = h.merges || len(e.From) > 1
+	return h.compute(e.In, e)
+}
 
 func (e *Embed) effect(t *step.Trip) {
 	if len(e.From)*len(e.To) != 2 {
@@ -55,7 +58,7 @@ func (e *Embed) computation(types [2]*shape.Shape) (*computation, error) {
 	if err != nil || len(path) == 0 || len(e.From)*len(e.To) != 2 {
 		return nil, errors.New("an embed step needs a path, the content and one other field")
 	}
-	return e.computing(types, [2]int{1, 1}, func(c call, results []*jsontree.Node) (carried bool) {
+	compiled, err := e.computing(types, [2]int{1, 1}, func(c call, results []*jsontree.Node) (carried bool) {
 		if len(results) == 1 {
 			results[0], carried = embed(c.values[0].Clone(), path, c.values[1])
 			return carried
@@ -65,9 +68,24 @@ func (e *Embed) computation(types [2]*shape.Shape) (*computation, error) {
 			results[0] = c.values[0]
 			return value == nil
 		}
-		results[0], results[1] = without(c.values[0].Clone(), path), value
+		results[0], results[1] = c.values[0], value
+		if !c.mirror {
+			results[0] = without(c.values[0].Clone(), path)
+		}
 		return true
 	})
+	if err != nil {
+		return nil, err
+	}
+	compiled.amend = func(was, results []*jsontree.Node) { // a value that was in the content stays there
+		if len(results) > 1 && path.In(was[0]) != nil {
+			results[0], _ = embed(results[0].Clone(), path, results[1].Clone()) // it has just left that place
+			if was[1] == nil {
+				results[1] = nil
+			}
+		}
+	}
+	return compiled, nil
 }
 
 // embed returns the content with the value, unless something is in its way.

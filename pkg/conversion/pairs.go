@@ -84,7 +84,7 @@ func (p *Pairs) lacksFields() error {
 func (p *Pairs) computation(types [2]*shape.Shape) (*computation, error) {
 	c, err := p.computing(types, [2]int{1, 1}, p.convert)
 	if err == nil {
-		c.amend = p.amend
+		c.amend = func(was, results []*jsontree.Node) { results[0] = p.amend(was[0], results[0]) }
 	}
 	return c, err
 }

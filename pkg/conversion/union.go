@@ -1,6 +1,7 @@
 package conversion
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -20,7 +21,10 @@ type Union struct {
 	Keys []string `json:"keys,omitempty"`
 }
 
-func (u *Union) compile(h *hopCompiler) error { return h.compute(u.In, u) }
+func (u *Union) compile(h *hopCompiler) error {
+	h.merges = true
+	return h.compute(u.In, u)
+}
 
 func (u *Union) effect(t *step.Trip) { u.follow(t) }
 
@@ -40,7 +44,7 @@ func (u *Union) gives(block *shape.Shape, _ []*shape.Shape) (*shape.Shape, error
 }
 
 func (u *Union) computation(types [2]*shape.Shape) (*computation, error) {
-	return u.computing(types, [2]int{2, 1}, func(c call, results []*jsontree.Node) bool {
+	compiled, err := u.computing(types, [2]int{2, 1}, func(c call, results []*jsontree.Node) bool {
 		if c.source == older {
 			return u.unite(c.values, results)
 		}
@@ -48,11 +52,17 @@ func (u *Union) computation(types [2]*shape.Shape) (*computation, error) {
 		if len(c.values) > 1 && c.values[1] != nil {
 			named = slices.Index(u.From, c.values[1].Text())
 		}
-		if named >= 0 {
-			results[named] = c.values[0]
+		for i := range results {
+			if i == named || c.mirror {
+				results[i] = c.values[0]
+			}
 		}
-		return named >= 0
+		return named >= 0 && (c.values[0] != nil || len(c.values) == 1 || c.values[1] == nil) // a name needs a value
 	})
+	if err == nil && len(u.To) == 1 {
+		compiled.amend = u.distribute
+	}
+	return compiled, err
 }
 
 func (u *Union) unite(values, results []*jsontree.Node) (carried bool) {
@@ -105,4 +115,41 @@ func (u *Union) identify(item *jsontree.Node) string {
 		return item.Content()
 	}
 	return strings.Join(xslices.Map(u.Keys, func(key string) string { return item.Get(key).Content() }), ",")
+}
+
+// distribute gives each part of an edited union to the fields that had it, and a new one to the first.
+// Otherwise an apply that removes one part would have the API server prune all that a later field holds.
+func (u *Union) distribute(was, results []*jsontree.Node) {
+	union := results[0]
+	if len(results) == 1 || union.Len() == 0 {
+		return
+	}
+	holders := map[string][]int{}
+	for i, field := range was {
+		for _, item := range field.Items() {
+			holders[u.identify(item)] = append(holders[u.identify(item)], i)
+		}
+		for name := range field.Members() {
+			holders[name] = append(holders[name], i)
+		}
+	}
+	fieldsOf := func(part string) []int {
+		if holders[part] == nil {
+			return []int{0}
+		}
+		return slices.Compact(slices.Clone(holders[part]))
+	}
+	clear(results)
+	for _, item := range union.Items() {
+		for _, i := range fieldsOf(u.identify(item)) {
+			results[i] = cmp.Or(results[i], jsontree.NewArray())
+			results[i].Push(item.Clone())
+		}
+	}
+	for name, member := range union.Members() {
+		for _, i := range fieldsOf(name) {
+			results[i] = cmp.Or(results[i], jsontree.NewObject())
+			results[i].Set(name, member.Clone())
+		}
+	}
 }

@@ -575,7 +575,8 @@
   - {name: a copy follows its source, from: v1beta2, to: v1beta1, given: {label: a, meta: {title: a}}, edit: {label: b}, back: {label: b, meta: {title: b}}}
   - {name: a copy that differs stays, from: v1beta2, to: v1beta1, given: {label: a, meta: {title: t}}, edit: {label: b}, back: {label: b, meta: {title: t}}}
   - {name: lists join, given: {tag: [a, b], tags: [b, c]}, want: {tag: [a, b, c]}}
-  - {name: an edited union goes to the first, given: {tag: [a], tags: [b]}, edit: {tag: [b]}, back: {tag: [b]}}
+  - {name: an edit leaves an item in its field, given: {tag: [a], tags: [b]}, edit: {tag: [b]}, back: {tags: [b]}}
+  - {name: a new item goes to the first, given: {tags: [b]}, edit: {tag: [b, c]}, back: {tag: [c], tags: [b]}}
 
 - name: schemaless content
   versions: [{size: int, old: any}, {values: {"*": any}, mode: str, old: any}]

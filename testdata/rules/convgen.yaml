@@ -32,6 +32,10 @@ kinds:
   - move: {from: probes, to: checks}
   - duration: {from: checks.period, to: checks.seconds, unit: s}
   - drop: checks.note
+  - cel:
+      in: retention
+      up: {hours: "24 * (self.?days.orValue(0) + 7 * self.?weeks.orValue(0))"}
+      down: {days: self.hours / 24, weeks: "null"}
 - kind: Cache.demo.convgen.dev
   from: v1beta1
   to: v1beta2

@@ -3,7 +3,7 @@ package record
 // Apply is what the rules for server-side apply go by, for one hop over one object.
 // The engine and typed functions give the facts, and only this file draws conclusions.
 type Apply struct {
-	// APIServer says that one calls, and Merges that the hop moves into an existing field.
+	// APIServer says that one calls, and Merges that the hop has several sources for a field.
 	APIServer, Merges bool
 	Down              bool
 	// Recorded says that the opposite hop left a record.
