@@ -61,6 +61,11 @@ func (c *computed) replaces(t *tracked, trip step.Trip) bool {
 		c.refuse(finding.NotValidated, t.from, "it has a placeholder, and a rule computes %s from its value in %s; "+
 			"migrate this by hand, or add %s if the text is meant", listed(in.results()), c.hop.To, mention.IgnoreMark)
 	}
+	if last := len(t.to) - 1; trip.Computed && !in.lost && t.value.Kind() == jsontree.Null && last >= len(in.to) &&
+		c.schemaAt(c.hop.From, t.to[:last]).IsMap() && !c.schemaAt(c.hop.From, t.to).IsNullable() {
+		c.refuse(finding.InvalidValue, t.from, "the API server prunes this null, but a rule would compute %s with "+
+			"its key; remove it", listed(in.results()))
+	}
 	return trip.Computed
 }
 
@@ -95,6 +100,12 @@ func (in *input) results() []fieldpath.Path {
 		return in.trip.Places()
 	}
 	return in.trip.Also
+}
+
+// isResult reports whether a rule sets a field of the target.
+func (u *upgrade) isResult(path fieldpath.Path) bool {
+	back := u.Trip(path, u.target, u.from)
+	return back.Computed || back.Filled
 }
 
 func listed(paths []fieldpath.Path) string {

@@ -12,6 +12,7 @@ import (
 	"github.com/convgen/convgen/internal/model/route"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
+	"github.com/convgen/convgen/internal/tree/shape"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
@@ -73,6 +74,8 @@ func (u *upgrade) whyGone(hop conversion.Hop, t *tracked, trip step.Trip, next *
 		return fmt.Sprintf("%s holds only the first item of this list", hop.To)
 	case trip.Failed && arrived != nil && !jsontree.Equal(value, arrived):
 		return fmt.Sprintf("it loses to what %s holds, and %s has no place for both", trip.To, hop.To)
+	case trip.Failed && arrived == nil && want != nil && want.Type == shape.Any:
+		return fmt.Sprintf("%s has it at %s, and another value is in the way", hop.To, trip.To)
 	case trip.Lost && (arrived == nil || observed.IsSetting(t.to, value) &&
 		observed.Compare(want, value, arrived).Verdict() != observed.Same):
 		winner := trip.To.String() + " holds"

@@ -204,6 +204,8 @@ func (u *upgrade) reportMisfits() {
 			continue
 		}
 		switch fits := want != nil && outermost(want).Admits(value); {
+		case fits && u.takesEffect(t.from, t.to) && !jsontree.Equal(value, t.value) && u.isResult(t.to):
+			u.lose(t.from, u.from+" lacks this field, and a rule gives it another value in "+u.target, "")
 		case fits && u.takesEffect(t.from, t.to):
 			u.warn(finding.FieldTakesEffect, t.from, takesEffect, u.from, u.target)
 		case !fits && had != nil && !want.Covers(had) && !outermost(had).Admits(t.value):
