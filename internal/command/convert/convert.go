@@ -124,7 +124,7 @@ func isPolicyTranslated(plan *conversion.Plan, before, after *jsontree.Node) boo
 	}
 	value := policy.Single(cmp.Or(before.Get(single), after.Get(single)).Text())
 	for _, hop := range plan.Hops {
-		for _, step := range hop.Steps {
+		for _, step := range hop.AllSteps() {
 			if p := step.Policies; p != nil && p.Values != nil && p.Values[cmp.Or(value, p.OldDefault)] == nil {
 				return false
 			}

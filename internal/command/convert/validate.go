@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/model/validation"
@@ -42,10 +43,26 @@ func (j *job) validate(at finding.Place, kind *resource.Kind, given, result *jso
 		if pinned.Pins != nil {
 			result = detached(pinned.Converted)
 		}
-		report(slices.Concat(pinned.Pins, pinned.Differences)...)
+		report(slices.Concat(pinned.Pins, pinned.Differences, losses(kind, pinned.Object, result))...)
 	}
 	report(c.Validate(validation.Manifest{Value: given}, validation.Manifest{Value: result})...)
 	return result, nil
+}
+
+// losses warns of the settings that a cast or a rule has no form for. Only the annotation still has them.
+func losses(kind *resource.Kind, given, result *jsontree.Node) (problems []validation.Problem) {
+	if result.Get("metadata").Get("annotations").Get(record.Key) == nil {
+		return nil
+	}
+	_, lost, _ := kind.ConvertWithLosses(given, resource.TypeOf(result).Version) // it has just converted
+	for _, loss := range lost {
+		if loss.Mark == record.Was && !loss.Respelled && loss.IsSetting() {
+			f := loss.Finding(resource.TypeOf(result).Version).AsWarning()
+			f.Remedy = "the annotation keeps it for the way back"
+			problems = append(problems, validation.Problem{Finding: f, At: loss.Path})
+		}
+	}
+	return problems
 }
 
 // detached returns a tree of its own. What is opened in a List's item, or its clone, stays as long as the List.

@@ -126,6 +126,11 @@ func (o *object) check(k *declared.Kind) error {
 	return nil
 }
 
+// defaulted returns an object as the API server converts it: with its own version's defaults, which rules read too.
+func (o *object) defaulted(k *declared.Kind) *jsontree.Node {
+	return defaulted(o.root, k.Schemas[o.version])
+}
+
 // newest returns an object as the provider sees it, or nil for none.
 func (o *object) newest(k *declared.Kind) (*jsontree.Node, error) {
 	if o == nil {
@@ -134,7 +139,7 @@ func (o *object) newest(k *declared.Kind) (*jsontree.Node, error) {
 	if o.version == k.Newest() {
 		return o.root, nil
 	}
-	converted, err := k.Convert(o.root, k.Newest())
+	converted, err := k.Convert(o.defaulted(k), k.Newest())
 	if err != nil {
 		return nil, o.Errorf("%w", err)
 	}

@@ -176,8 +176,25 @@ func (j *job) add(k *declared.Kind, id identity, in inputs) error {
 		at.Path = path
 		j.warn(finding.UnknownField, at, "%s has no field %s, so that is left out; correct or remove it", id.kind, path)
 	}
+	if c.newer != nil {
+		j.warnOfLosses(k, newer, at)
+	}
 	j.Outcomes = append(j.Outcomes, c.Outcome)
 	return nil
+}
+
+// warnOfLosses names the values that a rule cannot carry, since an edit to one may show as no change.
+func (j *job) warnOfLosses(k *declared.Kind, o *object, at finding.Place) {
+	if o.version == k.Newest() {
+		return
+	}
+	_, losses, _ := k.ConvertWithLosses(o.defaulted(k), k.Newest()) // it has just converted
+	for _, loss := range losses {
+		if f := loss.Finding(k.Newest()); loss.ByRule && loss.IsSetting() {
+			at.Path = f.Path
+			j.warn(f.Code, at, "%s %s: %s: %s", at.Kind, at.Name, f.Path, f.Problem)
+		}
+	}
 }
 
 // warnOfUnknown passes over Kubernetes' own kinds.

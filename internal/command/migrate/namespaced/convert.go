@@ -1,56 +1,46 @@
 package namespaced
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/resource"
+	"github.com/convgen/convgen/internal/model/route"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
-// convert returns a copy of an object at another version, and the paths of the
+// convert returns a copy of an object at another version, and the
 // settings that only convgen's annotation still has.
-func (k *kind) convert(object *jsontree.Node, to string) (converted *jsontree.Node, lost []string, err error) {
+func (k *kind) convert(object *jsontree.Node, to string) (converted *jsontree.Node, lost []route.Loss, err error) {
 	versions := k.Versions()
-	at, end := slices.Index(versions, resource.TypeOf(object).Version), slices.Index(versions, to)
-	if at < 0 || end < 0 {
+	if !slices.Contains(versions, resource.TypeOf(object).Version) || !slices.Contains(versions, to) {
 		return nil, nil, fmt.Errorf("the CRD of %s has only %s; use the CRDs of the installed release",
 			k.Name(), strings.Join(versions, ", "))
 	}
-	converted = object.Clone()
-	for step := cmp.Compare(end, at); at != end; at += step {
-		converted, err = k.Convert(converted, versions[at+step])
-		if errors.Is(err, conversion.ErrMissingHook) {
-			err = fmt.Errorf("%w; read the object through the cluster as %s, and use that", err, to)
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		lost = append(lost, savedOnHop(converted, versions[at], versions[at+step])...)
+	converted, lost, err = k.ConvertWithLosses(object, to)
+	if errors.Is(err, conversion.ErrMissingHook) {
+		err = fmt.Errorf("%w; read the object through the cluster as %s, and use that", err, to)
 	}
-	return converted, lost, nil
+	return converted, xslices.Filter(lost, route.Loss.IsSetting), err
 }
 
-func savedOnHop(converted *jsontree.Node, from, to string) (paths []string) {
-	var left record.Record
-	records := record.Parse(annotation(converted, record.Key))
-	records.Consume(to, from, &left)
-	for _, entry := range left.Remaining() {
-		if slices.Contains([]record.Mark{record.Saved, record.Lost, record.Was, record.Surplus}, entry.Mark) &&
-			entry.Value != "[]" && fieldpath.Within(entry.Path, "spec") &&
-			!strings.HasPrefix(entry.Path, "spec.managementPolic") {
-			paths = append(paths, entry.Path)
-		}
+// reportLoss reports a value that does not reach the counterpart whole, or may not.
+func (m *move) reportLoss(loss route.Loss) {
+	version := m.old.kind.pairedVersion
+	switch f := loss.Finding(version); {
+	case !loss.Inexact:
+		m.lose(f.Path, "the namespaced kind has the fields of "+version+", which cannot hold this")
+	case m.AllowLoss:
+		m.warn(f.Code, f.Path, "%s", f.Problem)
+	default:
+		m.find(f.Code, f.Path, "%s; see that the result means the same, and give --allow-loss", f.Problem)
 	}
-	return paths
 }
 
 // at returns a resource at a version. It returns nil for none, and after a finding.

@@ -29,9 +29,10 @@ func (m *move) makeNew(source *jsontree.Node) {
 			"the namespaced kind has the fields of %s, and this does not convert to it: %s", k.pairedVersion, err)
 		return
 	}
-	for _, path := range lost {
-		m.lose(path, "the namespaced kind has the fields of "+k.pairedVersion+", which cannot hold this")
+	for _, loss := range lost {
+		m.reportLoss(loss)
 	}
+	m.checkPlaceholders(source)
 	m.compareWithLive(source, next, live)
 	m.keepIdentity(source, next, live)
 

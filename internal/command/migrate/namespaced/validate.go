@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/crossplane/observed"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/validation"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -60,6 +61,18 @@ func (m *move) validateNew(source, next *jsontree.Node) {
 		problems[i].Problem = "for the counterpart, " + p.Problem
 	}
 	m.report(m.inManifest(c, problems))
+}
+
+// checkPlaceholders finds those that a rule would take for the value itself.
+func (m *move) checkPlaceholders(source *jsontree.Node) {
+	k := m.old.kind
+	fieldpath.Of("spec").Walk(source.Get("spec"), func(path fieldpath.Path, value *jsontree.Node) bool {
+		if validation.HasPlaceholder(value.Text()) && k.Trip(path, m.old.version, k.pairedVersion).Interpreted {
+			m.find(finding.NotValidated, path.String(), "it has a placeholder, and a rule computes a field of the "+
+				"counterpart from its value; migrate this to %s by hand first", k.pairedVersion)
+		}
+		return true
+	})
 }
 
 // validateOld reports what the old object's version has against its being observe-only.
