@@ -17,7 +17,8 @@ func TestSuggestionsCanBePasted(t *testing.T) {
 	for seed := range uint64(*randomKinds / 3) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			for _, rule := range pasteSuggestions(t, reshuffledKind(seed)) {
-				made[rule[:strings.Index(rule, ":")]]++
+				name, _, _ := strings.Cut(rule, ":")
+				made[name]++
 			}
 		})
 	}
