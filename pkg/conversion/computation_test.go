@@ -11,10 +11,11 @@ import (
 func TestAValueThatIsLeftOutIsMarkedAsFailed(t *testing.T) {
 	const parse = "parse: {path: a, format: yaml}"
 	for name, c := range map[string]struct{ next, rule, text string }{
-		"a null item from CEL":  {"[str]", `cel: {path: a, up: "[self, null]", down: "self[0]"}`, "x"},
-		"a null item in a text": {"{b: [str]}", parse, "b: [x, null]"},
-		"a second document":     {"any", parse, "a: 1\n---\nb: 2"},
-		"aliases that multiply": {"any", parse, "a: &a " + strings.Repeat("x", 10_000) + "\nb: [" + strings.Repeat("*a,", 400) + "]"},
+		"a null item from CEL":    {"[str]", `cel: {path: a, up: "[self, null]", down: "self[0]"}`, "x"},
+		"a null item in a text":   {"{b: [str]}", parse, "b: [x, null]"},
+		"a second document":       {"any", parse, "a: 1\n---\nb: 2"},
+		"content that nests deep": {"any", "parse: {path: a, format: json}", strings.Repeat("[", 10_000) + strings.Repeat("]", 10_000)},
+		"aliases that multiply":   {"any", parse, "a: &a " + strings.Repeat("x", 10_000) + "\nb: [" + strings.Repeat("*a,", 400) + "]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			converter := converterFor(t, testkit.CRD(t, "Thing", "{a: str}", "{a: "+c.next+"}"), "["+c.rule+"]")

@@ -63,9 +63,34 @@ func (p *Parse) write(content *jsontree.Node) (*jsontree.Node, error) {
 	return jsontree.NewString(text), nil
 }
 
+// mostLevels leaves room for the object and the review around the content, which the API server reads only so deep.
+const mostLevels = 1000
+
 func (p *Parse) read(text string) (*jsontree.Node, error) {
+	read := readYAML
 	if p.Format == "json" {
-		return jsontree.Parse(text)
+		read = jsontree.Parse
 	}
-	return readYAML(text)
+	content, err := read(text)
+	if isDeeper(content, mostLevels) {
+		return nil, errors.New("the content nests too deep")
+	}
+	return content, err
+}
+
+func isDeeper(value *jsontree.Node, levels int) bool {
+	if levels == 0 {
+		return value.Kind() >= jsontree.Array
+	}
+	for _, item := range value.Items() {
+		if isDeeper(item, levels-1) {
+			return true
+		}
+	}
+	for _, member := range value.Members() {
+		if isDeeper(member, levels-1) {
+			return true
+		}
+	}
+	return false
 }
