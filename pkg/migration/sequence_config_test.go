@@ -102,6 +102,17 @@ func TestEachResultIsHeldToTheNewerEnum(t *testing.T) {
 	}
 }
 
+func TestTheItemsOfPairsHaveWhatIsRequired(t *testing.T) {
+	for required, warns := range map[string]bool{`["k","v"]`: false, `["k","more"]`: true} {
+		crd := testkit.CRD(t, "Thing", "{a: {'*': str}}", "{a: [{k: str, v: str, more: str}]}")
+		crd = strings.Replace(crd, `"items":{`, `"items":{"required":`+required+",", 1)
+		changes := load(t, crd, "packagingAddsConversion: true\n"+rules("pairs: {path: a, key: k, value: v}")).Changes()
+		if got := slices.ContainsFunc(changes, func(c migration.Change) bool { return c.Warning != "" }); got != warns {
+			t.Errorf("%s: got a warning: %v, in %v", required, got, changes)
+		}
+	}
+}
+
 func TestWhatComposedRulesWarnOf(t *testing.T) {
 	for _, c := range []struct {
 		old, next string

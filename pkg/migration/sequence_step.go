@@ -100,6 +100,9 @@ func (s *sequence) compute(e edit) error {
 		}
 		next = next.With(in.Child(name), result)
 	}
+	if planned.Pairs != nil && after.Fields[to[0]].Type == shape.List {
+		s.noteItemsHave(s.targetOf(e.to[0]).path, planned.Pairs.Key, planned.Pairs.Value)
+	}
 	next = s.withDefault(e, next, up)
 	lists := keyedLists(compare(s.old, next), []string{in.String()})
 	s.addVia(next, fmt.Sprint(e.rule.Step.Name, " ", in.Names(), " ", from, to), []conversion.Step{planned}, lists)

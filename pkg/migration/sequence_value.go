@@ -110,6 +110,11 @@ func (s *sequence) resultNode(e edit, at int, types *shape.Shape, target *schema
 	return result
 }
 
+// noteItemsHave says that a rule sets these fields in every item, so the newer version may require them.
+func (s *sequence) noteItemsHave(list fieldpath.Path, names ...string) {
+	s.filled = append(s.filled, xslices.Map(names, list.Child)...)
+}
+
 func oneOf(names []string) *schema.Node {
 	field := schema.FromShape(&shape.Shape{Type: shape.String})
 	for _, name := range names {
