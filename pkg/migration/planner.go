@@ -31,6 +31,8 @@ type planner struct {
 	renamed, mergedInto map[string]bool
 	// targets are those of the move rules so far, and firsts their sources in a list's first item.
 	targets, firsts []fieldpath.Path
+	// awaited are the targets whose values wait under another name, so that no other can merge with them.
+	awaited []fieldpath.Path
 	// moves are all that take a value elsewhere, in order and by their names.
 	moves []route
 	// copied are those of them that leave it in its place too, and computed those that make another value of it.

@@ -145,6 +145,7 @@ func (p *planner) rename(from, to fieldpath.Path) (place fieldpath.Path) {
 	if name == lastName(to) || p.next.At(to) == nil {
 		return place
 	}
+	p.awaited = append(p.awaited, to)
 	in, inner := splitAt(p.next, to, shared)
 	late := &conversion.Rename{In: in.String(), From: fieldpath.Join("", name), To: inner.String(), Late: true}
 	p.late = slices.Insert(p.late, 0, conversion.Step{Rename: late})

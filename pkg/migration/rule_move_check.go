@@ -21,6 +21,8 @@ func (p *planner) checkRoute(r route) error {
 		return movesOnToo(from)
 	case slices.ContainsFunc(p.firsts, func(first fieldpath.Path) bool { return from.StartsWith(first) }):
 		return fmt.Errorf("an earlier rule has moved %s away; move it once, and copy it from there", r.from)
+	case slices.ContainsFunc(p.awaited, func(earlier fieldpath.Path) bool { return slices.Equal(earlier, to) }):
+		return fmt.Errorf("an earlier rule moves another field to %s; correct the target, or use a union rule", r.to)
 	case relate(source.Item(), target.Item()) == unrelated:
 		return cannotBecome(from, source, to, target)
 	}

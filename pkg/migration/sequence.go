@@ -64,7 +64,12 @@ func (s *sequence) apply(rules []*config.Rule) {
 		var outcomes []error
 		for _, e := range edits[rule] {
 			s.later = s.later[1:]
-			outcomes = append(outcomes, s.applyEdit(e))
+			old, vias := s.old, s.vias
+			err := s.applyEdit(e)
+			if err != nil {
+				s.old, s.vias = old, vias // or the next rule's error would name what this one left half done
+			}
+			outcomes = append(outcomes, err)
 		}
 		s.outcomes[rule] = cmp.Or(s.outcomes[rule], outcomeOf(outcomes))
 		s.rules = xslices.Filter(s.rules, func(other *config.Rule) bool { return other != rule })

@@ -113,6 +113,20 @@ func TestTheItemsOfPairsHaveWhatIsRequired(t *testing.T) {
 	}
 }
 
+func TestTwoMovesIntoAListThatTakesAFieldsNameAreRefused(t *testing.T) {
+	crd := testkit.CRD(t, "Thing", "{a: str, b: str}", "{a: [{c: str}]}")
+	_, err := tryLoad(t, crd, rules("move: {from: b, to: a.c}", "move: {from: a, to: a.c}"))
+	testkit.Contains(t, fmt.Sprint(err), "convgen.yaml:", "a.c")
+}
+
+func TestARuleThatFailsLeavesNoNameForTheNextError(t *testing.T) {
+	crd := testkit.CRD(t, "Thing", "{a: str}", "{a: {'*': {a: str}}, b: str}")
+	_, err := tryLoad(t, crd, rules("cel: {from: a, to: 'a.*.a', up: self, down: self}", "cel: {from: a, to: b, up: self, down: self}"))
+	if err == nil || strings.Contains(err.Error(), "a2") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestWhatComposedRulesWarnOf(t *testing.T) {
 	for _, c := range []struct {
 		old, next string

@@ -12,8 +12,11 @@ import (
 // A value enters and leaves schemaless content by way of a field beside that content.
 
 // contentFor returns the schemaless field that a target is in, now or in the newer version; or nil.
-func (s *sequence) contentFor(to fieldpath.Path) fieldpath.Path {
+func (s *sequence) contentFor(from, to fieldpath.Path) fieldpath.Path {
 	if content := contentOf(s.old, to); content != nil {
+		if sameNames(content, from) && !sameNames(content, contentOf(s.next, to)) {
+			return nil // the content itself moves, into a block that takes its name
+		}
 		return content
 	}
 	// A block that becomes schemaless still has fields here.

@@ -63,7 +63,7 @@ func (s *sequence) moveValue(e edit, isWritten bool) error {
 	if content := contentOf(s.old, from); content != nil {
 		return s.extract(e, content)
 	}
-	if content := s.contentFor(to); content != nil {
+	if content := s.contentFor(from, to); content != nil {
 		return s.embed(e, content)
 	}
 	if s.mergesByField(from, to) {

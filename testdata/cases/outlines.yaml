@@ -559,6 +559,23 @@
   cases:
   - {name: it arrives, given: {a: {values: x}}, want: {a: {values: x}, values: {values: x}}}
 
+- name: two moves into one field of a new list
+  versions: [{a: str, b: str}, {list: [{c: str}]}]
+  rules:
+  - move: {from: a, to: "list[0].c"}
+  - move: {from: b, to: "list[0].c"}
+  cases:
+  - {name: either arrives, given: {b: x}, want: {list: [{c: x}]}}
+  - {name: the first wins, given: {a: x, b: z}, want: {list: [{c: x}]}}
+
+- name: content that moves into a block of its own name, and on
+  versions: [{values: {"*": any}}, {values: {inline: str}}]
+  rules:
+  - move: {from: values, to: values.inline}
+  - parse: {path: values.inline, format: json}
+  cases:
+  - {name: all of it arrives, given: {values: {a: 1}}, want: {values: {inline: '{"a":1}'}}}
+
 - name: defaults, copies and unions
   versions:
   - {legacy: str, label: str, tag: [str], tags: [str], nets: [{id: str}]}
