@@ -199,7 +199,7 @@ func (p *planner) merge(value route, routes []route) error {
 		field, ok := wholeField(lastName(r.from), !slices.Equal(r.from, value.from), source, dest)
 		if !ok || !dest.Covers(source) {
 			return fmt.Errorf("the older version has both %s (%s) and %s (%s), and their types do not merge; "+
-				"use a hook", r.from, source.Describe(), r.to, dest.Describe())
+				"move the latter away first, or use a cel rule", r.from, source.Describe(), r.to, dest.Describe())
 		}
 		p.noteMove(r.from, r.to)
 		field.From, field.To = lastName(r.from), lastName(r.to)
