@@ -166,7 +166,7 @@ func TestBadInputTouchesNoFile(t *testing.T) {
 func TestWarningsLastUntilTheyAreAnswered(t *testing.T) {
 	dir := widgetProvider(t)
 	strict := []string{"generate", "--strict"}
-	testkit.Contains(t, convgen(t, exitFindings, "", strict...).stderr, "spec.forProvider.legacyMode", "- drop: legacyMode", "spec.conversion", "--stamp")
+	testkit.Contains(t, convgen(t, exitFindings, "", strict...).stderr, "spec.forProvider.legacyMode", "or a drop rule", "spec.conversion", "--stamp")
 	testkit.Write(t, dir, "convgen.yaml", "packagingAddsConversion: true\nkinds: [{kind: 'Widget.*', from: v1beta1, to: v1beta2, rules: [drop: legacyMode]}]")
 	if stderr := convgen(t, exitClean, "", strict...).stderr; stderr != "" {
 		t.Errorf("a warning remains: %s", stderr)
