@@ -51,7 +51,7 @@ func (h placement) note(d *draft) {
 // collect returns the comments in a node that found no place in it.
 func (h placement) collect(n *node) (loose []string) {
 	d := h.drafts[n]
-	if d != nil && d.whole {
+	if d != nil && (d.whole || d.changesBlockScalar()) {
 		return nil
 	}
 	for _, e := range n.entries {

@@ -59,6 +59,12 @@ func (d *Document) Line(path fieldpath.Path) int {
 	return d.line
 }
 
+// IsLiteral reports whether the value at a path is a literal block scalar, whose lines follow that of [Document.Line].
+func (d *Document) IsLiteral(path fieldpath.Path) bool {
+	e, exact := d.find(path)
+	return exact && e != nil && e.value.isBlockScalar() && e.value.text[0] == '|'
+}
+
 // Span returns the offsets, in the file's content, of the value at a path.
 func (d *Document) Span(path fieldpath.Path) (start, end int) {
 	if len(path) == 0 {

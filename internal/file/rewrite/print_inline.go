@@ -43,6 +43,9 @@ func (p *printer) scalar(d *draft, at layout) string {
 	if d.from == nil || d.from.holder == nil {
 		return p.spell(d.want, "", at.inFlow)
 	}
+	if d.changesBlockScalar() && !at.inFlow && p.quoting == keepBlocks {
+		return shiftTail(p.changedBlockScalar(d), d.from.holder.indent, at.entryIndent)
+	}
 	text := d.from.text
 	isSafe := !at.inFlow || text != "" &&
 		(d.from.holder.parent.flow || strings.ContainsAny(text[:1], `"'`) || !strings.ContainsAny(text, "[]{},?\n"))

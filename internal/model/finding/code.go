@@ -78,6 +78,7 @@ var (
 	OldMention            = Code{"old-mention"}
 	PossibleMention       = Code{"possible-mention"}
 	HeldBack              = Code{"held-back"}
+	ProofFailed           = Code{"proof-failed"}
 	FolderSkipped         = Code{"folder-skipped"}
 
 	PatchedObject        = Code{"patched-object"}

@@ -7,7 +7,10 @@ import (
 
 	crossplanepath "github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 
+	"github.com/convgen/convgen/internal/command/migrate/declaration"
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
+	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/policy"
@@ -57,6 +60,7 @@ func (e *editor) composition(at fieldpath.Path, value *jsontree.Node) error {
 		}
 	}
 	var uses []*use
+	var observed declaration.Observed
 	outer := e.incomplete
 	e.composed = true
 	for i, c := range all {
@@ -65,6 +69,11 @@ func (e *editor) composition(at fieldpath.Path, value *jsontree.Node) error {
 		if c.template.Get("base") == nil {
 			continue
 		}
+		u, err := migrator{run: e.run}.Upgrade(resource.TypeOf(c.template.Get("base")))
+		if err != nil {
+			return err
+		}
+		observed = append(observed, declaration.Composed{Name: c.template.Get("name").Text(), Upgrade: u})
 		base, err := e.anyKind(c.at.Child("base"), c.template.Get("base"), pointersOf(c.uses))
 		if err != nil {
 			return err
@@ -73,8 +82,39 @@ func (e *editor) composition(at fieldpath.Path, value *jsontree.Node) error {
 		e.handle(c.uses)
 	}
 	e.incomplete = outer
+	observed, err := e.rewritePrograms(at, value, observed)
+	for _, c := range all {
+		if c.template.Get("base") == nil {
+			e.followDeclared(c, observed)
+		}
+	}
+	e.observed = append(e.observed, observed...)
 	e.writePaths(uses)
-	return nil
+	return err
+}
+
+// followDeclared takes the paths into a resource that a program declares, and a later step patches.
+func (e *editor) followDeclared(c *composed, observed declaration.Observed) {
+	name := c.template.Get("name").Text()
+	isNamed := func(other declaration.Composed) bool { return other.Name == name }
+	for _, other := range observed {
+		if !other.Upgrade.IsBehind() || !isNamed(other) && (other.Name != "" || slices.ContainsFunc(observed, isNamed)) {
+			continue
+		}
+		k, _ := e.kinds.Find(other.Upgrade.From.Name()) // it was upgraded
+		for _, use := range c.uses {
+			next, problem := (&upgrade{kind: k, from: other.Upgrade.From.Version}).follow(use.old, use.writes)
+			switch {
+			case problem != "":
+				e.refuse(finding.PatchChanges, use.at, "%s: %s", use.text, problem)
+			case isNamed(other):
+				use.current = next
+			case !slices.Equal(next, use.old):
+				e.refuse(finding.PatchChanges, use.at, "%s changes if %s is the %s whose name a step computes"+byHand,
+					use.text, name, k.ShortName)
+			}
+		}
+	}
 }
 
 // usesOf returns the paths into a resource, with the patches in the order that they apply.

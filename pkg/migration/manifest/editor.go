@@ -37,7 +37,11 @@ type editor struct {
 
 // upgradeObject takes what a build leaves open, if the object's value is the result of one.
 func (r *run) upgradeObject(o *object, built kustomize.Built) error {
-	e := &editor{run: r, object: o, built: built}
+	return (&editor{run: r, object: o, built: built}).upgrade()
+}
+
+func (e *editor) upgrade() error {
+	o := e.object
 	result, err := e.anyKind(nil, o.value.Clone(), nil)
 	if err == nil && !e.refused && !jsontree.Equal(result, o.value) {
 		o.changes, o.successors = true, []successor{{result, e.origins}}

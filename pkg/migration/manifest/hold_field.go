@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/convgen/convgen/internal/command/migrate/declaration"
 	"github.com/convgen/convgen/internal/command/migrate/kustomize"
 	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -16,7 +17,7 @@ func (r *run) alteredField(o *object, p *kustomize.Patch) (reason string) {
 	for _, field := range p.Fields {
 		for _, path := range itemsOf(field, o.value) {
 			old, next := path.In(o.value), path.In(o.successors[0].value)
-			_, differs := difference(nil, old, next)
+			_, differs := declaration.Difference(nil, old, next)
 			overrides := p.Writes && old == nil && next.Kind() < jsontree.Array // it wins over a moved value, as before
 			if !p.AnyList && differs && !overrides || r.altersInside(o.value, path, p) {
 				return fmt.Sprintf("uses %s, which changes", field)

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/convgen/convgen/internal/command/migrate/declaration"
 	"github.com/convgen/convgen/internal/command/migrate/kustomize"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/resource"
-	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -97,7 +97,7 @@ func (r *run) tryFailingPatch(o *object, p *kustomize.Patch) (reason string, err
 const noLongerApplies = "would no longer apply"
 
 func otherValue(want, got *jsontree.Node) (reason string) {
-	if path, differs := difference(nil, want, got); differs {
+	if path, differs := declaration.Difference(nil, want, got); differs {
 		return fmt.Sprintf("would give %s another value", path)
 	}
 	return ""
@@ -130,26 +130,4 @@ func (r *run) tryUpgrade(o *object, value *jsontree.Node) (result *jsontree.Node
 		return nil, fmt.Sprintf("makes an object that cannot be migrated (%s)", problem), nil
 	}
 	return value, "", nil
-}
-
-// difference returns the first path at which two values differ. An empty block is like none.
-func difference(at fieldpath.Path, a, b *jsontree.Node) (path fieldpath.Path, differs bool) {
-	isBlock := func(n *jsontree.Node) bool { return n == nil || n.Kind() == jsontree.Object }
-	switch {
-	case isBlock(a) && isBlock(b):
-		for _, block := range []*jsontree.Node{b, a} {
-			for name := range block.Members() {
-				if !differs && (block == b || b.Get(name) == nil) {
-					path, differs = difference(at.Child(name), a.Get(name), b.Get(name))
-				}
-			}
-		}
-	case a.Kind() == jsontree.Array && b.Kind() == jsontree.Array && a.Len() == b.Len():
-		for i := 0; i < a.Len() && !differs; i++ {
-			path, differs = difference(at.Item(i), a.Item(i), b.Item(i))
-		}
-	default:
-		return at, !jsontree.Equal(a, b)
-	}
-	return path, differs
 }

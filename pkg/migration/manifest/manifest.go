@@ -89,6 +89,7 @@ func MigrateEach(
 	}
 	r := newRun(catalog, options, document.Objects(live))
 	r.overlays = findOverlays(paths, sources)
+	r.joinUnits(sources)
 	if options.Namespace != "" {
 		err = r.moveToNamespace(sources, keep)
 	} else {

@@ -90,7 +90,7 @@ func (f *search) finish() error {
 				continue // it is another group's
 			}
 			f.named = append(f.named, k)
-			if found, isOld := f.judge(v, k); isOld {
+			if found, isOld := f.judge(v, k); isOld && !f.source.isListed(found.Line) {
 				f.source.found, listed = append(f.source.found, found), v.Line
 			}
 		}

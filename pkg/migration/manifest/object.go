@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unique"
 
+	"github.com/convgen/convgen/internal/command/migrate/declaration"
 	"github.com/convgen/convgen/internal/file/rewrite"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -28,12 +29,17 @@ type object struct {
 	successors []successor
 	// handled are the paths whose text needs no search for mentions.
 	handled []fieldpath.Path
+	// programs are those of its steps that convgen has read, and observed all that those may read.
+	programs []*program
+	observed declaration.Observed
 	tally
 }
 
 // tally counts managed resources, for the summary.
 type tally struct {
 	unchecked, lateInitialized, newer int
+	// proven and unproven count those that are rewritten in templates, programs and overlays.
+	proven, unproven int
 	// withoutCRD has the group of each one whose kind is not known.
 	withoutCRD []string
 }
@@ -42,6 +48,8 @@ func (t *tally) include(other tally) {
 	t.unchecked += other.unchecked
 	t.lateInitialized += other.lateInitialized
 	t.newer += other.newer
+	t.proven += other.proven
+	t.unproven += other.unproven
 	for _, group := range other.withoutCRD {
 		t.withoutCRD = append(t.withoutCRD, unique.Make(group).Value()) // a copy, which keeps no document in memory
 	}

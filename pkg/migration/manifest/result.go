@@ -121,6 +121,10 @@ func (r *Result) Summary() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s changed in %d of %s; %s, %s\n", plural.Count(r.Changed, "object"), changed,
 		plural.Count(files, "file"), plural.Count(r.Findings(), "finding"), plural.Count(warnings, "warning"))
+	if r.proven+r.unproven > 0 {
+		fmt.Fprintf(&out, "in templates, programs and overlays: %s proven by rendering, %d unproven\n",
+			plural.Count(r.proven, "resource"), r.unproven)
+	}
 	if len(r.withoutCRD) > 0 {
 		groups := xslices.SortedSet(r.withoutCRD)
 		fmt.Fprintf(&out, "skipped: %s without a CRD in --crds, of %s\n",

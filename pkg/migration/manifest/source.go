@@ -27,6 +27,8 @@ type source struct {
 	// readOnly says what the file is, if it is only searched for mentions.
 	readOnly string
 	err      error
+	// unit is set for a file that may have to change with others.
+	unit *unit
 
 	// objects are those of the document at hand.
 	objects []*object
@@ -47,6 +49,12 @@ func (r *run) migrate(s *source, decide func(*source) error) error {
 	if text == nil {
 		return nil
 	}
+	switch o, err := s.unit.take(s.realPath); {
+	case err != nil:
+		return err
+	case o != nil:
+		return r.accept(s, text, o)
+	}
 	edit := rewrite.Edit{Text: text}
 	err := r.eachDocument(s, text, func(d *rewrite.Document) error {
 		if err := decide(s); err != nil {
@@ -56,10 +64,13 @@ func (r *run) migrate(s *source, decide func(*source) error) error {
 			return err
 		}
 		for _, o := range s.objects {
+			if err := r.searchPrograms(o); err != nil {
+				return err
+			}
 			if o.changes {
 				s.changedObjects++
 			} else {
-				o.unchecked = 0
+				o.unchecked, o.proven, o.unproven = 0, 0, 0
 			}
 			s.counts.include(o.tally)
 		}

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -37,6 +38,13 @@ func (r *run) movedResources(o *object) (all []moved) {
 			}
 		}
 	}
+	for _, c := range o.observed { // those that programs declare
+		isKnown := func(m moved) bool { return m.name == c.Name && m.Name() == c.Upgrade.From.Name() }
+		if c.Upgrade.IsBehind() && !slices.ContainsFunc(all, isKnown) {
+			k, _ := r.kinds.Find(c.Upgrade.From.Name())
+			all = append(all, moved{k, c.Name, c.Upgrade.From.Version})
+		}
+	}
 	return all
 }
 
@@ -46,16 +54,20 @@ func (r *run) stepDependencies(o *object) (reasons []string) {
 		return nil
 	}
 	resources := r.movedResources(o)
-	for _, step := range pipelinePath.In(o.value).Items() {
-		if len(resources) == 0 || isA(step.Get("input"), "Resources", "pt.fn.crossplane.io") {
+	for i, step := range pipelinePath.In(o.successors[0].value).Items() {
+		if len(resources) == 0 || isPatchAndTransform(step) {
 			continue
 		}
 		code := r.codeOf(step)
+		oldUseOf := code.oldUseOf
+		if slices.ContainsFunc(o.programs, func(p *program) bool { return p.at.StartsWith(pipelinePath.Item(i)) }) {
+			oldUseOf = code.comparisonOf // its paths are rewritten
+		}
 		for _, m := range resources {
-			if use := code.oldUseOf(m); use != "" {
+			if use := oldUseOf(m); use != "" {
 				reasons = append(reasons, fmt.Sprintf(
 					"its step %s uses %s of %s, which changes in %s; %s, or add %s to the step's line",
-					step.Get("step").Text(), use, m.name, m.target, bothByHand, mention.IgnoreMark))
+					step.Get("step").Text(), use, cmp.Or(m.name, "a "+m.ShortName), m.target, bothByHand, mention.IgnoreMark))
 			}
 		}
 	}
@@ -106,7 +118,7 @@ var (
 // mayReach is false where a step takes only other resources, each by its name.
 func (c stepCode) mayReach(name string) bool {
 	isComputed := func(match []string) bool { return match[1] == "" }
-	return regexp.MustCompile(`\b`+regexp.QuoteMeta(name)+`\b`).MatchString(c.text) ||
+	return name == "" || regexp.MustCompile(`\b`+regexp.QuoteMeta(name)+`\b`).MatchString(c.text) ||
 		slices.ContainsFunc(access.FindAllStringSubmatch(c.text, -1), isComputed)
 }
 
@@ -149,6 +161,16 @@ func (c stepCode) oldUseOf(m moved) string {
 // changesFor reports whether a step that uses a path must change too.
 func (m moved) changesFor(path fieldpath.Path, mayWrite bool) bool {
 	return m.alters(m.from, path) || mayWrite && m.isInput(m.from, path)
+}
+
+// comparisonOf is oldUseOf for a program whose reads are rewritten.
+func (c stepCode) comparisonOf(m moved) string {
+	if slices.ContainsFunc(c.Lines, func(line string) bool {
+		return strings.Contains(line, m.Group+"/"+m.from) && compares.MatchString(line)
+	}) {
+		return "the apiVersion"
+	}
+	return ""
 }
 
 // known returns as much of a path as the old version has, since a method may follow. It is nil for a new path.

@@ -1,0 +1,119 @@
+package declaration
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+)
+
+// Plan is what becomes of one declaration.
+type Plan struct {
+	Root *Node
+	// Edits are in the order of their lines. If a finding is an error, they are only what a person has to do.
+	Edits []Edit
+	// Found have the lines of the text that was read.
+	Found finding.List
+	// Resources are the root, or those that it holds as a Composition does, if their type is known.
+	Resources map[*Node]*Upgrade
+	// Open says that the text computes what may point into a resource, so that only rendering can show it right.
+	Open bool
+}
+
+// NewPlan plans the outermost object that has a type. The plan has no edits if there is nothing to do.
+func NewPlan(root *Node, m Migration) (*Plan, error) {
+	p := &Plan{Root: root, Resources: map[*Node]*Upgrade{}}
+	if err := p.findResources(root, m); err != nil {
+		return nil, err
+	}
+	isBehind := false
+	for _, u := range p.Resources {
+		isBehind = isBehind || u.IsBehind()
+	}
+	if !isBehind && root.Text("kind") != "Composition" { // its steps may have code
+		return p, nil
+	}
+	p.planResources(root, nil)
+	if err := p.planLiterals(m); err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(p.Edits, func(a, b Edit) int { return cmp.Compare(a.Node.Line, b.Node.Line) })
+	return p, nil
+}
+
+// findResources leaves out references, which have a type too.
+func (p *Plan) findResources(n *Node, m Migration) (err error) {
+	if t, isTyped := n.Type(); isTyped && (n == p.Root || n.Name == "base" || n.Name == "manifest") {
+		u, err := m.Upgrade(t)
+		if err != nil {
+			return err
+		}
+		if u != nil {
+			p.Resources[n] = u
+		} else if n == p.Root && t.Kind != "Composition" && t.Kind != "Object" {
+			return nil
+		}
+	}
+	for i := 0; i < len(n.Children) && err == nil; i++ {
+		err = p.findResources(n.Children[i], m)
+	}
+	return err
+}
+
+func (p *Plan) planResources(n *Node, at fieldpath.Path) {
+	if u := p.Resources[n]; u.IsBehind() {
+		s := &structure{Plan: p, Upgrade: u, at: at, places: map[string][]*placed{}}
+		s.plan(n)
+		return
+	}
+	for i, child := range n.Children {
+		path := at.Child(child.Name)
+		if n.Form == List {
+			path = at.Item(i)
+		}
+		p.Open = p.Open || mayPoint(child, path)
+		p.planResources(child, path)
+	}
+}
+
+// mayPoint reports whether a node may give patches or their paths, and the text does not show them.
+func mayPoint(n *Node, path fieldpath.Path) bool {
+	holds := func(s fieldpath.Segment) bool {
+		return slices.Contains([]string{"patches", "patchSets", "readinessChecks", "connectionDetails"}, s.Name)
+	}
+	isPath := slices.Contains([]string{"toFieldPath", "fromFieldPath", "fieldPath"}, n.Name)
+	isInTransform := slices.Contains(path, fieldpath.Segment{Name: "transforms"})
+	return slices.ContainsFunc(path, holds) && !isInTransform &&
+		(n.Form == Spread || n.Form == Computed && (isPath || holds(path[len(path)-1]) || n.Name == ""))
+}
+
+// IsRefused reports whether the declaration must stay as it is.
+func (p *Plan) IsRefused() bool { return slices.ContainsFunc(p.Found, finding.Finding.IsError) }
+
+// Refuse says why the declaration stays as it is. The format's last semicolon starts the remedy, if it has one.
+func (p *Plan) Refuse(n *Node, format string, args ...any) {
+	p.report(n, finding.HeldBack.Atf(finding.Place{}, "it stays as it is, since "+format, args...))
+}
+
+func (p *Plan) report(n *Node, f finding.Finding) {
+	t, _ := p.Root.Type()
+	f.Place = finding.Place{Line: n.Line, Kind: t.Name(), Path: f.Path}
+	if f.Path != "" {
+		f.Subject = finding.Join(" ", t.Kind, p.Root.Text("metadata", "name"))
+	}
+	if !slices.Contains(p.Found, f) {
+		p.Found = append(p.Found, f)
+	}
+}
+
+// Listing returns the finding that lists the edits of a declaration that stays. The offset is added to each line.
+func (p *Plan) Listing(what string, offset int) finding.Finding {
+	t, _ := p.Root.Type()
+	at := finding.Place{Line: p.Root.Named("apiVersion")[0].Line + offset, Kind: t.Name()}
+	problem := "names " + t.Version + " of " + t.Name()
+	if !p.Resources[p.Root].IsBehind() {
+		problem = "has a " + t.Kind + " with an old version in it"
+	}
+	return finding.OldMention.At(at, problem+", in "+what+" that convgen cannot rewrite", Steps(p.Edits, offset))
+}

@@ -1,0 +1,91 @@
+package manifest
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/convgen/convgen/internal/file/rewrite"
+	"github.com/convgen/convgen/internal/model/finding"
+)
+
+// unit is templates or programs in files that are rewritten together, when the run reaches the first of them.
+type unit struct {
+	sync.Mutex
+	// work returns the outcomes by the files' real paths. A file without one is migrated like any other.
+	work     func() (map[string]*outcome, error)
+	outcomes map[string]*outcome
+}
+
+// outcome is what becomes of one file of a unit.
+type outcome struct {
+	// what is the file's language in messages, and text its new content, which may be the old one.
+	what, text string
+	// found have the lines of the old content.
+	found finding.List
+	tally
+}
+
+// joinUnits gives each file the unit that it belongs to, if any.
+func (r *run) joinUnits(sources []*source) {
+	for _, join := range []func([]*source){} {
+		join(sources)
+	}
+}
+
+// take keeps no text in memory for longer than the run needs it.
+func (u *unit) take(path string) (o *outcome, err error) {
+	if u == nil {
+		return nil, nil
+	}
+	u.Lock()
+	defer u.Unlock()
+	if work := u.work; work != nil {
+		u.work = nil
+		u.outcomes, err = work()
+	}
+	o = u.outcomes[path]
+	delete(u.outcomes, path)
+	return o, err
+}
+
+// accept gives a file its outcome. The new text is searched, so that nothing which the rewrite has missed passes.
+func (r *run) accept(s *source, text *rewrite.Text, o *outcome) error {
+	s.readOnly, s.counts, s.changedObjects = o.what, o.tally, o.proven+o.unproven
+	if o.text != text.Content {
+		if s.After, s.err = text.Encode(o.text); s.err != nil {
+			s.After = s.Before
+			return nil
+		}
+	}
+	for _, f := range o.found {
+		f.File = s.Path
+		s.found = append(s.found, f)
+	}
+	return r.searchRewritten(s, text.Content, o.text, 1)
+}
+
+// searchRewritten is searchPart for a text's new form. What it finds has the lines of the old one.
+func (r *run) searchRewritten(s *source, old, next string, firstLine int) error {
+	found, paths := len(s.found), len(s.paths)
+	err := r.searchPart(s, next, firstLine)
+	if old == next {
+		return err
+	}
+	edits := rewrite.LineEdits([]byte(next), []byte(old), nil)
+	oldLine := func(line int) int {
+		shift := 0
+		for _, edit := range edits {
+			if firstLine+strings.Count(next[:edit.End], "\n") <= line {
+				shift += strings.Count(edit.New, "\n") - strings.Count(next[edit.Start:edit.End], "\n")
+			}
+		}
+		return line + shift
+	}
+	for i := found; i < len(s.found); i++ {
+		s.found[i].Line = oldLine(s.found[i].Line)
+	}
+	for i := paths; i < len(s.paths); i++ {
+		s.paths[i].line = oldLine(s.paths[i].line)
+	}
+	return err
+}
