@@ -17,7 +17,7 @@ type Plan struct {
 	Found finding.List
 	// Resources are the root, or those that it holds as a Composition does, if their type is known.
 	Resources map[*Node]*Upgrade
-	// Open says that the text computes what may point into a resource, so that only rendering can show it right.
+	// Open says that what the text computes decides whether the edits are right, so that only rendering can tell.
 	Open bool
 }
 
@@ -77,15 +77,15 @@ func (p *Plan) planResources(n *Node, at fieldpath.Path) {
 	}
 }
 
-// mayPoint reports whether a node may give patches or their paths, and the text does not show them.
+// mayPoint reports whether a node may give steps, programs, patches or their paths that the text does not show.
 func mayPoint(n *Node, path fieldpath.Path) bool {
-	holds := func(s fieldpath.Segment) bool {
-		return slices.Contains([]string{"patches", "patchSets", "readinessChecks", "connectionDetails"}, s.Name)
+	isOneOf := func(names ...string) func(fieldpath.Segment) bool {
+		return func(s fieldpath.Segment) bool { return s.IsItem() && names[0] == "" || slices.Contains(names, s.Name) }
 	}
-	isPath := slices.Contains([]string{"toFieldPath", "fromFieldPath", "fieldPath"}, n.Name)
-	isInTransform := slices.Contains(path, fieldpath.Segment{Name: "transforms"})
-	return slices.ContainsFunc(path, holds) && !isInTransform &&
-		(n.Form == Spread || n.Form == Computed && (isPath || holds(path[len(path)-1]) || n.Name == ""))
+	isValue := slices.ContainsFunc(path, isOneOf("metadata", "base", "manifest", "transforms", "providerConfigRef"))
+	points := isOneOf("", "toFieldPath", "fromFieldPath", "fieldPath", "template", "source", "patches", "patchSets",
+		"readinessChecks", "connectionDetails", "references", "resources", "pipeline", "input")
+	return !isValue && n.Form <= Spread && len(path) > 1 && points(path[len(path)-1])
 }
 
 // IsRefused reports whether the declaration must stay as it is.
@@ -94,6 +94,13 @@ func (p *Plan) IsRefused() bool { return slices.ContainsFunc(p.Found, finding.Fi
 // Refuse says why the declaration stays as it is. The format's last semicolon starts the remedy, if it has one.
 func (p *Plan) Refuse(n *Node, format string, args ...any) {
 	p.report(n, finding.HeldBack.Atf(finding.Place{}, "it stays as it is, since "+format, args...))
+}
+
+// RefuseIfOpen is for a plan that rendering has not proven.
+func (p *Plan) RefuseIfOpen() {
+	if p.Open && !p.IsRefused() {
+		p.Refuse(p.Root, "what it computes decides whether the edits are right, and no rendering has shown that")
+	}
 }
 
 func (p *Plan) report(n *Node, f finding.Finding) {

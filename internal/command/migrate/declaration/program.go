@@ -40,9 +40,6 @@ func Rewrite(programs []Program, others Observed, m Migration) ([]Rewritten, Obs
 				return nil, nil, err
 			}
 			observed = append(observed, Composed{program.NameOf(root), plan.Resources[root]})
-			if plan.Open && plan.Edits != nil {
-				plan.Refuse(root, "it computes patches or their paths")
-			}
 			if plan.Edits != nil || plan.IsRefused() {
 				results[i].Plans = append(results[i].Plans, plan)
 			}
@@ -52,6 +49,7 @@ func Rewrite(programs []Program, others Observed, m Migration) ([]Rewritten, Obs
 		r := &results[i]
 		r.Text, r.Found = program.Rewrite(slices.DeleteFunc(slices.Clone(r.Plans), (*Plan).IsRefused), observed)
 		for _, plan := range r.Plans {
+			plan.RefuseIfOpen()
 			r.Found = append(r.Found, plan.Found...)
 		}
 	}

@@ -80,11 +80,12 @@ func (s *structure) value(p *placed) {
 	old := s.Old.Exactly(p.from)
 	isSpread := func(n *Node) bool { return n.Form == Spread }
 	onlySpreads := len(p.Children) > 0 && !slices.ContainsFunc(p.Children, func(n *Node) bool { return !isSpread(n) })
+	isComputed := p.Form == Computed || onlySpreads
 	switch {
-	case p.Form == Computed && old != nil && s.New.Exactly(p.to) == nil && !s.anyMoves(p.from):
+	case isComputed && old != nil && s.New.Exactly(p.to) == nil && !s.anyMoves(p.from):
 		s.report(p.Node, finding.ValueLost.At(finding.Place{Path: s.at.With(p.from...).String()},
 			s.To.Version+" has no such field", "remove it"))
-	case p.Form == Computed:
+	case p.Form == Computed || onlySpreads && old.IsScalar():
 		h := &hidden{Upgrade: s.Upgrade}
 		s.convert(p, h, h.change(p.from))
 	case p.Form == List || onlySpreads && old.IsList(): // the text does not show what a spread gives

@@ -1,0 +1,194 @@
+package gotemplate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template/parse"
+
+	"github.com/convgen/convgen/internal/command/migrate/declaration"
+	"github.com/convgen/convgen/internal/support/xslices"
+)
+
+// conversion is the code that gives a value its new form when the template runs, so that values keep their old one.
+type conversion struct {
+	// statements are the actions of each line before the one that prints.
+	statements [][]string
+	pipe       *parse.PipeNode
+	// mayBeEmpty says that text became a value, which must print nothing where that did.
+	mayBeEmpty string
+}
+
+// mostStatements keeps a template readable.
+const mostStatements = 40
+
+var (
+	serializers = []string{"toYaml", "toYamlPretty", "mustToYaml", "toJson", "mustToJson", "toPrettyJson", "toRawJson"}
+	// layouts change no structure of the text that they get.
+	layouts = []string{"indent", "nindent", "trim", "trimSuffix", "trimPrefix", "tpl", "replace"}
+)
+
+func (e *editor) convert(edit declaration.Edit) error {
+	a := e.syntax[edit.Node].action
+	if a == nil || a.pipe == nil || e.converted[a] != nil {
+		return errors.New("it does not come from one toYaml, toJson or indented include")
+	}
+	c := &conversion{pipe: a.pipe.CopyPipe()}
+	value, put := serialized(c.pipe)
+	if put == nil {
+		at := slices.IndexFunc(c.pipe.Cmds, func(command *parse.CommandNode) bool {
+			return strings.HasSuffix(nameOf(command), "indent") && len(command.Args) == 2
+		})
+		if at < 1 || edit.Node.Form != declaration.Spread {
+			return errors.New("it does not come from one toYaml, toJson or indented include")
+		}
+		parser := "fromYaml"
+		if edit.Change.Unwraps || edit.Change.Each {
+			parser = cmp.Or(e.FromYAMLList, parser)
+		}
+		value, c.mayBeEmpty = printed(c.pipe.Cmds[:at])+" | "+parser, "."
+		c.pipe.Cmds = slices.Replace(c.pipe.Cmds, 0, at, command("toYaml ."))
+		put = func(converted string) { c.mayBeEmpty = converted }
+	}
+	put(c.change(value, edit.Change, e.freeVariable()))
+	if len(c.statements) > mostStatements {
+		return fmt.Errorf("that takes more than %d lines", mostStatements)
+	}
+	if swapsNames(edit.Change) {
+		return errors.New("a field takes the name of another")
+	}
+	e.converted[a] = c
+	return nil
+}
+
+// serialized returns what a pipeline writes as YAML or JSON, and a function that puts another value there.
+func serialized(pipe *parse.PipeNode) (value string, put func(string)) {
+	for i, c := range slices.Backward(pipe.Cmds) {
+		isSerializer := slices.Contains(serializers, nameOf(c))
+		switch {
+		case isSerializer && len(c.Args) == 2 && i == 0:
+			return printed([]*parse.CommandNode{{Args: c.Args[1:]}}), func(value string) { c.Args[1] = parse.NewIdentifier(operand(value)) }
+		case isSerializer && len(c.Args) == 1 && i > 0:
+			return printed(pipe.Cmds[:i]), func(value string) { pipe.Cmds = slices.Replace(pipe.Cmds, 0, i, command(value)) }
+		case !slices.Contains(layouts, nameOf(c)) && len(c.Args) > 1:
+			return "", nil
+		}
+		for _, argument := range c.Args {
+			if inner, isPipe := argument.(*parse.PipeNode); isPipe && i == 0 {
+				return serialized(inner)
+			}
+		}
+		if !slices.Contains(layouts, nameOf(c)) {
+			break
+		}
+	}
+	return "", nil
+}
+
+func command(text string) *parse.CommandNode {
+	return &parse.CommandNode{Args: []parse.Node{parse.NewIdentifier(text)}}
+}
+
+func printed(commands []*parse.CommandNode) string { return (&parse.PipeNode{Cmds: commands}).String() }
+
+func operand(pipeline string) string {
+	if strings.Contains(pipeline, " ") {
+		return "(" + pipeline + ")"
+	}
+	return pipeline
+}
+
+func (e *editor) freeVariable() string {
+	name := "$migrated"
+	for i := 2; strings.Contains(e.text, name); i++ {
+		name = "$migrated" + strconv.Itoa(i)
+	}
+	return name
+}
+
+// change returns the new value's pipeline. It changes a copy, since other templates may read the same values.
+func (c *conversion) change(value string, change *declaration.Change, variable string) string {
+	if change.Unwraps {
+		value += " | default list | first"
+	}
+	if change.Fields != nil {
+		c.add(fmt.Sprintf(`%s := dict "value" %s | deepCopy`, variable, operand(value)))
+		value = variable + ".value"
+		c.inside(value, change)
+	}
+	if change.Wraps {
+		value = "without (list " + operand(value) + ") nil"
+	}
+	return value
+}
+
+func (c *conversion) add(actions ...string) { c.statements = append(c.statements, actions) }
+
+func (c *conversion) inside(value string, change *declaration.Change) {
+	if change.Each {
+		c.add("range $block := " + value)
+	} else {
+		c.add("with $block := " + value)
+	}
+	each := func(is func(*declaration.Change) bool, value string) {
+		names := xslices.Map(xslices.Filter(change.Fields, is), func(f *declaration.Change) string { return strconv.Quote(f.Name) })
+		if len(names) > 0 {
+			c.add("range $name, $value := pick $block "+strings.Join(names, " "), "$_ := set $block $name ("+value+")", "end")
+		}
+	}
+	each(func(f *declaration.Change) bool { return f.Unwraps }, "$value | default list | first")
+	for _, f := range change.Fields {
+		if f.Fields != nil {
+			c.inside(fmt.Sprintf("index $block %q", f.Name), f)
+		}
+	}
+	each(func(f *declaration.Change) bool { return f.Wraps }, "without (list $value) nil")
+	for _, f := range change.Fields {
+		if f.NewName != "" {
+			c.add(fmt.Sprintf("range pick $block %q", f.Name), fmt.Sprintf("$_ := set $block %q .", f.NewName),
+				fmt.Sprintf("$_ := unset $block %q", f.Name), "end")
+		}
+	}
+	c.add("end")
+}
+
+func swapsNames(change *declaration.Change) bool {
+	return slices.ContainsFunc(change.Fields, func(f *declaration.Change) bool {
+		isTaken := func(other *declaration.Change) bool { return other.Name == f.NewName }
+		return swapsNames(f) || slices.ContainsFunc(change.Fields, isTaken)
+	})
+}
+
+// printConversion trims so that the statements print nothing, and the action gets the space that it had.
+func (e *editor) printConversion(a *action, c *conversion, r *row) string {
+	pipe := c.pipe.CopyPipe()
+	if _, width := (&action{pipe: pipe}).indentation(); width != nil {
+		width.Text = strconv.Itoa(int(width.Int64) + r.shift)
+	}
+	last := []string{pipe.String()}
+	if c.mayBeEmpty != "" {
+		last = []string{"with " + c.mayBeEmpty, last[0], "end"}
+	}
+	lines, between := append(slices.Clip(c.statements), last), ""
+	if isAlone := a.start == r.content.start; a.trimsLeft || isAlone {
+		between = e.newline + strings.Repeat(" ", max(r.column+r.shift, 0))
+	}
+	var out strings.Builder
+	for i, line := range lines {
+		left, right := e.Left+" ", " "+e.Right
+		if a.trimsLeft {
+			left = e.Left + "- "
+		}
+		if isLast := i == len(lines)-1; isLast && a.trimsRight || !isLast && !a.trimsLeft && between != "" {
+			right = " -" + e.Right
+		}
+		if i > 0 {
+			out.WriteString(between)
+		}
+		out.WriteString(left + strings.Join(line, " "+e.Right+e.Left+" ") + right)
+	}
+	return out.String()
+}

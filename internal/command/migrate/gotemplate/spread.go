@@ -1,0 +1,80 @@
+package gotemplate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/convgen/convgen/internal/command/migrate/declaration"
+	"github.com/convgen/convgen/internal/support/xslices"
+)
+
+// outputsAlone returns the actions that print in a span, if it has nothing else but space and silent actions.
+func (t *Template) outputsAlone(at span) []*action {
+	if strings.Trim(t.maskedAt(at), masks+" \t") != "" {
+		return nil
+	}
+	return xslices.Filter(t.actionsIn(at), (*action).isOutput)
+}
+
+// readSpreads takes actions that print whole lines.
+func (r *reader) readSpreads(row *row, outputs []*action) {
+	for _, a := range outputs {
+		column, isKnown := r.columnOf(row, a)
+		add := func(parent *declaration.Node) {
+			n := &declaration.Node{Form: declaration.Spread, Names: r.Options.Defines[a.template].names}
+			r.adopt(parent, row, n, &syntax{column: column, value: a.span, action: a})
+		}
+		switch {
+		case r.continues(column, "") || !isKnown && len(r.open) > 1 && r.isInBlockScalar():
+			r.extend(row)
+		case !isKnown:
+			for _, n := range r.open {
+				if !r.syntax[n].hasValue() && n.Form != declaration.Spread {
+					add(n)
+				}
+			}
+		case len(r.open) > 0 || r.define != nil:
+			r.closeUpTo(row, column, r.mayBeItems(column))
+			add(r.open[len(r.open)-1])
+			r.extend(row)
+		}
+	}
+}
+
+// mayBeItems reports whether a key at a column has no fields yet, so that lines at that column are its list.
+func (r *reader) mayBeItems(column int) bool {
+	return slices.ContainsFunc(r.open, func(n *declaration.Node) bool {
+		isDeeper := func(child *declaration.Node) bool { return r.syntax[child].column > column }
+		return r.syntax[n].column == column && !slices.ContainsFunc(n.Children, isDeeper)
+	})
+}
+
+// columnOf returns where the lines that an action prints start.
+func (r *reader) columnOf(row *row, a *action) (column int, isKnown bool) {
+	define, isDefined := r.Options.Defines[a.template]
+	function, width := a.indentation()
+	switch {
+	case a.isTrimmed() && !a.trimsLeft:
+		return row.column, true
+	case width != nil && (function == "nindent" || a.trimsLeft):
+		return int(width.Int64) + define.column, true
+	case width != nil:
+		return row.column + int(width.Int64) + define.column, true
+	case function == "" && isDefined && (a.trimsLeft || define.column > 0):
+		return define.column, true
+	}
+	return row.column, function == "" && !a.trimsLeft && (row.column > 0 || isDefined || len(r.open) == 0)
+}
+
+// noteDefine keeps what a named template's first document shows.
+func (r *reader) noteDefine(root *declaration.Node) {
+	_, hasSeveral := r.Defines[r.define.template]
+	define := Define{column: r.column, names: xslices.Map(root.Children, func(n *declaration.Node) string { return n.Name })}
+	if hasSeveral || slices.Contains(define.names, "") {
+		define.names = nil
+	}
+	if r.define.trimsRight {
+		define.column = 0
+	}
+	r.Defines[r.define.template] = define
+}

@@ -1,0 +1,119 @@
+// Package gotemplate reads the YAML objects that a Go template declares, and edits them with the rest of the
+// text kept. Actions are masked, and what remains is read by its indentation, so that a part which is not
+// understood only matters if it has to change.
+package gotemplate
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/convgen/convgen/internal/command/migrate/declaration"
+	"github.com/convgen/convgen/internal/support/xslices"
+)
+
+// Options say which dialect a template is in.
+type Options struct {
+	// Left and Right are the delimiters, if they are not the usual ones.
+	Left, Right string
+	// FromYAMLList is the function that parses a list, if that is not fromYaml.
+	FromYAMLList string
+	// Defines are the named templates of other files.
+	Defines map[string]Define
+}
+
+// Define is what a named template gives, as far as its text shows.
+type Define struct {
+	column int
+	// names are its outermost keys, or nil if it may have any.
+	names []string
+}
+
+// Template is one that parses.
+type Template struct {
+	Options
+	// Defines are its own named templates.
+	Defines map[string]Define
+
+	text, newline string
+	// masked is the text with a mask for each byte of an action.
+	masked  string
+	actions []*action
+	rows    []*row
+	roots   []*declaration.Node
+	syntax  map[*declaration.Node]*syntax
+}
+
+// Read fails where text/template would, apart from unknown functions.
+func Read(text string, options Options) (*Template, error) {
+	options.Left, options.Right = cmp.Or(options.Left, "{{"), cmp.Or(options.Right, "}}")
+	t := &Template{Options: options, text: text, newline: "\n"}
+	if 2*strings.Count(text, "\r\n") > strings.Count(text, "\n") {
+		t.newline = "\r\n"
+	}
+	if err := t.readActions(); err != nil {
+		return nil, err
+	}
+	t.readRows()
+	t.readNodes()
+	if len(t.Defines) > 0 { // what includes them may stand above them
+		t.Options.Defines = maps.Clone(t.Defines)
+		for name, define := range options.Defines {
+			if _, isOwn := t.Defines[name]; !isOwn {
+				t.Options.Defines[name] = define
+			}
+		}
+		t.readNodes()
+	}
+	return t, nil
+}
+
+// Declarations returns the documents, and the items of Lists, that have one apiVersion and one kind.
+// Those may be computed.
+func (t *Template) Declarations() []*declaration.Node {
+	return xslices.FlatMap(t.roots, t.declarationsIn)
+}
+
+// declarationsIn parts a document that has one object in each arm of a condition.
+func (t *Template) declarationsIn(root *declaration.Node) (objects []*declaration.Node) {
+	versions, parted := root.Named("apiVersion"), 0
+	for _, version := range versions {
+		object := root
+		isOwn := func(n *declaration.Node) bool {
+			return version.Beyond(n) == nil || len(versions) == 1 && n.Form == declaration.Spread
+		}
+		own := xslices.Filter(root.Children, isOwn)
+		if len(versions) > 1 {
+			object = &declaration.Node{Form: root.Form, Children: own, Line: own[0].Line, Branches: version.Branches}
+			t.syntax[object] = &syntax{column: -1, row: t.syntax[own[0]].row, last: t.syntax[own[len(own)-1]].last}
+		}
+		parted += len(own)
+		if kinds := object.Named("kind"); len(kinds) == 1 && kinds[0].Beyond(version) == nil {
+			objects = append(objects, object)
+		}
+	}
+	if parted != len(root.Children) { // they share a field, which cannot be right for two versions
+		return nil
+	}
+	if root.Text("kind") == "List" {
+		items := xslices.FlatMap(root.Named("items"), func(n *declaration.Node) []*declaration.Node { return n.Children })
+		return xslices.FlatMap(items, t.declarationsIn)
+	}
+	return objects
+}
+
+// Source returns the text of a value that is on one line, or of a spread.
+func (t *Template) Source(n *declaration.Node) string {
+	s := t.syntax[n]
+	return t.text[s.value.start:s.value.end]
+}
+
+// needsRendering reports whether the text around a declaration can give its edits another effect.
+func (t *Template) needsRendering(root *declaration.Node) (needs bool) {
+	root.Walk(func(n *declaration.Node) bool {
+		needs = needs || t.syntax[n].isAlias
+		return !needs
+	})
+	return needs || slices.ContainsFunc(t.syntax[root].row.before, func(a *action) bool { return a.keyword == "define" })
+}
