@@ -41,6 +41,8 @@ change. It prints a unified diff, or for - the new text. Findings go to standard
 	set.BoolVar(&flags.AllowLoss, "allow-loss", false, "drop values that the target cannot hold")
 	set.StringArrayVar(&flags.Objects, "objects", nil,
 		"`path` of live objects, as kubectl get -o yaml prints them; may repeat")
+	set.StringArrayVar(&flags.Exclude, "exclude", nil,
+		"leave out the files and folders that this `pattern` matches, as in a .gitignore; may repeat")
 	set.StringVar(&flags.Namespace, "namespaced", "",
 		"add a counterpart of each cluster-scoped resource in this `namespace`, and make the old one observe-only")
 	set.BoolVar(&flags.RemoveOld, "remove-old", false,

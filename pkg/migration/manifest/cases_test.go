@@ -36,6 +36,9 @@ func TestCases(t *testing.T) {
 			if _, rest, found := strings.Cut(string(archive.Comment), "--to "); found {
 				options.To = strings.Fields(rest)[0]
 			}
+			for _, rest := range strings.Split(string(archive.Comment), "--exclude ")[1:] {
+				options.Exclude = append(options.Exclude, strings.Fields(rest)[0])
+			}
 			want := &archive.Files[len(archive.Files)-1]
 			for _, file := range archive.Files[:len(archive.Files)-1] {
 				if testkit.Write(t, ".", file.Name, string(file.Data)); file.Name == ".live.yaml" {

@@ -1,7 +1,7 @@
 package manifest
 
 import (
-	"io"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,6 +11,7 @@ import (
 	"github.com/convgen/convgen/internal/command/migrate/kustomize"
 	"github.com/convgen/convgen/internal/command/migrate/mention"
 	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/file/ignore"
 	"github.com/convgen/convgen/internal/model/finding"
 )
 
@@ -87,26 +88,35 @@ func isWanted(root, path string, isFolder bool) bool {
 }
 
 // listSources reads nothing but streams. It leaves out an export of live objects that lies in a folder to migrate.
-func listSources(paths, exports []string, stdin io.Reader) (sources []*source, err error) {
+// The manifests and templates that are kept out come apart, since they may still depend on the others.
+func listSources(paths []string, options Options) (sources, excluded []*source, err error) {
 	seen := map[string]*source{}
 	for _, root := range paths {
+		filter, err := ignore.New(root, options.Exclude)
+		if err != nil {
+			return nil, nil, fmt.Errorf("--exclude: %w", err)
+		}
 		if root == stdinPath {
 			s := &source{File: File{Path: "stdin"}, isStream: true}
-			s.Before, s.err = document.ReadAll(s.Path, stdin)
+			s.Before, s.err = document.ReadAll(s.Path, options.Stdin)
 			sources = append(sources, s)
 			continue
 		}
-		inside := exportsIn(root, exports)
+		inside := exportsIn(root, options.Objects)
 		files, unread, err := document.Walk([]string{root}, func(path string, isFolder bool) bool {
-			return isWanted(root, path, isFolder)
+			mayDepend := isFolder && !slices.Contains(vendorFolders, filepath.Base(path)) || isSourceName(path)
+			return isWanted(root, path, isFolder) && (mayDepend || !filter.Ignores(path, isFolder))
 		})
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for _, path := range files {
 			s := newSource(root, path)
 			switch earlier := seen[s.realPath]; {
 			case slices.ContainsFunc(inside, func(export string) bool { return document.IsWithin(s.realPath, export) }):
+				continue
+			case filter.Ignores(path, false):
+				excluded = append(excluded, s)
 				continue
 			case earlier == nil:
 				sources, seen[s.realPath] = append(sources, s), s
@@ -119,12 +129,18 @@ func listSources(paths, exports []string, stdin io.Reader) (sources []*source, e
 			}
 		}
 		for _, folder := range unread {
-			s := &source{File: File{Path: folder.Path, isFolder: true}, role: skipped}
-			s.found = finding.List{finding.FolderSkipped.At(finding.Place{File: s.Path}, folder.Problem, folder.Remedy)}
-			sources = append(sources, s)
+			if !filter.Ignores(folder.Path, true) {
+				sources = append(sources, skippedFolder(folder))
+			}
 		}
 	}
-	return sources, nil
+	return sources, slices.DeleteFunc(excluded, func(s *source) bool { return seen[s.realPath] != nil }), nil
+}
+
+func skippedFolder(folder document.Skipped) *source {
+	s := &source{File: File{Path: folder.Path, isFolder: true}, role: skipped}
+	s.found = finding.List{finding.FolderSkipped.At(finding.Place{File: s.Path}, folder.Problem, folder.Remedy)}
+	return s
 }
 
 func exportsIn(root string, exports []string) (inside []string) {

@@ -13,7 +13,7 @@ import (
 
 // findOverlays reads what may patch the files of a run. It is among, beside or above
 // them, or elsewhere in their repository, as an overlay is when only its base is named.
-func findOverlays(roots []string, sources []*source) *kustomize.Index {
+func findOverlays(roots []string, sources, excluded []*source) *kustomize.Index {
 	index, done := kustomize.NewIndex(), map[string]bool{}
 	add := func(s source, inRun bool) { // a copy, so that the text does not stay
 		if s.readOnly != "" || done[s.realPath] {
@@ -40,6 +40,11 @@ func findOverlays(roots []string, sources []*source) *kustomize.Index {
 				done[folder] = true
 				index.AddFolder(folder, true)
 			}
+		}
+	}
+	for _, s := range excluded {
+		if s.size <= mostSearchedSize {
+			add(*s, false)
 		}
 	}
 	for _, top := range repositoriesOf(roots, index.HasKustomization()) {

@@ -33,6 +33,8 @@ type Options struct {
 	RemoveOld bool
 	// Stdin is what the path - reads.
 	Stdin io.Reader
+	// Exclude keeps the files and folders out that a pattern matches, as a .gitignore does. A named path always counts.
+	Exclude []string
 }
 
 // run is what all files of a migration share.
@@ -83,16 +85,16 @@ func MigrateEach(
 	if err != nil {
 		return nil, err
 	}
-	sources, err := listSources(paths, options.Objects, options.Stdin)
+	sources, excluded, err := listSources(paths, options)
 	if err != nil {
 		return nil, err
 	}
 	r := newRun(catalog, options, document.Objects(live))
-	r.overlays = findOverlays(paths, sources)
-	r.joinUnits(sources)
-	if options.Namespace != "" {
+	r.overlays = findOverlays(paths, sources, excluded)
+	if options.Namespace != "" { // it rewrites no template in place, which would delete what that has made
 		err = r.moveToNamespace(sources, keep)
 	} else {
+		r.joinWithExcluded(sources, excluded)
 		err = inBatches(sources, func(s *source) error { return r.migrate(s, r.upgradeTogether) },
 			func(s *source) error { return s.offer(keep) })
 		r.listOldPaths(sources)
@@ -100,7 +102,9 @@ func MigrateEach(
 	if err != nil {
 		return nil, err
 	}
-	return r.result(sources), nil
+	result := r.result(sources)
+	result.excluded = len(excluded)
+	return result, nil
 }
 
 // inBatches works on a megabyte of files at a time, on all cores, and then finishes those in order.

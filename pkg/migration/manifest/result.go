@@ -25,6 +25,8 @@ type Result struct {
 
 	tally
 	hasLive bool
+	// excluded counts the manifests and templates that are kept out.
+	excluded int
 }
 
 // File is one file, or standard input.
@@ -129,6 +131,9 @@ func (r *Result) Summary() string {
 		groups := xslices.SortedSet(r.withoutCRD)
 		fmt.Fprintf(&out, "skipped: %s without a CRD in --crds, of %s\n",
 			plural.Count(len(r.withoutCRD), "managed resource"), oneLine(strings.Join(groups, ", ")))
+	}
+	if r.excluded > 0 {
+		fmt.Fprintf(&out, "skipped: %s, by --exclude or a .gitignore\n", plural.Count(r.excluded, "file"))
 	}
 	if r.newer > 0 {
 		fmt.Fprintf(&out, "skipped: %s of a version after the target; migrate only goes forward\n",
