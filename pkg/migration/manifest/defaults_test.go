@@ -41,7 +41,7 @@ func TestADefaultThatDiffersKeepsItsMeaning(t *testing.T) {
 			"{forProvider: {}, initProvider: {x: c}}", "", refused + "spec.initProvider.x"},
 	} {
 		file := migrateText(t, specCRD(t, "properties: {"+c.old+"}", "properties: {"+c.next+"}"), oldDB(c.given)+"\n", Options{})
-		if got := outcome(file); got != c.outcome {
+		if got := codesOf(file); got != c.outcome {
 			t.Errorf("%s: got %s, want %s\n%v", name, got, c.outcome, file.Findings)
 		}
 		if c.want != "" && !jsontree.Equal(objectsIn(t, file.After)[0], objectsIn(t, []byte(newDB(c.want)))[0]) {
@@ -60,7 +60,7 @@ func TestDefaultsInAComposition(t *testing.T) {
 		{withPatches(oldDB("{x: c, o: {}}"), "", "spec.o"), "stays; error default-differs patches[0].toFieldPath"},
 	} {
 		file := migrateText(t, catalog, c[0]+"\n", Options{})
-		if got := outcome(file); got != c[1] {
+		if got := codesOf(file); got != c[1] {
 			t.Errorf("%s\n got %s\nwant %s\n%v", c[0], got, c[1], file.Findings)
 		} else if file.Changes() {
 			testkit.Contains(t, string(file.After), "x: a")

@@ -102,8 +102,8 @@ func TestWhatOverlaysBuildIsValidated(t *testing.T) {
 		{newDB("{owner: a}"), "transformers: [plugin.yaml]", plugin, "stays"},
 		{newDB("{size: 100}"), "patches: [path: absent.yaml]", nil, "stays; warning not-validated spec.owner; warning not-validated spec.size"},
 	} {
-		if file := underOverlay(t, catalog, c.base, c.prod, c.others...); outcome(file) != c.want {
-			t.Errorf("%s\n%s %v\n got %s\nwant %s\n%v", c.base, c.prod, c.others, outcome(file), c.want, file.Findings)
+		if file := underOverlay(t, catalog, c.base, c.prod, c.others...); codesOf(file) != c.want {
+			t.Errorf("%s\n%s %v\n got %s\nwant %s\n%v", c.base, c.prod, c.others, codesOf(file), c.want, file.Findings)
 		}
 	}
 }
@@ -140,8 +140,8 @@ func TestPatchesThatHoldAnObjectBack(t *testing.T) {
 		patching("[1]"): isHeldBack,
 	} {
 		file := underOverlay(t, catalog, oldDB("{forProvider: {region: eu, cidrs: [a]}, initProvider: {zone: a}}"), settings)
-		if outcome(file) != want {
-			t.Errorf("%s\n got %s\nwant %s\n%v", settings, outcome(file), want, file.Findings)
+		if codesOf(file) != want {
+			t.Errorf("%s\n got %s\nwant %s\n%v", settings, codesOf(file), want, file.Findings)
 		}
 	}
 }
@@ -151,7 +151,7 @@ func TestAFluxKustomizationInALargeListHoldsBack(t *testing.T) {
 	list := "kind: List\nitems:\n" + strings.Repeat(filler, 5) + "- kind: Kustomization\n" +
 		"  spec: {path: ./base, patches: [{target: {kind: DB, version: v1beta1}, patch: '" + addLabel + "'}]}\n"
 	file := migrateAmong(t, demoCatalog(t), "base/db.yaml", oldDB("{forProvider: {region: eu}}"), "flux.yaml", list)
-	if outcome(file) != isHeldBack {
-		t.Errorf("got %s: %v", outcome(file), file.Findings)
+	if codesOf(file) != isHeldBack {
+		t.Errorf("got %s: %v", codesOf(file), file.Findings)
 	}
 }

@@ -31,7 +31,7 @@ func TestFilesOfTestsNeedNotBeComplete(t *testing.T) {
 		{"lambda-errors.yaml", newDB("{}"), nil, rejected},
 		{"assert.yaml", newDB("{}"), []string{"kustomization.yaml", "resources: [assert.yaml]"}, rejected},
 	} {
-		if got := outcome(migrateAmong(t, catalog, c.name, c.text, c.others...)); got != c.want {
+		if got := codesOf(migrateAmong(t, catalog, c.name, c.text, c.others...)); got != c.want {
 			t.Errorf("%s with %v: got %s, want %s", c.name, c.others, got, c.want)
 		}
 	}
@@ -54,8 +54,8 @@ func TestTheIgnoreMarkTurnsValidationOff(t *testing.T) {
 			"Windows": migrateText(t, catalog, "\uFEFF"+strings.ReplaceAll(marked, "\n", "\r\n"), Options{}),
 			"patched": underOverlay(t, catalog, marked, patching("{port: 1}")),
 		} {
-			if outcome(file) != want {
-				t.Errorf("%s, %s: got %s, want %s", place, form, outcome(file), want)
+			if codesOf(file) != want {
+				t.Errorf("%s, %s: got %s, want %s", place, form, codesOf(file), want)
 			}
 		}
 	}

@@ -61,8 +61,8 @@ func inObject(manifest, fields string) string {
 	return "{apiVersion: kubernetes.crossplane.io/v1alpha2, kind: Object, spec: {forProvider: {manifest: " + manifest + "}, " + fields + "}}"
 }
 
-// outcome is whether a file changes, and each finding's severity, code and path in the resource.
-func outcome(file File) string {
+// codesOf is whether a file changes, and each finding's severity, code and path in the resource.
+func codesOf(file File) string {
 	parts := []string{map[bool]string{true: "changes", false: "stays"}[file.Changes()]}
 	shorten := strings.NewReplacer("spec.pipeline[0].input.resources[0].", "", "spec.forProvider.manifest.", "")
 	for _, f := range finding.Of(file) {
@@ -154,8 +154,8 @@ func TestResultsAreValidated(t *testing.T) {
 		{inObject(oldDB("{}"), "references: [{patchesFrom: {fieldPath: data.a}, toFieldPath: spec.owner}]"), "changes"},
 		{inObject(newDB("{}"), "managementPolicies: [Observe]"), "stays"},
 	} {
-		if file := migrateText(t, catalog, c[0]+"\n", Options{}); outcome(file) != c[1] {
-			t.Errorf("%s\n got %s\nwant %s\n%v %v", c[0], outcome(file), c[1], file.Findings, file.Warnings)
+		if file := migrateText(t, catalog, c[0]+"\n", Options{}); codesOf(file) != c[1] {
+			t.Errorf("%s\n got %s\nwant %s\n%v %v", c[0], codesOf(file), c[1], file.Findings, file.Warnings)
 		}
 	}
 }
@@ -185,7 +185,7 @@ func TestTransitionRulesNeedTheLiveObject(t *testing.T) {
 		{oldDB("{zone: b}"), live, "stays; error object-rejected spec.zone"},
 		{newDB("{zone: b}"), live, "stays; error object-rejected spec.zone"},
 	} {
-		if got := outcome(migrateText(t, catalog, c.text, c.options)); got != c.want {
+		if got := codesOf(migrateText(t, catalog, c.text, c.options)); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.text, got, c.want)
 		}
 	}
@@ -205,7 +205,7 @@ func TestALossNeedNotFitTheAnnotation(t *testing.T) {
 	text := oldDB("{forProvider: {legacy: " + large + ", disk: [{type: a}, {type: " + large + "}]}}")
 	file := migrateText(t, demoCatalog(t), text, Options{AllowLoss: true})
 	want := "changes; warning value-lost spec.forProvider.disk[1]; warning value-lost spec.forProvider.legacy"
-	if got := outcome(file); got != want || string(file.After) != newDB("{forProvider: {disk: {type: a}}}") {
+	if got := codesOf(file); got != want || string(file.After) != newDB("{forProvider: {disk: {type: a}}}") {
 		t.Errorf("got %s: %.200s", got, file.After)
 	}
 }
