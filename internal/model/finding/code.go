@@ -74,6 +74,7 @@ var (
 	PatchChanges          = Code{"patch-changes"}
 	PatchSetShared        = Code{"patch-set-shared"}
 	PatchClash            = Code{"patch-clash"}
+	CompositeStuck        = Code{"composite-stuck"}
 	NotEditable           = Code{"not-editable"}
 	OldMention            = Code{"old-mention"}
 	PossibleMention       = Code{"possible-mention"}

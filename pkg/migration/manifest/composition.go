@@ -103,12 +103,14 @@ func (e *editor) followDeclared(c *composed, observed declaration.Observed) {
 		}
 		k, _ := e.kinds.Find(other.Upgrade.From.Name()) // it was upgraded
 		for _, use := range c.uses {
-			next, problem := (&upgrade{kind: k, from: other.Upgrade.From.Version}).follow(use.old, use.writes)
+			u := &upgrade{kind: k, from: other.Upgrade.From.Version}
+			next, problem := u.follow(use.old, use.writes)
 			switch {
 			case problem != "":
 				e.refuse(finding.PatchChanges, use.at, "%s: %s", use.text, problem)
 			case isNamed(other):
 				use.current = next
+				e.warnOfOldForm(u, patch{use, origin{use.old, next}}, false)
 			case !slices.Equal(next, use.old):
 				e.refuse(finding.PatchChanges, use.at, "%s changes if %s is the %s whose name a step computes"+byHand,
 					use.text, name, k.ShortName)
@@ -121,15 +123,15 @@ func (e *editor) followDeclared(c *composed, observed declaration.Observed) {
 func usesOf(c *composed, inputAt fieldpath.Path, input *jsontree.Node) (uses []*use) {
 	for i, patch := range c.template.Get("patches").Items() {
 		if patch.Get("type").Text() != "PatchSet" {
-			uses = append(uses, patchUses(c.at.Child("patches").Item(i), patch)...)
+			uses = append(uses, patchUses(c.at, c.template, i)...)
 			continue
 		}
 		for j, set := range input.Get("patchSets").Items() {
 			if set.Get("name").Text() != patch.Get("patchSetName").Text() {
 				continue
 			}
-			for k, shared := range set.Get("patches").Items() {
-				uses = append(uses, patchUses(inputAt.Child("patchSets").Item(j).Child("patches").Item(k), shared)...)
+			for k := range set.Get("patches").Len() {
+				uses = append(uses, patchUses(inputAt.Child("patchSets").Item(j), set, k)...)
 			}
 		}
 	}
@@ -139,18 +141,21 @@ func usesOf(c *composed, inputAt fieldpath.Path, input *jsontree.Node) (uses []*
 		}
 	}
 	for _, u := range uses {
+		u.asksOnly = u.holder.Get("type").Text() == "NonEmpty"
 		u.user = cmp.Or(c.template.Get("name").Text(), c.at[len(c.at)-2:].String())
 	}
 	return uses
 }
 
-func patchUses(at fieldpath.Path, patch *jsontree.Node) (uses []*use) {
+// patchUses takes a resource or a patch set, and the index of one of its patches.
+func patchUses(ownerAt fieldpath.Path, owner *jsontree.Node, index int) (uses []*use) {
+	at, patch := ownerAt.Child("patches").Item(index), owner.Get("patches").Item(index)
 	switch patch.Get("type").Text() {
 	case "", "FromCompositeFieldPath", "FromEnvironmentFieldPath", "CombineFromComposite", "CombineFromEnvironment":
 		// A patch without toFieldPath writes to the path that it reads.
 		uses = newUse(at, patch, "toFieldPath", patch.Get("fromFieldPath").Text())
 		for _, u := range uses {
-			u.writes, u.merge = true, mergeOptions(patch.Get("policy"))
+			u.writes = true
 		}
 	case "ToCompositeFieldPath", "ToEnvironmentFieldPath":
 		uses = newUse(at, patch, "fromFieldPath", "")
@@ -164,7 +169,10 @@ func patchUses(at fieldpath.Path, patch *jsontree.Node) (uses []*use) {
 		}
 	}
 	for _, u := range uses {
-		u.whole = at
+		u.whole, u.isPatch, u.merge = at, true, mergeOptions(patch.Get("policy"))
+		if !strings.HasPrefix(patch.Get("type").Text(), "Combine") {
+			u.list = owner.Get("patches")
+		}
 	}
 	return uses
 }

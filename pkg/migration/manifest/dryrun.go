@@ -39,7 +39,7 @@ func (e *editor) dryRunPatches(u *upgrade, patches []patch) {
 	var writes []patch
 	for _, p := range patches {
 		switch {
-		case p.from[0].Name != "spec":
+		case p.from[0].Name != "spec", p.asksOnly && !u.schemaAt(u.from, p.from).IsScalar():
 		case p.writes && u.keepsID:
 			e.refuse(finding.PatchChanges, p.at, "%s: with this patch, "+
 				"the external name may be a full ID that %s needs shortened"+byHand, p.text, u.target)

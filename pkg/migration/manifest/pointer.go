@@ -33,6 +33,10 @@ type use struct {
 	merge  *crossplanepath.MergeOptions
 	// defaultOf is a field of the holder that has this path if it is left out.
 	defaultOf string
+	// isPatch is false for a readiness check and a connection detail, and asksOnly true if any value will do.
+	isPatch, asksOnly bool
+	// list has the holder, if that is a patch that copies one value. replacement is a list to take its place there.
+	list, replacement *jsontree.Node
 }
 
 // newUse returns the use of a field's path, or none if it has none that Crossplane could read.
@@ -75,15 +79,28 @@ func (e *editor) followPointers(u *upgrade, pointers []pointer) (patches []patch
 	ok := true
 	for _, p := range pointers {
 		next, problem := u.follow(p.path(), p.writes)
-		if problem != "" {
-			e.refuse(finding.PatchChanges, p.at, "%s: %s", p.text, problem)
-			ok = false
-			continue
+		if problem != "" && p.asksOnly {
+			trip := u.Trip(p.path(), u.from, u.target)
+			if !trip.Surplus && !trip.Computed && u.schemaAt(u.target, trip.To) != nil {
+				next, problem = trip.To, ""
+			}
 		}
-		if p.writes && u.takesEffect(p.path(), next) {
+		parts := []patch{{p.use, origin{p.path(), next}}}
+		if problem != "" {
+			var why string
+			if parts, why = u.splitWhole(p, patches); parts == nil {
+				e.refuse(finding.PatchChanges, p.at, "%s: %s", p.text, cmp.Or(why, problem))
+				ok = false
+				continue
+			}
+			next = p.path()
+		} else if p.writes && u.takesEffect(p.path(), next) {
 			e.warn(finding.FieldTakesEffect, p.at, "%s: "+takesEffect, p.text, u.from, u.target)
 		}
-		patches = append(patches, patch{p.use, origin{p.path(), next}})
+		for _, part := range parts {
+			e.warnOfOldForm(u, part, p.depth > 0)
+		}
+		patches = append(patches, parts...)
 		p.current = p.current[:p.depth].With(next...)
 	}
 	if ok && u.from != u.target {
@@ -140,13 +157,22 @@ func (e *editor) writePaths(uses []*use) {
 		switch other, shared := first[at]; {
 		case !shared:
 			first[at] = u
-		case other != nil && !slices.Equal(other.current, u.current):
+		case other == nil:
+		case !jsontree.Equal(other.replacement, u.replacement):
+			e.refuse(finding.PatchSetShared, u.at, "this patch set needs other patches for %s than for %s; "+
+				"give each its own", other.user, u.user)
+			first[at] = nil
+		case !slices.Equal(other.current, u.current):
 			e.refuse(finding.PatchSetShared, u.at, "this patch set needs %s for %s, but %s for %s; give each its own",
 				other.current, other.user, u.current, u.user)
 			first[at] = nil
 		}
 	}
+	var replaced []*use
 	for _, u := range uses {
+		if first[u.at.String()] == u && u.replacement != nil {
+			replaced = append(replaced, u)
+		}
 		if first[u.at.String()] != u || slices.Equal(u.old, u.current) {
 			continue
 		}
@@ -155,6 +181,7 @@ func (e *editor) writePaths(uses []*use) {
 		}
 		u.holder.Set(u.at[len(u.at)-1].Name, jsontree.NewString(respell(u.text, u.old, u.current)))
 	}
+	e.replacePatches(replaced)
 }
 
 var segmentText = regexp.MustCompile(`\[[^\]]*\]|\.?[^.\[]+`)
