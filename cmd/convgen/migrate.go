@@ -43,6 +43,7 @@ change. It prints a unified diff, or for - the new text. Findings go to standard
 		"`path` of live objects, as kubectl get -o yaml prints them; may repeat")
 	set.StringArrayVar(&flags.Exclude, "exclude", nil,
 		"leave out the files and folders that this `pattern` matches, as in a .gitignore; may repeat")
+	set.StringArrayVar(&flags.Values, "values", nil, "`file` of values to prove Helm charts with; may repeat")
 	set.StringVar(&flags.Namespace, "namespaced", "",
 		"add a counterpart of each cluster-scoped resource in this `namespace`, and make the old one observe-only")
 	set.BoolVar(&flags.RemoveOld, "remove-old", false,

@@ -31,6 +31,8 @@ type Options struct {
 	Namespace string
 	// RemoveOld asks for that move's second phase.
 	RemoveOld bool
+	// Values are more files that each Helm chart is rendered with, to prove its rewrite.
+	Values []string
 	// Stdin is what the path - reads.
 	Stdin io.Reader
 	// Exclude keeps the files and folders out that a pattern matches, as a .gitignore does. A named path always counts.
@@ -83,6 +85,9 @@ func MigrateEach(
 	}
 	live, err := document.LoadAll(options.Objects, options.Stdin)
 	if err != nil {
+		return nil, err
+	}
+	if _, err := parallel.Map(options.Values, document.Load); err != nil {
 		return nil, err
 	}
 	sources, excluded, err := listSources(paths, options)

@@ -103,6 +103,21 @@ func (p *Plan) RefuseIfOpen() {
 	}
 }
 
+// Report adds a finding about an object that the declaration has made, at the line of its path.
+func (p *Plan) Report(f finding.Finding) {
+	n := p.Root.Named("apiVersion")[0]
+	path, _ := fieldpath.Parse(f.Path) // nil stands for the whole object
+	for at := p.Root; len(path) > 0 && len(at.Children) > 0; path = path[1:] {
+		next := at.Named(path[0].Name)
+		if len(next) == 0 {
+			break
+		}
+		at = next[min(path[0].Index, len(next)-1)]
+		n = at
+	}
+	p.report(n, f)
+}
+
 func (p *Plan) report(n *Node, f finding.Finding) {
 	t, _ := p.Root.Type()
 	f.Place = finding.Place{Line: n.Line, Kind: t.Name(), Path: f.Path}

@@ -1,0 +1,168 @@
+// Package helm rewrites the templates of a chart, and proves that with the user's own helm.
+package helm
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/convgen/convgen/internal/command/migrate/declaration"
+	"github.com/convgen/convgen/internal/command/migrate/gotemplate"
+	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
+)
+
+// Root returns the outermost chart that a real path is in, through folders named charts, or "".
+func Root(path string) (root string) {
+	for folder := filepath.Dir(path); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, "Chart.yaml")); err != nil {
+			continue
+		}
+		if root = folder; filepath.Base(filepath.Dir(folder)) != "charts" {
+			break
+		}
+	}
+	return root
+}
+
+// Options say how to migrate a chart.
+type Options struct {
+	declaration.Migration
+	// MayChange reports whether a file is one of those to migrate, by its real path.
+	MayChange func(path string) bool
+	// MayDeclare is false for a text that cannot have a known resource.
+	MayDeclare func(text string) bool
+	// Values are more files to render it with.
+	Values []string
+}
+
+// File is a template or a values file, and what becomes of it.
+type File struct {
+	// Path is its real path, and Text its new content.
+	Path, Text string
+	// Plans are those of the declarations that are to migrate. Proven are those whose edits were all rendered.
+	Plans  []*declaration.Plan
+	Proven map[*declaration.Plan]bool
+	Found  finding.List
+
+	// name is its path in the chart, with slashes.
+	name, old string
+	template  *gotemplate.Template
+}
+
+type chart struct {
+	Options
+	folder string
+	// names has all of its files' paths in it, and files those that are templates or values.
+	names []string
+	files []*File
+	// versions are the computed apiVersions that change where they are set.
+	versions []*version
+	renderer *renderer
+}
+
+// Migrate returns the files of a chart that change, or that have something to say.
+func Migrate(folder string, options Options) ([]*File, error) {
+	c := &chart{Options: options, folder: folder}
+	c.read()
+	c.renderer = &renderer{chart: c}
+	defer c.renderer.close()
+	if err := c.plan(); err != nil {
+		return nil, err
+	}
+	if err := c.prove(); err != nil {
+		return nil, err
+	}
+	return xslices.Filter(c.files, func(f *File) bool { return f.Text != f.old || f.Plans != nil || f.Found != nil }), nil
+}
+
+func isTemplate(name string) bool {
+	return strings.HasPrefix(name, "templates/") || strings.HasPrefix(name, "charts/") && strings.Contains(name, "/templates/")
+}
+
+// read leaves out what cannot be read or parsed, which the search for old versions reports.
+func (c *chart) read() {
+	paths, _, _ := document.Walk([]string{c.folder}, func(path string, _ bool) bool {
+		return filepath.Base(path) == ".helmignore" || !strings.HasPrefix(filepath.Base(path), ".")
+	})
+	options, mayDeclare := gotemplate.Options{FromYAMLList: "fromYamlArray", Defines: map[string]gotemplate.Define{}}, false
+	for _, path := range paths {
+		name, _ := filepath.Rel(c.folder, path) // it is in there
+		f := &File{Path: document.RealPath(path), name: filepath.ToSlash(name)}
+		c.names = append(c.names, f.name)
+		if !isTemplate(f.name) && !mayHaveValues(f.name) {
+			continue
+		}
+		content, err := document.ReadFile(path)
+		if err == nil {
+			f.old, err = document.Text(path, content)
+		}
+		if err == nil {
+			f.Text, c.files, mayDeclare = f.old, append(c.files, f), mayDeclare || c.MayDeclare(f.old)
+		}
+	}
+	templates := xslices.Filter(c.files, func(f *File) bool {
+		return mayDeclare && isTemplate(f.name) && strings.Contains(f.old, "{{")
+	})
+	for _, f := range templates {
+		if t, err := gotemplate.Read(f.old, options); err == nil && strings.Contains(f.old, "define") {
+			maps.Copy(options.Defines, t.Defines)
+		}
+	}
+	for _, f := range templates {
+		if c.MayChange(f.Path) {
+			f.template, _ = gotemplate.Read(f.old, options)
+		}
+	}
+}
+
+func (c *chart) plan() error {
+	for _, f := range c.templates() {
+		for _, root := range f.template.Declarations() {
+			v, err := c.resolve(f, root)
+			if err != nil {
+				return err
+			}
+			plan, err := declaration.NewPlan(root, c.Migration)
+			if err != nil {
+				return err
+			}
+			v.take(plan)
+			if plan.Edits != nil || plan.IsRefused() || v != nil && plan.Resources[root].IsBehind() {
+				f.Plans = append(f.Plans, plan)
+			}
+		}
+	}
+	return nil
+}
+
+func (c *chart) templates() []*File {
+	return xslices.Filter(c.files, func(f *File) bool { return f.template != nil })
+}
+
+// accepted returns the plans of some files that are not refused.
+func accepted(files ...*File) []*declaration.Plan {
+	plans := xslices.FlatMap(files, func(f *File) []*declaration.Plan { return f.Plans })
+	return slices.DeleteFunc(plans, (*declaration.Plan).IsRefused)
+}
+
+// edit gives each file the text that the accepted plans make. Editing may refuse more of them.
+func (c *chart) edit() {
+	for count := -1; count != len(accepted(c.files...)); {
+		count = len(accepted(c.files...))
+		for _, v := range c.versions {
+			v.keepTogether()
+		}
+		for _, f := range c.files {
+			if f.Text = f.old; len(accepted(f)) > 0 {
+				f.Text = f.template.Edit(f.Plans)
+			}
+		}
+	}
+	for _, v := range c.versions {
+		c.setVersion(v)
+	}
+}

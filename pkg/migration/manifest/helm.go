@@ -1,0 +1,60 @@
+package manifest
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/convgen/convgen/internal/command/migrate/helm"
+	"github.com/convgen/convgen/internal/command/migrate/mention"
+	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
+)
+
+// joinCharts makes a unit of each Helm chart.
+func (r *run) joinCharts(sources []*source) {
+	roots, members := map[string]string{}, map[string]map[string]bool{}
+	units := map[string]*unit{}
+	for _, s := range sources {
+		folder := filepath.Dir(s.realPath)
+		if _, isKnown := roots[folder]; !isKnown && !s.isStream {
+			roots[folder] = helm.Root(s.realPath)
+		}
+		root := roots[folder]
+		if root == "" || s.role != primary || s.isStream || s.unit != nil {
+			continue
+		}
+		if units[root] == nil {
+			members[root] = map[string]bool{}
+			units[root] = &unit{work: func() (map[string]*outcome, error) { return r.migrateChart(root, members[root]) }}
+		}
+		s.unit, members[root][s.realPath] = units[root], true
+	}
+}
+
+func (r *run) migrateChart(folder string, members map[string]bool) (map[string]*outcome, error) {
+	files, err := helm.Migrate(folder, helm.Options{
+		Migration: migrator{r, folder}, Values: r.Values, MayDeclare: r.mayDeclare,
+		MayChange: func(path string) bool { return members[path] },
+	})
+	outcomes := map[string]*outcome{}
+	for _, f := range files {
+		o := &outcome{what: mention.Template, text: f.Text, found: f.Found}
+		for _, plan := range f.Plans {
+			if plan.IsRefused() { // its warnings are of a change that is not made
+				o.found = append(o.found, xslices.Filter(plan.Found, finding.Finding.IsError)...)
+				o.found = append(o.found, plan.Listing(o.what, 0))
+				continue
+			}
+			o.found = append(o.found, plan.Found...)
+			o.count(plan, f.Proven[plan])
+		}
+		outcomes[f.Path] = o
+	}
+	return outcomes, err
+}
+
+// mayDeclare reports whether a text has a group of the catalog, or is a kind's name with what computes its group.
+func (r *run) mayDeclare(text string) bool {
+	kind, _, _ := strings.Cut(text, " ")
+	return r.hasGroup(text, "") || r.mentions.InAnyGroup([]string{kind}) != nil
+}
