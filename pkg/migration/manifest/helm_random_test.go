@@ -78,10 +78,11 @@ func (g *chartMaker) condition(text, other string, column int) string {
 		return text
 	}
 	pad, open := g.oneOf("", strings.Repeat(" ", column)), g.oneOf("{{- ", "{{- ", "{{ ")
+	keyword := g.oneOf("if ", "with ")
 	if other != "" {
-		other = pad + open + g.oneOf("else", "else if "+g.value(nil)) + " }}\n" + other
+		other = pad + open + g.oneOf("else", "else "+keyword+g.value(nil)) + " }}\n" + other
 	}
-	return pad + open + g.oneOf("if ", "with ") + g.value(nil) + " }}\n" + text + other + pad + open + "end }}\n"
+	return pad + open + keyword + g.value(nil) + " }}\n" + text + other + pad + open + "end }}\n"
 }
 
 // fields writes some of a block's. Those of initProvider are not in forProvider too, apart from a block's others.

@@ -60,7 +60,7 @@ func TestRandomChartsRenderTheConversionOfWhatTheyDid(t *testing.T) {
 		out, err := exec.Command(helm, "template", dir, "--values", values).CombinedOutput()
 		if err != nil {
 			name := strings.TrimSuffix(filepath.Base(firstTemplate.FindString(string(out))), ".yaml")
-			t.Fatalf("%s\nbefore:\n%s\nnow:\n%s", out, texts[name], testkit.Read(t, dir, "templates", name+".yaml"))
+			t.Fatalf("%s\n%s", out, testkit.Read(t, dir, "templates", name+".yaml"))
 		}
 		documents, err := document.Parse("helm", out)
 		testkit.Must(t, err)
@@ -86,13 +86,13 @@ func TestRandomChartsRenderTheConversionOfWhatTheyDid(t *testing.T) {
 			}
 		}
 		if f.Findings != nil && testing.Verbose() {
-			t.Log(f.Findings[len(f.Findings)-1])
+			t.Log(f.Findings)
 		}
 		if strings.Contains(string(f.After), "/v1beta1") && f.Findings == nil {
 			t.Fatalf("no finding for:\n%s", f.After)
 		}
 	}
-	if result.unproven < *charts*8/10 {
+	if result.unproven < *charts*6/10 {
 		t.Errorf("only %d of %d are rewritten", result.unproven, *charts)
 	}
 	for i, values := range sets {

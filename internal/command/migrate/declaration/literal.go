@@ -96,11 +96,13 @@ func (s *sample) editsFor(result *jsontree.Node) []Edit {
 func (c *comparison) compare(n sampled) (isDone bool) {
 	old, next := n.from.In(c.Value), n.to.In(c.result)
 	edit := Edit{Op: Set, Node: n.Node, Path: n.from, To: n.to, Value: next}
-	isUnwrapped := slices.ContainsFunc(c.Edits, func(e Edit) bool { return e.Op == Unwrap && e.Node == n.Node })
+	isPlanned := slices.ContainsFunc(c.Edits, func(e Edit) bool {
+		return e.Node == n.Node && (e.Op == Unwrap || e.Op == Remove)
+	})
 	switch {
 	case old == nil || old.Kind() == jsontree.Null:
 		return true
-	case isUnwrapped || next == nil && old.Kind() >= jsontree.Array && len(n.Children) > 0 && !n.isLiteral():
+	case isPlanned || next == nil && old.Kind() >= jsontree.Array && len(n.Children) > 0 && !n.isLiteral():
 		return false
 	case next == nil && c.anyArrives(n):
 		return false

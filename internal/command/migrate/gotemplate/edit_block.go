@@ -29,7 +29,8 @@ func (e *editor) expand(n *declaration.Node) error {
 	isUnwrapped := slices.ContainsFunc(e.plan.Edits, func(edit declaration.Edit) bool {
 		return edit.Op == declaration.Unwrap && edit.Node == n
 	})
-	if strings.Contains(e.maskedAt(s.value), "\n") || n.Form == declaration.List && !isUnwrapped || s.isItem && !s.inFlow && s.row.joins {
+	if strings.Contains(e.maskedAt(s.value), "\n") || s.row.joins ||
+		n.Form == declaration.List && !isUnwrapped && !e.goes(n) {
 		return errors.New("it is in flow style")
 	}
 	expanded := *s
@@ -140,7 +141,9 @@ func (e *editor) takeOut(n *declaration.Node) ([]*row, error) {
 	item := e.places[e.places[n].parent]
 	if _, isUnwrapped := e.replaced[item.head.start]; item.isItem && item.row == rows[0] && !isUnwrapped {
 		e.replace(item.head, " ")
-		e.insertAfter(e.rows[above], madeRow(item.column+item.row.shift, "-"))
+		if !e.goes(e.places[n].parent) {
+			e.insertAfter(e.rows[above], madeRow(item.column+item.row.shift, "-"))
+		}
 	}
 	return rows, nil
 }

@@ -101,11 +101,19 @@ func (e *editor) wrap(n *declaration.Node) error {
 	case s.hasValue() && s.row == s.last:
 		e.insertAround(s.value, e.newline+strings.Repeat(" ", s.column)+"- ", "")
 		return nil
-	case s.hasValue() || e.syntax[n.Children[0]].row == s.row:
-		return errors.New("its value starts on the line of its key")
+	case s.hasValue():
+		return errors.New("its value has several lines")
 	}
+	// The item is null where none of its fields is there.
+	e.plan.Open = e.plan.Open || !slices.ContainsFunc(n.Children, func(field *declaration.Node) bool {
+		return field.Beyond(n) == nil && field.Form != declaration.Spread
+	})
 	first := n.Children[0]
 	inner, column := e.syntax[first], e.columnNow(n)
+	if inner.row == s.row { // nindent starts its lines
+		e.replace(span{inner.value.start - 1, inner.value.start}, e.newline+strings.Repeat(" ", s.column)+"- ")
+		return nil
+	}
 	by := max(column+2-e.columnNow(first), 0)
 	if err := e.shiftRows(e.between(s.row, s.last)[1:], by, e.columnNow(first)); err != nil {
 		return err
@@ -115,10 +123,6 @@ func (e *editor) wrap(n *declaration.Node) error {
 		e.replace(span{inner.head.start - 2, inner.head.start}, "- ")
 		return nil
 	}
-	// The item is null where none of its fields is there.
-	e.plan.Open = e.plan.Open || !slices.ContainsFunc(n.Children, func(field *declaration.Node) bool {
-		return field.Beyond(n) == nil && field.Form != declaration.Spread
-	})
 	e.insertAfter(s.row, madeRow(column, "-"))
 	return nil
 }

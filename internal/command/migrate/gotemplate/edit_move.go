@@ -164,8 +164,8 @@ func (a *arrival) commentsOf(n *declaration.Node, column int) (comments []*row) 
 }
 
 // goes reports whether a node or one around it is removed.
-func (a *arrival) goes(n *declaration.Node) bool {
-	return n != nil && (a.leaves(n) || a.goes(a.places[n].parent))
+func (e *editor) goes(n *declaration.Node) bool {
+	return n != nil && (e.leaves(n) || e.goes(e.places[n].parent))
 }
 
 var (
