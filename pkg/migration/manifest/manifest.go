@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/command/migrate/composite"
 	"github.com/convgen/convgen/internal/command/migrate/kustomize"
 	"github.com/convgen/convgen/internal/command/migrate/mention"
 	"github.com/convgen/convgen/internal/file/document"
@@ -48,6 +49,7 @@ type run struct {
 	kindsByGroup map[string][]string
 	mentions     *mention.Catalog
 	overlays     *kustomize.Index
+	composites   *composite.Index
 	// live are a cluster's objects. They stay text, since files are migrated in parallel.
 	live      []document.Document
 	liveByKey map[objectKey][]document.Document
