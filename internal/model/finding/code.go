@@ -97,6 +97,7 @@ var (
 	ReferenceLeftBehind  = Code{"reference-left-behind"}
 	ReferenceChanges     = Code{"reference-changes"}
 	StillReferenced      = Code{"still-referenced"}
+	CompositionAdded     = Code{"composition-added"}
 	NotTakenOver         = Code{"not-taken-over"}
 
 	FieldRemoved   = Code{"field-removed"}

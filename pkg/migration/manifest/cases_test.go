@@ -30,8 +30,11 @@ func TestCases(t *testing.T) {
 			if strings.HasPrefix(filepath.Base(name), "rules") {
 				catalog = rules
 			}
-			t.Chdir(t.TempDir())
 			var options Options
+			if strings.Contains(string(archive.Comment), "--namespaced team") {
+				catalog, options.Namespace = scopesCatalog(t), "team"
+			}
+			t.Chdir(t.TempDir())
 			options.AllowLoss = strings.Contains(string(archive.Comment), "--allow-loss")
 			if _, rest, found := strings.Cut(string(archive.Comment), "--to "); found {
 				options.To = strings.Fields(rest)[0]

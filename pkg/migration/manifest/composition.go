@@ -108,6 +108,8 @@ func (e *editor) followDeclared(c *composed, observed declaration.Observed) {
 			switch {
 			case problem != "":
 				e.refuse(finding.PatchChanges, use.at, "%s: %s", use.text, problem)
+			case !k.fitsCounterpart(next) || k.pair != nil && use.writes && next.StartsWith(policiesPath):
+				e.refuse(finding.PatchChanges, use.at, "%s means something else in %s"+byHand, use.text, k.pair.Name())
 			case isNamed(other):
 				use.current = next
 				e.warnOfOldForm(u, patch{use, origin{use.old, next}}, false)

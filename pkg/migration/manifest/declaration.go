@@ -28,10 +28,14 @@ func (m migrator) Upgrade(t resource.Type) (*declaration.Upgrade, error) {
 	if k.isBehind(t.Version) {
 		to.Version = k.target
 	}
-	return &declaration.Upgrade{
+	u := &declaration.Upgrade{
 		From: t, To: to, Old: k.Schemas[t.Version], New: k.Schemas[to.Version],
 		Trip: route.New(k.Hops(t.Version, to.Version)...).Up,
-	}, nil
+	}
+	if k.pair != nil && to.Version == k.target {
+		u.To, u.New = k.pair.Type, k.pair.Schema
+	}
+	return u, nil
 }
 
 func (m migrator) Migrate(manifest declaration.Manifest) (*jsontree.Node, finding.List, error) {

@@ -112,14 +112,16 @@ func (e *editor) anyKind(at fieldpath.Path, value *jsontree.Node, pointers []poi
 	case err != nil:
 		e.refuse(finding.NotConvertible, at, "%v", err)
 	default:
-		e.review(at, u, pointers)
-		value = u.result
+		patches := e.review(at, u, pointers)
+		if value = u.result; k.pair != nil {
+			value = e.counterpart(at, u, patches)
+		}
 	}
 	return value, nil
 }
 
 // review reports what an upgrade would lose or change, and takes the pointers and the text along.
-func (e *editor) review(at fieldpath.Path, u *upgrade, pointers []pointer) {
+func (e *editor) review(at fieldpath.Path, u *upgrade, pointers []pointer) []patch {
 	e.reviewID(at, u)
 	e.reportLosses(at, u)
 	checked := e.checkLive(at, u)
@@ -135,6 +137,7 @@ func (e *editor) review(at fieldpath.Path, u *upgrade, pointers []pointer) {
 			e.origins = append(e.origins, origin{at.With(o.from...), at.With(o.to...)})
 		}
 	}
+	return patches
 }
 
 func (e *editor) reportLosses(at fieldpath.Path, u *upgrade) {

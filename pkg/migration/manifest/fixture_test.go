@@ -52,6 +52,22 @@ func rulesCatalog(t testing.TB) *migration.Catalog {
 	return open(t, testkit.Read(t, testkit.Path("testdata", "rules", "convgen.yaml")), testkit.RuledCRDs(t)...)
 }
 
+// scopesCatalog has DB in both scopes, and Lone in one.
+func scopesCatalog(t testing.TB) *migration.Catalog {
+	t.Helper()
+	const (
+		settings = `managementPolicies: [str], deletionPolicy: str, providerConfigRef: {name: str, policy: {resolve: str}},
+			writeConnectionSecretToRef: {name: str, namespace: str}`
+		old  = `{for: {region: str, disk: [{size: num}], keySecretRef: {name: str, namespace: str}}, at: {disk: [{size: num}]}, ` + settings + `}`
+		next = `{for: {region: str, disk: {size: num}, keySecretRef: {name: str, namespace: str}}, at: {disk: {size: num}}, ` + settings + `}`
+		twin = `{for: {region: str, disk: {size: num}, keySecretRef: {name: str}}, at: {disk: {size: num}},
+			managementPolicies: [str], providerConfigRef: {name: str, kind: str}, writeConnectionSecretToRef: {name: str}}`
+	)
+	spaces := strings.NewReplacer("\t", " ").Replace
+	return open(t, "kinds: []", testkit.CRD(t, "DB", spaces(old), spaces(next)), testkit.CRD(t, "Lone", spaces(old)),
+		strings.NewReplacer(testkit.Group, "demo.m.convgen.dev", `"Cluster"`, `"Namespaced"`).Replace(testkit.CRD(t, "DB", spaces(twin))))
+}
+
 func open(t testing.TB, config string, crds ...string) *migration.Catalog {
 	t.Helper()
 	dir := t.TempDir()

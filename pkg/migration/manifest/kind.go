@@ -3,6 +3,7 @@ package manifest
 import (
 	"slices"
 
+	"github.com/convgen/convgen/internal/command/migrate/namespaced"
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/format/apiversion"
@@ -18,6 +19,8 @@ type kind struct {
 	versions []string
 	// target is "" if the kind lacks the version that was asked for.
 	target string
+	// pair is set where its objects go on from there to a namespaced kind.
+	pair *namespaced.Pair
 }
 
 func (r *run) newKind(planned *resource.Kind) (*kind, error) {

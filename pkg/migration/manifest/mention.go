@@ -106,7 +106,7 @@ func (f *search) judge(v mention.Version, k *kind) (found finding.Finding, isOld
 	switch {
 	case f.Namespace != "":
 		found = oldMention(at, "names the cluster-scoped "+k.Name(), f.what, "move it by hand")
-		return found, k.ClusterScoped && k.schemaAt(k.versions[0], forProvider) != nil
+		return found, k.isClusterManaged()
 	case v.Name == "":
 		found = finding.PossibleMention.Atf(at, "computes the version of %s, so convgen cannot tell whether it is "+
 			"old; see that it is %s, and add the comment %s", k.Name(), k.target, mention.IgnoreMark)

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,12 +27,13 @@ type movable struct {
 // moveToNamespace runs one phase of the move. Objects refer to each other, so it
 // reads the files twice, and decides for all managed resources in between.
 func (r *run) moveToNamespace(sources []*source, keep func(*File) (bool, error)) error {
+	compositions := r.newCopier()
 	queues := make(map[*source]*[]*movable, len(sources))
 	for _, s := range sources {
 		queues[s] = new([]*movable)
 	}
 	err := inBatches(sources, func(s *source) (err error) {
-		*queues[s], err = r.movablesIn(*s)
+		*queues[s], err = r.movablesIn(*s, compositions)
 		return err
 	}, func(*source) error { return nil })
 	if err == nil {
@@ -42,7 +44,9 @@ func (r *run) moveToNamespace(sources []*source, keep func(*File) (bool, error))
 	}
 	var changed []*source
 	err = inBatches(sources, func(s *source) error {
-		return r.migrate(s, func(s *source) error { return r.recordAll(s, queues[s]) })
+		return r.migrate(s, func(s *source) error {
+			return cmp.Or(r.recordAll(s, queues[s]), compositions.copyAll(s))
+		})
 	}, func(s *source) error {
 		if !s.hasNewText() {
 			return s.offer(keep)
@@ -65,7 +69,7 @@ func (r *run) takesPart(o *object) bool {
 }
 
 // movablesIn takes a copy of a source, so that its text does not stay.
-func (r *run) movablesIn(s source) (all []*movable, err error) {
+func (r *run) movablesIn(s source, compositions *copier) (all []*movable, err error) {
 	if s.isText() {
 		return nil, nil
 	}
@@ -74,6 +78,7 @@ func (r *run) movablesIn(s source) (all []*movable, err error) {
 		return nil, nil
 	}
 	err = r.eachDocument(&s, text, func(*rewrite.Document) error {
+		compositions.note(&s)
 		for _, o := range xslices.Filter(s.objects, r.takesPart) {
 			all = append(all, r.newMovable(o))
 		}

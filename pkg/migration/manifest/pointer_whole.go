@@ -143,7 +143,7 @@ func (e *editor) replacePatches(replaced []*use) {
 // warnOfOldForm is for a patch that fails on the resource's old version. Crossplane observes that version until
 // a pipeline has succeeded, and function-patch-and-transform ends it on any error but a missing field.
 func (e *editor) warnOfOldForm(u *upgrade, p patch, isNested bool) {
-	if p.writes || !p.isPatch || !slices.Contains(p.at, fieldpath.Segment{Name: "pipeline"}) {
+	if p.writes || !p.isPatch || u.pair != nil || !slices.Contains(p.at, fieldpath.Segment{Name: "pipeline"}) {
 		return
 	}
 	for i, segment := range p.to {

@@ -19,7 +19,7 @@ var compositeTypeRef = fieldpath.Of("spec", "compositeTypeRef")
 func (e *editor) compositeType(at fieldpath.Path, composition *jsontree.Node) error {
 	t := resource.TypeOf(compositeTypeRef.In(composition))
 	k, err := e.kinds.Find(t.Name())
-	if k == nil {
+	if k == nil || e.Namespace != "" {
 		return err
 	}
 	definition, err := k.Definition()

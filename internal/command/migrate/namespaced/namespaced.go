@@ -92,6 +92,8 @@ type move struct {
 	// live is the cluster's copy of old. It and the new objects are nil where there is none.
 	live              *managed
 	givenNew, liveNew *managed
+	// incomplete says that patches add to it.
+	incomplete bool
 }
 
 func (m *move) refused() bool { return len(m.Findings) > 0 }

@@ -38,17 +38,11 @@ func (m *move) makeNew(source *jsontree.Node) {
 
 	next.Set("apiVersion", jsontree.NewString(k.newKind.Group+"/"+k.newVersion))
 	next.Set("metadata", m.newMetadata(next))
-	spec, fields := next.Block("spec"), k.newKind.Schemas[k.newVersion].Field("spec")
+	spec := next.Block("spec")
 	if policycheck.HasValue(source.Get("spec").Get("initProvider")) && !policycheck.HasValue(spec.Get("initProvider")) {
 		spec.Set("initProvider", nil)
 	}
-	m.setPolicies(source, spec)
-	if config := spec.Get("providerConfigRef"); config.Kind() == jsontree.Object {
-		// The policy of this reference has never had an effect.
-		config.Set("policy", nil)
-		config.Set("kind", jsontree.NewString(clusterProviderConfig))
-	}
-	m.prune("spec", "spec", spec, fields)
+	m.adaptSpec(source, spec)
 	if !m.refused() {
 		m.validateNew(source, next)
 	}
@@ -56,6 +50,18 @@ func (m *move) makeNew(source *jsontree.Node) {
 		m.New = next
 		m.checkDuplicates()
 	}
+}
+
+// adaptSpec spells the settings as the namespaced kind does.
+func (m *move) adaptSpec(source, spec *jsontree.Node) {
+	m.setPolicies(source, spec)
+	if config := spec.Get("providerConfigRef"); config.Kind() == jsontree.Object {
+		// The policy of this reference has never had an effect.
+		config.Set("policy", nil)
+		config.Set("kind", jsontree.NewString(clusterProviderConfig))
+	}
+	k := m.old.kind
+	m.prune("spec", "spec", spec, k.newKind.Schemas[k.newVersion].Field("spec"))
 }
 
 // adoptLiveSettings covers what an overlay, a webhook or a hand has set on the old

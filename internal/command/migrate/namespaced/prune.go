@@ -2,6 +2,7 @@ package namespaced
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -56,7 +57,8 @@ func (m *move) pruneMembers(path string, object *jsontree.Node, fields *schema.N
 		}
 	}
 	for _, name := range fields.Props.Required {
-		if field := fields.Field(name); object.Get(name) == nil && field != nil && field.Props.Default == nil {
+		field := fields.Field(name)
+		if !m.incomplete && object.Get(name) == nil && field != nil && field.Props.Default == nil {
 			m.find(finding.InvalidValue, fieldpath.Join(path, name), "%s requires this; set it",
 				m.old.kind.newKind.Name())
 		}
@@ -66,17 +68,19 @@ func (m *move) pruneMembers(path string, object *jsontree.Node, fields *schema.N
 // localize drops a secret's namespace. No flag allows reading from another one: a provider
 // that misses its password's Secret may generate a new password.
 func (m *move) localize(path string, reference *jsontree.Node) {
+	secret := "the Secret"
+	if name := reference.Get("name").Text(); name != "" { // a patch may give it
+		secret += " " + strconv.Quote(name)
+	}
 	switch namespace := reference.Get("namespace"); {
 	case namespace == nil || namespace.Text() == m.Namespace:
 	case path == "spec."+connectionSecret:
 		m.warn(finding.SecretNamespace, path+".namespace",
-			"the counterpart writes the Secret %q in %s instead of %s; "+
-				"point its readers there before removing the old object",
-			reference.Get("name").Text(), m.Namespace, namespace.Text())
+			"the counterpart writes %s in %s instead of %s; point its readers there before removing the old object",
+			secret, m.Namespace, namespace.Text())
 	default:
 		m.find(finding.SecretNamespace, path+".namespace", "a namespaced object can use only Secrets in its own "+
-			"namespace; have the Secret %q in %s instead of %s, and say so here",
-			reference.Get("name").Text(), m.Namespace, namespace.Text())
+			"namespace; have %s in %s instead of %s, and say so here", secret, m.Namespace, namespace.Text())
 	}
 	reference.Set("namespace", nil)
 }
