@@ -27,12 +27,14 @@ type search struct {
 	// inPatch has the line and the path of all that its patches set, and selected the kinds that they name.
 	inPatch  map[string]bool
 	selected []string
+	// changed has the results of changedFields, by kind and version.
+	changed map[[2]string]string
 }
 
 func (r *run) newSearch(s *source, text string, firstLine int) *search {
 	return &search{
 		run: r, Text: r.mentions.Read(s.Path, text), source: s, firstLine: firstLine, what: cmp.Or(s.readOnly, "text"),
-		inPatch: map[string]bool{},
+		inPatch: map[string]bool{}, changed: map[[2]string]string{},
 	}
 }
 
@@ -90,9 +92,16 @@ func (f *search) finish() error {
 				continue // it is another group's
 			}
 			f.named = append(f.named, k)
-			if found, isOld := f.judge(v, k); isOld && !f.source.isListed(found.Line) {
-				f.source.found, listed = append(f.source.found, found), v.Line
+			found, isOld := f.judge(v, k)
+			if !isOld || f.source.isListed(found.Line) {
+				continue
 			}
+			if found.Remedy == "" {
+				if found.Remedy, err = f.editsFor(v, k); err != nil {
+					return err
+				}
+			}
+			f.source.found, listed = append(f.source.found, found), v.Line
 		}
 	}
 	if f.Namespace != "" || f.Contains("openAPIV3Schema") && !f.Contains("kind: Composition") {
@@ -101,6 +110,7 @@ func (f *search) finish() error {
 	return cmp.Or(f.listOldFields(versions), f.notePaths())
 }
 
+// judge leaves the remedy open for a version that the line itself names.
 func (f *search) judge(v mention.Version, k *kind) (found finding.Finding, isOld bool) {
 	at := finding.Place{File: f.source.Path, Line: f.firstLine + v.Line, Kind: k.Name()}
 	switch {
@@ -116,10 +126,11 @@ func (f *search) judge(v mention.Version, k *kind) (found finding.Finding, isOld
 		return found, k.isBehind(k.versions[0])
 	case v.Origin != "":
 		problem := fmt.Sprintf("takes %s of %s from the chart's %s", v.Name, k.Name(), v.Origin)
-		return oldMention(at, problem, f.what, "change both for "+k.target+" by hand"), k.isBehind(v.Name)
+		remedy := finding.Join("; ", "write "+k.target+" there", f.changedFields(k, v.Name))
+		return oldMention(at, problem, f.what, remedy), k.isBehind(v.Name)
 	}
 	problem := fmt.Sprintf("names %s of %s", v.Name, k.Name())
-	return oldMention(at, problem, f.what, "change it for "+k.target+" by hand"), k.isBehind(v.Name)
+	return oldMention(at, problem, f.what, ""), k.isBehind(v.Name)
 }
 
 func oldMention(at finding.Place, problem, what, remedy string) finding.Finding {

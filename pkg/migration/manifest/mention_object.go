@@ -38,7 +38,7 @@ func (f *search) listOldFields(versions []mention.Version) error {
 			at := finding.Place{File: f.source.Path, Line: line, Kind: k.Name(), Path: p.Path.String()}
 			fits := func(other *kind) bool { return other != k && other.schemaAt(other.target, p.Path) != nil }
 			isSure := !o.Versions[0].WithoutGroup && !slices.ContainsFunc(kinds, fits)
-			f.source.found = append(f.source.found, oldPath(at, k, f.what, isSure))
+			f.source.found = append(f.source.found, oldPath(at, p.Path, k, f.what, isSure))
 			listed[line], block = true, p.Path
 		}
 	}

@@ -101,14 +101,14 @@ func (p pathMention) judge(file string, kinds []*kind) (found finding.Finding, i
 	fitsAnother := slices.ContainsFunc(kinds, func(other *kind) bool {
 		return (isNamed(other) || !isNamed(k)) && other.schemaAt(other.target, p.path) != nil
 	})
-	return oldPath(at, k, p.what, !fitsAnother && (isNamed(k) || p.selects != nil)), true
+	return oldPath(at, p.path, k, p.what, !fitsAnother && (isNamed(k) || p.selects != nil)), true
 }
 
 // oldPath is a warning unless the kind is sure to be meant.
-func oldPath(at finding.Place, k *kind, what string, isSure bool) finding.Finding {
+func oldPath(at finding.Place, path fieldpath.Path, k *kind, what string, isSure bool) finding.Finding {
 	problem := fmt.Sprintf("names %s, which %s of %s lacks", at.Path, k.target, k.Name())
 	if isSure {
-		return oldMention(at, problem, what, "change it by hand")
+		return oldMention(at, problem, what, k.newPath(path))
 	}
-	return finding.PossibleMention.At(at, problem, "change it by hand if that kind is meant").AsWarning()
+	return finding.PossibleMention.At(at, problem, "if that kind is meant, "+k.newPath(path)).AsWarning()
 }

@@ -50,8 +50,10 @@ type Text struct {
 	Lines    []string
 	// Kinds are the catalog's that it has as words.
 	Kinds []string
-	// groupsByName is filled on first use.
+	// These are filled on first use.
 	groupsByName map[string][]string
+	brackets     map[int][]*token
+	words        map[string]bool
 }
 
 // Read prepares a text of a file.
