@@ -1,8 +1,11 @@
 package manifest
 
 import (
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/convgen/convgen/internal/command/migrate/helm"
 	"github.com/convgen/convgen/internal/command/migrate/mention"
@@ -14,6 +17,13 @@ import (
 func (r *run) joinCharts(sources []*source) {
 	roots, members := map[string]string{}, map[string]map[string]bool{}
 	units := map[string]*unit{}
+	byName := sync.OnceValue(func() map[string]string {
+		byName := map[string]string{}
+		for _, root := range slices.Sorted(maps.Keys(members)) {
+			byName[helm.Name(root)] = root
+		}
+		return byName
+	})
 	for _, s := range sources {
 		folder := filepath.Dir(s.realPath)
 		if _, isKnown := roots[folder]; !isKnown && !s.isStream {
@@ -25,16 +35,19 @@ func (r *run) joinCharts(sources []*source) {
 		}
 		if units[root] == nil {
 			members[root] = map[string]bool{}
-			units[root] = &unit{work: func() (map[string]*outcome, error) { return r.migrateChart(root, members[root]) }}
+			units[root] = &unit{work: func() (map[string]*outcome, error) { return r.migrateChart(root, members[root], byName) }}
 		}
 		s.unit, members[root][s.realPath] = units[root], true
 	}
 }
 
-func (r *run) migrateChart(folder string, members map[string]bool) (map[string]*outcome, error) {
+func (r *run) migrateChart(
+	folder string, members map[string]bool, byName func() map[string]string,
+) (map[string]*outcome, error) {
 	files, err := helm.Migrate(folder, helm.Options{
 		Migration: migrator{r, folder}, Values: r.Values, MayDeclare: r.mayDeclare,
 		MayChange: func(path string) bool { return members[path] },
+		Find:      func(name string) string { return byName()[name] },
 	})
 	outcomes := map[string]*outcome{}
 	for _, f := range files {

@@ -96,9 +96,7 @@ func (s *sample) editsFor(result *jsontree.Node) []Edit {
 func (c *comparison) compare(n sampled) (isDone bool) {
 	old, next := n.from.In(c.Value), n.to.In(c.result)
 	edit := Edit{Op: Set, Node: n.Node, Path: n.from, To: n.to, Value: next}
-	isPlanned := slices.ContainsFunc(c.Edits, func(e Edit) bool {
-		return e.Node == n.Node && (e.Op == Unwrap || e.Op == Remove)
-	})
+	isPlanned := n.unwraps || slices.ContainsFunc(c.Edits, func(e Edit) bool { return e.Node == n.Node && e.Op == Remove })
 	switch {
 	case old == nil || old.Kind() == jsontree.Null:
 		return true

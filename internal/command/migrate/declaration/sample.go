@@ -21,6 +21,7 @@ type sample struct {
 type sampled struct {
 	*Node
 	from, to fieldpath.Path
+	unwraps  bool
 }
 
 // mostSamples bounds the work on a declaration with a long chain of else.
@@ -83,7 +84,7 @@ func (s *sample) value(n *Node, earlier *jsontree.Node, path fieldpath.Path, u *
 			to = path[:depth].With(trip.To...)
 		}
 	}
-	s.nodes = append(s.nodes, sampled{n, path, to})
+	s.nodes = append(s.nodes, sampled{n, path, to, u != nil && len(n.Children) > 0 && u.unwraps(path[depth:])})
 	isSpread := func(child *Node) bool { return child.Form == Spread }
 	switch {
 	case n.Form == Scalar || n.Form == Computed && u == nil && n.Literal != nil:

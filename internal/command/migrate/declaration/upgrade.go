@@ -50,7 +50,11 @@ func (u *Upgrade) place(path fieldpath.Path) (to fieldpath.Path, wraps bool) {
 
 // unwraps reports whether a list becomes its first item.
 func (u *Upgrade) unwraps(path fieldpath.Path) bool {
-	return u.Old.Exactly(path).IsList() && slices.Equal(u.Trip(path.Item(0)).To, u.Trip(path).To)
+	if !u.Old.Exactly(path).IsList() {
+		return false
+	}
+	trip := u.Trip(path)
+	return !trip.Computed && slices.Equal(u.Trip(path.Item(0)).To, trip.To)
 }
 
 // keeps reports whether a value is the same wherever it goes.

@@ -45,6 +45,9 @@ func (e *editor) convert(edit declaration.Edit) error {
 		if at < 1 || edit.Node.Form != declaration.Spread {
 			return errors.New("it does not come from one toYaml, toJson or indented include")
 		}
+		if _, isKnown := e.Options.Defines[a.template]; a.template != "" && !isKnown {
+			return fmt.Errorf("the named template %s is not there; download the chart's dependencies", a.template)
+		}
 		parser := "fromYaml"
 		if edit.Change.Unwraps || edit.Change.Each {
 			parser = cmp.Or(e.FromYAMLList, parser)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -71,7 +72,7 @@ func (t *Template) newEditor() *editor {
 func (e *editor) apply() (ok bool) {
 	e.plan.Open = e.plan.Open || e.needsRendering(e.plan.Root)
 	edits := slices.Clone(e.plan.Edits)
-	slices.SortStableFunc(edits, func(a, b declaration.Edit) int { return cmp.Compare(a.Op, b.Op) })
+	slices.SortStableFunc(edits, func(a, b declaration.Edit) int { return cmp.Compare(e.rank(a), e.rank(b)) })
 	for _, edit := range edits {
 		var err error
 		switch edit.Op {
@@ -99,6 +100,20 @@ func (e *editor) apply() (ok bool) {
 	}
 	e.removeEmptiedConditions()
 	return true
+}
+
+// rank has outer blocks gain their fields first, since inner ones may end on the same row.
+func (e *editor) rank(edit declaration.Edit) (rank int) {
+	switch {
+	case edit.Op < declaration.Move:
+		return int(edit.Op) - int(declaration.Move)
+	case edit.Op == declaration.Remove:
+		return math.MaxInt
+	}
+	for n := cmp.Or(edit.Into, edit.Node); n != nil; n = e.syntax[n].parent {
+		rank++
+	}
+	return rank
 }
 
 func (e *editor) replace(at span, text string) { e.replaced[at.start] = replacement{at.end, text} }

@@ -32,11 +32,17 @@ type reader struct {
 	// column is that of the root's keys, and define the named template that the root is in.
 	column int
 	define *action
+	noted  map[*action]bool
 }
 
 func (t *Template) readNodes() {
 	t.roots, t.syntax, t.Defines = nil, map[*declaration.Node]*syntax{}, map[string]Define{}
-	r := &reader{Template: t}
+	for _, a := range t.actions {
+		if a.keyword == "define" {
+			t.Defines[a.template] = Define{}
+		}
+	}
+	r := &reader{Template: t, noted: map[*action]bool{}}
 	for _, row := range t.rows {
 		var define *action
 		if open := t.openAt(row.content.start); len(open) > 0 && open[0].keyword == "define" {

@@ -68,7 +68,7 @@ func (r *reader) columnOf(row *row, a *action) (column int, isKnown bool) {
 
 // noteDefine keeps what a named template's first document shows.
 func (r *reader) noteDefine(root *declaration.Node) {
-	_, hasSeveral := r.Defines[r.define.template]
+	hasSeveral := r.noted[r.define]
 	define := Define{column: r.column, names: xslices.Map(root.Children, func(n *declaration.Node) string { return n.Name })}
 	if hasSeveral || slices.Contains(define.names, "") {
 		define.names = nil
@@ -76,5 +76,5 @@ func (r *reader) noteDefine(root *declaration.Node) {
 	if r.define.trimsRight {
 		define.column = 0
 	}
-	r.Defines[r.define.template] = define
+	r.Defines[r.define.template], r.noted[r.define] = define, true
 }

@@ -28,9 +28,32 @@ func (r *reader) readInline(n *declaration.Node, s *syntax) {
 	if value := r.literal(s.value); value.Kind() < jsontree.Array {
 		n.Literal = value
 	}
+	if n.Name == "kind" {
+		if text, isConstant := r.constant(s.action); isConstant {
+			n.Form, n.Literal = declaration.Scalar, jsontree.NewString(text)
+		}
+	}
 	if n.Literal != nil && !strings.ContainsAny(masked, masks) {
 		n.Form = declaration.Scalar
 	}
+}
+
+// constant returns what an action prints, if that is a variable which the text only ever sets to one string.
+func (t *Template) constant(a *action) (text string, isConstant bool) {
+	if a == nil || a.pipe == nil {
+		return "", false
+	}
+	name, values := strings.TrimSuffix(a.pipe.String(), " | quote"), map[string]bool{}
+	for _, other := range t.actions {
+		for i := 0; other.pipe != nil && i < len(other.pipe.Decl); i++ {
+			if other.pipe.Decl[i].Ident[0] == name {
+				text = printed(other.pipe.Cmds)
+				values[text] = true
+			}
+		}
+	}
+	text, err := strconv.Unquote(text)
+	return text, err == nil && len(values) == 1
 }
 
 // literal returns what a span means as YAML with a word for each action, or nil.

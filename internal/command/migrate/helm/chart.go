@@ -35,6 +35,8 @@ type Options struct {
 	MayChange func(path string) bool
 	// MayDeclare is false for a text that cannot have a known resource.
 	MayDeclare func(text string) bool
+	// Find returns the folder of another chart by its name, or "".
+	Find func(name string) string
 	// Values are more files to render it with.
 	Values []string
 }
@@ -56,8 +58,10 @@ type File struct {
 type chart struct {
 	Options
 	folder string
-	// names has all of its files' paths in it, and files those that are templates or values.
-	names []string
+	// paths has where each of its files is, by its name in the chart, and replaced what is rendered in the place of one.
+	paths    map[string]string
+	replaced map[string][]byte
+	// files are its templates and values.
 	files []*File
 	// versions are the computed apiVersions that change where they are set.
 	versions []*version
@@ -66,7 +70,7 @@ type chart struct {
 
 // Migrate returns the files of a chart that change, or that have something to say.
 func Migrate(folder string, options Options) ([]*File, error) {
-	c := &chart{Options: options, folder: folder}
+	c := &chart{Options: options, folder: folder, paths: map[string]string{}, replaced: map[string][]byte{}}
 	c.read()
 	c.renderer = &renderer{chart: c}
 	defer c.renderer.close()
@@ -85,38 +89,51 @@ func isTemplate(name string) bool {
 
 // read leaves out what cannot be read or parsed, which the search for old versions reports.
 func (c *chart) read() {
-	paths, _, _ := document.Walk([]string{c.folder}, func(path string, _ bool) bool {
-		return filepath.Base(path) == ".helmignore" || !strings.HasPrefix(filepath.Base(path), ".")
-	})
-	options, mayDeclare := gotemplate.Options{FromYAMLList: "fromYamlArray", Defines: map[string]gotemplate.Define{}}, false
-	for _, path := range paths {
-		name, _ := filepath.Rel(c.folder, path) // it is in there
-		f := &File{Path: document.RealPath(path), name: filepath.ToSlash(name)}
-		c.names = append(c.names, f.name)
-		if !isTemplate(f.name) && !mayHaveValues(f.name) {
+	c.addFolder(c.folder, "")
+	mayDeclare := false
+	for _, name := range slices.Sorted(maps.Keys(c.paths)) {
+		if !isTemplate(name) && !mayHaveValues(name) {
 			continue
 		}
-		content, err := document.ReadFile(path)
+		f := &File{Path: document.RealPath(c.paths[name]), name: name}
+		content, err := document.ReadFile(f.Path)
 		if err == nil {
-			f.old, err = document.Text(path, content)
+			f.old, err = document.Text(f.Path, content)
 		}
 		if err == nil {
 			f.Text, c.files, mayDeclare = f.old, append(c.files, f), mayDeclare || c.MayDeclare(f.old)
 		}
 	}
-	templates := xslices.Filter(c.files, func(f *File) bool {
-		return mayDeclare && isTemplate(f.name) && strings.Contains(f.old, "{{")
-	})
-	for _, f := range templates {
-		if t, err := gotemplate.Read(f.old, options); err == nil && strings.Contains(f.old, "define") {
-			maps.Copy(options.Defines, t.Defines)
-		}
+	if !mayDeclare {
+		return
 	}
-	for _, f := range templates {
-		if c.MayChange(f.Path) {
+	options := gotemplate.Options{FromYAMLList: "fromYamlArray", Defines: c.defines()}
+	for _, f := range c.files {
+		if isTemplate(f.name) && strings.Contains(f.old, "{{") && c.MayChange(f.Path) {
 			f.template, _ = gotemplate.Read(f.old, options)
 		}
 	}
+}
+
+// defines returns the named templates. The chart's own win over those of its dependencies.
+func (c *chart) defines() map[string]gotemplate.Define {
+	var texts []string
+	for _, name := range slices.Sorted(maps.Keys(c.paths)) {
+		if strings.HasPrefix(name, "charts/") && strings.HasSuffix(name, ".tgz") {
+			archive, _ := os.ReadFile(c.paths[name]) // helm reports it
+			texts = append(texts, templatesIn(archive)...)
+		}
+	}
+	defines := map[string]gotemplate.Define{}
+	for _, text := range append(texts, xslices.Map(c.files, func(f *File) string { return f.old })...) {
+		if !strings.Contains(text, "define") {
+			continue
+		}
+		if t, err := gotemplate.Read(text, gotemplate.Options{}); err == nil {
+			maps.Copy(defines, t.Defines)
+		}
+	}
+	return defines
 }
 
 func (c *chart) plan() error {

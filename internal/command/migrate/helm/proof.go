@@ -52,7 +52,7 @@ func valuesOf(objects []object) []*jsontree.Node {
 }
 
 func (c *chart) compare(old rendering) error {
-	next, err := c.renderer.render(old.values, true)
+	next, err := c.renderer.render(old, true)
 	if err != nil {
 		named := xslices.Filter(c.files, func(f *File) bool { return strings.Contains(err.Error(), f.name) })
 		c.blame(old, firstOf(accepted(named...), accepted(c.files...)), finding.ProofFailed.At(finding.Place{},
@@ -60,7 +60,7 @@ func (c *chart) compare(old rendering) error {
 		return nil
 	}
 	again := func() []*jsontree.Node {
-		objects, _ := c.renderer.render(old.values, false) // without it, what is random fails the proof
+		objects, _ := c.renderer.render(old, false) // without it, what is random fails the proof
 		return valuesOf(objects)
 	}
 	proof := declaration.Proof{Migration: c.Migration, Before: valuesOf(old.objects), After: valuesOf(next), Again: again}

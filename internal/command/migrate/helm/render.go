@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/convgen/convgen/internal/file/document"
-	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -35,8 +34,10 @@ type renderer struct {
 
 // rendering is what a chart gives with some values files, beside its own.
 type rendering struct {
-	values  []string
-	objects []object
+	values []string
+	// isNarrow leaves out the templates that cannot have a known resource, since one of them fails.
+	isNarrow bool
+	objects  []object
 }
 
 type object struct {
@@ -51,33 +52,6 @@ func (o object) mayBeFrom(f *File) bool {
 		strings.HasPrefix(f.name, "charts/") && path.Base(o.source) == path.Base(f.name)
 }
 
-func mayHaveValues(name string) bool {
-	folder, _, _ := strings.Cut(name, "/")
-	return document.IsManifestName(name) && !slices.Contains([]string{"Chart.yaml", "values.schema.json", "charts", "crds"}, folder)
-}
-
-// valueSets returns none, each values file of the chart and of the options, and all of the options' together.
-func (c *chart) valueSets() [][]string {
-	sets := [][]string{nil}
-	for _, f := range c.files {
-		if isTemplate(f.name) || f.name == "values.yaml" {
-			continue
-		}
-		documents, _ := document.Parse(f.name, []byte(f.old))
-		if len(documents) == 1 && documents[0].Value().Kind() == jsontree.Object &&
-			(documents[0].Value().Get("kind") == nil || documents[0].Value().Get("apiVersion") == nil) {
-			sets = append(sets, []string{f.name})
-		}
-	}
-	for _, file := range c.Values {
-		sets = append(sets, []string{document.RealPath(file)})
-	}
-	if len(c.Values) > 1 {
-		sets = append(sets, xslices.Map(c.Values, document.RealPath))
-	}
-	return sets
-}
-
 // before returns the renderings that work.
 func (r *renderer) before() []rendering {
 	if r.old != nil || r.problem != nil {
@@ -87,57 +61,38 @@ func (r *renderer) before() []rendering {
 		r.problem = errors.New("helm is not on the PATH")
 		return nil
 	}
+	sets := r.valueSets()
 	if r.problem = r.copy(); r.problem != nil {
 		return nil
 	}
-	for _, values := range r.valueSets() {
-		objects, err := r.render(values, false)
-		if err == nil {
-			r.old = append(r.old, rendering{values, objects})
-		} else if r.problem == nil {
+	for _, values := range sets {
+		each := rendering{values: values}
+		objects, err := r.render(each, false)
+		if err != nil {
+			each.isNarrow = true
+			objects, err = r.render(each, false)
+		}
+		if each.objects = objects; err == nil {
+			r.old = append(r.old, each)
+		} else if r.problem == nil && !slices.Contains(values, allEnabled) {
 			r.problem = fmt.Errorf("%s, helm says: %w", describe(values), err)
 		}
 	}
 	return r.old
 }
 
-func describe(values []string) string {
-	if values == nil {
-		return "with the chart's values"
-	}
-	return "with " + strings.Join(xslices.Map(values, filepath.Base), " and ")
-}
-
 func (r *renderer) copy() (err error) {
 	r.scratch, err = os.MkdirTemp("", "convgen-chart-")
-	for i := 0; i < len(r.names) && err == nil; i++ {
-		var content []byte
-		if content, err = os.ReadFile(filepath.Join(r.folder, r.names[i])); r.names[i] == "Chart.yaml" {
-			content = r.withoutDemands(content)
+	for name, path := range r.paths {
+		content := r.replaced[name]
+		if err == nil && content == nil {
+			content, err = os.ReadFile(path)
 		}
 		if err == nil {
-			err = r.write(r.names[i], content)
+			err = r.write(name, content)
 		}
 	}
 	return err
-}
-
-// withoutDemands takes out of Chart.yaml what only a cluster or a download could meet.
-func (r *renderer) withoutDemands(content []byte) []byte {
-	documents, _ := document.Parse("", content)
-	if len(documents) != 1 || documents[0].Value().Kind() != jsontree.Object {
-		return content
-	}
-	metadata, present := documents[0].Value(), jsontree.NewArray()
-	for _, dependency := range metadata.Get("dependencies").Items() {
-		prefix := "charts/" + dependency.Get("name").Text()
-		if slices.ContainsFunc(r.names, func(name string) bool { return strings.HasPrefix(name, prefix) }) {
-			present.Push(dependency)
-		}
-	}
-	metadata.Set("dependencies", present)
-	metadata.Set("kubeVersion", nil)
-	return metadata.Append(nil)
 }
 
 func (r *renderer) write(name string, content []byte) error {
@@ -151,11 +106,14 @@ func (r *renderer) close() {
 	}
 }
 
-func (r *renderer) render(values []string, isNew bool) ([]object, error) {
+func (r *renderer) render(how rendering, isNew bool) ([]object, error) {
 	for _, f := range r.files {
 		text := f.old
 		if isNew {
 			text = f.Text
+		}
+		if how.isNarrow && isTemplate(f.name) && f.Plans == nil && !r.MayDeclare(f.old) && !strings.Contains(f.old, "define") {
+			text = ""
 		}
 		if err := r.write(f.name, []byte(text)); err != nil {
 			return nil, err
@@ -165,7 +123,7 @@ func (r *renderer) render(values []string, isNew bool) ([]object, error) {
 	defer cancel()
 	// A schema's references would be downloaded.
 	cmd := exec.CommandContext(ctx, "helm", "template", "release-name", ".", "--skip-schema-validation")
-	for _, file := range values {
+	for _, file := range how.values {
 		cmd.Args = append(cmd.Args, `--values="`+strings.ReplaceAll(file, `"`, `""`)+`"`) // the flag is CSV
 	}
 	none := filepath.Join(r.scratch, "none")
