@@ -30,6 +30,11 @@ func TestCases(t *testing.T) {
 			if strings.HasPrefix(filepath.Base(name), "rules") {
 				catalog = rules
 			}
+			if strings.Contains(string(archive.Comment), "It needs helm.") {
+				needHelm(t)
+			} else {
+				t.Setenv("PATH", "")
+			}
 			var options Options
 			if strings.Contains(string(archive.Comment), "--namespaced team") {
 				catalog, options.Namespace = scopesCatalog(t), "team"

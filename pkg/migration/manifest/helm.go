@@ -58,7 +58,7 @@ func (r *run) migrateChart(
 				o.found = append(o.found, plan.Listing(o.what, 0))
 				continue
 			}
-			o.found = append(o.found, plan.Found...)
+			o.found, o.settled = append(o.found, plan.Found...), append(o.settled, plan.Root.Named("apiVersion")[0].Line)
 			o.count(plan, f.Proven[plan])
 		}
 		outcomes[f.Path] = o

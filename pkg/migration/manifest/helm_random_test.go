@@ -95,6 +95,9 @@ func (g *chartMaker) fields(block *schema.Node, column int, within string) (text
 			continue
 		}
 		isInit := strings.HasPrefix(within, "init")
+		if (name == "pool" || isInit && name == "disk") && g.IntN(2) == 0 { // many of these are rightly refused
+			continue
+		}
 		if isInit && key != "disk" {
 			g.taken = append(g.taken, key)
 		} else if isInit {

@@ -92,7 +92,7 @@ func TestRandomChartsRenderTheConversionOfWhatTheyDid(t *testing.T) {
 			t.Fatalf("no finding for:\n%s", f.After)
 		}
 	}
-	if result.unproven < *charts*6/10 {
+	if result.unproven < *charts*7/10 {
 		t.Errorf("only %d of %d are rewritten", result.unproven, *charts)
 	}
 	for i, values := range sets {

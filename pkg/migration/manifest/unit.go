@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -22,6 +23,8 @@ type outcome struct {
 	what, text string
 	// found have the lines of the old content.
 	found finding.List
+	// settled are the lines of apiVersions that change elsewhere, which the search does not see.
+	settled []int
 	tally
 }
 
@@ -61,7 +64,11 @@ func (r *run) accept(s *source, text *rewrite.Text, o *outcome) error {
 		f.File = s.Path
 		s.found = append(s.found, f)
 	}
-	return r.searchRewritten(s, text.Content, o.text, 1)
+	err := r.searchRewritten(s, text.Content, o.text, 1)
+	s.found = slices.DeleteFunc(s.found, func(f finding.Finding) bool {
+		return f.Code == finding.OldMention && slices.Contains(o.settled, f.Line)
+	})
+	return err
 }
 
 // searchRewritten is searchPart for a text's new form. What it finds has the lines of the old one.

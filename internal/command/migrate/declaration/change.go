@@ -59,6 +59,9 @@ func (c *Change) steps(path string) (steps []string) {
 // hidden collects what no Change can do to a value: a problem, and the fields that the new version lacks.
 type hidden struct {
 	*Upgrade
+	// outline, if there is one, is the value at a path of so many segments.
+	outline *Node
+	depth   int
 	problem string
 	dropped []fieldpath.Path
 }
@@ -119,6 +122,8 @@ func (h *hidden) field(path fieldpath.Path) *Change {
 	last := len(path) - 1
 	to, _ := h.place(path)
 	switch trip := h.Trip(path); {
+	case trip.Default != nil || !h.mayHave(path): // a list's key that the way back fills in is seldom written
+		return nil
 	case trip.IsInput():
 	case h.Old.Exactly(path) != nil && h.New.Exactly(to) == nil && !h.anyMoves(path):
 		h.dropped = append(h.dropped, path)
@@ -137,6 +142,11 @@ func (h *hidden) field(path fieldpath.Path) *Change {
 		c.NewName = name
 	}
 	return c
+}
+
+// mayHave cannot tell for the path into a map, which stands for every key.
+func (h *hidden) mayHave(path fieldpath.Path) bool {
+	return slices.Contains(path, fieldpath.Segment{Name: "*"}) || h.outline.mayHave(path[h.depth:])
 }
 
 // anyMoves reports whether the new version has a place for anything in a block.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/support/xslices"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -34,6 +35,8 @@ type Node struct {
 	Children []*Node
 	// Names are all the fields that a spread can give, or nil if they are not known.
 	Names []string
+	// Outline is what a spread gives, where another part of the text spells that. It may be nil.
+	Outline *Node
 	// Line counts from 1 in the text that was read.
 	Line int
 	// Branches are all the conditions and loops around it, the outermost first.
@@ -97,6 +100,16 @@ func (n *Node) Beyond(other *Node) []Branch {
 // Repeats reports whether a loop is around a node and not around another.
 func (n *Node) Repeats(other *Node) bool {
 	return slices.ContainsFunc(n.Beyond(other), func(b Branch) bool { return b.Repeats })
+}
+
+// mayHave reports whether a value can have anything at a path.
+func (n *Node) mayHave(path fieldpath.Path) bool {
+	if n == nil || n.Form <= Spread || len(path) == 0 {
+		return true
+	}
+	return slices.ContainsFunc(n.Children, func(child *Node) bool {
+		return child.Form == Spread || child.Name == path[0].Name && child.mayHave(path[1:])
+	})
 }
 
 // isLiteral reports whether a node has the same value whenever it is there.

@@ -18,11 +18,17 @@ func (s *structure) planMoves(top *placed) {
 		case rival == nil:
 			s.move(p)
 		case !s.merge(p):
-			s.Refuse(p.Node, "both %s and %s may be set, and %s has one place for them; set only one",
+			s.refuseMove(p, "both %s and %s may be set, and %s has one place for them; set only one",
 				p.from, rival.from, s.To.Version)
 		}
 	}
 	s.removeEmptied(top)
+}
+
+// refuseMove keeps the move among what a person has to do.
+func (s *structure) refuseMove(p *placed, format string, args ...any) {
+	s.Refuse(p.Node, format, args...)
+	s.edit(Move, p, Edit{})
 }
 
 func (p *placed) isIn(outer *placed) bool {
@@ -69,9 +75,9 @@ func (s *structure) move(p *placed) {
 		into := xslices.Find(blocks, func(b *placed) bool { return b.Form == Object && b.Beyond(p.Node) == nil })
 		switch {
 		case into == nil:
-			s.Refuse(p.Node, "%s moves into %s, which is computed or has a condition of its own", p.from, p.to[:depth])
+			s.refuseMove(p, "%s moves into %s, which is computed or has a condition of its own", p.from, p.to[:depth])
 		case slices.ContainsFunc(p.to[depth:], fieldpath.Segment.IsItem) || p.Repeats(into.Node):
-			s.Refuse(p.Node, "%s moves to %s, which is in a list", p.from, p.to)
+			s.refuseMove(p, "%s would move to %s out of a loop or into a list", p.from, p.to)
 		default:
 			names := xslices.Map(p.to[depth:], func(segment fieldpath.Segment) string { return segment.Name })
 			s.Edits = slices.DeleteFunc(s.Edits, func(e Edit) bool { return e.Op == Rename && e.Node == p.Node })

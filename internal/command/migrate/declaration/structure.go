@@ -119,7 +119,7 @@ func (s *structure) list(p *placed) {
 			s.value(s.place(p, n, from, s.Trip(from).To))
 			continue
 		}
-		h := &hidden{Upgrade: s.Upgrade}
+		h := &hidden{Upgrade: s.Upgrade, outline: n.Outline, depth: len(p.from)}
 		s.convert(s.place(p, n, p.from, p.to), h, h.change(p.from))
 	}
 }
@@ -136,7 +136,7 @@ func (s *structure) spread(block *placed, n *Node) {
 		isStatus := len(block.from) == 0 && name == "status"
 		return isStatus || slices.ContainsFunc(block.Named(name), func(own *Node) bool { return own.Beyond(n) == nil })
 	})
-	h := &hidden{Upgrade: s.Upgrade}
+	h := &hidden{Upgrade: s.Upgrade, outline: n.Outline, depth: len(block.from)}
 	switch {
 	case old.IsMap():
 		s.convert(p, h, h.change(block.from))

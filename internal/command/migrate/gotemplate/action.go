@@ -183,6 +183,13 @@ func (a *action) indentation() (function string, width *parse.NumberNode) {
 	return function, width
 }
 
+// printsAsItIs reports whether an action does nothing to a text but indent and trim it.
+func (a *action) printsAsItIs() bool {
+	return a.pipe == nil || !slices.ContainsFunc(a.pipe.Cmds[1:], func(command *parse.CommandNode) bool {
+		return !slices.Contains([]string{"indent", "nindent", "trim"}, nameOf(command))
+	})
+}
+
 // isTrimmed reports whether an action's output starts where the action does, whatever it indents.
 func (a *action) isTrimmed() bool {
 	return a.pipe != nil && nameOf(a.pipe.Cmds[len(a.pipe.Cmds)-1]) == "trim"

@@ -23,7 +23,7 @@ type conversion struct {
 }
 
 // mostStatements keeps a template readable.
-const mostStatements = 40
+const mostStatements = 100
 
 var (
 	serializers = []string{"toYaml", "toYamlPretty", "mustToYaml", "toJson", "mustToJson", "toPrettyJson", "toRawJson"}
@@ -31,10 +31,12 @@ var (
 	layouts = []string{"indent", "nindent", "trim", "trimSuffix", "trimPrefix", "tpl", "replace"}
 )
 
+var errOpaque = errors.New("it does not come from one toYaml, toJson or include")
+
 func (e *editor) convert(edit declaration.Edit) error {
 	a := e.syntax[edit.Node].action
 	if a == nil || a.pipe == nil || e.converted[a] != nil {
-		return errors.New("it does not come from one toYaml, toJson or indented include")
+		return errOpaque
 	}
 	c := &conversion{pipe: a.pipe.CopyPipe()}
 	value, put := serialized(c.pipe)
@@ -42,8 +44,11 @@ func (e *editor) convert(edit declaration.Edit) error {
 		at := slices.IndexFunc(c.pipe.Cmds, func(command *parse.CommandNode) bool {
 			return strings.HasSuffix(nameOf(command), "indent") && len(command.Args) == 2
 		})
+		if last := len(c.pipe.Cmds) - 1; at < 0 && a.template != "" && last == 0 {
+			at = 1
+		}
 		if at < 1 || edit.Node.Form != declaration.Spread {
-			return errors.New("it does not come from one toYaml, toJson or indented include")
+			return errOpaque
 		}
 		if _, isKnown := e.Options.Defines[a.template]; a.template != "" && !isKnown {
 			return fmt.Errorf("the named template %s is not there; download the chart's dependencies", a.template)
@@ -53,7 +58,9 @@ func (e *editor) convert(edit declaration.Edit) error {
 			parser = cmp.Or(e.FromYAMLList, parser)
 		}
 		value, c.mayBeEmpty = printed(c.pipe.Cmds[:at])+" | "+parser, "."
-		c.pipe.Cmds = slices.Replace(c.pipe.Cmds, 0, at, command("toYaml ."))
+		indent := command("nindent")
+		indent.Args = append(indent.Args, &parse.NumberNode{Int64: int64(e.syntax[edit.Node].column)})
+		c.pipe.Cmds = []*parse.CommandNode{command("toYaml ."), indent}
 		put = func(converted string) { c.mayBeEmpty = converted }
 	}
 	put(c.change(value, edit.Change, e.freeVariable()))
@@ -180,6 +187,7 @@ func (e *editor) printConversion(a *action, c *conversion, r *row) string {
 		between = e.newline + strings.Repeat(" ", max(r.column+r.shift, 0))
 	}
 	var out strings.Builder
+	depth := 0
 	for i, line := range lines {
 		left, right := e.Left+" ", " "+e.Right
 		if a.trimsLeft {
@@ -188,8 +196,14 @@ func (e *editor) printConversion(a *action, c *conversion, r *row) string {
 		if isLast := i == len(lines)-1; isLast && a.trimsRight || !isLast && !a.trimsLeft && between != "" {
 			right = " -" + e.Right
 		}
-		if i > 0 {
-			out.WriteString(between)
+		if line[0] == "end" {
+			depth--
+		}
+		if i > 0 && between != "" {
+			out.WriteString(between + strings.Repeat("  ", depth))
+		}
+		if len(line) == 1 && i < len(c.statements) && strings.Contains(line[0], " $block := ") {
+			depth++
 		}
 		out.WriteString(left + strings.Join(line, " "+e.Right+e.Left+" ") + right)
 	}

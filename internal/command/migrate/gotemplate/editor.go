@@ -70,7 +70,11 @@ func (t *Template) newEditor() *editor {
 
 // apply edits in place first, so that what moves takes those edits along.
 func (e *editor) apply() (ok bool) {
-	e.plan.Open = e.plan.Open || e.needsRendering(e.plan.Root)
+	if name := e.DefineOf(e.plan.Root); name != "" && slices.Contains(slices.Concat(e.Fragments, e.Options.Fragments), name) {
+		e.plan.Refuse(e.plan.Root, "what includes %s adds to it, or may point into it; %s", name, "migrate both by hand")
+		return false
+	}
+	e.plan.Open = e.plan.Open || e.hasAlias(e.plan.Root)
 	edits := slices.Clone(e.plan.Edits)
 	slices.SortStableFunc(edits, func(a, b declaration.Edit) int { return cmp.Compare(e.rank(a), e.rank(b)) })
 	for _, edit := range edits {
@@ -94,7 +98,11 @@ func (e *editor) apply() (ok bool) {
 			err = e.remove(edit.Node)
 		}
 		if err != nil {
-			e.plan.Refuse(edit.Node, "convgen cannot %s: %v", strings.Replace(edit.String(), "in the value for", "convert", 1), err)
+			what := edit.String()
+			if edit.Op == declaration.Convert {
+				what = "convert the value for " + edit.Path.String()
+			}
+			e.plan.Refuse(edit.Node, "convgen cannot %s: %v", what, err)
 			return false
 		}
 	}

@@ -33,10 +33,12 @@ type reader struct {
 	column int
 	define *action
 	noted  map[*action]bool
+	// included are the named templates in the document at hand.
+	included []string
 }
 
 func (t *Template) readNodes() {
-	t.roots, t.syntax, t.Defines = nil, map[*declaration.Node]*syntax{}, map[string]Define{}
+	t.roots, t.Fragments, t.syntax, t.Defines = nil, nil, map[*declaration.Node]*syntax{}, map[string]Define{}
 	for _, a := range t.actions {
 		if a.keyword == "define" {
 			t.Defines[a.template] = Define{}
@@ -73,6 +75,9 @@ func (r *reader) read(row *row) {
 		return
 	}
 	if marker.MatchString(r.maskedAt(at)) {
+		if r.define != nil && !r.noted[r.define] && len(r.open) == 0 {
+			r.Defines[r.define.template] = Define{startsDocument: true}
+		}
 		r.endDocument()
 		return
 	}
@@ -188,10 +193,14 @@ func (r *reader) adopt(parent *declaration.Node, row *row, n *declaration.Node, 
 
 // endDocument gives each node of the open document its form.
 func (r *reader) endDocument() {
-	if len(r.open) == 0 {
+	included := r.included
+	if r.included = nil; len(r.open) == 0 {
 		return
 	}
 	root := r.open[0]
+	if slices.ContainsFunc(root.Children, func(n *declaration.Node) bool { return n.Form != declaration.Spread }) {
+		r.Fragments = append(r.Fragments, included...)
+	}
 	r.open = nil
 	r.finish(root)
 	// It is in all that its fields are in.

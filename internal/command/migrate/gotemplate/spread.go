@@ -20,10 +20,21 @@ func (t *Template) outputsAlone(at span) []*action {
 func (r *reader) readSpreads(row *row, outputs []*action) {
 	for _, a := range outputs {
 		column, isKnown := r.columnOf(row, a)
-		add := func(parent *declaration.Node) {
-			n := &declaration.Node{Form: declaration.Spread, Names: r.Options.Defines[a.template].names}
-			r.adopt(parent, row, n, &syntax{column: column, value: a.span, action: a})
+		define := r.Options.Defines[a.template]
+		if !a.printsAsItIs() {
+			define.outline = nil
 		}
+		add := func(parent *declaration.Node) {
+			s := &syntax{column: column, value: a.span}
+			if isKnown {
+				s.action = a
+			}
+			r.adopt(parent, row, &declaration.Node{Form: declaration.Spread, Outline: define.outline}, s)
+		}
+		if define.startsDocument && column == 0 {
+			r.endDocument()
+		}
+		r.included = append(r.included, a.template)
 		switch {
 		case r.continues(column, "") || !isKnown && len(r.open) > 1 && r.isInBlockScalar():
 			r.extend(row)
@@ -34,7 +45,7 @@ func (r *reader) readSpreads(row *row, outputs []*action) {
 				}
 			}
 		case len(r.open) > 0 || r.define != nil:
-			r.closeUpTo(row, column, r.mayBeItems(column))
+			r.closeUpTo(row, column, !define.hasFields() && r.mayBeItems(column))
 			add(r.open[len(r.open)-1])
 			r.extend(row)
 		}
@@ -66,12 +77,15 @@ func (r *reader) columnOf(row *row, a *action) (column int, isKnown bool) {
 	return row.column, function == "" && !a.trimsLeft && (row.column > 0 || isDefined || len(r.open) == 0)
 }
 
+func (d Define) hasFields() bool {
+	return d.outline != nil && slices.ContainsFunc(d.outline.Children, func(n *declaration.Node) bool { return n.Name != "" })
+}
+
 // noteDefine keeps what a named template's first document shows.
 func (r *reader) noteDefine(root *declaration.Node) {
-	hasSeveral := r.noted[r.define]
-	define := Define{column: r.column, names: xslices.Map(root.Children, func(n *declaration.Node) string { return n.Name })}
-	if hasSeveral || slices.Contains(define.names, "") {
-		define.names = nil
+	define := r.Defines[r.define.template]
+	if define.column, define.outline = r.column, root; r.noted[r.define] {
+		define.outline = nil
 	}
 	if r.define.trimsRight {
 		define.column = 0

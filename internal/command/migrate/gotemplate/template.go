@@ -6,7 +6,6 @@ package gotemplate
 import (
 	"cmp"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
@@ -19,15 +18,17 @@ type Options struct {
 	Left, Right string
 	// FromYAMLList is the function that parses a list, if that is not fromYaml.
 	FromYAMLList string
-	// Defines are the named templates of other files.
-	Defines map[string]Define
+	// Defines and Fragments are those of other files.
+	Defines   map[string]Define
+	Fragments []string
 }
 
 // Define is what a named template gives, as far as its text shows.
 type Define struct {
 	column int
-	// names are its outermost keys, or nil if it may have any.
-	names []string
+	// outline is nil unless it has one document.
+	outline        *declaration.Node
+	startsDocument bool
 }
 
 // Template is one that parses.
@@ -35,6 +36,8 @@ type Template struct {
 	Options
 	// Defines are its own named templates.
 	Defines map[string]Define
+	// Fragments are the named templates that it includes as a part of a document.
+	Fragments []string
 
 	text, newline string
 	// masked is the text with a mask for each byte of an action.
@@ -109,11 +112,19 @@ func (t *Template) Source(n *declaration.Node) string {
 	return t.text[s.value.start:s.value.end]
 }
 
-// needsRendering reports whether the text around a declaration can give its edits another effect.
-func (t *Template) needsRendering(root *declaration.Node) (needs bool) {
+// DefineOf returns the named template that a declaration is in, or "".
+func (t *Template) DefineOf(root *declaration.Node) string {
+	if open := t.openAt(t.syntax[root].row.content.start); len(open) > 0 && open[0].keyword == "define" {
+		return open[0].template
+	}
+	return ""
+}
+
+// hasAlias reports whether an edit in a declaration may show in a second place.
+func (t *Template) hasAlias(root *declaration.Node) (has bool) {
 	root.Walk(func(n *declaration.Node) bool {
-		needs = needs || t.syntax[n].isAlias
-		return !needs
+		has = has || t.syntax[n].isAlias
+		return !has
 	})
-	return needs || slices.ContainsFunc(t.syntax[root].row.before, func(a *action) bool { return a.keyword == "define" })
+	return has
 }

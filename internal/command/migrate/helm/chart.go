@@ -108,10 +108,19 @@ func (c *chart) read() {
 		return
 	}
 	options := gotemplate.Options{FromYAMLList: "fromYamlArray", Defines: c.defines()}
+	var fragments []string
 	for _, f := range c.files {
-		if isTemplate(f.name) && strings.Contains(f.old, "{{") && c.MayChange(f.Path) {
-			f.template, _ = gotemplate.Read(f.old, options)
+		if !isTemplate(f.name) || !strings.Contains(f.old, "{{") {
+			continue
 		}
+		if t, err := gotemplate.Read(f.old, options); err == nil {
+			if fragments = append(fragments, t.Fragments...); c.MayChange(f.Path) {
+				f.template = t
+			}
+		}
+	}
+	for _, f := range c.templates() {
+		f.template.Options.Fragments = fragments
 	}
 }
 
