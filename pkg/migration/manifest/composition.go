@@ -40,6 +40,7 @@ func (e *editor) composition(at fieldpath.Path, value *jsontree.Node) error {
 		for i, template := range input.Get("resources").Items() {
 			c, name := &composed{at: at.Child("resources").Item(i), template: template}, template.Get("name").Text()
 			c.uses = usesOf(c, at, input)
+			e.giveSources(c.uses, value)
 			if earlier := named[name]; earlier != nil && template.Get("base") == nil {
 				earlier.uses = append(earlier.uses, c.uses...) // it patches what an earlier step made
 				continue
@@ -112,7 +113,7 @@ func (e *editor) followDeclared(c *composed, observed declaration.Observed) {
 				e.refuse(finding.PatchChanges, use.at, "%s means something else in %s"+byHand, use.text, k.pair.Name())
 			case isNamed(other):
 				use.current = next
-				e.warnOfOldForm(u, patch{use, origin{use.old, next}}, false)
+				e.warnOfOldForm(u, patch{use: use, origin: origin{use.old, next}}, false)
 			case !slices.Equal(next, use.old):
 				e.refuse(finding.PatchChanges, use.at, "%s changes if %s is the %s whose name a step computes"+byHand,
 					use.text, name, k.ShortName)

@@ -66,7 +66,7 @@ func (e *editor) checkPatchedDefaults(c validation.Conversion, u *upgrade, patch
 		known = append(known, p.At)
 	}
 	for _, p := range patches {
-		field := u.schemaAt(u.from, p.from)
+		field := narrowed(u.schemaAt(u.from, p.from), p.gives)
 		if !p.writes || field == nil || !isContent(p.from) ||
 			field.IsScalar() && p.from[:len(p.from)-1].In(u.written) != nil {
 			continue

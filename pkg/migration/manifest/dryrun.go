@@ -18,6 +18,8 @@ import (
 type patch struct {
 	*use
 	origin
+	// gives is the schema of what it copies, where that matters and is known.
+	gives *schema.Node
 }
 
 // dryRun applies patches to the old base and to the new one. Paths that are
@@ -105,7 +107,7 @@ func (r dryRun) try(applied []patch) (cause patch, problem string) {
 		if p.merge != nil {
 			sample.keys = append(sample.keys, r.keys...)
 		}
-		value := sample.of(r.schemaAt(r.from, p.from))
+		value := sample.of(narrowed(r.schemaAt(r.from, p.from), p.gives))
 		patchedBefore, errBefore := p.apply(before, p.from, value)
 		patchedAfter, errAfter := p.apply(after, p.to, value)
 		switch {

@@ -98,6 +98,7 @@ func MigrateEach(
 	}
 	r := newRun(catalog, options, document.Objects(live))
 	r.overlays = findOverlays(paths, sources, excluded)
+	r.composites = findComposites(paths, slices.Concat(sources, excluded))
 	if options.Namespace != "" { // it rewrites no template in place, which would delete what that has made
 		err = r.moveToNamespace(sources, keep)
 	} else {

@@ -24,7 +24,11 @@ func (f *search) editsFor(v mention.Version, k *kind) (string, error) {
 		return remedy, nil
 	}
 	root, offset := f.Declaration(v.Line, k.Name())
-	if root == nil || root.Named("spec") == nil {
+	isReference := func(n *declaration.Node) bool { return n.Name == "name" || strings.HasPrefix(n.Name, "resource") }
+	switch {
+	case root != nil && root.Named("spec") == nil && slices.ContainsFunc(root.Children, isReference):
+		return remedy, nil
+	case root == nil || root.Named("spec") == nil:
 		return finding.Join("; ", remedy, f.changedFields(k, v.Name)), nil
 	}
 	plan, err := declaration.NewPlan(root, migrator{f.run, f.source.Path})

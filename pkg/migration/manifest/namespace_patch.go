@@ -67,7 +67,7 @@ func (e *editor) adaptPatch(u *upgrade, p patch) {
 		p.replacement = jsontree.NewArray()
 		e.warnOfSecret(p)
 	case isWhole && (slices.Equal(p.to, namespaced.ConfigPath) || slices.Equal(p.to, namespaced.SecretPath)):
-		own.replaceBy([]origin{{p.to.Child("name"), p.to.Child("name")}})
+		own.replaceBy([]patch{{origin: origin{p.to.Child("name"), p.to.Child("name")}}})
 		if slices.Equal(p.to, namespaced.SecretPath) {
 			e.warnOfSecret(p)
 		}

@@ -9,6 +9,7 @@ import (
 
 	crossplanepath "github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 
+	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/route"
@@ -37,6 +38,8 @@ type use struct {
 	isPatch, asksOnly bool
 	// list has the holder, if that is a patch that copies one value. replacement is a list to take its place there.
 	list, replacement *jsontree.Node
+	// source returns the schema of the value that it copies, or nil. It may be nil itself.
+	source func() *schema.Node
 }
 
 // newUse returns the use of a field's path, or none if it has none that Crossplane could read.
@@ -85,7 +88,7 @@ func (e *editor) followPointers(u *upgrade, pointers []pointer) (patches []patch
 				next, problem = trip.To, ""
 			}
 		}
-		parts := []patch{{p.use, origin{p.path(), next}}}
+		parts := []patch{{use: p.use, origin: origin{p.path(), next}}}
 		if problem != "" {
 			var why string
 			if parts, why = u.splitWhole(p, patches); parts == nil {
@@ -93,7 +96,9 @@ func (e *editor) followPointers(u *upgrade, pointers []pointer) (patches []patch
 				ok = false
 				continue
 			}
-			next = p.path()
+			if next = p.path(); p.replacement == nil {
+				next = parts[0].to
+			}
 		} else if p.writes && u.takesEffect(p.path(), next) {
 			e.warn(finding.FieldTakesEffect, p.at, "%s: "+takesEffect, p.text, u.from, u.target)
 		}
@@ -113,6 +118,11 @@ const byHand = "; migrate this resource by hand"
 
 // follow returns a path in the target, or why the value there would not be the same.
 func (u *upgrade) follow(path fieldpath.Path, writes bool) (next fieldpath.Path, problem string) {
+	return u.followFrom(nil, path, writes)
+}
+
+// followFrom is follow for a value that has no more than a source's fields.
+func (u *upgrade) followFrom(source *schema.Node, path fieldpath.Path, writes bool) (fieldpath.Path, string) {
 	if path.StartsWith(singlePath) && u.lacksSinglePolicy() {
 		return nil, u.target + " has managementPolicies instead, which is a list of other values" + byHand
 	}
@@ -121,7 +131,7 @@ func (u *upgrade) follow(path fieldpath.Path, writes bool) (next fieldpath.Path,
 	}
 	for _, hop := range u.Hops(u.from, u.target) {
 		trip := route.New(hop).Up(path)
-		before, after := u.schemaAt(hop.From, path), u.schemaAt(hop.To, trip.To)
+		before, after := narrowed(u.schemaAt(hop.From, path), source), u.schemaAt(hop.To, trip.To)
 		switch {
 		case trip.Surplus:
 			return nil, hop.To + " holds only the first item of this list; remove it"

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -17,64 +19,83 @@ const mostParts = 40
 //
 //	spec.disks -> forProvider.disk   becomes   spec.disks[0] -> forProvider.disk
 //
-// It returns none if there are no such parts, or says why they would not do the same.
+// It returns none if there are no such parts, and may say why. A patch whose source lacks all that changes stays.
 func (u *upgrade) splitWhole(p pointer, earlier []patch) (parts []patch, problem string) {
 	if p.list == nil || p.holder.Get("fromFieldPath").Text() == "" {
 		return nil, ""
 	}
-	whole := p.path()
-	origins, lists, ok := u.partsOf(whole, p.writes)
-	if !ok || len(origins) == 0 || slices.Contains(whole, fieldpath.EveryItem) {
+	whole, s := p.path(), &splitter{upgrade: u, use: p.use}
+	var source *schema.Node
+	if p.source != nil {
+		source = p.source()
+	}
+	switch ok := s.split(whole, source); {
+	case !ok || len(s.parts) == 0:
 		return nil, ""
+	case slices.Equal(s.parts[0].from, whole):
+		return s.parts, ""
+	case slices.Contains(whole, fieldpath.EveryItem):
+		return nil, ""
+	case p.merge == nil:
+		s.lists = []fieldpath.Path{whole}
 	}
-	if p.merge == nil {
-		lists = []fieldpath.Path{whole}
-	}
-	taken := slices.IndexFunc(lists, func(path fieldpath.Path) bool { return u.isSet(path, earlier) })
+	taken := slices.IndexFunc(s.lists, func(path fieldpath.Path) bool { return u.isSet(path, earlier) })
 	isRequired := p.holder.Get("policy").Get("fromFieldPath").Text() == "Required"
+	isOne := len(s.parts) == 1 && slices.Equal(s.parts[0].from, whole.Item(0))
 	switch {
-	case len(origins) > mostParts:
-		problem = fmt.Sprintf("it would take %d patches", len(origins))
+	case isOne && hasItems(source) && p.merge == nil:
+	case len(s.parts) > mostParts:
+		problem = fmt.Sprintf("it would take %d patches", len(s.parts))
 	case p.holder.Get("transforms").Len() > 0:
 		problem = "its transforms work on the whole"
-	case isRequired && (p.writes || len(origins) > 1):
+	case isRequired && (p.writes || !isOne):
 		problem = "Required accepts an empty list, and would refuse the missing item"
 	case !p.writes && p.merge != nil:
 		problem = "it merges whole lists"
 	case p.writes && taken >= 0:
 		problem = fmt.Sprintf("what the base or an earlier patch has in %s would no longer be replaced whole, or "+
-			"cleared by an empty list", lists[taken])
-	default:
-		parts = p.replaceBy(origins)
+			"cleared by an empty list", s.lists[taken])
 	}
 	if problem != "" {
-		problem = fmt.Sprintf("its value has another shape in %s, and %s; copy %s by hand",
-			u.target, problem, p.describe(origins))
+		return nil, fmt.Sprintf("its value has another shape in %s, and %s; copy %s by hand",
+			u.target, problem, p.describe(s.parts))
 	}
-	return parts, problem
+	p.replaceBy(s.parts)
+	return s.parts, ""
 }
 
-// partsOf also returns the outermost lists that become their item.
-func (u *upgrade) partsOf(path fieldpath.Path, writes bool) (parts []origin, lists []fieldpath.Path, ok bool) {
-	if next, problem := u.follow(path, writes); problem == "" {
-		return []origin{{path, next}}, nil, true
+// splitter collects the parts of a value, and its lists that become their item.
+type splitter struct {
+	*upgrade
+	use   *use
+	parts []patch
+	lists []fieldpath.Path
+}
+
+// split is false if a part changes in a way that no patch can follow.
+func (s *splitter) split(path fieldpath.Path, source *schema.Node) bool {
+	if next, problem := s.followFrom(source, path, s.use.writes); problem == "" {
+		s.parts = append(s.parts, patch{s.use, origin{path, next}, source})
+		return true
 	}
-	old := u.schemaAt(u.from, path)
-	if old.IsList() && u.Trip(path.Item(1), u.from, u.target).Surplus {
-		parts, _, ok = u.partsOf(path.Item(0), writes)
-		return parts, []fieldpath.Path{path}, ok
+	old := narrowed(s.schemaAt(s.from, path), source)
+	if old.IsList() && s.Trip(path.Item(1), s.from, s.target).Surplus {
+		s.lists = append(s.lists, path)
+		return s.split(path.Item(0), source.Exactly(fieldpath.Path{}.Item(0)))
 	}
-	if !old.IsObject() || old.Others != nil || len(path) < 2 {
-		return nil, nil, false
+	isStuck := func(name string) bool { return !s.split(path.Child(name), source.Member(name)) }
+	first, trip := len(s.parts), s.Trip(path, s.from, s.target)
+	if !old.IsObject() || old.Others != nil || len(old.Fields) == 0 || len(path) < 2 ||
+		slices.ContainsFunc(old.Names(), isStuck) {
+		return false
 	}
-	for _, name := range old.Names() {
-		inner, innerLists, ok := u.partsOf(path.Child(name), writes)
-		if !ok {
-			return nil, nil, false
-		}
-		parts, lists = append(parts, inner...), append(lists, innerLists...)
+	leaves := func(part patch) bool {
+		return len(part.from) != len(path)+1 || !slices.Equal(part.to, trip.To.With(part.from[len(path)]))
 	}
-	return parts, lists, len(parts) > 0
+	if source != nil && !slices.ContainsFunc(s.parts[first:], leaves) { // a rule changes only what the source lacks
+		s.parts = append(s.parts[:first], patch{s.use, origin{path, trip.To}, source})
+	}
+	return true
 }
 
 // isSet reports whether the base or a patch gives a path a value.
@@ -94,27 +115,28 @@ func (p pointer) ends(part origin) (from, to string) {
 	return own, cmp.Or(p.holder.Get("toFieldPath").Text(), p.text) + inside
 }
 
-func (p pointer) replaceBy(parts []origin) (patches []patch) {
+func (p pointer) replaceBy(parts []patch) {
 	p.replacement = jsontree.NewArray()
 	for _, part := range parts {
 		copied := p.holder.Clone()
-		from, to := p.ends(part)
+		from, to := p.ends(part.origin)
 		copied.Set("fromFieldPath", jsontree.NewString(from))
 		copied.Set("toFieldPath", jsontree.NewString(to))
 		p.replacement.Push(copied)
-		patches = append(patches, patch{p.use, part})
 	}
-	return patches
 }
 
-func (p pointer) describe(parts []origin) (text string) {
+// describe names the first parts that get another path.
+func (p pointer) describe(parts []patch) (text string) {
 	const most = 3
-	for _, part := range parts[:min(len(parts), most)] {
-		from, to := p.ends(part)
+	moved := xslices.Filter(parts, func(part patch) bool { return !slices.Equal(part.from, part.to) })
+	moved = moved[:min(len(moved), most)]
+	for _, part := range moved {
+		from, to := p.ends(part.origin)
 		text = finding.Join(", ", text, from+" to "+to)
 	}
-	if len(parts) > most {
-		text += " and so on"
+	if len(parts) > len(moved) {
+		text = finding.Join(", and ", text, "each other field")
 	}
 	return text
 }
@@ -136,30 +158,6 @@ func (e *editor) replacePatches(replaced []*use) {
 				e.origins = append(e.origins, origin{at.Item(i), at.Item(list.Len())})
 				list.Push(item)
 			}
-		}
-	}
-}
-
-// warnOfOldForm is for a patch that fails on the resource's old version. Crossplane observes that version until
-// a pipeline has succeeded, and function-patch-and-transform ends it on any error but a missing field.
-func (e *editor) warnOfOldForm(u *upgrade, p patch, isNested bool) {
-	if p.writes || !p.isPatch || u.pair != nil || !slices.Contains(p.at, fieldpath.Segment{Name: "pipeline"}) {
-		return
-	}
-	for i, segment := range p.to {
-		old := u.schemaAt(u.from, p.to[:i])
-		if old.IsList() && !segment.IsItem() || old.IsObject() && segment.IsItem() {
-			remedy := fmt.Sprintf("after applying, write %s/%s into the resourceRefs of each, or first apply the "+
-				"Composition once without this patch", u.Group, u.target)
-			if isNested { // resourceRefs name only the Object
-				remedy = "first apply the Composition once without this patch"
-			}
-			stuck := finding.CompositeStuck.At(finding.Place{}, fmt.Sprintf("%s: composites that exist still observe "+
-				"%s, where the new path is a fatal error, so they stop syncing", p.text, u.from), remedy)
-			if !slices.ContainsFunc(e.pinned, func(other problem) bool { return slices.Equal(other.path, p.at) }) {
-				e.pinned = append(e.pinned, problem{stuck.AsWarning(), p.at})
-			}
-			return
 		}
 	}
 }

@@ -34,6 +34,28 @@ func (x *Index) For(t resource.Type) []Composite {
 	})
 }
 
+// Schema returns a type's, or nil unless exactly one XRD defines it.
+func (x *Index) Schema(t resource.Type) *schema.Node {
+	find, _ := x.schemas.LoadOrStore(t, sync.OnceValue(func() *schema.Node {
+		c := x.contents()
+		if slices.Contains(c.repeated, t.Name()) {
+			return nil
+		}
+		return nodeOf(schemaOf(c.xrds[t.Name()].Read().Get("spec"), t.Version))
+	}))
+	return find.(func() *schema.Node)()
+}
+
+// nodeOf returns nil for no schema, and for one that is wrong.
+func nodeOf(props *apiextensionsv1.JSONSchemaProps) (root *schema.Node) {
+	if props != nil {
+		root, _ = schema.FromVersion(&apiextensionsv1.CustomResourceDefinitionVersion{
+			Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: props},
+		})
+	}
+	return root
+}
+
 func (c *contents) examples(t resource.Type) (all []example) {
 	xrd := c.xrds[t.Name()].Read().Get("spec")
 	props := schemaOf(xrd, t.Version)
@@ -50,13 +72,9 @@ func (c *contents) examples(t resource.Type) (all []example) {
 			add(object, at.File)
 		}
 	}
-	if server != nil {
-		if root, err := schema.FromVersion(&apiextensionsv1.CustomResourceDefinitionVersion{
-			Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: props},
-		}); err == nil {
-			for _, m := range []maker{{onlyRequired: true}, {}, {isOther: true}} {
-				add(m.value(root, "", 0), "")
-			}
+	if root := nodeOf(props); root != nil && server != nil {
+		for _, m := range []maker{{onlyRequired: true}, {}, {isOther: true}} {
+			add(m.value(root, "", 0), "")
 		}
 	}
 	if all == nil {

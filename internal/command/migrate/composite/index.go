@@ -25,6 +25,8 @@ type Index struct {
 	contents func() *contents
 	// composites has a func() []example for each resource.Type.
 	composites sync.Map
+	// schemas has a func() *schema.Node for each.
+	schemas sync.Map
 }
 
 type contents struct {
@@ -32,6 +34,8 @@ type contents struct {
 	objects map[string][]Place
 	xrds    map[string]Place
 	steps   []Step
+	// repeated are the composites that several XRDs define.
+	repeated []string
 }
 
 // Place is where an object is.
@@ -72,6 +76,9 @@ func (c *contents) add(at Place, object *jsontree.Node) {
 	switch {
 	case t.Group == crd.ManagedGroup && t.Kind == crd.XRDKind:
 		name := spec.Get("names").Get("kind").Text() + "." + spec.Get("group").Text()
+		if c.xrds[name] != (Place{}) {
+			c.repeated = append(c.repeated, name)
+		}
 		c.xrds[name] = cmp.Or(c.xrds[name], at)
 	case t.Group == crd.ManagedGroup && t.Kind == "Composition":
 		for i, step := range spec.Get("pipeline").Items() {

@@ -96,6 +96,9 @@ func (t *Text) kindsAt(line int, group string) []string {
 		return among(own)
 	}
 	if own == nil {
+		if kinds := among(t.quotedBeside(line)); kinds != nil {
+			return kinds
+		}
 		if kinds := among(t.near(line, kindField)); kinds != nil {
 			return kinds
 		}
@@ -107,4 +110,20 @@ func (t *Text) kindsAt(line int, group string) []string {
 		return kinds
 	}
 	return among(known)
+}
+
+var quotedName = regexp.MustCompile(`["']([A-Z]\w*)["']`)
+
+// quotedBeside returns the names in a call on a line, and in a comparison of a kind next to it.
+func (t *Text) quotedBeside(line int) (names []string) {
+	for at := max(line-1, 0); at < min(line+2, len(t.Lines)); at++ {
+		text := t.Lines[at]
+		isComparison := strings.Contains(text, "==") && strings.Contains(strings.ToLower(text), "kind")
+		if isComparison || at == line && strings.Contains(text, "(") && nesting(text) == 0 {
+			for _, match := range quotedName.FindAllStringSubmatch(text, -1) {
+				names = append(names, match[1])
+			}
+		}
+	}
+	return names
 }
