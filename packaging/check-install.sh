@@ -52,6 +52,21 @@ tar -C "$work/unpacked" -xzf "$work"/unpacked/*.tar.gz
 cd "$work/dist"
 does_the_main_job "make dist" "$work/unpacked/convgen"
 
+# The manual's post-renderer, for the Helm that is here.
+if command -v helm >/dev/null; then
+  mkdir -p chart/templates
+  echo '{apiVersion: v2, name: shop, version: 1.0.0}' >chart/Chart.yaml
+  echo '{apiVersion: demo.convgen.dev/v1beta1, kind: Widget, metadata: {name: a}, spec: {forProvider: {region: eu}}}' >chart/templates/a.yaml
+  helm() { PATH=$work/unpacked:$PATH HELM_DATA_HOME=$work/helm command helm "$@"; }
+  arguments=(--post-renderer-args migrate --post-renderer-args -)
+  if [[ $(helm version --short) != v3.* ]]; then
+    helm plugin install "$checkout/packaging/helm/convgen" >/dev/null
+    arguments=()
+  fi
+  helm template chart --post-renderer convgen "${arguments[@]}" --post-renderer-args --crds=package/crds |
+    grep demo.convgen.dev/v1beta2 >/dev/null || fail "the post-renderer did not migrate the chart's object"
+fi
+
 cd "$work/install"
 outside go install "$module/cmd/convgen@$version" 2>"$work/log" || fail "$(cat "$work/log")"
 does_the_main_job "go install" "$work/bin/convgen"

@@ -55,7 +55,9 @@ func (r *run) migrateChart(
 		for _, plan := range f.Plans {
 			if plan.IsRefused() { // its warnings are of a change that is not made
 				o.found = append(o.found, xslices.Filter(plan.Found, finding.Finding.IsError)...)
-				o.found = append(o.found, plan.Listing(o.what, 0))
+				if plan.Edits != nil {
+					o.found = append(o.found, plan.Listing(o.what, 0))
+				}
 				continue
 			}
 			o.found, o.settled = append(o.found, plan.Found...), append(o.settled, plan.Root.Named("apiVersion")[0].Line)

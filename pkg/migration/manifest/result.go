@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/command/migrate/mention"
 	"github.com/convgen/convgen/internal/crossplane/policycheck"
 	"github.com/convgen/convgen/internal/file/rewrite"
 	"github.com/convgen/convgen/internal/model/finding"
@@ -126,6 +127,9 @@ func (r *Result) Summary() string {
 	if r.proven+r.unproven > 0 {
 		fmt.Fprintf(&out, "in templates, programs and overlays: %s proven by rendering, %d unproven\n",
 			plural.Count(r.proven, "resource"), r.unproven)
+	}
+	if slices.ContainsFunc(r.Files, func(f File) bool { return f.Changes() && mention.ChartOf(f.Path) != "" }) {
+		fmt.Fprintln(&out, "helm: do not upgrade with Helm 4.0.0 to 4.1.0, which delete an object whose apiVersion changes")
 	}
 	if len(r.withoutCRD) > 0 {
 		groups := xslices.SortedSet(r.withoutCRD)

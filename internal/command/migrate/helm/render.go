@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -30,14 +31,15 @@ type renderer struct {
 	// old are the renderings of the chart as it is, once they are made. problem says why one is missing.
 	old     []rendering
 	problem error
+	isDone  bool
 }
 
 // rendering is what a chart gives with some values files, beside its own.
 type rendering struct {
 	values []string
-	// isNarrow leaves out the templates that cannot have a known resource, since one of them fails.
-	isNarrow bool
-	objects  []object
+	// without are the templates that it leaves out, since they or others like them fail.
+	without []*File
+	objects []object
 }
 
 type object struct {
@@ -52,11 +54,12 @@ func (o object) mayBeFrom(f *File) bool {
 		strings.HasPrefix(f.name, "charts/") && path.Base(o.source) == path.Base(f.name)
 }
 
-// before returns the renderings that work.
+// before returns the renderings that give anything.
 func (r *renderer) before() []rendering {
-	if r.old != nil || r.problem != nil {
+	if r.isDone {
 		return r.old
 	}
+	r.isDone = true
 	if _, err := exec.LookPath("helm"); err != nil {
 		r.problem = errors.New("helm is not on the PATH")
 		return nil
@@ -66,19 +69,36 @@ func (r *renderer) before() []rendering {
 		return nil
 	}
 	for _, values := range sets {
-		each := rendering{values: values}
-		objects, err := r.render(each, false)
-		if err != nil {
-			each.isNarrow = true
-			objects, err = r.render(each, false)
-		}
-		if each.objects = objects; err == nil {
+		if each := r.renderMost(values); each.objects != nil {
 			r.old = append(r.old, each)
-		} else if r.problem == nil && !slices.Contains(values, allEnabled) {
-			r.problem = fmt.Errorf("%s, helm says: %w", describe(values), err)
 		}
 	}
 	return r.old
+}
+
+// renderMost leaves out the templates that cannot have a known resource if any fails, and then those that still do.
+func (r *renderer) renderMost(values []string) (each rendering) {
+	const mostTries = 6
+	each.values = values
+	for range mostTries {
+		objects, err := r.render(each, false)
+		if err == nil {
+			each.objects = objects
+			return each
+		}
+		if r.problem == nil && !slices.Contains(values, allEnabled) {
+			r.problem = fmt.Errorf("%s, helm says: %w", describe(values), err)
+		}
+		count := len(each.without)
+		each.without = xslices.Filter(r.files, func(f *File) bool {
+			mayGo := isTemplate(f.name) && !strings.Contains(f.old, "define")
+			return mayGo && (!r.MayDeclare(f.old) || slices.Contains(each.without, f) || strings.Contains(err.Error(), f.name))
+		})
+		if len(each.without) == count {
+			break
+		}
+	}
+	return each
 }
 
 func (r *renderer) copy() (err error) {
@@ -112,7 +132,7 @@ func (r *renderer) render(how rendering, isNew bool) ([]object, error) {
 		if isNew {
 			text = f.Text
 		}
-		if how.isNarrow && isTemplate(f.name) && f.Plans == nil && !r.MayDeclare(f.old) && !strings.Contains(f.old, "define") {
+		if slices.Contains(how.without, f) {
 			text = ""
 		}
 		if err := r.write(f.name, []byte(text)); err != nil {
