@@ -28,6 +28,7 @@ type movable struct {
 // reads the files twice, and decides for all managed resources in between.
 func (r *run) moveToNamespace(sources []*source, keep func(*File) (bool, error)) error {
 	compositions := r.newCopier()
+	compositions.joinCompositionTemplates(sources)
 	queues := make(map[*source]*[]*movable, len(sources))
 	for _, s := range sources {
 		queues[s] = new([]*movable)

@@ -14,8 +14,10 @@ import (
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
-// copySuffix ends the name of a Composition's counterpart.
-const copySuffix = "-namespaced"
+const (
+	inCopy        = "; write a second Composition by hand"
+	needsPipeline = "namespaced kinds need Crossplane v2, which has no Resources mode; make it a pipeline first"
+)
 
 // copier adds a counterpart beside each Composition. None changes in place: Crossplane keeps a composed resource's
 // empty namespace when its group changes, so it could not create the new one, and would lose track of the old.
@@ -59,7 +61,7 @@ func (c *copier) note(s *source) {
 // copyAll leaves a Composition to the search if it cannot have a counterpart.
 func (c *copier) copyAll(s *source) (err error) {
 	for _, o := range xslices.Filter(s.objects, isOwnComposition) {
-		_, exists := c.names.Load(nameOf(o) + copySuffix)
+		_, exists := c.names.Load(nameOf(o) + namespaced.Suffix)
 		switch {
 		case err != nil:
 		case exists:
@@ -82,11 +84,7 @@ func (c *copier) copy(o *object) error {
 	if err := e.upgrade(); err != nil {
 		return err
 	}
-	for i := earlier; i < len(s.found); i++ { // what a program does not show may be a deletionPolicy
-		if f := &s.found[i]; f.Code == finding.PossibleLoss && !c.AllowLoss {
-			f.Severity = finding.Error
-		}
-	}
+	c.doubtLosses(s.found[earlier:])
 	if draft.changes {
 		reasons, err := c.obstacles(&draft)
 		if err != nil {
@@ -99,48 +97,68 @@ func (c *copier) copy(o *object) error {
 		return nil
 	}
 	added, metadata := draft.successors[0], jsontree.NewObject()
-	metadata.Set("name", jsontree.NewString(nameOf(o)+copySuffix)) // without labels, no selector picks it
+	metadata.Set("name", jsontree.NewString(nameOf(o)+namespaced.Suffix)) // without labels, no selector picks it
 	metadata.Set("annotations", added.value.Get("metadata").Get("annotations"))
 	added.value.Set("metadata", metadata)
 	o.changes, o.successors, o.handled = true, []successor{{value: o.value}, added}, []fieldpath.Path{nil}
 	o.proven, o.unproven = draft.proven, draft.unproven
-	o.add(fieldpath.Of("metadata", "name"), finding.CompositionAdded.At(finding.Place{},
-		nameOf(o)+copySuffix+" is added for new composites, and those that exist stay with this one",
-		"before applying, give the XRD a defaultCompositionRef, create a ClusterProviderConfig for each ProviderConfig, "+
-			"and move what its resources refer to; never switch a composite, but make its resources observe-only, "+
-			"and give their external names to a new one").AsWarning())
+	o.add(fieldpath.Of("metadata", "name"), compositionAdded(nameOf(o)+namespaced.Suffix))
 	return nil
 }
 
-var setsDeletionPolicy = regexp.MustCompile(`deletionPolicy["'\]]*\s*(:|=[^=])`)
+func compositionAdded(what string) finding.Finding {
+	return finding.CompositionAdded.At(finding.Place{}, what+" is added for new composites, and those that exist stay",
+		"before applying, give the XRD a defaultCompositionRef, create a ClusterProviderConfig for each "+
+			"ProviderConfig, and move what its resources refer to; never switch a composite, but make its resources "+
+			"observe-only, and give their external names to a new one").AsWarning()
+}
+
+// doubtLosses makes an error of what a text may set unseen, since that may be a deletionPolicy.
+func (c *copier) doubtLosses(found finding.List) {
+	for i := range found {
+		if found[i].Code == finding.PossibleLoss && !c.AllowLoss {
+			found[i].Severity = finding.Error
+		}
+	}
+}
 
 // obstacles says why a counterpart would not do what its Composition does.
 func (c *copier) obstacles(o *object) (reasons []string, err error) {
-	const inCopy = "; write a second Composition by hand"
-	next := o.successors[0].value
-	if pipelinePath.In(next) == nil {
-		return []string{"namespaced kinds need Crossplane v2, which has no Resources mode; make it a pipeline first"}, nil
+	pipeline := pipelinePath.In(o.successors[0].value)
+	if pipeline == nil {
+		return []string{needsPipeline}, nil
 	}
 	if p := xslices.Find(c.patchesOf(o), writes); p != nil {
 		reasons = append(reasons, "the patch at "+p.At.String()+" may change it, and not its counterpart"+inCopy)
 	}
-	for i, step := range pipelinePath.In(next).Items() {
-		code, name := c.codeOf(step), step.Get("step").Text()
-		for _, v := range code.Versions() {
-			for _, kindName := range v.Kinds {
-				k, err := c.kinds.Find(kindName)
-				if err != nil {
-					return nil, err
-				}
-				if k.isClusterManaged() && !v.WithoutGroup {
-					reasons = append(reasons, "its step "+name+" would still name "+k.Group+inCopy)
-				}
+	for i, step := range pipeline.Items() {
+		isRead := slices.ContainsFunc(o.programs, func(p *program) bool { return p.at.StartsWith(pipelinePath.Item(i)) })
+		left, err := c.leftIn(c.codeOf(step), "its step "+step.Get("step").Text(), isRead)
+		if err != nil {
+			return nil, err
+		}
+		reasons = append(reasons, left...)
+	}
+	return reasons, nil
+}
+
+var setsDeletionPolicy = regexp.MustCompile(`deletionPolicy["'\]]*\s*(:|=[^=])`)
+
+// leftIn says what a counterpart's text still has of the cluster scope. isRead says that its objects are rewritten.
+func (c *copier) leftIn(code stepCode, subject string, isRead bool) (reasons []string, err error) {
+	for _, v := range code.Versions() {
+		for _, name := range v.Kinds {
+			k, err := c.kinds.Find(name)
+			if err != nil {
+				return nil, err
+			}
+			if k.isClusterManaged() && !v.WithoutGroup {
+				reasons = append(reasons, subject+" would still name "+k.Group+inCopy)
 			}
 		}
-		isRead := slices.ContainsFunc(o.programs, func(p *program) bool { return p.at.StartsWith(pipelinePath.Item(i)) })
-		if setsDeletionPolicy.MatchString(code.text) && (!isRead || writesDesired.MatchString(code.text)) {
-			reasons = append(reasons, "its step "+name+" may set a deletionPolicy, which namespaced kinds lack"+inCopy)
-		}
+	}
+	if setsDeletionPolicy.MatchString(code.text) && (!isRead || writesDesired.MatchString(code.text)) {
+		reasons = append(reasons, subject+" may set a deletionPolicy, which namespaced kinds lack"+inCopy)
 	}
 	return reasons, nil
 }

@@ -25,6 +25,8 @@ type outcome struct {
 	found finding.List
 	// settled are the lines of apiVersions that change elsewhere, which the search does not see.
 	settled []int
+	// isFinal says that the text is meant to name old kinds, and is not searched.
+	isFinal bool
 	tally
 }
 
@@ -63,6 +65,9 @@ func (r *run) accept(s *source, text *rewrite.Text, o *outcome) error {
 	for _, f := range o.found {
 		f.File = s.Path
 		s.found = append(s.found, f)
+	}
+	if o.isFinal {
+		return nil
 	}
 	err := r.searchRewritten(s, text.Content, o.text, 1)
 	s.found = slices.DeleteFunc(s.found, func(f finding.Finding) bool {
