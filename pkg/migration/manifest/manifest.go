@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/command/migrate/composite"
+	"github.com/convgen/convgen/internal/command/migrate/gotemplating"
 	"github.com/convgen/convgen/internal/command/migrate/kustomize"
 	"github.com/convgen/convgen/internal/command/migrate/mention"
 	"github.com/convgen/convgen/internal/file/document"
@@ -50,6 +51,8 @@ type run struct {
 	mentions     *mention.Catalog
 	overlays     *kustomize.Index
 	composites   *composite.Index
+	// templateFolders are those that steps run.
+	templateFolders map[stepKey][]*gotemplating.Folder
 	// live are a cluster's objects. They stay text, since files are migrated in parallel.
 	live      []document.Document
 	liveByKey map[objectKey][]document.Document

@@ -24,7 +24,7 @@ type function struct {
 	prove func(e *editor, composition *jsontree.Node, programs []*program) ([]*jsontree.Node, error)
 }
 
-var functions = []*function{}
+func functions() []*function { return []*function{goTemplating()} }
 
 // program is one in a Composition.
 type program struct {
@@ -34,18 +34,21 @@ type program struct {
 	at    fieldpath.Path
 	input *jsontree.Node
 	old   string
+	// parsed is that text, and observed all that it may read.
+	parsed   declaration.Program
+	observed declaration.Observed
 }
 
 // programsOf returns those that parse.
 func programsOf(composition *jsontree.Node) (programs []*program, read []declaration.Program) {
 	for i, step := range pipelinePath.In(composition).Items() {
 		input := step.Get("input")
-		for _, f := range functions {
+		for _, f := range functions() {
 			for _, path := range f.inline(input) {
 				p := &program{function: f, at: pipelinePath.Item(i).Child("input").With(path...), input: input}
 				p.old = path.In(input).Text()
 				if parsed, err := f.read(input, p.old); err == nil {
-					programs, read = append(programs, p), append(read, parsed)
+					p.parsed, programs, read = parsed, append(programs, p), append(read, parsed)
 				}
 			}
 		}
@@ -63,11 +66,11 @@ func (e *editor) rewritePrograms(
 		return nil, err
 	}
 	for i, p := range programs {
-		p.Rewritten = results[i]
+		p.Rewritten, p.observed = results[i], observed
 	}
 	var rendered []*jsontree.Node
-	for _, f := range functions {
-		own := xslices.Filter(programs, func(p *program) bool { return p.function == f })
+	for _, f := range functions() {
+		own := xslices.Filter(programs, func(p *program) bool { return p.what == f.what })
 		if f.prove == nil || own == nil || !observed.IsBehind() || slices.ContainsFunc(programs, (*program).IsRefused) {
 			continue
 		}
@@ -120,6 +123,12 @@ func (r *run) searchPrograms(o *object) error {
 				f := plan.Listing(p.what, o.lineIn(p, 1)-1)
 				f.File, f.Line = o.source.Path, o.lineIn(p, plan.Root.Named("apiVersion")[0].Line)
 				o.source.found = append(o.source.found, f)
+			}
+			if lister, ok := p.parsed.(interface{ Reads() finding.List }); ok {
+				for _, f := range lister.Reads() {
+					f.File, f.Line = o.source.Path, o.lineIn(p, f.Line)
+					o.source.found = append(o.source.found, f)
+				}
 			}
 		}
 		if err := r.searchRewritten(o.source, p.old, text, o.lineIn(p, 1)); err != nil {

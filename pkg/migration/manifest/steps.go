@@ -58,7 +58,7 @@ func (r *run) stepDependencies(o *object) (reasons []string) {
 		if len(resources) == 0 || isPatchAndTransform(step) {
 			continue
 		}
-		code := r.codeOf(step)
+		code := r.codeOf(step, r.templatesOf(o.source.realPath, step)...)
 		oldUseOf := code.oldUseOf
 		if slices.ContainsFunc(o.programs, func(p *program) bool { return p.at.StartsWith(pipelinePath.Item(i)) }) {
 			oldUseOf = code.comparisonOf // its paths are rewritten
@@ -83,7 +83,8 @@ func (r *run) warnOfUnseenSteps(o *object) {
 		input := step.Get("input")
 		isOwn := input == nil && !strings.Contains(step.Get("functionRef").Get("name").Text(), "ready")
 		source := input.Get("source").Text() + input.Get("spec").Get("source").Text()
-		if altered && (isOwn || source != "" && source != "Inline" && !strings.ContainsAny(source, " \n")) {
+		isElsewhere := isOwn || source != "" && source != "Inline" && !strings.ContainsAny(source, " \n")
+		if altered && isElsewhere && !r.hasTemplates(o.source.realPath, step) {
 			o.warn(finding.PossibleMention, pipelinePath.Item(i), "this step's code is elsewhere, and may use an old "+
 				"path of a resource that changes; check it by hand")
 		}
@@ -96,8 +97,7 @@ type stepCode struct {
 	text string
 }
 
-func (r *run) codeOf(step *jsontree.Node) stepCode {
-	var texts []string
+func (r *run) codeOf(step *jsontree.Node, texts ...string) stepCode {
 	fieldpath.Path{}.Walk(step.Get("input"), func(_ fieldpath.Path, value *jsontree.Node) bool {
 		texts = append(texts, value.Text())
 		return true

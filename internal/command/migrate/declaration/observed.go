@@ -25,6 +25,14 @@ func (o Observed) IsBehind() bool {
 	return slices.ContainsFunc(o, func(c Composed) bool { return c.Upgrade.IsBehind() })
 }
 
+// Named returns those that a name may mean, which is "" if it is computed.
+func (o Observed) Named(name string) Observed {
+	if meant := xslices.Filter(o, func(c Composed) bool { return c.Name == name && name != "" }); meant != nil {
+		return meant
+	}
+	return xslices.Filter(o, func(c Composed) bool { return c.Name == "" || name == "" })
+}
+
 // Read is what becomes of a field that a step reads, apart from what becomes of the blocks around it.
 type Read struct {
 	// Unwraps says that a list becomes its item, and Wraps the reverse. NewName is set if the field gets another.
@@ -39,13 +47,9 @@ type Read struct {
 // Read takes a path in the old version of the resource with a name, which is "" if it is computed.
 // An index that is computed is [fieldpath.EveryItem].
 func (o Observed) Read(name string, path fieldpath.Path) Read {
-	meant := xslices.Filter(o, func(c Composed) bool { return c.Name == name && name != "" })
-	if meant == nil {
-		meant = xslices.Filter(o, func(c Composed) bool { return c.Name == "" || name == "" })
-	}
 	var reads []Read
 	inside := false
-	for _, c := range meant {
+	for _, c := range o.Named(name) {
 		if u := c.Upgrade; u != nil && (u.Old.Exactly(path) != nil || len(path) > 0 && path[0].Name == "metadata") {
 			read := u.read(path)
 			inside, read.Inside = inside || read.Inside, false

@@ -1,0 +1,89 @@
+package gotemplating
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
+)
+
+const (
+	group   = "gotemplating.fn.crossplane.io"
+	nameKey = group + "/composition-resource-name"
+)
+
+// Input is how a step has its template parsed and run.
+type Input struct {
+	Left, Right string
+	// missingKey is text/template's option.
+	missingKey string
+}
+
+// InputOf takes a step's input, which may be nil.
+func InputOf(input *jsontree.Node) Input {
+	in := Input{Left: "{{", Right: "}}", missingKey: "missingkey=default"}
+	if left, right := input.Get("delims").Get("left").Text(), input.Get("delims").Get("right").Text(); left != "" &&
+		right != "" {
+		in.Left, in.Right = left, right
+	}
+	for _, option := range input.Get("options").Texts() {
+		if slices.Contains([]string{"default", "invalid", "zero", "error"}, strings.TrimPrefix(option, "missingkey=")) &&
+			strings.Contains(option, "=") {
+			in.missingKey = option
+		}
+	}
+	return in
+}
+
+// Inline returns the paths of the texts in a step's input, and none for another function's.
+func Inline(input *jsontree.Node) (paths []fieldpath.Path) {
+	if !strings.HasPrefix(input.Get("apiVersion").Text(), group+"/") || input.Get("source").Text() != "Inline" {
+		return nil
+	}
+	if one := fieldpath.Of("inline", "template"); one.In(input).Text() != "" {
+		return []fieldpath.Path{one}
+	}
+	several := fieldpath.Of("inline", "templates")
+	for i := range several.In(input).Items() {
+		paths = append(paths, several.Item(i))
+	}
+	return paths
+}
+
+var marks = []string{
+	nameKey, ".observed.composite", ".observed.resources", "setResourceNameAnnotation", "getComposedResource",
+	"getCompositeResource",
+}
+
+// IsTemplate reports whether a file's text uses what only this function has.
+func IsTemplate(text string) bool {
+	return hasMark(text) && MayBeTemplate(text)
+}
+
+func hasMark(text string) bool {
+	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(text, mark) })
+}
+
+// MayBeTemplate is false for Helm's, and for a manifest that only holds one, as a Composition or a ConfigMap does.
+func MayBeTemplate(text string) bool {
+	if strings.Contains(text, "compositeTypeRef") || strings.Contains(text, ".Values.") {
+		return false
+	}
+	const none = -1
+	scalarKey, isInScalar := none, false
+	for line := range strings.Lines(text) {
+		content, column := strings.TrimSpace(line), len(line)-len(strings.TrimLeft(line, " "))
+		switch {
+		case scalarKey != none && (content == "" || column > scalarKey):
+			isInScalar = isInScalar || hasMark(line)
+		case hasMark(line):
+			return true
+		case strings.HasSuffix(strings.TrimRight(content, "-+"), " |"):
+			scalarKey = column
+		default:
+			scalarKey = none
+		}
+	}
+	return !isInScalar
+}
