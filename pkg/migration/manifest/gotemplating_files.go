@@ -31,7 +31,7 @@ func (r *run) joinGoTemplates(sources []*source) {
 			templates = append(templates, s.realPath)
 		}
 	}
-	if templates == nil || r.Namespace != "" {
+	if templates == nil {
 		return
 	}
 	folders := gotemplating.Folders(templates, r.composites.Steps())

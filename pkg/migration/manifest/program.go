@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
+	"github.com/convgen/convgen/internal/command/migrate/gotemplating"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -131,7 +132,11 @@ func (r *run) searchPrograms(o *object) error {
 				}
 			}
 		}
-		if err := r.searchRewritten(o.source, p.old, text, o.lineIn(p, 1)); err != nil {
+		old := p.old
+		if template, ok := p.parsed.(*gotemplating.Program); ok {
+			old, text = template.WithBraces(old), template.WithBraces(text)
+		}
+		if err := r.searchRewritten(o.source, old, text, o.lineIn(p, 1)); err != nil {
 			return err
 		}
 		for i := earlier; i < len(o.source.found); i++ {

@@ -36,6 +36,11 @@ func InputOf(input *jsontree.Node) Input {
 	return in
 }
 
+// WithBraces returns a text with the usual delimiters, so that a search can tell its actions from YAML.
+func (in Input) WithBraces(text string) string {
+	return strings.NewReplacer(in.Left, "{{", in.Right, "}}").Replace(text)
+}
+
 // Inline returns the paths of the texts in a step's input, and none for another function's.
 func Inline(input *jsontree.Node) (paths []fieldpath.Path) {
 	if !strings.HasPrefix(input.Get("apiVersion").Text(), group+"/") || input.Get("source").Text() != "Inline" {
