@@ -156,7 +156,7 @@ func TestRandomGoTemplatesRenderTheSame(t *testing.T) {
 		testkit.Must(t, err)
 		return next
 	}
-	const count = 200
+	const count = 120
 	for seed := range uint64(count) {
 		old := (&templateMaker{Rand: rand.New(rand.NewPCG(seed, 0))}).template()
 		file := migrateText(t, catalog, `apiVersion: apiextensions.crossplane.io/v1

@@ -1,6 +1,7 @@
 package gotemplating
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -70,9 +71,11 @@ func hasMark(text string) bool {
 	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(text, mark) })
 }
 
+var isOther = regexp.MustCompile(`compositeTypeRef|functionRef|kind"?: *"?(Composition|GoTemplate)\b|\.Values\.`)
+
 // MayBeTemplate is false for Helm's, and for a manifest that only holds one, as a Composition or a ConfigMap does.
 func MayBeTemplate(text string) bool {
-	if strings.Contains(text, "compositeTypeRef") || strings.Contains(text, ".Values.") {
+	if isOther.MatchString(text) {
 		return false
 	}
 	const none = -1
