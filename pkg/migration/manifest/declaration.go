@@ -33,7 +33,7 @@ func (m migrator) Upgrade(t resource.Type) (*declaration.Upgrade, error) {
 		Trip: route.New(k.Hops(t.Version, to.Version)...).Up,
 	}
 	if k.pair != nil && to.Version == k.target {
-		u.To, u.New = k.pair.Type, k.pair.Schema
+		u.To, u.New, u.Removes = k.pair.Type, k.pair.Schema, clusterSettings
 	}
 	return u, nil
 }

@@ -59,7 +59,7 @@ func isToCopy(template string) bool {
 
 // append makes a template's rewrite follow its old text, or else leaves the template to the search.
 func (c *copier) append(o *outcome, old string) error {
-	c.doubtLosses(o.found)
+	doubtLosses(o.found)
 	stays := outcome{what: o.what, text: old, found: xslices.Filter(o.found, func(f finding.Finding) bool {
 		return f.IsError() && f.Code != finding.OldMention // those edits are not to be made in place
 	})}

@@ -84,7 +84,7 @@ func (c *copier) copy(o *object) error {
 	if err := e.upgrade(); err != nil {
 		return err
 	}
-	c.doubtLosses(s.found[earlier:])
+	doubtLosses(s.found[earlier:])
 	if draft.changes {
 		reasons, err := c.obstacles(&draft)
 		if err != nil {
@@ -114,9 +114,9 @@ func compositionAdded(what string) finding.Finding {
 }
 
 // doubtLosses makes an error of what a text may set unseen, since that may be a deletionPolicy.
-func (c *copier) doubtLosses(found finding.List) {
+func doubtLosses(found finding.List) {
 	for i := range found {
-		if found[i].Code == finding.PossibleLoss && !c.AllowLoss {
+		if found[i].Code == finding.PossibleLoss {
 			found[i].Severity = finding.Error
 		}
 	}

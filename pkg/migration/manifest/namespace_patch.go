@@ -9,6 +9,12 @@ import (
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
+var (
+	secretNamespace = namespaced.SecretPath.Child("namespace")
+	// clusterSettings are those that namespaced kinds lack, and that counterpart judges where they are computed.
+	clusterSettings = []fieldpath.Path{namespaced.DeletionPath, secretNamespace}
+)
+
 // counterpart takes an upgraded resource of a Composition on to its namespaced kind, with its patches.
 func (e *editor) counterpart(at fieldpath.Path, u *upgrade, patches []patch) *jsontree.Node {
 	var open []fieldpath.Path
@@ -28,6 +34,8 @@ func (e *editor) counterpart(at fieldpath.Path, u *upgrade, patches []patch) *js
 		case namespaced.DeletionPath.StartsWith(inside):
 			e.refuse(finding.UnclearPolicy, path, "this computes a deletionPolicy, which namespaced kinds lack; "+
 				"compute managementPolicies from it: %s", namespaced.PoliciesByDeletion())
+		case slices.Equal(inside, secretNamespace):
+			e.warnOfSecret(path)
 		case slices.Equal(inside, namespaced.ConfigPath) && inside.In(u.result) == nil:
 			e.refuse(finding.PatchChanges, path, "the counterpart needs a kind in this; compute only its name")
 		}
@@ -63,13 +71,13 @@ func (e *editor) adaptPatch(u *upgrade, p patch) {
 			e.refuse(finding.PatchChanges, p.at, "%s: this would merge lists of policies; remove its policy", p.text)
 		}
 		p.replacement = jsontree.NewArray(copied)
-	case p.writes && p.list != nil && p.replacement == nil && slices.Equal(p.to, namespaced.SecretPath.Child("namespace")):
+	case p.writes && p.list != nil && p.replacement == nil && slices.Equal(p.to, secretNamespace):
 		p.replacement = jsontree.NewArray()
-		e.warnOfSecret(p)
+		e.warnOfSecret(p.at)
 	case isWhole && (slices.Equal(p.to, namespaced.ConfigPath) || slices.Equal(p.to, namespaced.SecretPath)):
 		own.replaceBy([]patch{{origin: origin{p.to.Child("name"), p.to.Child("name")}}})
 		if slices.Equal(p.to, namespaced.SecretPath) {
-			e.warnOfSecret(p)
+			e.warnOfSecret(p.at)
 		}
 	case len(p.to) > 1 && p.to[len(p.to)-1].Name == "namespace":
 		e.refuse(finding.SecretNamespace, p.at, "%s: a namespaced object can use only Secrets in its own namespace; "+
@@ -80,11 +88,11 @@ func (e *editor) adaptPatch(u *upgrade, p patch) {
 	}
 }
 
-func (e *editor) warnOfSecret(p patch) {
-	isHere := func(other problem) bool { return slices.Equal(other.path, p.at) }
+func (e *editor) warnOfSecret(at fieldpath.Path) {
+	isHere := func(other problem) bool { return slices.Equal(other.path, at) }
 	if !slices.ContainsFunc(e.pinned, isHere) { // a patch set has several users
 		moved := finding.SecretNamespace.Atf(finding.Place{}, "the counterpart writes its Secret in %s, whatever "+
-			"namespace this patch gives; point its readers there", e.Namespace)
-		e.pinned = append(e.pinned, problem{moved.AsWarning(), p.at})
+			"namespace this gives; point its readers there", e.Namespace)
+		e.pinned = append(e.pinned, problem{moved.AsWarning(), at})
 	}
 }

@@ -82,6 +82,8 @@ func (s *structure) value(p *placed) {
 	onlySpreads := len(p.Children) > 0 && !slices.ContainsFunc(p.Children, func(n *Node) bool { return !isSpread(n) })
 	isComputed := p.Form == Computed || onlySpreads
 	switch {
+	case isComputed && slices.ContainsFunc(s.Removes, p.from.StartsWith):
+		s.edit(Remove, p, Edit{})
 	case isComputed && old != nil && s.New.Exactly(p.to) == nil && !s.anyMoves(p.from):
 		s.report(p.Node, finding.ValueLost.At(finding.Place{Path: s.at.With(p.from...).String()},
 			s.To.Version+" has no such field", "remove it"))

@@ -33,6 +33,8 @@ type Upgrade struct {
 	From, To resource.Type
 	Old, New *schema.Node
 	Trip     func(fieldpath.Path) step.Trip
+	// Removes are the fields that go even if they are computed. Migrate says whether they may.
+	Removes []fieldpath.Path
 }
 
 // IsBehind reports whether there is anything to do. It is false for nil.
