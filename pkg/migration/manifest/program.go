@@ -25,7 +25,7 @@ type function struct {
 	prove func(e *editor, composition *jsontree.Node, programs []*program) ([]*jsontree.Node, error)
 }
 
-func functions() []*function { return []*function{goTemplating()} }
+func (r *run) functions() []*function { return []*function{goTemplating(), r.functionKCL()} }
 
 // program is one in a Composition.
 type program struct {
@@ -41,10 +41,10 @@ type program struct {
 }
 
 // programsOf returns those that parse.
-func programsOf(composition *jsontree.Node) (programs []*program, read []declaration.Program) {
+func (r *run) programsOf(composition *jsontree.Node) (programs []*program, read []declaration.Program) {
 	for i, step := range pipelinePath.In(composition).Items() {
 		input := step.Get("input")
-		for _, f := range functions() {
+		for _, f := range r.functions() {
 			for _, path := range f.inline(input) {
 				p := &program{function: f, at: pipelinePath.Item(i).Child("input").With(path...), input: input}
 				p.old = path.In(input).Text()
@@ -61,7 +61,7 @@ func programsOf(composition *jsontree.Node) (programs []*program, read []declara
 func (e *editor) rewritePrograms(
 	at fieldpath.Path, composition *jsontree.Node, others declaration.Observed,
 ) (declaration.Observed, error) {
-	programs, read := programsOf(composition)
+	programs, read := e.programsOf(composition)
 	results, observed, err := declaration.Rewrite(read, others, migrator{e.run, e.source.Path})
 	if err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func (e *editor) rewritePrograms(
 		p.Rewritten, p.observed = results[i], observed
 	}
 	var rendered []*jsontree.Node
-	for _, f := range functions() {
+	for _, f := range e.functions() {
 		own := xslices.Filter(programs, func(p *program) bool { return p.what == f.what })
 		if f.prove == nil || own == nil || !observed.IsBehind() || slices.ContainsFunc(programs, (*program).IsRefused) {
 			continue

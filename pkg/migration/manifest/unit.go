@@ -32,7 +32,7 @@ type outcome struct {
 
 // joinUnits gives each file the unit that it belongs to, if any.
 func (r *run) joinUnits(sources []*source) {
-	for _, join := range []func([]*source){r.joinCharts, r.joinGoTemplates} {
+	for _, join := range []func([]*source){r.joinCharts, r.joinGoTemplates, r.joinKCL} {
 		join(sources)
 	}
 }

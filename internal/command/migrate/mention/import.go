@@ -128,3 +128,22 @@ func (t *Text) groupsOfImport(words []string, path string) []string {
 		return endsWith(packages, labels[1], labels[0])
 	})
 }
+
+// ModelsOf returns the version that the path of a KCL import has, and the group of each kind that it may give.
+func (c *Catalog) ModelsOf(path string) (version string, groups map[string]string) {
+	words := strings.FieldsFunc(strings.ReplaceAll(path, "_", "."), isNotInWord)
+	groups = map[string]string{}
+	for at, word := range slices.Backward(words) {
+		if !isVersion(word) {
+			continue
+		}
+		isSpelled := func(group string) bool { return strings.HasSuffix("."+strings.Join(words[:at], "."), "."+group) }
+		for _, group := range append((&Text{Catalog: c}).groupsOfImport(words[:at], path), xslices.Filter(c.groups, isSpelled)...) {
+			for _, kind := range c.kindsByGroup[group] {
+				groups[kind] = group
+			}
+		}
+		return word, groups
+	}
+	return "", nil
+}

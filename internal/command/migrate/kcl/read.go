@@ -1,0 +1,225 @@
+package kcl
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/convgen/convgen/internal/command/migrate/declaration"
+	"github.com/convgen/convgen/internal/command/migrate/mention"
+	"github.com/convgen/convgen/internal/crd/schema"
+	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
+)
+
+const byHand = "; migrate by hand, or add " + mention.IgnoreMark + " to this line if it needs no change"
+
+// subject is the resources that a trace may be of, and its path in them.
+type subject struct {
+	declaration.Observed
+	path fieldpath.Path
+}
+
+func (r *rewriter) subjectOf(t trace) subject {
+	s := subject{path: t.path}
+	add := func(declared *root) {
+		if plan := r.plans[declared.node]; plan != nil {
+			s.Observed = append(s.Observed, declaration.Composed{Upgrade: plan.Resources[plan.Root]})
+		}
+	}
+	isNamed := func(c declaration.Composed) bool { return t.name != "" && c.Name == t.name }
+	switch {
+	case len(t.path) > 2 && t.path[2].Name == "manifest":
+		s.path = t.path[3:]
+		for _, declared := range r.builder.roots {
+			if declared.isManifest {
+				add(declared)
+			}
+		}
+	case t.root != nil:
+		add(t.root)
+	case slices.ContainsFunc(r.observed, isNamed):
+		s.Observed = xslices.Filter(r.observed, isNamed)
+	default:
+		s.Observed = xslices.Filter(r.observed, func(c declaration.Composed) bool { return t.name == "" || c.Name == "" })
+	}
+	return s
+}
+
+func (s subject) has(path fieldpath.Path, is func(*schema.Node) bool) bool {
+	return slices.ContainsFunc(s.Observed, func(c declaration.Composed) bool {
+		return c.Upgrade != nil && is(c.Upgrade.Old.Exactly(path))
+	})
+}
+
+// read says what becomes of a path, in which a computed step is [fieldpath.EveryItem].
+func (s subject) read(path fieldpath.Path) declaration.Read {
+	at := slices.Index(path, fieldpath.EveryItem)
+	switch {
+	case !s.IsBehind():
+		return declaration.Read{}
+	case len(path) == 0:
+		return declaration.Read{Inside: s.read(fieldpath.Of("spec")).Inside || s.read(fieldpath.Of("status")).Inside}
+	case at < 0:
+		return s.Read("", path)
+	case s.has(path[:at], (*schema.Node).IsList):
+		return s.read(path[:at].Item(0).With(path[at+1:]...))
+	case s.has(path[:at], (*schema.Node).IsMap):
+		return s.read(path[:at].Child("*").With(path[at+1:]...))
+	case s.read(path[:at]).Inside:
+		return declaration.Read{Problem: "the name of a field in " + describe(path[:at]) + " is computed, and some change"}
+	}
+	return declaration.Read{}
+}
+
+func describe(path fieldpath.Path) string { return cmp.Or(path.String(), "a resource") }
+
+// editReads makes the reads of resources give what they gave, or says where that cannot be.
+func (r *rewriter) editReads() {
+	if r.flow.lost != nil {
+		r.holdAt(r.flow.lost.start, "there are too many ways to follow a resource from here; migrate by hand")
+	}
+	type step struct {
+		at   *expr
+		name span
+	}
+	byStep := xslices.GroupBy(r.flow.reads, func(s sighting) step { return step{s.at, s.name} })
+	for _, s := range r.flow.reads {
+		if all := byStep[step{s.at, s.name}]; all != nil {
+			delete(byStep, step{s.at, s.name})
+			r.editRead(all)
+		}
+	}
+	for _, s := range r.flow.lookups {
+		r.checkLookup(s)
+	}
+	for _, s := range r.flow.escapes {
+		of := r.subjectOf(s.trace)
+		isOld := func(c declaration.Composed) bool {
+			return c.Upgrade.IsBehind() && strings.Contains(r.source(s.at.parent.span), "/"+c.Upgrade.From.Version)
+		}
+		if of.read(of.path).Inside {
+			r.holdAt(s.at.start, "this uses all of %s, in which fields change"+byHand, describe(of.path))
+		} else if of.path.String() == "apiVersion" && s.at.parent.is(binaryExpr) && slices.ContainsFunc(of.Observed, isOld) {
+			r.holdAt(s.at.start, "this compares an apiVersion that changes"+byHand)
+		}
+	}
+	for _, m := range r.flow.merges {
+		if m.root == nil {
+			r.checkMerge(m)
+		}
+	}
+}
+
+// editRead takes all that one step may read.
+func (r *rewriter) editRead(all []sighting) {
+	var changing sighting
+	reads := xslices.Unique(xslices.Map(all, func(s sighting) declaration.Read {
+		of := r.subjectOf(s.trace)
+		read := of.read(of.path)
+		if read.Inside = false; read != (declaration.Read{}) && (changing.at == nil || changing.root != nil) {
+			changing = s
+		}
+		return read
+	}))
+	if changing.at == nil {
+		return
+	}
+	at, path, read := changing.at, changing.path, reads[0]
+	line, source := cmp.Or(changing.name.start, at.start), at
+	if at.is(stringExpr) {
+		source = at.around(callExpr)
+	}
+	switch problem := cmp.Or(xslices.Map(reads, func(read declaration.Read) string { return read.Problem })...); {
+	case r.isIgnored(line):
+	case problem != "":
+		r.holdAt(line, "%s"+byHand, problem)
+	case len(reads) > 1 || !r.flow.isTraced(source, map[*expr]bool{}):
+		r.holdAt(line, "%s changes, but this may also read something else"+byHand, path)
+	case read.Wraps:
+		r.holdAt(line, "%s becomes a list"+byHand, path)
+	case read.NewName != "" && (changing.name == span{} || !isWord(read.NewName)):
+		r.holdAt(line, "%s is renamed to %s, and its name is computed here"+byHand, path, read.NewName)
+	default:
+		if read.NewName != "" && at.is(stringExpr) || read.NewName != "" && at.is(callExpr) {
+			r.put(changing.name, read.NewName)
+		} else if read.NewName != "" {
+			r.rename(changing.name, read.NewName)
+		}
+		if read.Unwraps && !r.unwrapRead(at) {
+			r.holdAt(line, "%s becomes a block, and this needs the list"+byHand, path)
+		}
+		if changing.root == nil && !changing.isDesired {
+			r.warnOfOldForm(line, path, read.Unwraps)
+		}
+	}
+}
+
+// warnOfOldForm is for what Crossplane still observes in the old version, until the pipeline has succeeded once.
+func (r *rewriter) warnOfOldForm(offset int, path fieldpath.Path, fails bool) {
+	outcome := "finds nothing for one run, and what depends on it may be deleted"
+	if fails {
+		outcome = "meets a list, which is an error in KCL, so they stop syncing"
+	}
+	r.report(finding.CompositeStuck.At(finding.Place{Line: r.line(offset)},
+		describe(path)+": composites that exist still observe the old version, where this "+outcome,
+		"write the new apiVersion into their resourceRefs as you apply this, or first release a read that takes both forms",
+	).AsWarning())
+}
+
+// checkLookup takes "name" in block.
+func (r *rewriter) checkLookup(s sighting) {
+	of := r.subjectOf(s.trace)
+	if len(of.path) == 0 {
+		return
+	}
+	block, last := of.path[:len(of.path)-1], of.path[len(of.path)-1]
+	names := []string{last.Name}
+	if last == fieldpath.EveryItem {
+		names = nil
+		of.has(block, func(old *schema.Node) bool {
+			names = append(names, old.Names()...)
+			return false
+		})
+	}
+	for _, name := range names {
+		if read := of.read(block.Child(name)); read.Problem != "" || read.NewName != "" {
+			r.holdAt(s.at.start, "this may ask for %s, which changes"+byHand, block.Child(name))
+		}
+	}
+}
+
+// checkMerge takes what is merged into a resource that no root declares, which no plan has.
+func (r *rewriter) checkMerge(m merge) {
+	of := r.subjectOf(m.trace)
+	if !of.IsBehind() {
+		return
+	}
+	if m.at.is(configExpr) && m.at.model() != nil && m.isWhole() && !m.isDesired && of.read(nil).Inside {
+		r.warnOfOldForm(m.at.start, nil, true)
+	}
+	var check func(n *node, path fieldpath.Path)
+	check = func(n *node, path fieldpath.Path) {
+		read := of.read(path)
+		isOpen := read.Inside && !isShown(n)
+		if read.Inside = false; isOpen || read != (declaration.Read{}) && n.Form != declaration.Spread {
+			r.holdAt(m.at.start, "this sets %s, which changes, in a resource that is declared elsewhere"+byHand, describe(path))
+		}
+		for _, child := range n.Children {
+			switch {
+			case child.Form == declaration.Spread:
+				check(child, path)
+			case n.Form == declaration.List:
+				check(child, path.Item(0))
+			default:
+				check(child, path.Child(child.Name))
+			}
+		}
+	}
+	block := &node{Form: declaration.Object, Children: r.builder.patch(m, frame{})}
+	if m.at.is(assignmentExpr) && m.carrier == m.at.head {
+		of.path = nil // the patch has the target's path
+	}
+	check(block, of.path)
+}
