@@ -74,7 +74,11 @@ func (e *editor) composition(at fieldpath.Path, value *jsontree.Node) error {
 		if err != nil {
 			return err
 		}
-		observed = append(observed, declaration.Composed{Name: c.template.Get("name").Text(), Upgrade: u})
+		manifest, err := migrator{run: e.run}.Upgrade(resource.TypeOf(declaration.ManifestOf(c.template.Get("base"))))
+		if err != nil {
+			return err
+		}
+		observed = append(observed, declaration.NewComposed(c.template.Get("name").Text(), u, manifest)...)
 		base, err := e.anyKind(c.at.Child("base"), c.template.Get("base"), pointersOf(c.uses))
 		if err != nil {
 			return err
@@ -104,6 +108,12 @@ func (e *editor) followDeclared(c *composed, observed declaration.Observed) {
 		}
 		k, _ := e.kinds.Find(other.Upgrade.From.Name()) // it was upgraded
 		for _, use := range c.uses {
+			if other.InObject {
+				if !(declaration.Observed{other}).Keeps("", use.old) {
+					e.refuse(finding.PatchChanges, use.at, "%s changes with the %s in that Object"+byHand, use.text, k.ShortName)
+				}
+				continue
+			}
 			u := &upgrade{kind: k, from: other.Upgrade.From.Version}
 			next, problem := u.follow(use.old, use.writes)
 			switch {

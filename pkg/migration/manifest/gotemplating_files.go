@@ -131,6 +131,9 @@ func (r *run) migrateGoTemplates(f *gotemplating.Folder, members map[string]bool
 			return nil, err
 		}
 	}
+	for i := range results {
+		results[i].Settle(shown)
+	}
 	stays := reasons != nil || slices.ContainsFunc(results, declaration.Rewritten.IsRefused)
 	for i, result := range results {
 		if o := outcomes[files[i]]; stays {

@@ -89,6 +89,7 @@ func (e *editor) rewritePrograms(
 
 func (e *editor) takeProgram(at fieldpath.Path, composition *jsontree.Node, p *program, rendered []*jsontree.Node) {
 	p.at = at.With(p.at...)
+	p.Settle(rendered)
 	for _, f := range p.Found {
 		f.File, f.Line = e.source.Path, e.lineIn(p, f.Line)
 		e.source.found, e.refused = append(e.source.found, f), e.refused || f.IsError()

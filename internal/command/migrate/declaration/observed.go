@@ -15,6 +15,8 @@ type Composed struct {
 	Name string
 	// Upgrade is nil if its type is not known.
 	Upgrade *Upgrade
+	// InObject says that the types are those of an Object's manifest, and the paths the Object's.
+	InObject bool
 }
 
 // Observed are all of a Composition's.

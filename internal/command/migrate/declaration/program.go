@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // Program is a text that a composition function runs.
@@ -17,6 +18,9 @@ type Program interface {
 	Rewrite(plans []*Plan, observed Observed) (string, finding.List)
 }
 
+// Rendered is a Program whose open plans wait for a rendering, and for [Rewritten.Settle].
+type Rendered interface{ IsRendered() }
+
 // Rewritten is what becomes of a program.
 type Rewritten struct {
 	// Text counts only if no program has an error.
@@ -29,6 +33,16 @@ type Rewritten struct {
 // IsRefused reports whether the program, and so all that change with it, must stay as they are.
 func (r Rewritten) IsRefused() bool { return slices.ContainsFunc(r.Found, finding.Finding.IsError) }
 
+// Settle refuses the open plans that the objects of a proof do not show.
+func (r *Rewritten) Settle(shown []*jsontree.Node) {
+	for _, plan := range r.Plans {
+		if known := len(plan.Found); plan.Open && !plan.IsShownBy(shown) {
+			plan.RefuseIfOpen()
+			r.Found = append(r.Found, plan.Found[known:]...)
+		}
+	}
+}
+
 // Rewrite takes programs that may read each other's resources, and the resources that come from elsewhere.
 // It also returns all of those resources.
 func Rewrite(programs []Program, others Observed, m Migration) ([]Rewritten, Observed, error) {
@@ -39,7 +53,7 @@ func Rewrite(programs []Program, others Observed, m Migration) ([]Rewritten, Obs
 			if err != nil {
 				return nil, nil, err
 			}
-			observed = append(observed, Composed{program.NameOf(root), plan.Resources[root]})
+			observed = append(observed, plan.composed(program.NameOf(root))...)
 			if plan.Edits != nil || plan.IsRefused() {
 				results[i].Plans = append(results[i].Plans, plan)
 			}
@@ -49,8 +63,10 @@ func Rewrite(programs []Program, others Observed, m Migration) ([]Rewritten, Obs
 		r := &results[i]
 		r.Text, r.Found = program.Rewrite(slices.DeleteFunc(slices.Clone(r.Plans), (*Plan).IsRefused), observed)
 		for _, plan := range r.Plans {
-			plan.RefuseIfOpen()
 			r.Found = append(r.Found, plan.Found...)
+		}
+		if _, isRendered := program.(Rendered); !isRendered {
+			r.Settle(nil)
 		}
 	}
 	return results, observed, nil

@@ -160,6 +160,9 @@ func (p *Program) Rewrite(plans []*declaration.Plan, observed declaration.Observ
 	return texts[p.index], found
 }
 
+// IsRendered says that a proof follows the rewrite.
+func (p *Program) IsRendered() {}
+
 // Reads lists what Rewrite does to its reads, for a person to do.
 func (p *Program) Reads() finding.List { return p.own(p.reads.listing()) }
 

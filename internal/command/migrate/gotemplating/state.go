@@ -47,7 +47,7 @@ func (p *prover) request(observed, desired state) *jsontree.Node {
 func (p *prover) observe(desired state) state {
 	observed := newState()
 	for _, c := range p.Observed {
-		if c.Name != "" && c.Upgrade != nil {
+		if c.Name != "" && c.Upgrade != nil && !c.InObject {
 			object := p.fullOf(c.Upgrade)
 			object.Set("apiVersion", jsontree.NewString(c.Upgrade.From.Group+"/"+c.Upgrade.From.Version))
 			object.Set("kind", jsontree.NewString(c.Upgrade.From.Kind))
@@ -66,7 +66,7 @@ func (p *prover) observe(desired state) state {
 
 func (p *prover) upgradeOf(object *jsontree.Node) *declaration.Upgrade {
 	for _, c := range p.Observed {
-		if c.Upgrade != nil && c.Upgrade.From == resource.TypeOf(object) {
+		if c.Upgrade != nil && !c.InObject && c.Upgrade.From == resource.TypeOf(object) {
 			return c.Upgrade
 		}
 	}

@@ -80,7 +80,7 @@ func (f *follower) part(v *value, at fieldpath.Segment, a access) values {
 		return anything
 	}
 	schemas := f.schemas(v)
-	isAny := func(n *schema.Node) bool { return n.Type == shape.Any }
+	hasType := func(n *schema.Node) bool { return n.Type != shape.Any }
 	switch {
 	case at != fieldpath.EveryKey:
 	case slices.ContainsFunc(schemas, (*schema.Node).IsList):
@@ -95,7 +95,7 @@ func (f *follower) part(v *value, at fieldpath.Segment, a access) values {
 	_, path := next.resourceOf()
 	switch {
 	case path[0].Name == "metadata" && len(path) <= 3, next.isVersion() && len(path) == 1: // no schema has these
-	case schemas == nil || slices.ContainsFunc(schemas, isAny):
+	case !slices.ContainsFunc(schemas, hasType):
 		return anything
 	case f.schemas(next) == nil:
 		return anyScalar
