@@ -28,7 +28,8 @@ func findComposites(roots []string, sources []*source) *composite.Index {
 			add(s)
 		}
 		for _, top := range repositoriesOf(roots, false) {
-			paths, _, _ := document.Walk([]string{top}, func(path string, isFolder bool) bool { // it is no part of the run
+			// What cannot be read there is no part of the run.
+			paths, _, _ := document.Walk([]string{top}, func(path string, isFolder bool) bool {
 				return isFolder && !slices.Contains(vendorFolders, filepath.Base(path)) && isWanted(top, path, true) ||
 					!isFolder && document.IsManifestName(path)
 			})

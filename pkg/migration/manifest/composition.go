@@ -110,7 +110,8 @@ func (e *editor) followDeclared(c *composed, observed declaration.Observed) {
 		for _, use := range c.uses {
 			if other.InObject {
 				if !(declaration.Observed{other}).Keeps("", use.old) {
-					e.refuse(finding.PatchChanges, use.at, "%s changes with the %s in that Object"+byHand, use.text, k.ShortName)
+					e.refuse(finding.PatchChanges, use.at, "%s changes with the %s in that Object"+byHand,
+						use.text, k.ShortName)
 				}
 				continue
 			}

@@ -1,18 +1,11 @@
 package manifest
 
 import (
-	"cmp"
-	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/convgen/convgen/internal/command/migrate/composite"
-	"github.com/convgen/convgen/internal/command/migrate/declaration"
 	"github.com/convgen/convgen/internal/command/migrate/gotemplating"
 	"github.com/convgen/convgen/internal/command/migrate/mention"
 	"github.com/convgen/convgen/internal/file/document"
-	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -24,10 +17,10 @@ type stepKey struct{ file, function, folder string }
 func (r *run) joinGoTemplates(sources []*source) {
 	free, templates := map[string]*source{}, []string(nil)
 	for _, s := range sources {
-		if s.role != primary || s.isStream || mention.ChartOf(s.Path) != "" {
+		if s.role != primary || s.isStream {
 			continue
 		}
-		if free[s.realPath] = s; gotemplating.IsTemplate(templateText(*s)) {
+		if free[s.realPath] = s; gotemplating.IsTemplate(templateText(*s)) && mention.ChartOf(s.Path) == "" {
 			templates = append(templates, s.realPath)
 		}
 	}
@@ -36,7 +29,8 @@ func (r *run) joinGoTemplates(sources []*source) {
 	}
 	folders := gotemplating.Folders(templates, r.composites.Steps())
 	r.templateFolders = map[stepKey][]*gotemplating.Folder{}
-	for _, f := range xslices.Unique(xslices.Map(templates, func(file string) *gotemplating.Folder { return folders[file] })) {
+	folderOf := func(file string) *gotemplating.Folder { return folders[file] }
+	for _, f := range xslices.Unique(xslices.Map(templates, folderOf)) {
 		members := map[string]bool{}
 		u := &unit{work: func() (map[string]*outcome, error) { return r.migrateGoTemplates(f, members) }}
 		for _, file := range f.Files() {
@@ -67,8 +61,7 @@ func templatesIn(f *gotemplating.Folder, input gotemplating.Input) (files, texts
 	for _, file := range xslices.Filter(f.Files(), func(file string) bool { return isWanted(f.Path, file, false) }) {
 		s := newSource(f.Path, file)
 		text := templateText(*s)
-		if gotemplating.IsTemplate(text) ||
-			isSourceName(file) && strings.Contains(text, input.Left) && gotemplating.MayBeTemplate(text) {
+		if gotemplating.IsTemplate(text) || isSourceName(file) && input.Joins(text) {
 			files, texts = append(files, s.realPath), append(texts, text)
 		}
 	}
@@ -91,97 +84,4 @@ func (r *run) templatesOf(file string, step *jsontree.Node) []string {
 // hasTemplates reports whether a step names a folder of the run's.
 func (r *run) hasTemplates(file string, step *jsontree.Node) bool {
 	return slices.ContainsFunc(r.foldersOf(file, step), func(f *gotemplating.Folder) bool { return !f.IsGuess })
-}
-
-// migrateGoTemplates changes all of a folder's templates or none. Only members are among the run's files.
-func (r *run) migrateGoTemplates(f *gotemplating.Folder, members map[string]bool) (map[string]*outcome, error) {
-	compositions := xslices.Map(f.Users, func(user composite.Step) *jsontree.Node { return user.Composition.Read() })
-	input := gotemplating.InputOf(nil)
-	if f.Users != nil {
-		input = gotemplating.InputOf(pipelinePath.Item(f.Users[0].Index).In(compositions[0]).Get("input"))
-	}
-	files, texts := templatesIn(f, input)
-	outcomes := map[string]*outcome{}
-	for i, file := range files {
-		outcomes[file] = &outcome{what: mention.Template, text: texts[i]}
-	}
-	programs, err := gotemplating.Read(input, texts)
-	if err != nil || f.Users == nil && !strings.Contains(strings.Join(texts, ""), input.Left) {
-		return nil, nil //nolint:nilerr // they are then searched, or migrated as manifests
-	}
-	m := migrator{r, f.Path}
-	results, observed, err := declaration.Rewrite(
-		xslices.Map(programs, func(p *gotemplating.Program) declaration.Program { return p }), nil, m)
-	if err != nil || !observed.IsBehind() && !slices.ContainsFunc(results, hasPlans) {
-		return outcomes, err
-	}
-	reasons := r.usesOfFolder(f, compositions, observed)
-	step := gotemplating.Step{Input: input, Before: texts}
-	for i := range results {
-		if step.After = append(step.After, &results[i]); !members[files[i]] && (results[i].Text != texts[i] || results[i].IsRefused()) {
-			reasons = append(reasons, filepath.Base(files[i])+" must change with it, and is no manifest or template of "+
-				"this run; name that file too")
-		}
-	}
-	var shown []*jsontree.Node
-	if reasons == nil && !slices.ContainsFunc(results, declaration.Rewritten.IsRefused) {
-		proof := gotemplating.Proof{Migration: m, Convert: r.asObserved, Steps: []gotemplating.Step{step}, Observed: observed}
-		proof.Composites = r.compositesOf(cmp.Or(compositions...))
-		if shown, err = proof.Run(); err != nil {
-			return nil, err
-		}
-	}
-	for i := range results {
-		results[i].Settle(shown)
-	}
-	stays := reasons != nil || slices.ContainsFunc(results, declaration.Rewritten.IsRefused)
-	for i, result := range results {
-		if o := outcomes[files[i]]; stays {
-			o.found = listingOf(programs[i], result, reasons)
-		} else {
-			o.text, o.found = result.Text, result.Found
-			for _, plan := range result.Plans {
-				o.count(plan, plan.IsShownBy(shown))
-			}
-		}
-	}
-	return outcomes, nil
-}
-
-func hasPlans(r declaration.Rewritten) bool { return r.Plans != nil }
-
-// listingOf returns the findings of a template that stays. Its warnings are of a change that is not made.
-func listingOf(program *gotemplating.Program, result declaration.Rewritten, reasons []string) finding.List {
-	edits := program.Reads()
-	for _, plan := range result.Plans {
-		edits = append(edits, plan.Listing(mention.Template, 0))
-	}
-	found := finding.List(xslices.Filter(result.Found, finding.Finding.IsError))
-	for i := 0; i < len(reasons) && edits != nil; i++ {
-		found = append(found, finding.HeldBack.Atf(finding.Place{Line: edits[0].Line}, "it stays as it is, since %s", reasons[i]))
-	}
-	return append(found, edits...)
-}
-
-// usesOfFolder says which other steps of the Compositions that run a folder use one of its resources as it was.
-func (r *run) usesOfFolder(f *gotemplating.Folder, compositions []*jsontree.Node, all declaration.Observed) (reasons []string) {
-	isOnlyPatched := func(template *jsontree.Node) bool { return template.Get("base") == nil }
-	for i, user := range f.Users {
-		for j, step := range pipelinePath.In(compositions[i]).Items() {
-			file := document.RealPath(user.Composition.File)
-			if j == user.Index || slices.Contains(r.foldersOf(file, step), f) ||
-				isPatchAndTransform(step) && !slices.ContainsFunc(step.Get("input").Get("resources").Slice(), isOnlyPatched) {
-				continue
-			}
-			code := r.codeOf(step, r.templatesOf(file, step)...)
-			for _, c := range xslices.Filter(all, func(c declaration.Composed) bool { return c.Upgrade.IsBehind() }) {
-				k, _ := r.kinds.Find(c.Upgrade.From.Name()) // it was upgraded
-				if use := code.oldUseOf(moved{k, c.Name, c.Upgrade.From.Version}); use != "" {
-					reasons = append(reasons, fmt.Sprintf("the step %s in %s uses %s of %s, which changes in %s; %s",
-						step.Get("step").Text(), user.Composition.File, use, cmp.Or(c.Name, "a "+k.ShortName), k.target, bothByHand))
-				}
-			}
-		}
-	}
-	return xslices.Unique(reasons)
 }

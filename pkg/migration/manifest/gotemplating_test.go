@@ -25,7 +25,8 @@ const (
 	newCluster = `{id: str, title: str, net: {port: num, dns: {host: str}}, rules: [{to: {host: str}}],` +
 		` log: [{level: str}], new: {size: num}}`
 	clusterConfig = `kinds:
-- {kind: Cluster.demo.convgen.dev, from: v1beta1, to: v1beta2, rules: [{move: {from: name, to: title}}, {move: {from: old, to: new}}]}
+- {kind: Cluster.demo.convgen.dev, from: v1beta1, to: v1beta2,
+   rules: [{move: {from: name, to: title}}, {move: {from: old, to: new}}]}
 `
 )
 
@@ -62,7 +63,8 @@ func (m *templateMaker) read(from string, path fieldpath.Path) string {
 	case 0:
 		return "{{ " + variable + " := " + from + " }}" + m.read(variable, path)
 	case 1:
-		return "{{ " + variable + " := dict }}{{ if true }}{{ " + variable + " = " + from + " }}{{ end }}" + m.read(variable, path)
+		return "{{ " + variable + " := dict }}{{ if true }}{{ " + variable + " = " + from + " }}{{ end }}" +
+			m.read(variable, path)
 	case 2:
 		return "{{ with " + from + " }}" + m.read(".", path) + "{{ else }}none{{ end }}"
 	case 3:
@@ -71,11 +73,13 @@ func (m *templateMaker) read(from string, path fieldpath.Path) string {
 	case 4:
 		return m.read("("+from+" | default "+map[bool]string{true: "list", false: "dict"}[path[0].IsItem()]+")", path)
 	case 5:
-		return "{{ " + variable + ` := dict }}{{ $_ := set ` + variable + ` "it" ` + from + " }}" + m.read(variable+".it", path)
+		return "{{ " + variable + ` := dict }}{{ $_ := set ` + variable + ` "it" ` + from + " }}" +
+			m.read(variable+".it", path)
 	case 6:
 		keys, count := "", 1+m.IntN(len(path))
 		for _, segment := range path[:count] {
-			keys += m.pick(" ", "  ", "\n") + map[bool]string{true: "0", false: `"` + segment.Name + `"`}[segment.IsItem()]
+			keys += m.pick(" ", "  ", "\n") +
+				map[bool]string{true: "0", false: `"` + segment.Name + `"`}[segment.IsItem()]
 		}
 		return m.read("(index "+from+keys+")", path[count:])
 	}
@@ -86,9 +90,11 @@ func (m *templateMaker) step(from string, path fieldpath.Path, variable string) 
 	key, rest := `"`+path[0].Name+`"`, path[1:]
 	switch isRenamed := path[0].Name == "name" || path[0].Name == "old"; {
 	case path[0].IsItem() && m.IntN(2) == 0:
-		return "{{ range $i, " + variable + " := " + from + " }}{{ $i }}" + m.read(m.pick(".", variable), rest) + "{{ end }}"
+		return "{{ range $i, " + variable + " := " + from + " }}{{ $i }}" +
+			m.read(m.pick(".", variable), rest) + "{{ end }}"
 	case path[0].IsItem():
-		return "{{ len " + from + " }}" + m.read(m.pick("(first "+from+")", "( "+from+" | last )", "(index "+from+" 0)"), rest)
+		return "{{ len " + from + " }}" +
+			m.read(m.pick("(first "+from+")", "( "+from+" | last )", "(index "+from+" 0)"), rest)
 	case isRenamed || m.IntN(2) == 0:
 		return m.read(strings.TrimSuffix(from, ".")+"."+path[0].Name, rest)
 	}
@@ -98,11 +104,13 @@ func (m *templateMaker) step(from string, path fieldpath.Path, variable string) 
 
 func (m *templateMaker) template() string {
 	text := "{{- $spec := .observed.composite.resource.spec }}\napiVersion: demo.convgen.dev/v1beta1\nkind: Cluster\n" +
-		"metadata:\n  annotations:\n    " + m.pick(`{{ setResourceNameAnnotation "c" }}`, `{{ setResourceNameAnnotation $spec.id }}`) +
+		"metadata:\n  annotations:\n    {{ setResourceNameAnnotation " + m.pick(`"c"`, "$spec.id") + " }}" +
 		"\nspec:\n  forProvider:\n    id: {{ $spec.id }}\n" +
 		m.pick("", "    name: {{ $spec.id }}\n", "    log:\n      level: {{ $spec.id }}\n") +
-		m.pick("", "    net: {{ $spec.net | toJson }}\n", "    {{- if $spec.net }}\n    net:\n    - port: 1\n    {{- end }}\n",
-			"    net:\n      {{- range $spec.net }}\n      - port: {{ .port }}\n        dns: [{host: a}]\n      {{- end }}\n") +
+		m.pick("", "    net: {{ $spec.net | toJson }}\n",
+			"    {{- if $spec.net }}\n    net:\n    - port: 1\n    {{- end }}\n",
+			"    net:\n      {{- range $spec.net }}\n      - port: {{ .port }}\n"+
+				"        dns: [{host: a}]\n      {{- end }}\n") +
 		"---\napiVersion: example.org/v1\nkind: XShop\nstatus:\n"
 	for i := range 1 + m.IntN(2) {
 		path, _ := fieldpath.Parse("status.atProvider." + m.pick(clusterReads...))
@@ -120,7 +128,8 @@ func renderStep(t *testing.T, text string, observed *jsontree.Node) []*jsontree.
 	t.Helper()
 	var request map[string]any
 	testkit.Must(t, kjson.UnmarshalCaseSensitivePreserveInts([]byte(`{"observed":{"composite":{"resource":{"spec":`+
-		`{"id":"c","net":[{"port":2,"dns":[{"host":"x"}]}]}}},"resources":{"c":{"resource":`+observed.String()+`}}}}`), &request))
+		`{"id":"c","net":[{"port":2,"dns":[{"host":"x"}]}]}}},`+
+		`"resources":{"c":{"resource":`+observed.String()+`}}}}`), &request))
 	parsed := template.New("").Funcs(sprig.TxtFuncMap())
 	run := func(name string, data any) (string, error) {
 		var out strings.Builder
@@ -128,8 +137,10 @@ func renderStep(t *testing.T, text string, observed *jsontree.Node) []*jsontree.
 		return out.String(), err
 	}
 	template.Must(parsed.Funcs(template.FuncMap{
-		"include":                   run,
-		"setResourceNameAnnotation": func(name string) string { return "gotemplating.fn.crossplane.io/composition-resource-name: " + name },
+		"include": run,
+		"setResourceNameAnnotation": func(name string) string {
+			return "gotemplating.fn.crossplane.io/composition-resource-name: " + name
+		},
 		"getComposedResource": func(request map[string]any, name string) (value any) {
 			value = request
 			for _, key := range []string{"observed", "resources", name, "resource"} {
@@ -171,13 +182,15 @@ spec:
           `+strings.ReplaceAll(strings.TrimSpace(old), "\n", "\n          ")+"\n", Options{})
 		if again := migrateText(t, catalog, string(file.After), Options{}); !file.Changes() || again.Changes() ||
 			len(file.Findings)+len(again.Findings)+len(again.Warnings) > 0 {
-			t.Fatalf("seed %d: %v, and then %v %v\n%s\n%s", seed, file.Findings, again.Findings, again.Warnings, old, file.Diff())
+			t.Fatalf("seed %d: %v, and then %v %v\n%s\n%s",
+				seed, file.Findings, again.Findings, again.Warnings, old, file.Diff())
 		}
 		documents, err := document.Parse("", file.After)
 		testkit.Must(t, err)
 		next := pipelinePath.Item(0).In(documents[0].Value()).Get("input").Get("inline").Get("template").Text()
 		for _, state := range clusterStates {
-			observed, err := jsontree.Parse(`{"apiVersion":"demo.convgen.dev/v1beta1","kind":"Cluster","status":{"atProvider":` + state + `}}`)
+			observed, err := jsontree.Parse(`{"apiVersion":"demo.convgen.dev/v1beta1","kind":"Cluster",` +
+				`"status":{"atProvider":` + state + `}}`)
 			testkit.Must(t, err)
 			want := renderStep(t, old, observed)
 			if want != nil {
@@ -193,5 +206,27 @@ spec:
 	}
 	if rendered < count {
 		t.Errorf("only %d renderings succeed", rendered)
+	}
+}
+
+func TestAFolderOfGoTemplatesChangesAsOne(t *testing.T) {
+	catalog, dir := demoCatalog(t), t.TempDir()
+	db := testkit.Write(t, dir, "db.yaml", "\ufeffapiVersion: demo.convgen.dev/v1beta1\r\nkind: DB\r\nmetadata:\r\n"+
+		"  annotations:\r\n    {{ setResourceNameAnnotation \"db\" }}\r\n"+
+		"spec:\r\n  forProvider:\r\n    disk:\r\n    - type: a")
+	testkit.Write(t, dir, "status.yaml",
+		"kind: XShop\nstatus: {{ len .observed.resources.db.resource.status.atProvider.disk }}\n")
+
+	result, err := Migrate(catalog, []string{db}, Options{})
+	testkit.Must(t, err)
+	if got := printed(result); result.Files[0].Changes() || !strings.Contains(got, "status.yaml must change with it") {
+		t.Errorf("with one file named:\n%s", got)
+	}
+
+	result, err = Migrate(catalog, []string{dir}, Options{})
+	testkit.Must(t, err)
+	want := strings.NewReplacer("v1beta1", "v1beta2", "- type", "  type").Replace(testkit.Read(t, db))
+	if string(result.Files[0].After) != want || !result.Files[1].Changes() {
+		t.Errorf("with the folder named:\n%s", printed(result))
 	}
 }

@@ -74,7 +74,9 @@ func (c *contents) examples(t resource.Type) (all []example) {
 	}
 	if root := nodeOf(props); root != nil && server != nil {
 		for _, m := range []maker{{onlyRequired: true}, {}, {isOther: true}} {
-			add(m.value(root, "", 0), "")
+			object := m.value(root, "", 0)
+			object.Set("kind", xrd.Get("claimNames").Get("kind")) // programs count on a claim where there can be one
+			add(object, "")
 		}
 	}
 	if all == nil {
@@ -85,7 +87,8 @@ func (c *contents) examples(t resource.Type) (all []example) {
 
 // schemaOf returns nil if an XRD's spec has none for a version.
 func schemaOf(xrd *jsontree.Node, version string) *apiextensionsv1.JSONSchemaProps {
-	own := xslices.Find(xrd.Get("versions").Slice(), func(v *jsontree.Node) bool { return v.Get("name").Text() == version })
+	isOwn := func(v *jsontree.Node) bool { return v.Get("name").Text() == version }
+	own := xslices.Find(xrd.Get("versions").Slice(), isOwn)
 	text, props := own.Get("schema").Get("openAPIV3Schema").String(), &apiextensionsv1.JSONSchemaProps{}
 	if kjson.UnmarshalCaseSensitivePreserveInts([]byte(text), props) != nil || props.Properties == nil {
 		return nil
@@ -106,7 +109,7 @@ func asComposite(object *jsontree.Node, t resource.Type) *jsontree.Node {
 	name, labels := cmp.Or(metadata.Get("name").Text(), "example"), metadata.Block("labels")
 	if kind := object.Get("kind").Text(); kind != "" && kind != t.Kind {
 		namespace, ref := cmp.Or(metadata.Get("namespace").Text(), "default"), spec.Block("claimRef")
-		ref.Set("apiVersion", object.Get("apiVersion"))
+		ref.Set("apiVersion", text(t.Group+"/"+t.Version))
 		ref.Set("kind", text(kind))
 		ref.Set("name", text(name))
 		ref.Set("namespace", text(namespace))

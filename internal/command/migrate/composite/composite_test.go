@@ -49,17 +49,19 @@ func TestExamplesComeBeforeMadeComposites(t *testing.T) {
 	var got []string
 	for _, kind := range []string{"XShop", "XUnknown"} {
 		for _, c := range index.For(resource.Type{Group: "example.org", Version: "v1", Kind: kind}) {
-			got = append(got, c.Value.Get("kind").Text()+" "+filepath.Base(c.File)+" "+c.Value.Get("spec").Canonical())
+			claim := c.Value.Get("spec").Get("claimRef")
+			c.Value.Get("spec").Set("claimRef", nil)
+			got = append(got, claim.Get("name").Text()+"/"+c.Value.Get("kind").Text()+" "+filepath.Base(c.File)+" "+
+				c.Value.Get("spec").Canonical())
 		}
 	}
 	want := []string{
-		`XShop xr.json {"days":1}`,
-		`XShop claim.yaml {"claimRef":{"apiVersion":"example.org/v1","kind":"Shop","name":"a","namespace":"default"},` +
-			`"days":7,"zone":"eu"}`,
-		`XShop . {"days":7,"zone":"some-zone"}`,
-		`XShop . {"days":7,"public":true,"tier":"small","zone":"some-zone"}`,
-		`XShop . {"days":7,"public":false,"tier":"large","zone":"some-zone"}`,
-		`XUnknown . {}`,
+		`/XShop xr.json {"days":1}`,
+		`a/XShop claim.yaml {"days":7,"zone":"eu"}`,
+		`example/XShop . {"days":7,"zone":"some-zone"}`,
+		`example/XShop . {"days":7,"public":true,"tier":"small","zone":"some-zone"}`,
+		`example/XShop . {"days":7,"public":false,"tier":"large","zone":"some-zone"}`,
+		`/XUnknown . {}`,
 	}
 	if diff := cmp.Diff(want, got); diff != "" || listed != 1 {
 		t.Errorf("listed %d times; -want +got:\n%s", listed, diff)

@@ -80,6 +80,9 @@ func (e *editor) unwrapItem(list, item *declaration.Node) error {
 func (e *editor) limitLoops(list, item *declaration.Node) error {
 	s, loops := e.syntax[item], 0
 	for _, a := range e.openAt(max(s.head.start, s.value.start)) {
+		if a.keyword != "range" && loops > 0 {
+			return errors.New("a condition chooses among the items of its loop")
+		}
 		if a.keyword != "range" || a.start < e.syntax[list].head.start {
 			continue
 		}

@@ -20,6 +20,8 @@ type Folder struct {
 	Users []composite.Step
 	// IsGuess says that none of them names it.
 	IsGuess bool
+	// has reports whether a folder under it is a part of it.
+	has func(string) bool
 }
 
 // Folders returns the folder of each template, by its real path.
@@ -35,7 +37,9 @@ func Folders(templates []string, steps []composite.Step) map[string]*Folder {
 	for _, file := range templates {
 		root := rootOf(filepath.Dir(file), hasTemplate, named)
 		if byPath[root] == nil {
-			byPath[root] = &Folder{Path: root}
+			byPath[root] = &Folder{Path: root, has: func(inner string) bool {
+				return byPath[inner] == nil && (hasTemplate[inner] || named[filepath.Base(root)])
+			}}
 		}
 		byFile[file] = byPath[root]
 	}
@@ -90,7 +94,9 @@ func nearest(folders []*Folder, step composite.Step) []*Folder {
 		return folders
 	}
 	from := func(prefix string) int {
-		at, _ := slices.BinarySearchFunc(folders, prefix, func(f *Folder, p string) int { return strings.Compare(f.Path, p) })
+		at, _ := slices.BinarySearchFunc(folders, prefix, func(f *Folder, p string) int {
+			return strings.Compare(f.Path, p)
+		})
 		return at
 	}
 	for above := document.RealPath(step.Composition.File); above != filepath.Dir(above); above = filepath.Dir(above) {
@@ -103,11 +109,12 @@ func nearest(folders []*Folder, step composite.Step) []*Folder {
 
 // Files returns what the function would join, in its order.
 func (f *Folder) Files() (files []string) {
-	_ = filepath.WalkDir(f.Path, func(file string, entry fs.DirEntry, err error) error { // the run reports what it cannot read
-		switch isHidden := err != nil || file != f.Path && strings.HasPrefix(entry.Name(), "."); {
-		case isHidden && entry != nil && entry.IsDir():
+	_ = filepath.WalkDir(f.Path, func(file string, entry fs.DirEntry, err error) error {
+		switch isHidden := strings.HasPrefix(filepath.Base(file), "."); {
+		case err != nil || file == f.Path: // the run reports what it cannot read
+		case entry.IsDir() && (isHidden || !f.has(file)):
 			return filepath.SkipDir
-		case !isHidden && !entry.IsDir():
+		case !entry.IsDir() && !isHidden:
 			files = append(files, file)
 		}
 		return nil

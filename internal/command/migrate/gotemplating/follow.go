@@ -187,7 +187,8 @@ func (f *follower) chain(from values, n parse.Node, names []string) values {
 	}
 	for _, name := range names {
 		key := span{end, end + len("."+name)}
-		from, end = f.step(from, f.name(name), access{at: key.start, by: ".", span: span{whole.start, key.end}, key: key}), key.end
+		a := access{at: key.start, by: ".", span: span{whole.start, key.end}, key: key}
+		from, end = f.step(from, f.name(name), a), key.end
 	}
 	return from
 }

@@ -36,6 +36,7 @@ func (r *renderer) functions() template.FuncMap {
 		all[name] = func(...any) string { return "some-" + name }
 	}
 	sortedKeys := func(b block) []string { return slices.Sorted(maps.Keys(b)) }
+	sortedValues := func(b block) []any { return xslices.Map(sortedKeys(b), func(key string) any { return b[key] }) }
 	maps.Copy(all, template.FuncMap{
 		"now":          func() time.Time { return time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC) },
 		"randNumeric":  func(count int) string { return strings.Repeat("7", count) },
@@ -43,7 +44,7 @@ func (r *renderer) functions() template.FuncMap {
 		"randomChoice": func(choices ...string) string { return choices[0] },
 		"shuffle":      func(text string) string { return text },
 		"keys":         func(all ...block) []string { return xslices.FlatMap(all, sortedKeys) },
-		"values":       func(b block) []any { return xslices.Map(sortedKeys(b), func(key string) any { return b[key] }) },
+		"values":       sortedValues,
 		"print":        fmt.Sprint, "printf": fmt.Sprintf, "println": fmt.Sprintln,
 
 		"include": r.include,

@@ -29,8 +29,7 @@ func InputOf(input *jsontree.Node) Input {
 		in.Left, in.Right = left, right
 	}
 	for _, option := range input.Get("options").Texts() {
-		if slices.Contains([]string{"default", "invalid", "zero", "error"}, strings.TrimPrefix(option, "missingkey=")) &&
-			strings.Contains(option, "=") {
+		if option == "missingkey=zero" || option == "missingkey=error" {
 			in.missingKey = option
 		}
 	}
@@ -64,7 +63,13 @@ var marks = []string{
 
 // IsTemplate reports whether a file's text uses what only this function has.
 func IsTemplate(text string) bool {
-	return hasMark(text) && MayBeTemplate(text)
+	return hasMark(text) && mayBeTemplate(text)
+}
+
+// Joins reports whether a file beside a template is a part of it, and no manifest or another tool's template.
+func (in Input) Joins(text string) bool {
+	sharing := regexp.MustCompile(regexp.QuoteMeta(in.Left) + `[^\n]*(\$|\b(define|include|template) )`)
+	return (hasMark(text) || sharing.MatchString(text)) && mayBeTemplate(text)
 }
 
 func hasMark(text string) bool {
@@ -73,8 +78,8 @@ func hasMark(text string) bool {
 
 var isOther = regexp.MustCompile(`compositeTypeRef|functionRef|kind"?: *"?(Composition|GoTemplate)\b|\.Values\.`)
 
-// MayBeTemplate is false for Helm's, and for a manifest that only holds one, as a Composition or a ConfigMap does.
-func MayBeTemplate(text string) bool {
+// mayBeTemplate is false for Helm's, and for a manifest that only holds one, as a Composition or a ConfigMap does.
+func mayBeTemplate(text string) bool {
 	if isOther.MatchString(text) {
 		return false
 	}

@@ -121,7 +121,7 @@ func (p *Program) NameOf(root *declaration.Node) string {
 					names = append(names, n.Literal.Text())
 				case n.Name == nameKey:
 					names = append(names, "")
-				case n.Form == declaration.Spread && strings.Contains(p.template.Source(n), "setResourceNameAnnotation"):
+				case n.Form == declaration.Spread && strings.Contains(p.template.Source(n), "setResourceName"):
 					action := strings.TrimSuffix(strings.TrimPrefix(p.template.Source(n), p.Left), p.Right)
 					match := append(setsName.FindStringSubmatch(action), "", "", "")
 					names = append(names, cmp.Or(match[1], match[2]))

@@ -118,8 +118,9 @@ func (p *prover) judge(step int, before, after []*jsontree.Node) error {
 			continue
 		}
 		p.judged[pair] = true
-		proof := declaration.Proof{Migration: p.Migration, Before: before[i : i+1], After: after[i : i+1], Incomplete: true}
-		verdicts, err := proof.Judge()
+		verdicts, err := declaration.Proof{
+			Migration: p.Migration, Before: before[i : i+1], After: after[i : i+1], Incomplete: true,
+		}.Judge()
 		if err != nil {
 			return err
 		}

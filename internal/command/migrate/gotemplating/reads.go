@@ -131,7 +131,7 @@ func (r *reads) apply(part span) string {
 // listing has a finding for each outermost edit.
 func (r *reads) listing() (found finding.List) {
 	for _, e := range r.edits {
-		isAround := func(other edit) bool { return other.span != e.span && other.start <= e.start && other.end >= e.end }
+		isAround := func(o edit) bool { return o.span != e.span && o.start <= e.start && o.end >= e.end }
 		if !slices.ContainsFunc(r.edits, isAround) {
 			found = append(found, finding.OldMention.At(r.place(e.start),
 				"reads "+e.what+", which changes, in a template that convgen cannot rewrite",

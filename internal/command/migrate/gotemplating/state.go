@@ -47,7 +47,11 @@ func (p *prover) request(observed, desired state) *jsontree.Node {
 func (p *prover) observe(desired state) state {
 	observed := newState()
 	for _, c := range p.Observed {
-		if c.Name != "" && c.Upgrade != nil && !c.InObject {
+		switch {
+		case c.Name == "":
+		case c.Upgrade == nil || c.InObject:
+			observed.Set(c.Name, ready(c.Name, jsontree.NewObject()))
+		default:
 			object := p.fullOf(c.Upgrade)
 			object.Set("apiVersion", jsontree.NewString(c.Upgrade.From.Group+"/"+c.Upgrade.From.Version))
 			object.Set("kind", jsontree.NewString(c.Upgrade.From.Kind))
@@ -82,7 +86,8 @@ func (p *prover) fullOf(u *declaration.Upgrade) *jsontree.Node {
 
 func ready(name string, object *jsontree.Node) *jsontree.Node {
 	metadata, text := object.Block("metadata"), jsontree.NewString
-	for block, key := range map[*jsontree.Node]string{metadata: "name", metadata.Block("annotations"): record.ExternalNameKey} {
+	names := map[*jsontree.Node]string{metadata: "name", metadata.Block("annotations"): record.ExternalNameKey}
+	for block, key := range names {
 		if block.Get(key) == nil {
 			block.Set(key, text("some-"+name))
 		}
