@@ -29,9 +29,12 @@ func (r *run) migrateGoTemplates(f *gotemplating.Folder, members map[string]bool
 	for i, file := range files {
 		outcomes[file] = &outcome{what: mention.Template, text: texts[i]}
 	}
+	if f.Users == nil && !strings.Contains(strings.Join(texts, ""), input.Left) {
+		return nil, nil // they are manifests
+	}
 	programs, err := gotemplating.Read(input, texts)
-	if err != nil || f.Users == nil && !strings.Contains(strings.Join(texts, ""), input.Left) {
-		return nil, nil //nolint:nilerr // they are then searched, or migrated as manifests
+	if err != nil {
+		return outcomes, nil //nolint:nilerr // all are then only searched, also one that is plain YAML
 	}
 	m := migrator{r, f.Path}
 	results, observed, err := declaration.Rewrite(

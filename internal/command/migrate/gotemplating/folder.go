@@ -109,9 +109,10 @@ func nearest(folders []*Folder, step composite.Step) []*Folder {
 
 // Files returns what the function would join, in its order.
 func (f *Folder) Files() (files []string) {
-	_ = filepath.WalkDir(f.Path, func(file string, entry fs.DirEntry, err error) error {
+	// The run reports what cannot be read.
+	_ = filepath.WalkDir(f.Path, func(file string, entry fs.DirEntry, _ error) error {
 		switch isHidden := strings.HasPrefix(filepath.Base(file), "."); {
-		case err != nil || file == f.Path: // the run reports what it cannot read
+		case entry == nil || file == f.Path:
 		case entry.IsDir() && (isHidden || !f.has(file)):
 			return filepath.SkipDir
 		case !entry.IsDir() && !isHidden:
