@@ -40,6 +40,11 @@ func (p *printer) keepsBlockScalar(d *draft) bool {
 }
 
 func (p *printer) scalar(d *draft, at layout) string {
+	if isNew := d.from == nil || d.copied && !d.whole; isNew && !at.inFlow && !p.isJSON && p.quoting == keepBlocks {
+		if text := p.literal(d.want.Text(), at.entryIndent+p.step); text != "" {
+			return text
+		}
+	}
 	if d.from == nil || d.from.holder == nil {
 		return p.spell(d.want, "", at.inFlow)
 	}

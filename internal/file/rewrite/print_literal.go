@@ -46,3 +46,20 @@ func (p *printer) changedBlockScalar(d *draft) string {
 	out.WriteString(strings.Join(lines[done:], ""))
 	return header + "\n" + strings.TrimSuffix(out.String(), p.newline)
 }
+
+// literal writes new text of several lines as a block scalar, or returns "" if it needs quotes.
+func (p *printer) literal(text, indent string) string {
+	lines, header := strings.Split(strings.TrimSuffix(text, "\n"), "\n"), "|"
+	if len(lines) < 2 || strings.TrimSpace(text[:1]) == "" || lines[len(lines)-1] == "" {
+		return ""
+	}
+	if !strings.HasSuffix(text, "\n") {
+		header += "-"
+	}
+	for _, line := range lines {
+		if header += p.newline; line != "" {
+			header += indent + line
+		}
+	}
+	return header
+}

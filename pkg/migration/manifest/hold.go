@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"slices"
+
 	"github.com/convgen/convgen/internal/command/migrate/kustomize"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/resource"
@@ -16,27 +18,44 @@ func (r *run) upgradeTogether(s *source) error {
 		if o.readOnly {
 			continue
 		}
-		patches, earlier := r.patchesOf(o), len(s.found)
-		var builds []kustomize.Build
-		if r.mayBeOfCatalog(o) {
-			builds = s.reach.Builds(patches)
-		}
-		o.patched = builds != nil
-		err := r.upgradeObject(o, kustomize.Built{})
-		var reasons []string
-		if err == nil && o.changes {
-			reasons, err = r.patchDependencies(o, patches)
-			reasons = append(reasons, r.stepDependencies(o)...)
-		}
-		if err == nil && reasons == nil {
-			reasons, err = r.checkBuilds(o, builds, earlier)
-		}
-		if err != nil {
+		if err := r.upgradeOrHold(o); err != nil {
 			return err
 		}
-		if o.changes {
-			r.holdBack(o, reasons, earlier)
+	}
+	return nil
+}
+
+// upgradeOrHold judges the patches that kustomize has not been asked about on convgen's own model of it.
+func (r *run) upgradeOrHold(o *object) error {
+	built, earlier := builtOf(o), len(o.source.found)
+	patches := built.Unseen
+	var builds []kustomize.Build
+	if !built.IsBuilt && r.mayBeOfCatalog(o) {
+		patches = r.patchesOf(o)
+		builds = o.source.reach.Builds(patches)
+	}
+	o.patched = builds != nil || built.IsBuilt
+	err := r.upgradeObject(o, kustomize.Built{})
+	isRefused := slices.ContainsFunc(o.source.found[earlier:], finding.Finding.IsError)
+	var reasons []string
+	if err == nil && o.changes {
+		reasons, err = r.patchDependencies(o, patches)
+		if reasons != nil && built.Unbuilt != "" {
+			reasons[0] += " (" + built.Unbuilt + ")"
 		}
+		reasons = append(reasons, r.stepDependencies(o)...)
+	}
+	if err == nil && built.IsBuilt {
+		err = r.judgeBuilt(o, built, earlier)
+	} else if err == nil && reasons == nil {
+		reasons, err = r.checkBuilds(o, builds, earlier)
+	}
+	if err != nil {
+		return err
+	}
+	o.takeBuilt(built)
+	if o.changesInPatches = o.changesInPatches && !isRefused; o.changes || o.changesInPatches {
+		r.holdBack(o, append(reasons, built.Reasons...), earlier)
 	}
 	return nil
 }
@@ -52,11 +71,13 @@ func (r *run) holdBack(o *object, reasons []string, earlier int) {
 	s := o.source
 	refusals := xslices.Filter(s.found[earlier:], finding.Finding.IsError)
 	if len(reasons)+len(refusals) == 0 {
-		r.warnOfUnseenSteps(o)
+		if o.changes {
+			r.warnOfUnseenSteps(o)
+		}
 		return
 	}
 	// Its warnings are of a change that is not made.
-	s.found, o.changes = append(s.found[:earlier], refusals...), false
+	s.found, o.changes, o.changesInPatches = append(s.found[:earlier], refusals...), false, false
 	for _, reason := range xslices.Unique(reasons) {
 		o.find(finding.HeldBack, fieldpath.Of("apiVersion"), "it stays as it is, since %s", reason)
 	}

@@ -24,16 +24,21 @@ type buildFinding struct {
 	cause         *kustomize.Patch
 }
 
+func (r *run) newBuildCheck(o *object, hasSeveral bool, earlier int) buildCheck {
+	c := buildCheck{r, o, map[buildFinding]bool{}, hasSeveral}
+	for _, f := range o.source.found[earlier:] {
+		c.reported[buildFinding{f.Path, f.Problem, nil}] = true
+	}
+	return c
+}
+
 // checkBuilds returns why overlays would build something else from an
 // object's successor, and what to do. Its findings follow so many of its file's.
 func (r *run) checkBuilds(o *object, builds []kustomize.Build, earlier int) (reasons []string, err error) {
 	if builds == nil {
 		return nil, nil
 	}
-	c := buildCheck{r, o, map[buildFinding]bool{}, len(builds) > 1}
-	for _, f := range o.source.found[earlier:] {
-		c.reported[buildFinding{f.Path, f.Problem, nil}] = true
-	}
+	c := r.newBuildCheck(o, len(builds) > 1, earlier)
 	for _, b := range builds {
 		reason, err := c.check(b)
 		if err != nil {
@@ -92,7 +97,7 @@ func (c buildCheck) checkAhead(b kustomize.Build, next kustomize.Built, ofOld fi
 func (c buildCheck) report(b kustomize.Build, built kustomize.Built, found finding.List) {
 	for _, f := range found {
 		key := buildFinding{f.Path, f.Problem, nil}
-		isOfChange := f.Code == finding.DefaultDiffers && c.changes
+		isOfChange := f.Code == finding.DefaultDiffers && c.changes || isLoss(f) && builtOf(c.object).IsBuilt
 		if c.reported[key] || !f.IsError() && !isOfValidation(f) && !isOfChange {
 			continue
 		}

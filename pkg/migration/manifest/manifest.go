@@ -106,8 +106,8 @@ func MigrateEach(
 		err = r.moveToNamespace(sources, keep)
 	} else {
 		r.joinWithExcluded(sources, excluded)
-		err = inBatches(sources, func(s *source) error { return r.migrate(s, r.upgradeTogether) },
-			func(s *source) error { return s.offer(keep) })
+		r.joinFamilies(sources)
+		err = inBatches(sources, r.upgradeFile, func(s *source) error { return s.offer(keep) })
 		r.listOldPaths(sources)
 	}
 	if err != nil {

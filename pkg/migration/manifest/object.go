@@ -27,6 +27,8 @@ type object struct {
 	// successors take its place if it changes: one, or in a move to a namespace two or none.
 	changes    bool
 	successors []successor
+	// changesInPatches says that it is right as it is, but what overlays build of it is not.
+	changesInPatches bool
 	// handled are the paths whose text needs no search for mentions.
 	handled []fieldpath.Path
 	// programs are those of its steps that convgen has read, and observed all that those may read.

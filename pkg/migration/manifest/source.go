@@ -29,6 +29,8 @@ type source struct {
 	err      error
 	// unit is set for a file that may have to change with others.
 	unit *unit
+	// family is set for a file of objects that overlays patch, or of such patches.
+	family *family
 
 	// objects are those of the document at hand.
 	objects []*object
@@ -67,7 +69,7 @@ func (r *run) migrate(s *source, decide func(*source) error) error {
 			if err := r.searchPrograms(o); err != nil {
 				return err
 			}
-			if o.changes {
+			if o.changes || o.changesInPatches {
 				s.changedObjects++
 			} else {
 				o.unchecked, o.proven, o.unproven = 0, 0, 0

@@ -80,9 +80,14 @@ func (r *run) accept(s *source, text *rewrite.Text, o *outcome) error {
 func (r *run) searchRewritten(s *source, old, next string, firstLine int) error {
 	found, paths := len(s.found), len(s.paths)
 	err := r.searchPart(s, next, firstLine)
-	if old == next {
-		return err
+	if old != next {
+		s.renumberFrom(old, next, firstLine, found, paths)
 	}
+	return err
+}
+
+// renumberFrom gives the lines of an old text to all but so many findings and paths, which have those of its new form.
+func (s *source) renumberFrom(old, next string, firstLine, found, paths int) {
 	edits := rewrite.LineEdits([]byte(next), []byte(old), nil)
 	oldLine := func(line int) int {
 		shift := 0
@@ -99,5 +104,4 @@ func (r *run) searchRewritten(s *source, old, next string, firstLine int) error 
 	for i := paths; i < len(s.paths); i++ {
 		s.paths[i].line = oldLine(s.paths[i].line)
 	}
-	return err
 }

@@ -114,10 +114,28 @@ func (b Build) Run(object *jsontree.Node) Built {
 
 // LastToChange returns the patch that gave a path its value or took that away, or nil.
 func (b Built) LastToChange(path fieldpath.Path) *Patch {
-	for i, input := range slices.Backward(b.inputs) {
-		if !jsontree.Equal(path.In(input), path.In(b.Value)) {
-			return b.Applied[i]
-		}
+	if i := b.lastChange(path); i >= 0 {
+		return b.Applied[i]
 	}
 	return nil
+}
+
+func (b Built) lastChange(path fieldpath.Path) int {
+	for i, input := range slices.Backward(b.inputs) {
+		if !jsontree.Equal(path.In(input), path.In(b.Value)) {
+			return i
+		}
+	}
+	return -1
+}
+
+// Overrides reports whether forProvider has a value in the place of one in initProvider, which is the
+// base's or an earlier patch's. That one is then not lost: it stays where it is written.
+func (b Built) Overrides(path fieldpath.Path) bool {
+	at := slices.Index(path, initProvider)
+	if at < 0 {
+		return false
+	}
+	winner, set := path[:at].With(forProvider).With(path[at+1:]...), b.lastChange(path)
+	return winner.In(b.Value) != nil && (set < 0 || set < b.lastChange(winner))
 }

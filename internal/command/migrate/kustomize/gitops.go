@@ -19,8 +19,12 @@ func MayHaveOverlay(text string) bool {
 // AddText adds the objects of a file that patch others: Flux's, Argo CD's, and patches and
 // transformers that no kustomization names. A document over a size is not parsed.
 func (x *Index) AddText(text *rewrite.Text, inRun bool, size int) {
-	for parts := document.Split(text.Content); len(parts) > 0; parts = parts[1:] {
-		part := parts[0]
+	parts := document.Split(text.Content)
+	for i, whole := 0, len(parts); i < len(parts); i++ {
+		part, in := parts[i], place{part: i}
+		if i >= whole {
+			in.part = inLargeList
+		}
 		if !MayHaveOverlay(text.Content[part.Start:part.End]) {
 			continue
 		}
@@ -31,8 +35,9 @@ func (x *Index) AddText(text *rewrite.Text, inRun bool, size int) {
 			continue
 		}
 		documents, _ := text.DocumentsIn(part) // a broken one is reported if it is the run's
-		for _, d := range documents {
-			x.addObject(node{Node: d.Value, file: text.Name, document: d}, inRun)
+		for j, d := range documents {
+			in.document = j
+			x.addObject(node{Node: d.Value, file: text.Name, document: d, in: in}, inRun)
 		}
 	}
 }
@@ -76,13 +81,14 @@ func (x *Index) addObject(object node, inRun bool) {
 	case strings.HasSuffix(kind, "Transformer") && object.Get("apiVersion").Text() == "builtin":
 		add(func(o *overlay) { x.loose[o] = document.RealPath(object.file); x.addTransformer(o, object) })
 	case kind != "Composition" && strings.Contains(object.String(), `"$patch":`):
-		add(func(o *overlay) { x.loose[o] = document.RealPath(object.file); x.addBody(o, object, node{}) })
+		add(func(o *overlay) { x.loose[o] = document.RealPath(object.file); x.addBody(o, object, object) })
 	}
 }
 
 // addDeployment reads an overlay whose path starts at the root of a repository, which may be another one.
 func (x *Index) addDeployment(o *overlay, path, settings node) {
 	x.addSettings(o, settings)
+	o.settings = new(settings.place())
 	for _, folder := range FoldersAbove(document.RealPath(path.file)) {
 		folder = filepath.Join(folder, path.Text())
 		if _, err := os.Stat(folder); err != nil || filepath.Clean("./"+path.Text()) == "." {

@@ -1,6 +1,9 @@
 // Package kustomize finds the patches and replacements that reach an object, from kustomizations
 // and from what Flux and Argo CD add to them, and the files that tests use as patterns or
-// patches. It keeps only their text, and is safe for concurrent use once all files are added.
+// patches. An [Index] keeps only their text, and is safe for concurrent use once all files are added.
+//
+// A [Family] rewrites patches together with their objects. It asks kustomize which patch takes which
+// object, works out each patch's new form on a model of what patches do, and has kustomize prove the result.
 package kustomize
 
 import (
@@ -30,10 +33,13 @@ type overlay struct {
 	open, charts bool
 	// opaque says that it has a plugin or a remote component, which may change anything.
 	opaque bool
+	// settings are those of a Flux Kustomization or an Argo CD Application.
+	settings *place
 }
 
 // Index has the overlays of a repository.
 type Index struct {
+	all      []*overlay
 	byFolder map[string]*overlay
 	// users are the overlays that name a path as a resource or a component.
 	users map[string][]*overlay
@@ -44,6 +50,8 @@ type Index struct {
 	// named are the files that hold patches or transformers, and byFile the patches of each patch file.
 	named  map[string]bool
 	byFile map[string][]*Patch
+	// byText has the uses of each patch or replacement, which overlays may share.
+	byText map[string][]*Patch
 	// unbound are the overlays that may reach any file, and ofCharts those that may reach any chart.
 	unbound, ofCharts []*overlay
 	// tested has the patterns of the files that tests name without creating their objects, by the folder.
@@ -56,11 +64,14 @@ type Index struct {
 func NewIndex() *Index {
 	return &Index{
 		byFolder: map[string]*overlay{}, users: map[string][]*overlay{}, loose: map[*overlay]string{},
-		named: map[string]bool{}, byFile: map[string][]*Patch{}, tested: map[string][]string{},
+		named: map[string]bool{}, byFile: map[string][]*Patch{}, byText: map[string][]*Patch{},
+		tested: map[string][]string{},
 	}
 }
 
 func (x *Index) register(o *overlay) {
+	x.all = append(x.all, o)
+	o.assign(stage{})
 	for _, path := range slices.Concat(o.resources, o.components) {
 		x.users[path] = append(x.users[path], o)
 		x.kustomization(path)
@@ -69,6 +80,14 @@ func (x *Index) register(o *overlay) {
 
 // Close ends the adding of files.
 func (x *Index) Close() {
+	for _, o := range x.all {
+		if file, isLoose := x.loose[o]; isLoose && x.named[file] {
+			continue
+		}
+		for _, p := range o.patches {
+			x.byText[p.text()] = append(x.byText[p.text()], p)
+		}
+	}
 	for _, o := range xslices.Unique(x.inRun) {
 		file, isLoose := x.loose[o]
 		isOrphan := o.folder != "" && len(o.resources) == 0 && x.users[o.folder] == nil // used from elsewhere

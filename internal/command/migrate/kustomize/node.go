@@ -19,6 +19,8 @@ type node struct {
 	path     fieldpath.Path
 	// above counts the file's lines before the text, if that is a string in it.
 	above int
+	// in says which document it is in.
+	in place
 }
 
 func (n node) get(names ...string) node {
@@ -46,7 +48,7 @@ func keyOf(block *jsontree.Node, name string) string {
 
 func (n node) items() (items []node) {
 	for i, item := range n.Items() {
-		items = append(items, node{item, n.file, n.document, n.path.Item(i), n.above})
+		items = append(items, node{item, n.file, n.document, n.path.Item(i), n.above, n.in})
 	}
 	return items
 }
@@ -63,6 +65,14 @@ func (n node) beside(path string) string {
 	return shown(filepath.Join(document.RealPath(filepath.Dir(n.file)), path))
 }
 
+// beside is the node's, except that a transformer's paths start at its kustomization.
+func (o *overlay) beside(n node, path string) string {
+	if o.folder == "" || filepath.IsAbs(path) {
+		return n.beside(path)
+	}
+	return shown(filepath.Join(o.folder, path))
+}
+
 // shown spells a path from the current folder, as people name the others.
 func shown(path string) string {
 	if relative, err := filepath.Rel(document.RealPath("."), path); err == nil {
@@ -71,16 +81,22 @@ func shown(path string) string {
 	return path
 }
 
-func parse(file string, content []byte, above int) (nodes []node, err error) {
+func parse(file string, content []byte, above int, outer *place) (nodes []node, err error) {
 	text, err := rewrite.Decode(file, content)
 	if err != nil {
 		return nil, err
 	}
-	documents, err := text.Documents()
-	for _, d := range documents {
-		nodes = append(nodes, node{Node: d.Value, file: file, document: d, above: above})
+	for i, part := range document.Split(text.Content) {
+		documents, err := text.DocumentsIn(part)
+		if err != nil {
+			return nil, err
+		}
+		for j, d := range documents {
+			in := place{outer: outer, part: i, document: j}
+			nodes = append(nodes, node{Node: d.Value, file: file, document: d, above: above, in: in})
+		}
 	}
-	return nodes, err
+	return nodes, nil
 }
 
 func load(file string) ([]node, error) {
@@ -88,7 +104,7 @@ func load(file string) ([]node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(file, content, 0)
+	return parse(file, content, 0, nil)
 }
 
 // isInline reports whether a string that may be a path is YAML.
@@ -97,5 +113,5 @@ func (n node) isInline() bool {
 }
 
 func (n node) inline() ([]node, error) {
-	return parse(n.file, []byte(n.Text()), n.at().Line-1+min(strings.Count(n.Text(), "\n"), 1))
+	return parse(n.file, []byte(n.Text()), n.at().Line-1+min(strings.Count(n.Text(), "\n"), 1), new(n.place()))
 }

@@ -90,16 +90,23 @@ func (x *Index) addSettings(o *overlay, root node) {
 		o.addKeys(label.Get("pairs"))
 		o.addFieldSpecs(label.get("fields"))
 	}
-	for _, list := range []string{"patchesStrategicMerge", "patches", "patchesJson6902"} { // in kustomize's order
-		for _, entry := range root.get(list).items() {
+	o.assign(stage{})
+	for i, name := range []string{"patchesStrategicMerge", "patches", "patchesJson6902"} {
+		for index, entry := range root.get(name).items() {
 			x.addPatch(o, entry)
+			o.assign(stage{inMergePatches + list(i), index})
 		}
 	}
-	x.addReplacements(o, root.get("replacements"))
+	for index, entry := range root.get("replacements").items() {
+		o.addReplacements(entry)
+		o.assign(stage{inReplacements, index})
+	}
 	for _, variable := range root.get("vars").items() {
 		path := variable.get("fieldRef", "fieldPath").Text()
-		o.addFields(variable.get("objref"), false, strings.NewReplacer("[", ".", "]", "").Replace(path))
+		path = strings.NewReplacer("[", ".", "]", "").Replace(path)
+		o.addFields(aVariable, variable, variable.get("objref"), path)
 	}
+	o.assign(stage{})
 }
 
 func (o *overlay) addKeys(maps ...*jsontree.Node) {
@@ -136,7 +143,11 @@ func (x *Index) addFiles(o *overlay, root node) {
 			x.addTransformer(o, config)
 		}
 	}
-	for _, entry := range slices.Concat(root.get("transformers").items(), root.get("configurations").items()) {
+	for index, entry := range root.get("transformers").items() {
+		add(entry)
+		o.assign(stage{inTransformers, index})
+	}
+	for _, entry := range root.get("configurations").items() {
 		add(entry)
 	}
 }
@@ -152,7 +163,9 @@ func (x *Index) addTransformer(o *overlay, config node) {
 			x.addPatch(o, entry)
 		}
 	case "ReplacementTransformer":
-		x.addReplacements(o, config.get("replacements"))
+		for _, entry := range config.get("replacements").items() {
+			o.addReplacements(entry)
+		}
 	case "NamespaceTransformer":
 		namespace := config.get("metadata", "namespace")
 		if namespace.Text() != "" && config.Get("unsetOnly").String() != "true" {

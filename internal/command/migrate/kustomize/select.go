@@ -1,12 +1,14 @@
 package kustomize
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/support/xslices"
@@ -29,6 +31,22 @@ func selectorOf(value *jsontree.Node) selector {
 		s.group, s.version = group, version
 	}
 	return s
+}
+
+// selectorByName is that of a strategic merge patch without a target.
+func selectorByName(body node) selector {
+	t, metadata := resource.TypeOf(body.Node), body.Get("metadata")
+	return selector{
+		group: literal(t.Group), version: literal(t.Version), kind: literal(t.Kind),
+		name:      literal(metadata.Get("name").Text()),
+		namespace: literal(cmp.Or(metadata.Get("namespace").Text(), "default")),
+	}
+}
+
+func (s selector) typed() *types.Selector {
+	typed := &types.Selector{LabelSelector: s.labels, AnnotationSelector: s.annotations}
+	typed.Group, typed.Version, typed.Kind, typed.Name, typed.Namespace = s.group, s.version, s.kind, s.name, s.namespace
+	return typed
 }
 
 func literal(text string) string { return strings.Clone(regexp.QuoteMeta(text)) }
