@@ -8,7 +8,6 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	kjson "sigs.k8s.io/json"
 
-	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/crd/validator"
 	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/support/xslices"
@@ -32,28 +31,6 @@ func (x *Index) For(t resource.Type) []Composite {
 		value, _ := jsontree.Parse(e.json) // it was a tree
 		return Composite{value, e.file}
 	})
-}
-
-// Schema returns a type's, or nil unless exactly one XRD defines it.
-func (x *Index) Schema(t resource.Type) *schema.Node {
-	find, _ := x.schemas.LoadOrStore(t, sync.OnceValue(func() *schema.Node {
-		c := x.contents()
-		if slices.Contains(c.repeated, t.Name()) {
-			return nil
-		}
-		return nodeOf(schemaOf(c.xrds[t.Name()].Read().Get("spec"), t.Version))
-	}))
-	return find.(func() *schema.Node)()
-}
-
-// nodeOf returns nil for no schema, and for one that is wrong.
-func nodeOf(props *apiextensionsv1.JSONSchemaProps) (root *schema.Node) {
-	if props != nil {
-		root, _ = schema.FromVersion(&apiextensionsv1.CustomResourceDefinitionVersion{
-			Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: props},
-		})
-	}
-	return root
 }
 
 func (c *contents) examples(t resource.Type) (all []example) {

@@ -34,8 +34,8 @@ type contents struct {
 	objects map[string][]Place
 	xrds    map[string]Place
 	steps   []Step
-	// repeated are the composites that several XRDs define.
-	repeated []string
+	// variants are all the XRDs of each composite, since a repository may keep several.
+	variants map[string][]Place
 }
 
 // Place is where an object is.
@@ -56,7 +56,7 @@ type Step struct {
 // NewIndex takes a function that lists the manifests.
 func NewIndex(files func() []string) *Index {
 	return &Index{contents: sync.OnceValue(func() *contents {
-		c := &contents{objects: map[string][]Place{}, xrds: map[string]Place{}}
+		c := &contents{objects: map[string][]Place{}, xrds: map[string]Place{}, variants: map[string][]Place{}}
 		for _, file := range files() {
 			for i, part := range partsOf(file) {
 				for j, object := range objectsIn(part) {
@@ -76,9 +76,7 @@ func (c *contents) add(at Place, object *jsontree.Node) {
 	switch {
 	case t.Group == crd.ManagedGroup && t.Kind == crd.XRDKind:
 		name := spec.Get("names").Get("kind").Text() + "." + spec.Get("group").Text()
-		if c.xrds[name] != (Place{}) {
-			c.repeated = append(c.repeated, name)
-		}
+		c.variants[name] = append(c.variants[name], at)
 		c.xrds[name] = cmp.Or(c.xrds[name], at)
 	case t.Group == crd.ManagedGroup && t.Kind == "Composition":
 		for i, step := range spec.Get("pipeline").Items() {
