@@ -77,7 +77,8 @@ func (c *copier) append(o *outcome, old string) error {
 		reasons = append(reasons, problem.Error()+inCopy)
 	}
 	for _, reason := range xslices.Unique(reasons) {
-		stays.found = append(stays.found, finding.HeldBack.Atf(finding.Place{Line: 1}, "it stays as it is, since %s", reason))
+		held := finding.HeldBack.Atf(finding.Place{Line: 1}, "it stays as it is, since %s", reason)
+		stays.found = append(stays.found, held)
 	}
 	if reasons != nil {
 		*o = stays

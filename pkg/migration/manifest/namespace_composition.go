@@ -132,7 +132,8 @@ func (c *copier) obstacles(o *object) (reasons []string, err error) {
 		reasons = append(reasons, "the patch at "+p.At.String()+" may change it, and not its counterpart"+inCopy)
 	}
 	for i, step := range pipeline.Items() {
-		isRead := slices.ContainsFunc(o.programs, func(p *program) bool { return p.at.StartsWith(pipelinePath.Item(i)) })
+		at := pipelinePath.Item(i)
+		isRead := slices.ContainsFunc(o.programs, func(p *program) bool { return p.at.StartsWith(at) })
 		left, err := c.leftIn(c.codeOf(step), "its step "+step.Get("step").Text(), isRead)
 		if err != nil {
 			return nil, err

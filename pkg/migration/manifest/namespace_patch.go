@@ -65,7 +65,8 @@ func (e *editor) adaptPatch(u *upgrade, p patch) {
 		copied, transform := p.holder.Clone(), jsontree.NewObject()
 		transform.Set("type", jsontree.NewString("map"))
 		transform.Set("map", namespaced.PoliciesByDeletion())
-		copied.Set("transforms", jsontree.NewArray(append(slices.Clone(copied.Get("transforms").Slice()), transform)...))
+		transforms := append(slices.Clone(copied.Get("transforms").Slice()), transform)
+		copied.Set("transforms", jsontree.NewArray(transforms...))
 		copied.Set("toFieldPath", jsontree.NewString(crossplaneText(p.current[:own.depth].With(policiesPath...))))
 		if p.merge != nil {
 			e.refuse(finding.PatchChanges, p.at, "%s: this would merge lists of policies; remove its policy", p.text)

@@ -13,8 +13,8 @@ var (
 	startsKey        = regexp.MustCompile(`^[\w"'./-]+:(\s|$)`)
 	startsAction     = regexp.MustCompile(`^(\{[{%]|[$%]\{|#)`)
 	// foreignAction is one of Go, Jinja, Terraform, a shell or ytt. Its groups have what is inside.
-	foreignAction = regexp.MustCompile(`(?s:\{\{(.*?)\}\}|\{%(.*?)%\})|[$%]\{((?:[^{}\n]|\{[^{}\n]*\})*)\}|#@([^\r\n]*)` +
-		`|\$\w+|\$\([^)\n]*\)`)
+	foreignAction = regexp.MustCompile(`(?s:\{\{(.*?)\}\}|\{%(.*?)%\})|[$%]\{((?:[^{}\n]|\{[^{}\n]*\})*)\}` +
+		`|#@([^\r\n]*)|\$\w+|\$\([^)\n]*\)`)
 	actionWord = regexp.MustCompile(`^[-~+\s]*([\w/]*)`)
 	indentCall = regexp.MustCompile(`\|\s*n?indent \d+`)
 	assignment = regexp.MustCompile(`^[-~+\s]*(\$?\w+\s*:?=[^=]|set\s|/\*|load\()`)

@@ -72,7 +72,8 @@ func (t *Text) value(tokens []*token, depth int) *declaration.Node {
 	first, last := tokens[0], tokens[len(tokens)-1]
 	n := &declaration.Node{Line: first.line + 1}
 	isTyped := !slices.ContainsFunc(tokens[:len(tokens)-1], func(each *token) bool { // as Go and KCL name a type
-		return each.is("if", "else", "or") || !each.isWord() && !each.is("[", "&", "*") && (!each.is("{") || each.inner != nil)
+		return each.is("if", "else", "or") ||
+			!each.isWord() && !each.is("[", "&", "*") && (!each.is("{") || each.inner != nil)
 	})
 	switch name, _ := keyIn(tokens); {
 	case depth > deepest:
@@ -89,7 +90,8 @@ func (t *Text) value(tokens []*token, depth int) *declaration.Node {
 			n.Children = append(n.Children, item)
 		}
 	case last.is("{") && len(last.inner) == 1 && last.inner[0].is("{"): // a template's action
-	case last.is("{") && isTyped && !first.is("$"), last.is("(") && len(tokens) == 2 && modelName.MatchString(first.text):
+	case last.is("{") && isTyped && !first.is("$"),
+		last.is("(") && len(tokens) == 2 && modelName.MatchString(first.text):
 		return t.object(last, depth)
 	case len(tokens) == 1:
 		if n.Literal = t.scalar(first); n.Literal != nil {

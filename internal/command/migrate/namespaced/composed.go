@@ -67,7 +67,8 @@ func (p *Pair) Counterpart(base *jsontree.Node, open []fieldpath.Path) (*jsontre
 		return slices.ContainsFunc(open, func(path fieldpath.Path) bool { return path.StartsWith(setting) })
 	}
 	mayOrphan := isOpen(DeletionPath) || DeletionPath.In(base).Text() == string(policy.DeletionOrphan)
-	if mayOrphan && isOpen(policiesPath) || isOpen(DeletionPath) && !policycheck.Of(base).Equal(policy.Set{policy.All}) {
+	if mayOrphan && isOpen(policiesPath) ||
+		isOpen(DeletionPath) && !policycheck.Of(base).Equal(policy.Set{policy.All}) {
 		m.find(finding.UnclearPolicy, policycheck.Path, "the namespaced kind has no deletionPolicy, and what that "+
 			"means beside these policies depends on the composite; say it all in managementPolicies")
 	}

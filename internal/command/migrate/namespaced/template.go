@@ -70,7 +70,8 @@ func WithCounterparts(old, rewritten string) (string, error) {
 }
 
 func inMetadata(root *declaration.Node, name string) []*declaration.Node {
-	return xslices.FlatMap(root.Named("metadata"), func(n *declaration.Node) []*declaration.Node { return n.Named(name) })
+	named := func(n *declaration.Node) []*declaration.Node { return n.Named(name) }
+	return xslices.FlatMap(root.Named("metadata"), named)
 }
 
 func withoutLabels(text string) (string, error) {
