@@ -144,12 +144,12 @@ func TestMigrateFindsTheOverlaysOfAFileInItsRepository(t *testing.T) {
 	t.Chdir(t.TempDir())
 	testkit.Write(t, ".git", "HEAD", "")
 	testkit.Write(t, "base", "a.yaml", oldWidget)
-	const patches = "patches: [{target: {version: v1beta1}, patch: '{kind: Any, metadata: {name: any}}'}]"
+	const patches = "patches: [{target: {version: v1beta1}, patch: '[]'}]"
 	testkit.Write(t, "other", "flux.yaml", "{kind: Kustomization, spec: {path: ./elsewhere, "+patches+"}}")
 	migrate(t, exitClean, "", "base/a.yaml")
 	testkit.Write(t, "prod", "kustomization.yaml", "resources: [../base/a.yaml]\n"+patches)
 	t.Chdir("base")
-	testkit.Contains(t, migrate(t, exitFindings, "", "--write", "a.yaml").stderr, "add ../prod/kustomization.yaml to the paths")
+	testkit.Contains(t, migrate(t, exitFindings, "", "--write", "a.yaml").stderr, "prod/kustomization.yaml:2 selects it")
 	if testkit.Read(t, "a.yaml") != oldWidget {
 		t.Error("the base has moved alone")
 	}

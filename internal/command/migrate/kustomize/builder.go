@@ -114,6 +114,9 @@ func (b *builder) run() (objects []string, err error) {
 // briefly leaves out the folders that kustomize has gone through on the way to an error, and the text of a patch.
 func briefly(err error) error {
 	text, _, _ := strings.Cut(err.Error(), " from [patch: ")
+	if strings.HasSuffix(text, "file is not directory") { // it tries a file that it cannot read as a folder
+		text, _, _ = strings.Cut(text, "': must build at directory")
+	}
 	if at := max(strings.LastIndex(text, "': "), strings.LastIndex(text, "`: ")); at >= 0 {
 		text = text[at+len("': "):]
 	}
