@@ -7,10 +7,15 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/convgen/convgen/internal/command/migrate/declaration"
 	"github.com/convgen/convgen/internal/command/migrate/helm"
+	"github.com/convgen/convgen/internal/command/migrate/kustomize"
 	"github.com/convgen/convgen/internal/command/migrate/mention"
+	"github.com/convgen/convgen/internal/file/rewrite"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/support/xslices"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // joinCharts makes a unit of each Helm chart.
@@ -45,7 +50,8 @@ func (r *run) migrateChart(
 	folder string, members map[string]bool, byName func() map[string]string,
 ) (map[string]*outcome, error) {
 	files, err := helm.Migrate(folder, helm.Options{
-		Migration: migrator{r, folder}, Values: r.Values, MayDeclare: r.mayDeclare,
+		Migration: chartMigrator{migrator{r, folder}, r.overlays.Reach(filepath.Join(folder, "Chart.yaml"), true)},
+		Values:    r.Values, MayDeclare: r.mayDeclare,
 		MayChange: func(path string) bool { return members[path] },
 		Find:      func(name string) string { return byName()[name] },
 	})
@@ -66,6 +72,29 @@ func (r *run) migrateChart(
 		outcomes[f.Path] = o
 	}
 	return outcomes, err
+}
+
+// chartMigrator holds back what a post-renderer patches by its version, since Helm's output is not kustomize's to prove.
+type chartMigrator struct {
+	migrator
+	reach *kustomize.Reach
+}
+
+func (m chartMigrator) Migrate(manifest declaration.Manifest) (*jsontree.Node, finding.List, error) {
+	old := manifest.Value
+	next, found, err := m.migrator.Migrate(manifest)
+	patches := m.reach.PatchesOfKind(resource.TypeOf(old))
+	if err != nil || patches == nil || jsontree.Equal(old, next) {
+		return next, found, err
+	}
+	s := &source{File: File{Path: m.file}, reach: m.reach}
+	o := &object{source: s, document: &rewrite.Document{}, value: old, changes: true, successors: []successor{{value: next}}}
+	reasons, err := m.patchDependencies(o, patches)
+	if reasons == nil {
+		return next, found, err
+	}
+	m.holdBack(o, reasons, 0)
+	return old, s.found, err
 }
 
 // mayDeclare reports whether a text has a group of the catalog, or is a kind's name with what computes its group.

@@ -70,6 +70,9 @@ func NewIndex() *Index {
 }
 
 func (x *Index) register(o *overlay) {
+	if o.charts { // wherever it is in the repository
+		x.ofCharts = append(x.ofCharts, o)
+	}
 	x.all = append(x.all, o)
 	o.assign(stage{})
 	for _, path := range slices.Concat(o.resources, o.components) {
@@ -95,8 +98,6 @@ func (x *Index) Close() {
 		case isLoose && x.named[file]:
 		case isLoose || o.open || isOrphan && !o.charts:
 			x.unbound = append(x.unbound, o)
-		case o.charts:
-			x.ofCharts = append(x.ofCharts, o)
 		}
 	}
 }

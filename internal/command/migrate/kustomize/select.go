@@ -68,10 +68,8 @@ func Matches(pattern, text string) bool {
 	return isVariable || compiled == (*regexp.Regexp)(nil) || compiled.(*regexp.Regexp).MatchString(text)
 }
 
-// Patches returns those that may select an object in some version. Namespaces are left aside.
-func (r *Reach) Patches(object *jsontree.Node) []*Patch {
-	t, metadata := resource.TypeOf(object), object.Get("metadata")
-	var ofKind []*Patch
+// PatchesOfKind returns those that may select an object whose name and labels are not known.
+func (r *Reach) PatchesOfKind(t resource.Type) (ofKind []*Patch) {
 	for _, o := range r.overlays {
 		for _, p := range o.patches {
 			if Matches(p.target.kind, t.Kind) && Matches(p.target.group, t.Group) {
@@ -79,7 +77,13 @@ func (r *Reach) Patches(object *jsontree.Node) []*Patch {
 			}
 		}
 	}
-	name := metadata.Get("name").Text()
+	return ofKind
+}
+
+// Patches returns those that may select an object in some version. Namespaces are left aside.
+func (r *Reach) Patches(object *jsontree.Node) []*Patch {
+	t, metadata := resource.TypeOf(object), object.Get("metadata")
+	name, ofKind := metadata.Get("name").Text(), r.PatchesOfKind(t)
 	isNamed := func(p *Patch) bool { return r.mayBeNamed(p.target.name, name) }
 	isRenamed := slices.ContainsFunc(ofKind, func(p *Patch) bool { return p.renames && isNamed(p) })
 	return xslices.Filter(ofKind, func(p *Patch) bool {
