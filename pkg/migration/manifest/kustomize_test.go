@@ -60,6 +60,7 @@ func TestWhatMustChangeWithAnObjectIsInTheRun(t *testing.T) {
 		{"base", []string{"prod/disk.yaml", "- {op: add, path: /spec/forProvider/size, value: 1}"}, "base/db.yaml", ""},
 		{"base prod", sharing, "", "add dev/db.yaml to the paths"},
 		{"base prod dev/db.yaml", sharing, baseAndPatch + " dev/db.yaml", ""},
+		{".", []string{"prod/kustomization.yaml", "resources: [../base]\npatches: [{path: disk.yaml, target: {name: '${NAME}'}}]"}, "", "no longer apply"},
 		{".", []string{".gitignore", "disk.yaml\n"}, "", "add prod/disk.yaml to the paths"},
 	} {
 		t.Run(c.paths, func(t *testing.T) {

@@ -35,6 +35,9 @@ func (f *Family) obstacle(s *site) string {
 		if failed := f.failureOf(p); failed != nil {
 			return failed.String() + "; correct that, or " + bothByHand
 		}
+		if p.isUnseen() {
+			return fmt.Sprintf("its target at %s has a placeholder; %s", p.At, bothByHand)
+		}
 		if o := f.unbuilt[p]; o != nil && o.Unbuilt != "" {
 			return fmt.Sprintf("it may also select %s, and %s; correct that, or %s", o, o.Unbuilt, bothByHand)
 		} else if o != nil {

@@ -43,14 +43,13 @@ func (f *Family) Build() {
 		}
 		var failed *root
 		for _, p := range o.patches {
-			if !isBuilder[p.overlay] || p.form == aVariable {
+			if !isBuilder[p.overlay] || p.isUnseen() {
 				o.Unseen = append(o.Unseen, p)
 				continue
 			}
 			if _, known := failures[p]; !known {
-				failures[p] = f.failureOf(p)
-				for _, other := range f.group(p).patches() {
-					f.failureOf(other)
+				for _, each := range f.group(p).patches() {
+					failures[each] = f.failureOf(each)
 				}
 			}
 			if failed == nil {

@@ -64,8 +64,15 @@ func Matches(pattern, text string) bool {
 		compiled, _ = regexp.Compile("^(?:" + pattern + ")$")
 		patterns.Store(pattern, compiled)
 	}
-	isVariable := strings.Contains(pattern, "${") || strings.Contains(pattern, "{{")
-	return isVariable || compiled == (*regexp.Regexp)(nil) || compiled.(*regexp.Regexp).MatchString(text)
+	return isVariable(pattern) || compiled == (*regexp.Regexp)(nil) || compiled.(*regexp.Regexp).MatchString(text)
+}
+
+func isVariable(text string) bool { return strings.Contains(text, "${") || strings.Contains(text, "{{") }
+
+// isUnseen reports whether a build hides what a patch does: it has no variables, and does not fill in placeholders.
+func (p *Patch) isUnseen() bool {
+	s := p.target
+	return p.form == aVariable || isVariable(s.group+s.version+s.kind+s.name+s.namespace+s.labels+s.annotations)
 }
 
 // PatchesOfKind returns those that may select an object whose name and labels are not known.

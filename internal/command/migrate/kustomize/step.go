@@ -71,9 +71,9 @@ func (s step) follow(path fieldpath.Path, in *jsontree.Node) fieldpath.Path {
 		case u == nil:
 		case slices.Equal(rest, singlePolicy) && u.New.Exactly(rest) == nil && u.New.Exactly(policies) != nil:
 			to = to[:depth].With(policies...)
-		case u.IsBehind() && u.Old.Exactly(rest) != nil:
+		case u.IsBehind():
 			trip := u.Trip(rest)
-			if trip.Surplus || u.New.Exactly(trip.To) == nil {
+			if trip.Surplus || u.Old.Exactly(rest) != nil && u.New.Exactly(trip.To) == nil {
 				return nil
 			}
 			to = to[:depth].With(trip.To...)
