@@ -2,8 +2,8 @@ package manifest
 
 import (
 	"maps"
-	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/convgen/convgen/internal/command/migrate/kustomize"
@@ -110,7 +110,7 @@ func (f *family) addObjects(members *kustomize.Family, s source) error {
 			patches := f.patchesOf(o)
 			// A patch may bring what is old to an object that has the target's version.
 			mayGainOld := isComposition(o.value) || isKubernetesObject(o.value) ||
-				slices.ContainsFunc(patches, func(p *kustomize.Patch) bool { return hasSinglePolicy.MatchString(p.Body) })
+				slices.ContainsFunc(patches, hasSinglePolicy)
 			buildsOld := func(b kustomize.Build) bool {
 				built := b.Run(o.value).Value
 				return built != nil && isOld(built)
@@ -124,7 +124,7 @@ func (f *family) addObjects(members *kustomize.Family, s source) error {
 	})
 }
 
-var hasSinglePolicy = regexp.MustCompile(`managementPolicy"`)
+func hasSinglePolicy(p *kustomize.Patch) bool { return strings.Contains(p.Body, `managementPolicy"`) }
 
 // try returns the new texts of all files, and says of each object whether it moves.
 func (f *family) try(note func(o *kustomize.Object, moves bool)) (kustomize.Texts, error) {

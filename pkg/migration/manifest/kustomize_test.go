@@ -87,6 +87,7 @@ func TestABuildFetchesNothing(t *testing.T) {
 		{base + "generators: [URL]\nvalidators: [URL]\nhelmCharts: [{name: a, repo: URL}]", baseAndPatch, ""},
 		{base + "secretGenerator: [{name: a, files: [URL, b=URL], envs: [URL], env: URL}]", baseAndPatch, "1 resource proven"},
 		{base + "commonAnnotations: {docs: URL}", baseAndPatch, "1 resource proven"},
+		{"resources: [../base" + strings.Repeat(", URL", 3000) + "]\n" + patchesDB, "", "more than 3000 resources"},
 		{base + "components: [URL]", "", "cannot build"},
 		{base + "transformers: [URL]", "", "cannot build"},
 		{base + "configurations: [URL]", "", "cannot build"},

@@ -20,7 +20,16 @@ import (
 	"github.com/convgen/convgen/internal/file/document"
 )
 
-const timeLimit = time.Minute
+const (
+	timeLimit = time.Minute
+	// mostResources bounds the entries of all kustomizations in a build, whose time grows with their square.
+	mostResources = 3000
+)
+
+var (
+	errTimeLimit = fmt.Errorf("it takes more than %v", timeLimit)
+	errTooLarge  = fmt.Errorf("it lists more than %d resources", mostResources)
+)
 
 // builder is the file system of one run of kustomize: the disk with some new texts, and each kustomization prepared.
 type builder struct {
@@ -35,8 +44,9 @@ type builder struct {
 	lenient bool
 
 	// folder is the root's, and overlays are all that it has read.
-	folder   string
-	overlays []*overlay
+	folder    string
+	overlays  []*overlay
+	resources int
 	// isOpen says that resources are left out: remote ones, charts and what plugins generate.
 	isOpen, hasSchema bool
 	// fault is kept, since kustomize takes any error for a missing kustomization.
@@ -86,8 +96,6 @@ func (b *builder) build() ([]string, error) {
 		return nil, errTimeLimit
 	}
 }
-
-var errTimeLimit = fmt.Errorf("it takes more than %v", timeLimit)
 
 func (b *builder) run() (objects []string, err error) {
 	defer func() {

@@ -89,7 +89,9 @@ func (e editor) document(d *rewrite.Document, in place, out *rewrite.Edit) error
 }
 
 // value returns what takes a value's place, which in the new document is at the path to.
-func (e editor) value(old *jsontree.Node, at place, to fieldpath.Path, origins rewrite.Origins) ([]*jsontree.Node, error) {
+func (e editor) value(
+	old *jsontree.Node, at place, to fieldpath.Path, origins rewrite.Origins,
+) ([]*jsontree.Node, error) {
 	if !e.touched[at.key()] {
 		return []*jsontree.Node{old}, nil
 	}

@@ -118,7 +118,7 @@ func (f *Family) object(file string, value *jsontree.Node) *Object {
 
 func (f *Family) file(path string) *manifestFile {
 	if f.files[path] == nil {
-		file := &manifestFile{overlays: f.index.builders(path), chains: f.index.chains(path), upTo: map[*overlay]chain{}}
+		file := &manifestFile{f.index.builders(path), f.index.chains(path), map[*overlay]chain{}}
 		for _, c := range file.chains {
 			for i, o := range c {
 				file.upTo[o] = c[:i+1]

@@ -31,7 +31,8 @@ func (s *site) narrowing(members, others []*use) (attributes []attribute, ok boo
 		for _, u := range members {
 			values[a.of(u)] = true
 		}
-		if rest := xslices.Filter(others, func(u *use) bool { return values[a.of(u)] }); isNeeded || len(rest) < len(others) {
+		rest := xslices.Filter(others, func(u *use) bool { return values[a.of(u)] })
+		if isNeeded || len(rest) < len(others) {
 			attributes, others = append(attributes, a), rest
 		}
 	}

@@ -31,6 +31,9 @@ func (b *builder) prepare(folder string, content []byte, isGenerated bool) ([]by
 		return nil, fmt.Errorf("%s: %w", fileIn(folder), err)
 	}
 	own.FixKustomization()
+	if b.resources += len(own.Resources); b.resources > mostResources {
+		return nil, errTooLarge
+	}
 	k, layers := own.Kustomization, []layer{own}
 	if b.root.folder == "" && folder == b.folder {
 		added, err := b.deploy(&k)

@@ -35,8 +35,8 @@ func (f *Family) Prove(texts Texts) bool {
 		for _, o := range xslices.Filter(xslices.Unique(suspects[i]), func(o *Object) bool { return o.Moves }) {
 			problem := fmt.Sprintf("it stays as it is, since with it migrated, the overlay at %s would %s",
 				each.root.at, each.problem)
-			o.Moves = false
-			o.Found = append(o.Found, finding.ProofFailed.At(finding.Place{Path: each.path.String()}, problem, bothByHand))
+			found := finding.ProofFailed.At(finding.Place{Path: each.path.String()}, problem, bothByHand)
+			o.Moves, o.Found = false, append(o.Found, found)
 		}
 	}
 	return failures == nil
@@ -53,7 +53,8 @@ func (f *Family) failuresOf(r *root, texts Texts) (failures []failure) {
 		got, _ := jsontree.Parse(text)
 		want, _ := jsontree.Parse(out.json)
 		if o.Moves {
-			want = withoutSpare(f.converter.convert(want), func(path fieldpath.Path, _ int) bool { return path.In(got) == nil })
+			isMissing := func(path fieldpath.Path, _ int) bool { return path.In(got) == nil }
+			want = withoutSpare(f.converter.convert(want), isMissing)
 		} else if text == out.json || texts[o.id.file] != nil && slices.Contains(deployers, o.id.kind) {
 			continue
 		}
@@ -106,9 +107,12 @@ func (f *Family) suspectsOf(each failure) []*Object {
 // Close lets go of all but what the objects say of themselves, and tells each patch which kinds it still selects.
 func (f *Family) Close() {
 	for _, e := range xslices.FlatMap(f.groups, func(g *group) []edit { return g.edits }) {
-		for i := 0; e.site != nil && i < len(e.site.all); i++ {
-			if e.site.all[i].narrowed = e.first.selects[byKind.name]; e.first.inline != "" {
-				e.site.all[i].narrowed = "^$" // it no longer names the file
+		if e.site == nil || !f.converter.MayEdit(e.site.body.file) { // only the family's own files wait for this
+			continue
+		}
+		for _, p := range e.site.all {
+			if p.narrowed = e.first.selects[byKind.name]; e.first.inline != "" {
+				p.narrowed = "^$" // it no longer names the file
 			}
 		}
 	}

@@ -80,7 +80,8 @@ func (f *Family) plan(g *group) (edits []edit) {
 		}
 		if problem != "" {
 			needy := append(xslices.Filter(uses, (*use).changesSelection), misfits...)
-			if here := xslices.Filter(needy, func(u *use) bool { return slices.Contains(s.all, u.Patch) }); here != nil {
+			here := xslices.Filter(needy, func(u *use) bool { return slices.Contains(s.all, u.Patch) })
+			if here != nil {
 				needy = here
 			}
 			return holdAll(needy, problem)

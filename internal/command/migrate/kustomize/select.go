@@ -45,7 +45,8 @@ func selectorByName(body node) selector {
 
 func (s selector) typed() *types.Selector {
 	typed := &types.Selector{LabelSelector: s.labels, AnnotationSelector: s.annotations}
-	typed.Group, typed.Version, typed.Kind, typed.Name, typed.Namespace = s.group, s.version, s.kind, s.name, s.namespace
+	typed.Group, typed.Version, typed.Kind = s.group, s.version, s.kind
+	typed.Name, typed.Namespace = s.name, s.namespace
 	return typed
 }
 
@@ -67,7 +68,9 @@ func Matches(pattern, text string) bool {
 	return isVariable(pattern) || compiled == (*regexp.Regexp)(nil) || compiled.(*regexp.Regexp).MatchString(text)
 }
 
-func isVariable(text string) bool { return strings.Contains(text, "${") || strings.Contains(text, "{{") }
+func isVariable(text string) bool {
+	return strings.Contains(text, "${") || strings.Contains(text, "{{")
+}
 
 // isUnseen reports whether a build hides what a patch does: it has no variables, and does not fill in placeholders.
 func (p *Patch) isUnseen() bool {

@@ -128,7 +128,8 @@ func differences(at fieldpath.Path, got, want *jsontree.Node) (paths []fieldpath
 		for i, item := range want.Items() {
 			paths = append(paths, differences(at.Item(i), got.Item(i), item)...)
 		}
-	case want == nil && isHollow(got) && (slices.Contains(at, initProvider) || slices.Index(at, forProvider) == len(at)-1):
+	case want == nil && isHollow(got) &&
+		(slices.Contains(at, initProvider) || slices.Index(at, forProvider) == len(at)-1):
 		// upjet merges the same with it, whereas an empty block in forProvider may turn a feature on.
 	case !jsontree.Equal(got, want):
 		paths = append(paths, at)
@@ -146,7 +147,7 @@ func isHollow(value *jsontree.Node) bool {
 	return value.Kind() == jsontree.Object
 }
 
-// withoutSpare removes from a value those hollow blocks in initProvider that may go. It gives the depth of initProvider.
+// withoutSpare removes from a value the hollow blocks in initProvider that may go, which is at some depth.
 func withoutSpare(value *jsontree.Node, mayGo func(path fieldpath.Path, initProvider int) bool) *jsontree.Node {
 	fieldpath.Path{}.Walk(value, func(path fieldpath.Path, inner *jsontree.Node) bool {
 		last, at := len(path)-1, slices.Index(path, initProvider)
