@@ -77,8 +77,8 @@ func (r *repository) fields(block string, chance int) *jsontree.Node {
 	return r.parse("{" + strings.Join(slices.DeleteFunc(values, func(string) bool { return r.IntN(100) >= chance }), ", ") + "}")
 }
 
-func (r *repository) object(kind, name string, chance int) *jsontree.Node {
-	object := r.parse("{apiVersion: demo.convgen.dev/v1beta1, kind: " + kind + ", metadata: {name: " + name + "}}")
+func (r *repository) object(name string, chance int) *jsontree.Node {
+	object := r.parse("{apiVersion: demo.convgen.dev/v1beta1, kind: DB, metadata: {name: " + name + "}}")
 	for _, block := range []string{"forProvider", "initProvider"} {
 		if fields := r.fields(block, chance); fields.Len() > 0 || block == "forProvider" {
 			object.Block("spec").Set(block, fields)
@@ -92,7 +92,7 @@ func (r *repository) selector() string {
 }
 
 func (r *repository) mergePatch() *jsontree.Node {
-	patch := r.object("DB", r.pick("one", "two"), 25)
+	patch := r.object(r.pick("one", "two"), 25)
 	spec := patch.Get("spec")
 	switch r.IntN(8) {
 	case 0:
@@ -109,7 +109,7 @@ func (r *repository) mergePatch() *jsontree.Node {
 
 // somePath returns a path in the spec of a random object, and its value.
 func (r *repository) somePath(separator string, isScalar bool) (string, *jsontree.Node) {
-	object := r.object("DB", "any", 90)
+	object := r.object("any", 90)
 	var paths []fieldpath.Path
 	fieldpath.Of("spec").Walk(object.Get("spec"), func(path fieldpath.Path, value *jsontree.Node) bool {
 		if !isScalar || value.Kind() == jsontree.String {
@@ -195,7 +195,7 @@ func (r *repository) write(folder string) {
 var overlayFolders = []string{"base", "dev", "prod", "eu"}
 
 func (r *repository) fill() {
-	testkit.Write(r.t, r.folder, "base/all.yaml", r.text(r.object("DB", "one", 70))+"---\n"+r.text(r.object("DB", "two", 70))+
+	testkit.Write(r.t, r.folder, "base/all.yaml", r.text(r.object("one", 70))+"---\n"+r.text(r.object("two", 70))+
 		"---\n{apiVersion: demo.convgen.dev/v1beta1, kind: Single, metadata: {name: single}, spec: {forProvider: {}}}\n"+
 		"---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: site}, data: {a: b}}\n")
 	r.kustomizations = map[string]*jsontree.Node{

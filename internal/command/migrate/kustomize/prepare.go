@@ -23,6 +23,8 @@ type layer struct {
 
 // prepare returns a kustomization that builds the same objects, but names only what is
 // on this disk, and has none of the deprecated fields that kustomize prints warnings for.
+//
+//nolint:staticcheck // users' kustomizations have the deprecated fields
 func (b *builder) prepare(folder string, content []byte, isGenerated bool) ([]byte, error) {
 	own := layer{overlay: cmp.Or(b.index.byFolder[folder], &overlay{})}
 	if isGenerated {
@@ -124,6 +126,8 @@ func (b *builder) keepLocal(folder string, k *types.Kustomization) error {
 }
 
 // patches returns the entries of patchesStrategicMerge and of patches, each with one document.
+//
+//nolint:staticcheck // users' kustomizations have the deprecated fields
 func (b *builder) patches(folder string, layers []layer) (all []types.Patch, err error) {
 	add := func(l layer, at stage, entry types.Patch) {
 		entries, failure := b.documentsOf(folder, entry)

@@ -30,6 +30,8 @@ type deployment struct {
 }
 
 // deploy edits the kustomization at the root's path, as Flux and Argo CD do, and returns the patches that they append.
+//
+//nolint:staticcheck // users' kustomizations have the deprecated fields
 func (b *builder) deploy(k *types.Kustomization) (added layer, err error) {
 	in, err := b.texts.documentAt(*b.root.settings)
 	if err != nil {
@@ -77,7 +79,7 @@ func (b *builder) manifestsIn(folder string) (paths []string) {
 		case slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(path)) && b.hasOnlyObjects(path):
 			paths = append(paths, relative)
 		}
-		return nil
+		return nil //nolint:nilerr // the run reports a folder that cannot be read
 	})
 	return paths
 }

@@ -33,6 +33,8 @@ func (t transformer) config() *jsontree.Node {
 }
 
 // transformers returns patchesJson6902, replacements and transformers, in that order, all as inline configs.
+//
+//nolint:staticcheck // users' kustomizations have the deprecated fields
 func (b *builder) transformers(folder string, layers []layer) (texts []string, err error) {
 	var configs []*jsontree.Node
 	add := func(l layer, at stage, own ...*jsontree.Node) {
