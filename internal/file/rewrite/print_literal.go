@@ -12,7 +12,8 @@ import (
 // changesBlockScalar reports whether a draft is another text for a block scalar, as a patch or a program gets.
 func (d *draft) changesBlockScalar() bool {
 	return !d.whole && !d.copied && d.from.isBlockScalar() && d.want.Kind() == jsontree.String &&
-		strings.Contains(d.from.text, "\n")
+		strings.Contains(d.from.text, "\n") &&
+		strings.HasSuffix(d.from.value.Text(), "\n") == strings.HasSuffix(d.want.Text(), "\n") // as its header says
 }
 
 // changedBlockScalar keeps the header, and the lines that do not change. A folded one becomes literal.
