@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"errors"
-	"path/filepath"
 	"strings"
 
 	"github.com/convgen/convgen/internal/command/migrate/composite"
@@ -48,14 +47,4 @@ func proveInlineKCL(e *editor, composition *jsontree.Node, programs []*program) 
 		all, p.Found = append(all, shown...), append(p.Found, found...)
 	}
 	return all, nil
-}
-
-// compositesOfFunction returns those of the Compositions that call a folder, whose name ends that of its function.
-func (r *run) compositesOfFunction(folder string) (all []composite.Composite) {
-	for _, step := range r.composites.Steps() {
-		if strings.HasSuffix(step.Function, filepath.Base(folder)) {
-			all = append(all, r.compositesOf(step.Composition.Read())...)
-		}
-	}
-	return all
 }

@@ -1,21 +1,20 @@
 package manifest
 
 import (
-	"fmt"
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"github.com/convgen/convgen/internal/command/migrate/composite"
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
 	"github.com/convgen/convgen/internal/command/migrate/kcl"
 	"github.com/convgen/convgen/internal/command/migrate/kustomize"
 	"github.com/convgen/convgen/internal/command/migrate/mention"
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/file/rewrite"
-	"github.com/convgen/convgen/internal/model/finding"
-	"github.com/convgen/convgen/internal/support/xslices"
+	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -35,7 +34,7 @@ func (r *run) joinKCL(sources []*source) {
 			continue
 		}
 		if units[root] == nil {
-			members[root] = map[string]bool{}
+			members[root], r.kclRoots = map[string]bool{}, append(r.kclRoots, root)
 			units[root] = &unit{work: func() (map[string]*outcome, error) { return r.migrateKCL(root, members[root]) }}
 		}
 		s.unit, members[root][s.realPath] = units[root], true
@@ -85,56 +84,24 @@ func readKCL(root string) (files []kcl.File) {
 	return files
 }
 
-func (r *run) migrateKCL(root string, members map[string]bool) (map[string]*outcome, error) {
-	files := readKCL(root)
-	if !slices.ContainsFunc(files, func(f kcl.File) bool { return mention.MayName(f.Text) }) {
-		return nil, nil //nolint:nilnil // each file is then searched like any other
-	}
-	p, m := kcl.Read(files, root, r.mentions), migrator{r, root}
-	results, observed, err := declaration.Rewrite([]declaration.Program{p}, nil, m)
-	if err != nil || !observed.IsBehind() && results[0].Plans == nil {
-		return nil, err
-	}
-	paths := xslices.Map(files, func(f kcl.File) string { return filepath.Join(root, filepath.FromSlash(f.Path)) })
-	result, outcomes := results[0], map[string]*outcome{}
-	for i, path := range paths {
-		outcomes[path] = &outcome{what: inKCL, text: p.Texts()[i]}
-		if p.Texts()[i] != files[i].Text && !members[path] {
-			result.Found = append(result.Found, finding.HeldBack.Atf(finding.Place{},
-				"the program stays as it is, since %s must change with it; name that file too", files[i].Path))
+// isFunctionIn reports whether a step without an input calls the function in a folder, as Upbound's projects name it.
+func isFunctionIn(function, folder string) bool {
+	return strings.HasSuffix(function, filepath.Base(folder))
+}
+
+// kclOf reads the function that a step calls, and returns what says how that uses another step's resource.
+func (r *run) kclOf(step *jsontree.Node) func(moved) string {
+	var packages []*kcl.Package
+	for i := 0; i < len(r.kclRoots) && step.Get("input") == nil; i++ {
+		if root := r.kclRoots[i]; isFunctionIn(step.Get("functionRef").Get("name").Text(), root) {
+			packages = append(packages, kcl.Read(readKCL(root), root, r.mentions))
 		}
 	}
-	var shown []*jsontree.Node
-	if !result.IsRefused() {
-		var found finding.List
-		shown, found, err = kcl.Proof{
-			Migration: m, Convert: r.asObserved, Observed: observed,
-			Composites: func() []composite.Composite { return r.compositesOfFunction(root) },
-		}.Run(p)
-		result.Found = append(result.Found, found...)
-	}
-	if result.IsRefused() { // the warnings are of a change that is not made
-		result.Found = append(xslices.Filter(result.Found, finding.Finding.IsError), xslices.Map(result.Plans, p.Listing)...)
-		for i, path := range paths {
-			outcomes[path].text = files[i].Text
+	return func(m moved) (use string) {
+		for _, p := range packages {
+			u, _ := migrator{run: r}.Upgrade(resource.Type{Group: m.Group, Version: m.from, Kind: m.ShortName}) // it was upgraded
+			use = cmp.Or(use, p.UseOf(declaration.Composed{Name: m.name, Upgrade: u}))
 		}
-		result.Plans = nil
+		return use
 	}
-	for _, plan := range result.Plans {
-		index, _ := p.Locate(plan.Root.Line)
-		outcomes[paths[index]].count(plan, plan.IsShownBy(shown))
-	}
-	firstMember := max(slices.IndexFunc(paths, func(path string) bool { return members[path] }), 0)
-	for _, f := range result.Found {
-		index, line := p.Locate(f.Line)
-		if f.Line != 0 && !members[paths[index]] {
-			f.Problem = fmt.Sprintf("%s:%d: %s", files[index].Path, line, f.Problem)
-		}
-		if f.Line == 0 || !members[paths[index]] {
-			index, line = firstMember, 1
-		}
-		f.Line = line
-		outcomes[paths[index]].found = append(outcomes[paths[index]].found, f)
-	}
-	return outcomes, err
 }

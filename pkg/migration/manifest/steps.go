@@ -95,6 +95,8 @@ func (r *run) warnOfUnseenSteps(o *object) {
 type stepCode struct {
 	*mention.Text
 	text string
+	// useInFiles is oldUseOf for the KCL of the step's function.
+	useInFiles func(moved) string
 }
 
 func (r *run) codeOf(step *jsontree.Node, texts ...string) stepCode {
@@ -103,7 +105,7 @@ func (r *run) codeOf(step *jsontree.Node, texts ...string) stepCode {
 		return true
 	})
 	read := r.mentions.Read("", strings.Join(texts, "\n"))
-	return stepCode{read, strings.Join(read.Lines, "\n")}
+	return stepCode{read, strings.Join(read.Lines, "\n"), r.kclOf(step)}
 }
 
 var (
@@ -124,6 +126,9 @@ func (c stepCode) mayReach(name string) bool {
 
 // oldUseOf returns what a step uses of a resource that will not be as it was, or "".
 func (c stepCode) oldUseOf(m moved) string {
+	if use := c.useInFiles(m); use != "" {
+		return use
+	}
 	if !c.mayReach(m.name) {
 		return ""
 	}

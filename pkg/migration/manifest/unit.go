@@ -25,6 +25,9 @@ type outcome struct {
 	found finding.List
 	// settled are the lines of apiVersions that change elsewhere, which the search does not see.
 	settled []int
+	// judged are the lines whose paths need no search, and kinds those that it declares.
+	judged []int
+	kinds  []*kind
 	// isFinal says that the text is meant to name old kinds, and is not searched.
 	isFinal bool
 	tally
@@ -70,10 +73,21 @@ func (r *run) accept(s *source, text *rewrite.Text, o *outcome) error {
 		return nil
 	}
 	err := r.searchRewritten(s, text.Content, o.text, 1)
+	s.kinds = append(s.kinds, o.kinds...)
+	s.dropPaths(o.judged)
 	s.found = slices.DeleteFunc(s.found, func(f finding.Finding) bool {
 		return f.Code == finding.OldMention && slices.Contains(o.settled, f.Line)
 	})
 	return err
+}
+
+// dropPaths forgets the paths on some lines.
+func (s *source) dropPaths(lines []int) {
+	slices.Sort(lines)
+	s.paths = slices.DeleteFunc(s.paths, func(p pathMention) bool {
+		_, isOnOne := slices.BinarySearch(lines, p.line)
+		return isOnOne
+	})
 }
 
 // searchRewritten is searchPart for a text's new form. What it finds has the lines of the old one.

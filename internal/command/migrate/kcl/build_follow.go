@@ -5,6 +5,7 @@ import (
 
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
 	"github.com/convgen/convgen/internal/support/xslices"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // mostSteps bounds the variables and calls that are followed for one declaration. The rest are computed values.
@@ -136,11 +137,17 @@ func (b *builder) variable(use *expr, v *variable, c frame) []*node {
 	case v.kind == configKey && !isPrivate(v.name):
 		c = c.with(guard{obstacle: "it is the value of the field " + v.name + " too"})
 	}
-	return b.annotated(annotation, c.with(guard{variable: v}), func(c frame) []*node {
+	nodes := b.annotated(annotation, c.with(guard{variable: v}), func(c frame) []*node {
 		return b.alternatives(len(definitions), c, func(i int, c frame) []*node {
 			return b.values(definitions[i].args[0], c)
 		})
 	})
+	for _, n := range nodes { // False or "" stands for no value, and a condition keeps it from the resource
+		if n.Form == declaration.Scalar && b.sites[n].value.isFalsy() && len(nodes) > 1 {
+			n.Literal = jsontree.NewNull()
+		}
+	}
+	return nodes
 }
 
 // grown reads a block or a list that statements add to, as one node with all that they may add.

@@ -2,7 +2,6 @@ package kcl
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/convgen/convgen/internal/support/xslices"
 )
@@ -63,65 +62,4 @@ func (call *expr) argumentFor(param *expr) *expr {
 		return nil
 	}
 	return param.args[0]
-}
-
-// isGetter reports whether a lambda is the usual get(value, "a.b.c", default): it splits its second parameter at
-// the dots, and calls itself for the rest.
-func isGetter(lambda *expr) bool {
-	if lambda == nil || len(lambda.params) != 3 {
-		return false
-	}
-	splits, recurs, hasFields := false, false, false
-	lambda.walk(func(e *expr) {
-		hasFields = hasFields || e.is(entryExpr)
-		if !e.is(callExpr) {
-			return
-		}
-		isPath := func(e *expr) bool { return e.is(nameExpr, lambda.params[1].head.text) }
-		isDot := func(e *expr) bool { return e.is(stringExpr) && strings.Trim(e.text, `r"'\[]`) == "." }
-		recurs = recurs || e.callee() == lambda
-		splits = splits || e.head.is(selectorExpr, "split") && slices.ContainsFunc(e.args, isDot) &&
-			(isPath(e.head.head) || isPath(e.args[0]))
-	})
-	return splits && recurs && !hasFields
-}
-
-// getter is a call of such a lambda.
-type getter struct{ value, path, otherwise *expr }
-
-func (p *Package) getterAt(call *expr) (g getter, isOne bool) {
-	if !call.is(callExpr) {
-		return g, false
-	}
-	lambda := call.callee()
-	isOne, isKnown := p.getters[lambda]
-	if !isKnown {
-		isOne = isGetter(lambda)
-		p.getters[lambda] = isOne
-	}
-	if isOne {
-		g = getter{call.argumentFor(lambda.params[0]), call.argumentFor(lambda.params[1]), call.argumentFor(lambda.params[2])}
-	}
-	return g, g.value != nil && g.path != nil && g.otherwise != nil
-}
-
-// steps returns the names in a getter's path, with "" for a computed one. It is nil if the whole is computed.
-func (g getter) steps() (steps []key) {
-	if !g.path.is(stringExpr) {
-		return nil
-	}
-	open, quotes := opening(g.path.text)
-	start, end := g.path.start+len(open), g.path.end-len(quotes)
-	for at := start; at <= end; at++ {
-		isInHole := slices.ContainsFunc(g.path.holes, func(hole span) bool { return hole.contains(span{at, at + 1}) })
-		if at < end && (isInHole || g.path.text[at-g.path.start] != '.') {
-			continue
-		}
-		step := key{span{start, at}, g.path.text[start-g.path.start : at-g.path.start]}
-		if strings.Contains(step.name, "${") {
-			step.name = ""
-		}
-		steps, start = append(steps, step), at+1
-	}
-	return steps
 }

@@ -42,8 +42,8 @@ func (t trace) isWhole() bool { return t.around == nil && t.path == nil }
 type sighting struct {
 	trace
 	at *expr
-	// name is where the text has the last field of a path that is read.
-	name span
+	// field is where the text has the last name of a path that is read.
+	field span
 }
 
 // flow follows resources forwards, to all that reads or changes them. It takes no heed of the order of statements.
@@ -223,18 +223,4 @@ func (f *flow) textOf(e *expr) string {
 		return nodes[0].Literal.Text()
 	}
 	return ""
-}
-
-// showsDots reports whether a computed string is seen to have a dot.
-func (f *flow) showsDots(e *expr) (hasDot bool) {
-	f.builder.steps = 0
-	for _, n := range f.builder.values(e, frame{}) {
-		f.builder.sites[n].value.walk(func(part *expr) {
-			if part.is(stringExpr) {
-				pieces, _ := part.pieces()
-				hasDot = hasDot || strings.Contains(strings.Join(pieces, ""), ".")
-			}
-		})
-	}
-	return hasDot
 }

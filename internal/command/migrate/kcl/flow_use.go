@@ -53,27 +53,6 @@ func (f *flow) argument(e, call *expr, t trace) {
 	}
 }
 
-func (f *flow) get(call *expr, g getter, t trace) {
-	steps := g.steps()
-	if steps == nil && len(t.around) == 2 && t.around[1] == aName && !f.showsDots(g.path) { // get(ocds, name, {})
-		steps = []key{{name: f.textOf(g.path)}}
-	}
-	if steps == nil {
-		f.escape(g.value, t)
-		return
-	}
-	for i, name := range steps {
-		at, isThere := g.path, false
-		if i == len(steps)-1 {
-			at = call
-		}
-		if t, isThere = f.step(at, name, segmentOf(name.name), t); !isThere {
-			return
-		}
-	}
-	f.follow(call, t)
-}
-
 func (f *flow) set(v *variable, t trace) {
 	if v == nil {
 		return

@@ -9,6 +9,7 @@ import (
 
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
 	"github.com/convgen/convgen/internal/command/migrate/mention"
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/xslices"
 )
 
@@ -36,6 +37,10 @@ type Package struct {
 	flow    *flow
 	// rewritten has each file's new text.
 	rewritten []string
+	// observed is what the rewrite was for, planned its plans, and reads lists its edits of reads.
+	observed declaration.Observed
+	planned  map[*declaration.Node]*declaration.Plan
+	reads    finding.List
 }
 
 type file struct {

@@ -83,7 +83,7 @@ func (p *parser) until(closer string, member func() *expr) (members []*expr) {
 	defer p.nested(closer == ")", false)()
 	for !p.isDone() && !p.sees(closer) {
 		members = append(members, member())
-		if !p.takes(",", ";") && !p.sees(closer) && !p.peek(0).isFirst {
+		if !p.takes(",", ";") && !p.sees(closer) && !p.peek(0).isFirst && closer != ")" { // KCL needs none in a call
 			p.fail("a comma or a new line")
 		}
 	}

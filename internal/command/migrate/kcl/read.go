@@ -24,7 +24,7 @@ type subject struct {
 func (r *rewriter) subjectOf(t trace) subject {
 	s := subject{path: t.path}
 	add := func(declared *root) {
-		if plan := r.plans[declared.node]; plan != nil {
+		if plan := r.planned[declared.node]; plan != nil {
 			s.Observed = append(s.Observed, declaration.Composed{Upgrade: plan.Resources[plan.Root]})
 		}
 	}
@@ -84,10 +84,10 @@ func (r *rewriter) editReads() {
 		at   *expr
 		name span
 	}
-	byStep := xslices.GroupBy(r.flow.reads, func(s sighting) step { return step{s.at, s.name} })
+	byStep := xslices.GroupBy(r.flow.reads, func(s sighting) step { return step{s.at, s.field} })
 	for _, s := range r.flow.reads {
-		if all := byStep[step{s.at, s.name}]; all != nil {
-			delete(byStep, step{s.at, s.name})
+		if all := byStep[step{s.at, s.field}]; all != nil {
+			delete(byStep, step{s.at, s.field})
 			r.editRead(all)
 		}
 	}
@@ -127,8 +127,8 @@ func (r *rewriter) editRead(all []sighting) {
 		return
 	}
 	at, path, read := changing.at, changing.path, reads[0]
-	line, source := cmp.Or(changing.name.start, at.start), at
-	if at.is(stringExpr) {
+	line, source := cmp.Or(changing.field.start, at.start), at
+	if r.isPathOfGetter(at) {
 		source = at.around(callExpr)
 	}
 	switch problem := cmp.Or(xslices.Map(reads, func(read declaration.Read) string { return read.Problem })...); {
@@ -139,17 +139,18 @@ func (r *rewriter) editRead(all []sighting) {
 		r.holdAt(line, "%s changes, but this may also read something else"+byHand, path)
 	case read.Wraps:
 		r.holdAt(line, "%s becomes a list"+byHand, path)
-	case read.NewName != "" && (changing.name == span{} || !isWord(read.NewName)):
+	case read.NewName != "" && (changing.field == span{} || !isWord(read.NewName)):
 		r.holdAt(line, "%s is renamed to %s, and its name is computed here"+byHand, path, read.NewName)
 	default:
-		if read.NewName != "" && at.is(stringExpr) || read.NewName != "" && at.is(callExpr) {
-			r.put(changing.name, read.NewName)
+		if read.NewName != "" && source.is(callExpr) {
+			r.put(changing.field, read.NewName)
 		} else if read.NewName != "" {
-			r.rename(changing.name, read.NewName)
+			r.rename(changing.field, read.NewName)
 		}
 		if read.Unwraps && !r.unwrapRead(at) {
 			r.holdAt(line, "%s becomes a block, and this needs the list"+byHand, path)
 		}
+		r.listRead(line, path, read)
 		if changing.root == nil && !changing.isDesired {
 			r.warnOfOldForm(line, path, read.Unwraps)
 		}
@@ -221,5 +222,7 @@ func (r *rewriter) checkMerge(m merge) {
 	if m.at.is(assignmentExpr) && m.carrier == m.at.head {
 		of.path = nil // the patch has the target's path
 	}
-	check(block, of.path)
+	if m.around == nil || block.Children != nil {
+		check(block, of.path)
+	}
 }

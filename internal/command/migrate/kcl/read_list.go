@@ -11,7 +11,7 @@ import (
 func (r *rewriter) unwrapRead(list *expr) bool {
 	g, isGetter := r.getterAt(list)
 	switch {
-	case list.is(stringExpr): // a getter's path cannot go through a list
+	case r.isPathOfGetter(list): // it cannot go through a list
 		return false
 	case list.parent.is(assignmentExpr) && list.parent.head == list: // the value is the declaration's
 		return true

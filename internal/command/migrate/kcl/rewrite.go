@@ -12,9 +12,7 @@ import (
 // rewriter makes the edits of a package's plans.
 type rewriter struct {
 	editor
-	plans    map[*node]*declaration.Plan
-	observed declaration.Observed
-	found    finding.List
+	found finding.List
 
 	// nodesAt has all roots' nodes by the places that spell them, and wanted the edits that each asks for.
 	nodesAt map[place][]*node
@@ -30,16 +28,17 @@ type rewriter struct {
 // Rewrite returns the package's text, of which [Package.Texts] has the files.
 func (p *Package) Rewrite(plans []*declaration.Plan, observed declaration.Observed) (string, finding.List) {
 	p.rewritten = xslices.Map(p.files, func(f *file) string { return p.source(f.span) })
+	p.observed, p.planned, p.reads = observed, map[*node]*declaration.Plan{}, nil
+	for _, plan := range plans {
+		p.planned[plan.Root] = plan
+	}
 	if !observed.IsBehind() && len(plans) == 0 {
 		return p.text, nil
 	}
 	r := &rewriter{
-		editor: editor{Package: p, plain: map[span]string{}}, observed: observed,
-		plans: map[*node]*declaration.Plan{}, nodesAt: map[place][]*node{}, wanted: map[*node][]*request{},
+		editor:  editor{Package: p, plain: map[span]string{}},
+		nodesAt: map[place][]*node{}, wanted: map[*node][]*request{},
 		removed: map[*expr]bool{}, carried: map[span]bool{}, versions: map[*expr]string{},
-	}
-	for _, plan := range plans {
-		r.plans[plan.Root] = plan
 	}
 	r.editReads()
 	r.editDeclarations(plans)
@@ -83,19 +82,4 @@ func (r *rewriter) report(f finding.Finding) {
 	if !slices.ContainsFunc(r.found, func(other finding.Finding) bool { return other.Line == f.Line && other.Code == f.Code }) {
 		r.found = append(r.found, f)
 	}
-}
-
-// Listing is a plan's, with the lines and the names of the files that its edits are in.
-func (p *Package) Listing(plan *declaration.Plan) finding.Finding {
-	f := plan.Listing("KCL", 0)
-	own, _ := p.Locate(f.Line)
-	f.Remedy = strings.Join(xslices.Map(plan.Edits, func(e declaration.Edit) string {
-		index, line := p.Locate(e.Node.Line)
-		step := declaration.Steps([]declaration.Edit{e}, line-e.Node.Line)
-		if index != own {
-			return p.files[index].path + ", " + step
-		}
-		return step
-	}), "; ")
-	return f
 }
