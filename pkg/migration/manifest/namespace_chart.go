@@ -68,7 +68,7 @@ func (c *copier) append(o *outcome, old string) error {
 		return nil
 	}
 	read := c.mentions.Read("", o.text)
-	reasons, err := c.leftIn(stepCode{read, strings.Join(read.Lines, "\n")}, "it", false)
+	reasons, err := c.leftIn(stepCode{Text: read, text: strings.Join(read.Lines, "\n")}, "it", false)
 	if own, _ := namespaced.CompositionsIn(old); strings.Count(old, "pipeline:") < own {
 		reasons = append(reasons, needsPipeline)
 	}

@@ -126,8 +126,8 @@ func (c stepCode) mayReach(name string) bool {
 
 // oldUseOf returns what a step uses of a resource that will not be as it was, or "".
 func (c stepCode) oldUseOf(m moved) string {
-	if use := c.useInFiles(m); use != "" {
-		return use
+	if c.useInFiles != nil && c.useInFiles(m) != "" {
+		return c.useInFiles(m)
 	}
 	if !c.mayReach(m.name) {
 		return ""

@@ -63,3 +63,14 @@ func (call *expr) argumentFor(param *expr) *expr {
 	}
 	return param.args[0]
 }
+
+// isUnused reports whether an offset is in a lambda that a whole program has, and never calls.
+func (p *Package) isUnused(offset int) bool {
+	f := p.fileAt(offset)
+	isAround := func(statement *expr) bool { return statement.contains(span{offset, offset}) }
+	statement := xslices.Find(f.body.args, isAround)
+	if !statement.is(assignmentExpr) || p.folders[f.path].variables["items"] == nil && p.folder != "" {
+		return false
+	}
+	return statement.variable().only().is(lambdaExpr) && statement.variable().uses == nil
+}

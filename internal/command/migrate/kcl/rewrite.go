@@ -72,7 +72,7 @@ func (p *Package) isSound(old *file, text string) bool {
 
 // holdAt says why the program stays as it is. The format's last semicolon starts the remedy.
 func (r *rewriter) holdAt(offset int, format string, args ...any) {
-	if !r.isIgnored(offset) {
+	if !r.isIgnored(offset) && !r.isUnused(offset) {
 		r.report(finding.HeldBack.Atf(finding.Place{Line: r.line(offset)}, "the program stays as it is, since "+format, args...))
 	}
 }
