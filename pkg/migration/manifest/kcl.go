@@ -2,11 +2,14 @@ package manifest
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/convgen/convgen/internal/command/migrate/composite"
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
 	"github.com/convgen/convgen/internal/command/migrate/kcl"
+	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -47,4 +50,28 @@ func proveInlineKCL(e *editor, composition *jsontree.Node, programs []*program) 
 		all, p.Found = append(all, shown...), append(p.Found, found...)
 	}
 	return all, nil
+}
+
+// settleKCL corrects what the search has guessed about a program, if that is KCL.
+func (r *run) settleKCL(o *object, p *program) error {
+	parsed, isKCL := p.parsed.(*kcl.Package)
+	if !isKCL {
+		return nil
+	}
+	s, inFile := o.source, func(line int) int { return o.lineIn(p, line) }
+	if o.document.IsLiteral(o.at.With(p.at...)) {
+		s.dropPaths(xslices.Map(parsed.SettledPaths(), inFile))
+		if settled := xslices.Map(parsed.SettledVersions(), inFile); o.changes || p.Plans == nil {
+			s.found = slices.DeleteFunc(s.found, func(f finding.Finding) bool {
+				return f.Code == finding.OldMention && slices.Contains(settled, f.Line)
+			})
+		}
+	}
+	found, err := parsed.ComputedTypes(migrator{r, s.Path})
+	for _, f := range found {
+		if f.File, f.Line = s.Path, inFile(f.Line); !s.isListed(f.Line) {
+			s.found = append(s.found, f)
+		}
+	}
+	return err
 }

@@ -6,8 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+	"sync"
 
+	"github.com/convgen/convgen/internal/command/migrate/composite"
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
 	"github.com/convgen/convgen/internal/command/migrate/kcl"
 	"github.com/convgen/convgen/internal/command/migrate/kustomize"
@@ -21,6 +22,7 @@ import (
 // joinKCL makes a unit of each KCL module, and of each other folder with KCL in it.
 func (r *run) joinKCL(sources []*source) {
 	roots, members, units := map[string]string{}, map[string]map[string]bool{}, map[string]*unit{}
+	r.kclFunctions = kclFunctions{map[string][]string{}, sync.OnceValue(r.usersOfKCL)}
 	for _, s := range sources {
 		if filepath.Ext(s.Path) != ".k" || s.role != primary || s.isStream || s.unit != nil || r.Namespace != "" {
 			continue
@@ -34,7 +36,8 @@ func (r *run) joinKCL(sources []*source) {
 			continue
 		}
 		if units[root] == nil {
-			members[root], r.kclRoots = map[string]bool{}, append(r.kclRoots, root)
+			name := filepath.Base(root)
+			members[root], r.kclFunctions.roots[name] = map[string]bool{}, append(r.kclFunctions.roots[name], root)
 			units[root] = &unit{work: func() (map[string]*outcome, error) { return r.migrateKCL(root, members[root]) }}
 		}
 		s.unit, members[root][s.realPath] = units[root], true
@@ -68,14 +71,16 @@ func readKCL(root string) (files []kcl.File) {
 		whole := filepath.Join(root, filepath.FromSlash(path))
 		switch {
 		case err != nil || path == ".":
-		case entry.IsDir() && (!isModule || isHidden(entry.Name()) || isOthersFolder(entry.Name()) || isKCLModule(whole)):
+		case entry.IsDir() && (!isModule || isHidden(entry.Name()) || isOthersFolder(entry.Name()) ||
+			isKCLModule(whole)):
 			return fs.SkipDir
 		case entry.Type().IsRegular() && filepath.Ext(path) == ".k":
 			content, err := document.ReadFile(whole)
 			if err != nil || len(content) > mostSearchedSize {
 				break
 			}
-			if text, err := rewrite.Decode(whole, content); err == nil && !mention.LanguageOf(path).IsGenerated(text.Content) {
+			if text, err := rewrite.Decode(whole, content); err == nil &&
+				!mention.LanguageOf(path).IsGenerated(text.Content) {
 				files = append(files, kcl.File{Path: path, Text: text.Content})
 			}
 		}
@@ -84,22 +89,45 @@ func readKCL(root string) (files []kcl.File) {
 	return files
 }
 
-// isFunctionIn reports whether a step without an input calls the function in a folder, as Upbound's projects name it.
-func isFunctionIn(function, folder string) bool {
-	return strings.HasSuffix(function, filepath.Base(folder))
+// kclFunctions are the packages that a step may call.
+type kclFunctions struct {
+	// roots has their folders by name, and users the steps that call each folder.
+	roots map[string][]string
+	users func() map[string][]composite.Step
+}
+
+// calledAs returns the folders whose name ends a function's, as it does in Upbound's projects.
+func (f kclFunctions) calledAs(function string) (roots []string) {
+	for i := range function {
+		roots = append(roots, f.roots[function[i:]]...)
+	}
+	return roots
+}
+
+func (r *run) usersOfKCL() map[string][]composite.Step {
+	users := map[string][]composite.Step{}
+	for _, step := range r.composites.Steps() {
+		for _, root := range r.kclFunctions.calledAs(step.Function) {
+			if step.Folder == "" {
+				users[root] = append(users[root], step)
+			}
+		}
+	}
+	return users
 }
 
 // kclOf reads the function that a step calls, and returns what says how that uses another step's resource.
 func (r *run) kclOf(step *jsontree.Node) func(moved) string {
 	var packages []*kcl.Package
-	for i := 0; i < len(r.kclRoots) && step.Get("input") == nil; i++ {
-		if root := r.kclRoots[i]; isFunctionIn(step.Get("functionRef").Get("name").Text(), root) {
+	for _, root := range r.kclFunctions.calledAs(step.Get("functionRef").Get("name").Text()) {
+		if step.Get("input") == nil {
 			packages = append(packages, kcl.Read(readKCL(root), root, r.mentions))
 		}
 	}
 	return func(m moved) (use string) {
 		for _, p := range packages {
-			u, _ := migrator{run: r}.Upgrade(resource.Type{Group: m.Group, Version: m.from, Kind: m.ShortName}) // it was upgraded
+			// it was upgraded
+			u, _ := migrator{run: r}.Upgrade(resource.Type{Group: m.Group, Version: m.from, Kind: m.ShortName})
 			use = cmp.Or(use, p.UseOf(declaration.Composed{Name: m.name, Upgrade: u}))
 		}
 		return use

@@ -46,7 +46,8 @@ func (r *run) migrateKCL(root string, members map[string]bool) (map[string]*outc
 			return nil, err
 		}
 	}
-	outcomes := p.outcomes(result, shown)
+	computed, err := p.ComputedTypes(migrator{r, root})
+	outcomes := p.outcomes(result, shown, computed)
 	for _, c := range observed { // other files may have their paths
 		if c.Upgrade != nil {
 			k, _ := r.kinds.Find(c.Upgrade.From.Name()) // it was found before
@@ -54,14 +55,14 @@ func (r *run) migrateKCL(root string, members map[string]bool) (map[string]*outc
 			o.kinds = xslices.Unique(append(o.kinds, k))
 		}
 	}
-	return outcomes, nil
+	return outcomes, err
 }
 
 // checkKCL adds what else keeps a rewrite from being made, and returns the objects that prove it.
-func (r *run) checkKCL(p kclPackage, result *declaration.Rewritten, observed declaration.Observed) ([]*jsontree.Node, error) {
-	users := xslices.Filter(r.composites.Steps(), func(step composite.Step) bool {
-		return step.Folder == "" && isFunctionIn(step.Function, p.root)
-	})
+func (r *run) checkKCL(
+	p kclPackage, result *declaration.Rewritten, observed declaration.Observed,
+) ([]*jsontree.Node, error) {
+	users := r.kclFunctions.users()[p.root]
 	compositions := xslices.Map(users, func(user composite.Step) *jsontree.Node { return user.Composition.Read() })
 	reasons := r.usesOfFolder(&gotemplating.Folder{Users: users}, compositions, observed)
 	for i, f := range p.files {
@@ -107,7 +108,9 @@ func (p kclPackage) firstMember() int {
 	return 0
 }
 
-func (p kclPackage) outcomes(result declaration.Rewritten, shown []*jsontree.Node) map[string]*outcome {
+func (p kclPackage) outcomes(
+	result declaration.Rewritten, shown []*jsontree.Node, computed finding.List,
+) map[string]*outcome {
 	outcomes, stays := map[string]*outcome{}, result.IsRefused()
 	for i, f := range p.files {
 		if outcomes[p.path(i)] = (&outcome{what: inKCL, text: f.Text}); !stays {
@@ -122,9 +125,23 @@ func (p kclPackage) outcomes(result declaration.Rewritten, shown []*jsontree.Nod
 		index, _ := p.Locate(plan.Root.Line)
 		outcomes[p.path(index)].count(plan, plan.IsShownBy(shown))
 	}
-	for _, line := range p.Settled() {
+	at := func(line int) (*outcome, int) {
 		index, line := p.Locate(line)
-		outcomes[p.path(index)].judged = append(outcomes[p.path(index)].judged, line)
+		return outcomes[p.path(index)], line
+	}
+	for _, line := range p.SettledPaths() {
+		o, line := at(line)
+		o.judged = append(o.judged, line)
+	}
+	for _, line := range p.SettledVersions() {
+		if o, line := at(line); !stays {
+			o.settled = append(o.settled, line)
+		}
+	}
+	for _, f := range computed {
+		o, line := at(f.Line)
+		f.Line = line
+		o.found = append(o.found, f)
 	}
 	for _, f := range result.Found {
 		index, line := p.Locate(f.Line)

@@ -53,8 +53,7 @@ type run struct {
 	composites   *composite.Index
 	// templateFolders are those that steps run.
 	templateFolders map[stepKey][]*gotemplating.Folder
-	// kclRoots are the folders of KCL packages.
-	kclRoots []string
+	kclFunctions    kclFunctions
 	// live are a cluster's objects. They stay text, since files are migrated in parallel.
 	live      []document.Document
 	liveByKey map[objectKey][]document.Document

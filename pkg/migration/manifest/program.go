@@ -6,7 +6,6 @@ import (
 
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
 	"github.com/convgen/convgen/internal/command/migrate/gotemplating"
-	"github.com/convgen/convgen/internal/command/migrate/kcl"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
@@ -141,8 +140,8 @@ func (r *run) searchPrograms(o *object) error {
 		if err := r.searchRewritten(o.source, old, text, o.lineIn(p, 1)); err != nil {
 			return err
 		}
-		if program, ok := p.parsed.(*kcl.Package); ok && o.document.IsLiteral(o.at.With(p.at...)) {
-			o.source.dropPaths(xslices.Map(program.Settled(), func(line int) int { return o.lineIn(p, line) }))
+		if err := r.settleKCL(o, p); err != nil {
+			return err
 		}
 		for i := earlier; i < len(o.source.found); i++ {
 			f := &o.source.found[i]

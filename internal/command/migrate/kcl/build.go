@@ -2,7 +2,6 @@ package kcl
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
 	"github.com/convgen/convgen/internal/support/xslices"
@@ -34,71 +33,6 @@ func newBuilder(p *Package) *builder {
 		Package: p, tops: map[*expr][]*root{}, sites: map[*node]*site{}, taken: map[*expr]bool{},
 		openTops: map[*expr]bool{}, openVariables: map[*variable]bool{},
 	}
-}
-
-// site is where the text has a node.
-type site struct {
-	// value gives it. It is nil for a block that only a dotted key or the target of an assignment spells.
-	value *expr
-	route
-	// through has all the expressions that give it, from the value outwards.
-	through []*expr
-	// entry has its name as its key-th, and entryRoute leads to that.
-	entry      *expr
-	key        int
-	entryRoute route
-	// home is the config that can take more fields, and models are the schemas that the block is an instance of.
-	home   *expr
-	models []*expr
-	// twins repeat an apiVersion or a kind.
-	twins []*node
-	// isPinned says that an annotation fixes its type, isTarget that the flow edits its name and index,
-	// and isGuess that it is what a spread may give.
-	isPinned, isTarget, isGuess bool
-}
-
-// route is how a declaration gets to an expression.
-type route struct {
-	// trail has the uses that were followed. Only a part of the value is taken from those after the first cut.
-	trail []*expr
-	cut   int
-	// guards must all hold for an edit to change nothing else.
-	guards []guard
-}
-
-// guard has one field set.
-type guard struct {
-	// variable must have no use that is not taken.
-	variable *variable
-	// merged must hold nothing but declarations.
-	merged *expr
-	// obstacle is why there can be no edit.
-	obstacle string
-}
-
-// frame is what is around an expression that is being read.
-type frame struct {
-	route
-	branches []declaration.Branch
-	calls    *binding
-	// opensRoots is false where another declaration is a plain value. In a Composition a base is not.
-	opensRoots, inComposition bool
-}
-
-// binding gives the parameters of a lambda the arguments of one call.
-type binding struct {
-	call  *expr
-	outer *binding
-}
-
-func (c frame) with(g guard) frame {
-	c.guards = append(slices.Clip(c.guards), g)
-	return c
-}
-
-func (c frame) in(branch declaration.Branch) frame {
-	c.branches = append(slices.Clip(c.branches), branch)
-	return c
 }
 
 // alternatives reads each of some expressions, of which one gives the value.
@@ -168,7 +102,8 @@ func (b *builder) spell(e *expr, c frame) []*node {
 		return []*node{n}
 	case e.is(binaryExpr, "+"):
 		n := b.newNode(declaration.List, e, c)
-		if n.Children = append(b.items(e.args[0], c), b.items(e.args[1], c)...); slices.ContainsFunc(n.Children, isShown) {
+		if n.Children = append(b.items(e.args[0], c), b.items(e.args[1], c)...); slices.ContainsFunc(n.Children,
+			isShown) {
 			return []*node{n}
 		}
 	default:
@@ -182,47 +117,6 @@ func (b *builder) spell(e *expr, c frame) []*node {
 func isShown(n *node) bool { return n.Form > declaration.Spread }
 
 func isNull(n *node) bool { return n.Literal.Kind() == jsontree.Null }
-
-var constants = map[string]string{"True": "true", "False": "false", "None": "null", "Undefined": "null"}
-
-// constant returns nil unless e is a scalar that the text shows.
-func (b *builder) constant(e *expr, c frame) *jsontree.Node {
-	switch {
-	case e.is(literalExpr) && constants[e.text] != "":
-		value, _ := jsontree.Parse(constants[e.text])
-		return value
-	case (e.is(literalExpr) || e.is(unaryExpr, "-")) && jsontree.Valid(b.source(e.span)):
-		return jsontree.NewNumber(b.source(e.span))
-	case e.is(stringExpr):
-		if pieces, isSure := e.pieces(); isSure {
-			return b.joined(pieces, e.args, c)
-		}
-	case e.is(binaryExpr, "+") && slices.ContainsFunc(e.args, func(e *expr) bool { return e.is(stringExpr) }):
-		return b.joined(make([]string, 3), e.args, c)
-	case e.is(callExpr) && e.head.is(selectorExpr, "format"):
-		text, isPlain := e.head.head.plainString()
-		if pieces := strings.Split(text, "{}"); isPlain && strings.Count(text, "{") == len(e.args) {
-			return b.joined(pieces, e.args, c)
-		}
-	}
-	return nil
-}
-
-// joined puts strings between pieces of text.
-func (b *builder) joined(pieces []string, between []*expr, c frame) *jsontree.Node {
-	if len(pieces) != len(between)+1 {
-		return nil
-	}
-	text := pieces[0]
-	for i, e := range between {
-		nodes := b.values(e, c)
-		if len(nodes) != 1 || nodes[0].Literal.Kind() != jsontree.String {
-			return nil
-		}
-		text += nodes[0].Literal.Text() + pieces[i+1]
-	}
-	return jsontree.NewString(text)
-}
 
 // members reads the items of a list or the entries of a config.
 func (b *builder) members(all []*expr, c frame, read func(*expr, frame) []*node) []*node {

@@ -145,7 +145,8 @@ func (b *builder) addGuesses(block *node, isRoot bool) {
 			case field.Name == "" || i > at && b.overrides(field) || slices.ContainsFunc(guesses, isSame):
 			case spread.Names != nil && !slices.Contains(spread.Names, field.Name):
 			case !isRoot || field.Name == "spec" || field.Name == "status":
-				guess := &node{Name: field.Name, Form: declaration.Computed, Line: spread.Line, Branches: spread.Branches}
+				guess := &node{Name: field.Name, Form: declaration.Computed, Line: spread.Line,
+					Branches: spread.Branches}
 				guesses, b.sites[guess] = append(guesses, guess), &site{value: b.sites[spread].value, isGuess: true}
 			}
 		}

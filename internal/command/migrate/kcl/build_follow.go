@@ -22,7 +22,8 @@ func (b *builder) follow(e *expr, c frame) (nodes []*node, isFollowed bool) {
 		nodes = b.parameter(v, c.with(guard{variable: v}))
 		return nodes, nodes != nil
 	case v != nil && b.openVariables[v]:
-		if e.inParens().parent.is(binaryExpr, "|", "+") || e.parent.is(spreadExpr) { // the variable has all of its parts
+		if e.inParens().parent.is(binaryExpr, "|", "+") || e.parent.is(spreadExpr) {
+			// the variable has all of its parts
 			b.taken[e] = true
 			return nil, true
 		}
@@ -41,7 +42,8 @@ func (b *builder) follow(e *expr, c frame) (nodes []*node, isFollowed bool) {
 // annotated reads a value whose type is written out.
 func (b *builder) annotated(annotation string, c frame, read func(frame) []*node) []*node {
 	loose := []string{"", "any", "{str:any}", "{str:}", "{:}", "{}"}
-	isLooseList := len(annotation) > 1 && annotation[0] == '[' && slices.Contains(loose, annotation[1:len(annotation)-1])
+	isLooseList := len(annotation) > 1 && annotation[0] == '[' &&
+		slices.Contains(loose, annotation[1:len(annotation)-1])
 	if !isLooseList && !slices.Contains(loose, annotation) {
 		c = c.with(guard{obstacle: "the type " + annotation + " would have to change too"})
 	}
@@ -61,13 +63,15 @@ func (b *builder) parameter(v *variable, c frame) []*node {
 	for bound != nil && bound.call.callee() != param.parent {
 		bound = bound.outer
 	}
-	calls, areAll := callsOf(param.parent)
-	if c.calls = nil; bound != nil {
+	var calls []*expr
+	if bound != nil {
 		calls, c.calls = []*expr{bound.call}, bound.outer
-	} else if !areAll || b.openVariables[v] {
-		return nil
 	} else {
-		b.openVariables[v] = true
+		all, areAll := callsOf(param.parent)
+		if !areAll || b.openVariables[v] {
+			return nil
+		}
+		calls, c.calls, b.openVariables[v] = all, nil, true
 		defer delete(b.openVariables, v)
 	}
 	arguments := xslices.Map(calls, func(call *expr) *expr { return call.argumentFor(param) })
@@ -127,9 +131,12 @@ func (b *builder) variable(use *expr, v *variable, c frame) []*node {
 	}
 	grows := slices.ContainsFunc(definitions, func(d *expr) bool {
 		isInside := func(use *expr) bool { return d.contains(use.span) }
-		return d.text != "=" && !d.is(entryExpr, ":") || len(keysOf(d.head)) != 1 || slices.ContainsFunc(v.uses, isInside)
+		return d.text != "=" && !d.is(entryExpr, ":") || len(keysOf(d.head)) != 1 ||
+			slices.ContainsFunc(v.uses, isInside)
 	})
 	switch {
+	case slices.ContainsFunc(definitions, func(d *expr) bool { return d.parent.is(assignmentExpr) }): // a = b = c
+		return nil
 	case definitions == nil || v.kind == configKey && (grows || len(definitions) > 1):
 		return nil
 	case grows:

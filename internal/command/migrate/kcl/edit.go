@@ -110,7 +110,8 @@ func (r *rewriter) rename(old span, name string) {
 
 // takeFirst gives None for a list that is empty or missing.
 func (r *rewriter) takeFirst(e *expr) {
-	if e.is(binaryExpr) || e.is(ternaryExpr) || e.is(unaryExpr) || e.is(loopExpr) || e.is(parenExpr) && e.annotation != "" {
+	if e.is(binaryExpr) || e.is(ternaryExpr) || e.is(unaryExpr) || e.is(loopExpr) ||
+		e.is(parenExpr) && e.annotation != "" {
 		r.surround(e.span, "(", ")?[0]")
 	} else {
 		r.surround(e.span, "", "?[0]")

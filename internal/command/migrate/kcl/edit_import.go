@@ -65,10 +65,14 @@ func (r *rewriter) renameNestedModels(plan *declaration.Plan) {
 				if !u.IsBehind() || t != u.From || suffix != modelName(from) {
 					continue
 				}
-				to := u.Trip(xslices.Map(from, func(s fieldpath.Segment) fieldpath.Segment { s.Index = 0; return s })).To
+				to := u.Trip(xslices.Map(from, func(s fieldpath.Segment) fieldpath.Segment {
+					s.Index = 0
+					return s
+				})).To
 				if u.New.Exactly(to) != nil {
 					r.versions[model] = u.To.Version
-					r.put(model.name, strings.Replace(prefix, capital(t.Version), capital(u.To.Version), 1)+t.Kind+modelName(to))
+					r.put(model.name, strings.Replace(prefix, capital(t.Version), capital(u.To.Version),
+						1)+t.Kind+modelName(to))
 				}
 			}
 			return true
@@ -102,7 +106,9 @@ func (r *rewriter) editImport(i *imported, added map[string]string) {
 			r.holdAt(i.start, "the package has the models %s, but not %s; generate those, and run again", i.path, path)
 		}
 		alias := added[path]
-		if known := xslices.Find(i.file.imports, func(other *imported) bool { return other.path == path }); known != nil {
+		if known := xslices.Find(i.file.imports, func(other *imported) bool {
+			return other.path == path
+		}); known != nil {
 			alias = known.alias
 		}
 		if alias == "" {
@@ -151,7 +157,8 @@ func (r *rewriter) newAlias(i *imported, version string, isFree bool, added map[
 		}
 	})
 	unique := alias
-	for n := 2; slices.Contains(taken, unique) || i.file.importAs(unique) != nil || r.folders[i.file.path].find(unique) != nil; n++ {
+	for n := 2; slices.Contains(taken, unique) || i.file.importAs(unique) != nil ||
+		r.folders[i.file.path].find(unique) != nil; n++ {
 		unique = alias + "_" + strconv.Itoa(n)
 	}
 	return unique

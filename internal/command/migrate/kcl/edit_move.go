@@ -79,7 +79,8 @@ func (r *rewriter) destination(q *request, block *node, names []string) (_ *addi
 		all := q.beside(block)
 		for _, n := range slices.Backward(all) {
 			s := r.builder.sites[n]
-			if n.Form != declaration.Object || s.home == nil || n.Beyond(q.Node) != nil || !slices.Equal(s.trail, q.trail) {
+			if n.Form != declaration.Object || s.home == nil || n.Beyond(q.Node) != nil ||
+				!slices.Equal(s.trail, q.trail) {
 				continue
 			}
 			a := &addition{home: s.home, names: names}
@@ -88,7 +89,9 @@ func (r *rewriter) destination(q *request, block *node, names []string) (_ *addi
 					return nil, "the text does not show what is merged in there"
 				}
 			}
-			if r.isOverridden(q.tree, n) || len(names) > 1 && slices.ContainsFunc(names, func(n string) bool { return !isWord(n) }) {
+			if r.isOverridden(q.tree, n) || len(names) > 1 && slices.ContainsFunc(names, func(n string) bool {
+				return !isWord(n)
+			}) {
 				return nil, "that block is replaced later"
 			}
 			return a, ""
@@ -119,7 +122,9 @@ func (r *rewriter) move(q *request) (obstacle string) {
 	case r.isOverridden(q.tree, q.Node):
 		return "it is replaced later"
 	}
-	a.moved, a.names = entry, slices.Concat(a.names, xslices.Map(entry.keys[q.key+1:], func(k key) string { return k.name }))
+	a.moved, a.names = entry, slices.Concat(a.names, xslices.Map(entry.keys[q.key+1:], func(k key) string {
+		return k.name
+	}))
 	parts := []*expr{entry.args[0]}
 	for e := entry; !e.parent.contains(a.home.span); e = e.parent {
 		switch outer := e.parent; {

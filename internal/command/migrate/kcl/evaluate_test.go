@@ -90,7 +90,8 @@ func (env *environment) each(members []*expr, visit func(*environment, *expr)) {
 			clause := m.args[1]
 			for _, item := range env.value(clause.head).([]any) {
 				inner := env.inner()
-				if inner.values[clause.params[0].text] = item; clause.args == nil || isTrue(inner.value(clause.args[0])) {
+				if inner.values[clause.params[0].text] = item; clause.args == nil ||
+					isTrue(inner.value(clause.args[0])) {
 					visit(inner, m.args[0])
 				}
 			}
@@ -114,7 +115,8 @@ var modelPath = regexp.MustCompile(`^models\.dev\.convgen\.demo\.(\w+)$`)
 func (env *environment) config(e *expr) any {
 	var d any = newDict()
 	if e.head != nil {
-		d.(*dict).values["apiVersion"] = "demo.convgen.dev/" + modelPath.FindStringSubmatch(env.file.importAs(e.head.head.text).path)[1]
+		d.(*dict).values["apiVersion"] = "demo.convgen.dev/" +
+			modelPath.FindStringSubmatch(env.file.importAs(e.head.head.text).path)[1]
 		d.(*dict).values["kind"] = e.head.text
 	}
 	env.inner().each(e.args, func(env *environment, m *expr) {

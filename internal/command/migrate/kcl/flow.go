@@ -91,10 +91,12 @@ func (f *flow) followObserved() {
 		for _, name := range []string{"ocds", "dcds"} {
 			t := trace{isDesired: composedBy[name], around: []string{"Resource", aName}}
 			switch {
-			case e.is(callExpr) && e.head.is(nameExpr, "option") && e.args != nil && strings.Contains(e.args[0].text, "params"):
+			case e.is(callExpr) && e.head.is(nameExpr, "option") && e.args != nil &&
+				strings.Contains(e.args[0].text, "params"):
 				f.isStart[e] = true
 				f.follow(e, t.inside(name))
-			case e.is(selectorExpr, name) && e.from == nil, e.is(nameExpr, name, "_"+name) && isOpenParameter(e.variable()):
+			case e.is(selectorExpr, name) && e.from == nil, e.is(nameExpr, name, "_"+name) &&
+				isOpenParameter(e.variable()):
 				f.isStart[e] = true
 				f.follow(e, t)
 			}
@@ -128,7 +130,8 @@ func (f *flow) follow(e *expr, t trace) {
 	}
 	f.seen[v], f.isReached[e] = true, true
 	f.isObserved[e] = f.isObserved[e] || t.root == nil && t.isWhole()
-	if t.root == nil || t.path == nil || !f.builder.taken[e] || !e.is(selectorExpr) || e.from != nil { // else it is nodes
+	if t.root == nil || t.path == nil || !f.builder.taken[e] || !e.is(selectorExpr) || e.from != nil {
+		// else it is nodes
 		f.onward(e, e.parent, t)
 	}
 }

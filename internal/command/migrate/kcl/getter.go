@@ -40,7 +40,8 @@ func (p *Package) getterAt(call *expr) (g getter, isOne bool) {
 		p.getters[lambda] = isOne
 	}
 	if isOne {
-		g = getter{call.argumentFor(lambda.params[0]), call.argumentFor(lambda.params[1]), call.argumentFor(lambda.params[2])}
+		g = getter{call.argumentFor(lambda.params[0]), call.argumentFor(lambda.params[1]),
+			call.argumentFor(lambda.params[2])}
 	}
 	return g, g.value != nil && g.path != nil && g.otherwise != nil
 }
@@ -81,7 +82,7 @@ func (f *flow) getPath(call *expr, g getter, steps []key, t trace) {
 	f.follow(call, t)
 }
 
-// pathsOf returns the paths that a string may be. A computed name is "", and one has a span if only it is spelled there.
+// pathsOf returns the paths that a string may be. A computed name is "". A name that can be edited has a span.
 func (f *flow) pathsOf(e *expr, c frame) (paths [][]key) {
 	for _, n := range f.builder.values(e, c) {
 		switch s := f.builder.sites[n]; {

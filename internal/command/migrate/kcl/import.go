@@ -66,7 +66,9 @@ func (p *Package) findImports(catalog *mention.Catalog) {
 	known := map[string]models{}
 	for _, f := range p.files {
 		for _, i := range f.imports {
-			if place := xslices.Find(f.places(i.path), func(place string) bool { return p.folders[place] != nil }); place != "" {
+			if place := xslices.Find(f.places(i.path), func(place string) bool {
+				return p.folders[place] != nil
+			}); place != "" {
 				i.scope = p.folders[place]
 				continue
 			}

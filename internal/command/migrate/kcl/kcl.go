@@ -117,7 +117,9 @@ func (p *Package) Declarations() (nodes []*declaration.Node) {
 func (p *Package) NameOf(n *declaration.Node) string {
 	blocks := []*declaration.Node{n}
 	for _, name := range []string{"metadata", "annotations"} {
-		blocks = append(blocks, xslices.FlatMap(blocks, func(b *declaration.Node) []*declaration.Node { return b.Named(name) })...)
+		blocks = append(blocks, xslices.FlatMap(blocks, func(b *declaration.Node) []*declaration.Node {
+			return b.Named(name)
+		})...)
 	}
 	const annotation = "krm.kcl.dev/composition-resource-name"
 	if slices.ContainsFunc(blocks, func(b *declaration.Node) bool { return b.Named(annotation) != nil }) {

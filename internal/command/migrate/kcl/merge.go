@@ -107,6 +107,8 @@ func (b *builder) separateRivals(blocks []*node) {
 
 // canMeet reports whether no condition of the text keeps two nodes apart.
 func canMeet(a, b *node) bool {
-	spelled := &node{Branches: xslices.Filter(a.Branches, func(branch declaration.Branch) bool { return branch.Of > 0 })}
+	spelled := &node{Branches: xslices.Filter(a.Branches, func(branch declaration.Branch) bool {
+		return branch.Of > 0
+	})}
 	return !spelled.Excludes(b)
 }

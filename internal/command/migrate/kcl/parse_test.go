@@ -75,8 +75,10 @@ func TestParse(t *testing.T) {
 
 func TestParseErrors(t *testing.T) {
 	for text, want := range map[string]string{
-		`a = "b`: "a string has no end", "a = {b = 1": "} is expected", "a = [1 2]": "a comma or a new line is expected",
-		"a = 1 \\ 2": "a backslash does not end its line", `a = "${b c}"`: "} is expected", "a = `": "the character ` is not expected",
+		`a = "b`: "a string has no end", "a = {b = 1": "} is expected",
+		"a = [1 2]":  "a comma or a new line is expected",
+		"a = 1 \\ 2": "a backslash does not end its line", `a = "${b c}"`: "} is expected",
+		"a = `":                            "the character ` is not expected",
 		"a = " + strings.Repeat("[", 1000): "less nesting is expected",
 	} {
 		if err := read(text).Err(); err == nil || err.Error() != want {

@@ -26,16 +26,18 @@ var (
 func catalog(t *testing.T) *migration.Catalog {
 	t.Helper()
 	const (
-		old  = "{region: str, zone: str, name: str, tier: str, disk: [{size: num, kms: [{id: str}]}], rules: [{id: str, match: [{id: str}]}]}"
-		next = "{region: str, zone: str, dbName: str, tier: str, disk: {size: num, kms: {id: str}}, rules: [{id: str, match: {id: str}}]}"
+		same = "{region: str, zone: str, tier: str, "
+		old  = same + "name: str, disk: [{size: num, kms: [{id: str}]}], rules: [{id: str, match: [{id: str}]}]}"
+		next = same + "dbName: str, disk: {size: num, kms: {id: str}}, rules: [{id: str, match: {id: str}}]}"
 	)
 	dir := t.TempDir()
 	c, err := migration.Open(migration.Sources{
 		CRDs: []string{testkit.Write(t, dir, "crds.json", testkit.CRD(t, "DB",
 			"{for: "+old+", init: {zone: str}, at: "+old+"}", "{for: "+next+", init: {}, at: "+next+"}")+"\n"+
 			testkit.CRD(t, "Single", "{for: "+old+"}"))},
-		Config: testkit.Write(t, dir, "convgen.yaml", "kinds:\n- {kind: DB.demo.convgen.dev, from: v1beta1, to: v1beta2, "+
-			"rules: [{move: {from: name, to: dbName}}, {map: {path: tier, values: {basic: standard}}}]}\n"),
+		Config: testkit.Write(t, dir, "convgen.yaml",
+			"kinds:\n- {kind: DB.demo.convgen.dev, from: v1beta1, to: v1beta2, "+
+				"rules: [{move: {from: name, to: dbName}}, {map: {path: tier, values: {basic: standard}}}]}\n"),
 	})
 	testkit.Must(t, err)
 	return c
@@ -72,7 +74,8 @@ func (m *maker) brackets(open, closer string, members []string) string {
 	}
 	comma := m.oneOf("", "", ",")
 	for _, member := range members {
-		open += "\n" + m.oneOf("", "", "", "    # "+m.name("note")+"\n") + indented(member) + comma + m.oneOf("", "", "", "  # "+m.name("note"))
+		open += "\n" + m.oneOf("", "", "", "    # "+m.name("note")+"\n") + indented(member) + comma +
+			m.oneOf("", "", "", "  # "+m.name("note"))
 	}
 	return open + "\n" + closer
 }
@@ -159,7 +162,8 @@ func (m *maker) block(fields ...string) string {
 				entry = "if " + m.condition() + ":\n" + indented(entry)
 			}
 		case 2:
-			entry = "if " + m.condition() + ":\n" + indented(entry) + "\nelse:\n" + indented(m.entry(field, m.value(field)))
+			entry = "if " + m.condition() + ":\n" + indented(entry) + "\nelse:\n" +
+				indented(m.entry(field, m.value(field)))
 		case 3:
 			others = append(others, entry)
 			continue
@@ -183,7 +187,9 @@ func (m *maker) resource(name, kind string) string {
 	}
 	entries := xslices.Map(blocks, func(b [2]string) string { return "spec." + b[0] + " = " + b[1] })
 	if m.IntN(3) > 0 {
-		entries = []string{m.entry("spec", m.brackets("{", "}", xslices.Map(blocks, func(b [2]string) string { return m.entry(b[0], b[1]) })))}
+		entries = []string{m.entry("spec", m.brackets("{", "}", xslices.Map(blocks, func(b [2]string) string {
+			return m.entry(b[0], b[1])
+		})))}
 	}
 	entries = append(entries, `metadata.name = "`+name+`"`)
 	switch m.IntN(10) {
@@ -197,11 +203,13 @@ func (m *maker) resource(name, kind string) string {
 	if m.IntN(2) == 0 {
 		return m.brackets("demov1beta1."+kind+" {", "}", entries)
 	}
-	return m.brackets("{", "}", append([]string{`apiVersion = "demo.convgen.dev/v1beta1"`, `kind = "` + kind + `"`}, entries...))
+	return m.brackets("{", "}", append([]string{`apiVersion = "demo.convgen.dev/v1beta1"`, `kind = "` + kind + `"`},
+		entries...))
 }
 
 func (m *maker) read() string {
-	block := m.oneOf(`ocds["db"]?.Resource?.status?.atProvider`, "ocds.db?.Resource?.status?.atProvider", "_db.spec.forProvider")
+	block := m.oneOf(`ocds["db"]?.Resource?.status?.atProvider`, "ocds.db?.Resource?.status?.atProvider",
+		"_db.spec.forProvider")
 	hold := func(value string) string {
 		name := m.name("_r")
 		switch m.IntN(5) {
@@ -215,9 +223,12 @@ func (m *maker) read() string {
 		return value
 	}
 	disk := hold(hold(block) + "?.disk")
-	return m.oneOf(disk+"?[0]?.size", hold(disk+"?[0]")+"?.kms?[0]?.id", hold("("+disk+" or [])")+"?[0]?.size", hold(block)+"?.name",
-		"("+disk+" or [{}])[0]?.size", "len("+disk+" or [])", "[d.size for d in "+disk+" or []]", `"${`+disk+`?[0]?.size}"`,
-		disk+"[0].size if "+disk+" else 0", "[r.match?[0]?.id or 0 for r in "+block+"?.rules or []]", disk+"?[0] == None",
+	return m.oneOf(disk+"?[0]?.size", hold(disk+"?[0]")+"?.kms?[0]?.id", hold("("+disk+" or [])")+"?[0]?.size",
+		hold(block)+"?.name",
+		"("+disk+" or [{}])[0]?.size", "len("+disk+" or [])", "[d.size for d in "+disk+" or []]",
+		`"${`+disk+`?[0]?.size}"`,
+		disk+"[0].size if "+disk+" else 0", "[r.match?[0]?.id or 0 for r in "+block+"?.rules or []]",
+		disk+"?[0] == None",
 		disk+"?[0]?.kms or None", disk+" or None", "[r?.spec?.forProvider?.disk?[0]?.size or 0 for r in [_db, _other]]")
 }
 
@@ -240,7 +251,8 @@ func params(t *testing.T, variant int, atProvider string) *jsontree.Node {
 	} else if variant == 1 {
 		observed = `"db": {"Resource": {"status": {"atProvider": {"region": "r"}}}}`
 	}
-	value, err := jsontree.Parse(fmt.Sprintf(`{"oxr": {"a": %t, "b": %t, "once": [1], "ids": [{"id": "i"}], "size": 3, "text": "t"},
+	value, err := jsontree.Parse(fmt.Sprintf(`{
+		"oxr": {"a": %t, "b": %t, "once": [1], "ids": [{"id": "i"}], "size": 3, "text": "t"},
 		"ocds": {%s}}`, variant&1 > 0, variant&2 > 0, observed))
 	testkit.Must(t, err)
 	return value
@@ -261,29 +273,36 @@ func TestRandomPrograms(t *testing.T) {
 		old := m.program()
 		file := migrate("main.k", old)
 		if !file.Changes() {
-			at := slices.IndexFunc(file.Findings, func(n manifest.Note) bool { return !strings.Contains(n.Message, "cannot rewrite") })
+			at := slices.IndexFunc(file.Findings, func(n manifest.Note) bool {
+				return !strings.Contains(n.Message, "cannot rewrite")
+			})
 			if at < 0 {
 				t.Fatalf("program %d stays without a reason: %v\n%s", i, file.Findings, old)
 			}
-			reasons[regexp.MustCompile(`\d+`).ReplaceAllString(cause.FindStringSubmatch(file.Findings[at].Message)[1], "")]++
+			reasons[regexp.MustCompile(`\d+`).ReplaceAllString(cause.FindStringSubmatch(file.Findings[at].Message)[1],
+				"")]++
 			continue
 		}
 		rewritten++
 		next := string(file.After)
-		if again := migrate("main.k", next); len(file.Findings) > 0 || again.Changes() || len(again.Findings)+len(again.Warnings) > 0 {
+		if again := migrate("main.k", next); len(file.Findings) > 0 || again.Changes() ||
+			len(again.Findings)+len(again.Warnings) > 0 {
 			t.Fatalf("program %d is not done: %v %v %v\n%s", i, file.Findings, again.Findings, again.Warnings, next)
 		}
 		for variant := range 4 {
-			before, err := kcl.Evaluate(old, params(t, variant, `{"name": "n", "disk": [{"size": 5, "kms": [{"id": "k"}]}], "rules": [{"match": [{"id": "m"}]}]}`))
+			before, err := kcl.Evaluate(old, params(t, variant,
+				`{"name": "n", "disk": [{"size": 5, "kms": [{"id": "k"}]}], "rules": [{"match": [{"id": "m"}]}]}`))
 			testkit.Must(t, err)
-			after, err := kcl.Evaluate(next, params(t, variant, `{"dbName": "n", "disk": {"size": 5, "kms": {"id": "k"}}, "rules": [{"match": {"id": "m"}}]}`))
+			after, err := kcl.Evaluate(next, params(t, variant,
+				`{"dbName": "n", "disk": {"size": 5, "kms": {"id": "k"}}, "rules": [{"match": {"id": "m"}}]}`))
 			if err != nil {
 				t.Fatalf("program %d fails: %v\n%s\n%s", i, err, old, file.Diff())
 			}
 			want, err := jsontree.Parse(string(migrate("items.json", before.String()).After))
 			testkit.Must(t, err)
 			if path, differs := declaration.Difference(nil, want, after); differs {
-				t.Fatalf("program %d, variant %d: %s is %s, not %s\n%s\n%s", i, variant, path, path.In(after), path.In(want), old, file.Diff())
+				t.Fatalf("program %d, variant %d: %s is %s, not %s\n%s\n%s", i, variant, path, path.In(after),
+					path.In(want), old, file.Diff())
 			}
 		}
 	}

@@ -52,7 +52,13 @@ spec:
   - step: shop
     functionRef: {name: acme-platformshop}
 `
-	inline = "    input:\n      apiVersion: krm.kcl.dev/v1alpha1\n      kind: KCLInput\n      spec:\n        source: |\n          "
+	unproven = "0 resources proven by rendering, 1 unproven"
+	inline   = `    input:
+      apiVersion: krm.kcl.dev/v1alpha1
+      kind: KCLInput
+      spec:
+        source: |
+          `
 )
 
 func TestProof(t *testing.T) {
@@ -67,15 +73,18 @@ func TestProof(t *testing.T) {
 	}
 	for name, test := range map[string]struct{ script, program, want string }{
 		"it is proven":           {standIn, provable, "1 resource proven by rendering, 0 unproven"},
-		"an edit is not reached": {standIn, strings.Replace(provable, "    spec.", "    if False: spec.", 1), "0 resources proven by rendering, 1 unproven"},
-		"the old text fails":     {"exit 1", provable, "0 resources proven by rendering, 1 unproven"},
-		"it may write files":     {onNew("exit 1"), "import file\n" + provable, "0 resources proven by rendering, 1 unproven"},
-		"it may download":        {onNew("exit 1"), "import company.labels\n" + provable, "0 resources proven by rendering, 1 unproven"},
-		"it has a plugin":        {onNew("exit 1"), "import kcl_plugin.http\n" + provable, "0 resources proven by rendering, 1 unproven"},
-		"the new text fails":     {onNew("echo no such model >&2; exit 1"), provable, "kcl fails on the rewrite, so it is not made: no such model"},
-		"it makes another value": {onNew("echo 'items: [{kind: DB}, {}]'; exit"), provable, "the rewrite would render nothing in the place of"},
+		"an edit is not reached": {standIn, strings.Replace(provable, "    spec.", "    if False: spec.", 1), unproven},
+		"the old text fails":     {"exit 1", provable, unproven},
+		"it may write files":     {onNew("exit 1"), "import file\n" + provable, unproven},
+		"it may download":        {onNew("exit 1"), "import company.labels\n" + provable, unproven},
+		"it has a plugin":        {onNew("exit 1"), "import kcl_plugin.http\n" + provable, unproven},
+		"the new text fails": {onNew("echo no such model >&2; exit 1"), provable,
+			"kcl fails on the rewrite, so it is not made: no such model"},
+		"it makes another value": {onNew("echo 'items: [{kind: DB}, {}]'; exit"), provable,
+			"the rewrite would render nothing in the place of"},
 		"an example loses an item": {
-			standIn, strings.Replace(provable, "{size =", `{kms = option("params").oxr.spec.ids, size =`, 1), "spec.forProvider.disk[0].kms",
+			standIn, strings.Replace(provable, "{size =", `{kms = option("params").oxr.spec.ids, size =`, 1),
+			"spec.forProvider.disk[0].kms",
 		},
 	} {
 		for _, form := range []string{"inline", "file"} {
@@ -87,7 +96,8 @@ func TestProof(t *testing.T) {
 					testkit.Write(t, dir, "composition.yaml", composition)
 					testkit.Write(t, dir, "functions/shop/main.k", test.program)
 				} else {
-					testkit.Write(t, dir, "composition.yaml", composition+inline+strings.ReplaceAll(test.program, "\n", "\n          "))
+					testkit.Write(t, dir, "composition.yaml",
+						composition+inline+strings.ReplaceAll(test.program, "\n", "\n          "))
 				}
 				result, err := manifest.Migrate(c, []string{dir}, manifest.Options{})
 				testkit.Must(t, err)

@@ -42,7 +42,9 @@ func (r *rewriter) subjectOf(t trace) subject {
 	case slices.ContainsFunc(r.observed, isNamed):
 		s.Observed = xslices.Filter(r.observed, isNamed)
 	default:
-		s.Observed = xslices.Filter(r.observed, func(c declaration.Composed) bool { return t.name == "" || c.Name == "" })
+		s.Observed = xslices.Filter(r.observed, func(c declaration.Composed) bool {
+			return t.name == "" || c.Name == ""
+		})
 	}
 	return s
 }
@@ -68,7 +70,8 @@ func (s subject) read(path fieldpath.Path) declaration.Read {
 	case s.has(path[:at], (*schema.Node).IsMap):
 		return s.read(path[:at].Child("*").With(path[at+1:]...))
 	case s.read(path[:at]).Inside:
-		return declaration.Read{Problem: "the name of a field in " + describe(path[:at]) + " is computed, and some change"}
+		return declaration.Read{Problem: "the name of a field in " + describe(path[:at]) +
+			" is computed, and some change"}
 	}
 	return declaration.Read{}
 }
@@ -101,7 +104,8 @@ func (r *rewriter) editReads() {
 		}
 		if of.read(of.path).Inside {
 			r.holdAt(s.at.start, "this uses all of %s, in which fields change"+byHand, describe(of.path))
-		} else if of.path.String() == "apiVersion" && s.at.parent.is(binaryExpr) && slices.ContainsFunc(of.Observed, isOld) {
+		} else if of.path.String() == "apiVersion" && s.at.parent.is(binaryExpr) &&
+			slices.ContainsFunc(of.Observed, isOld) {
 			r.holdAt(s.at.start, "this compares an apiVersion that changes"+byHand)
 		}
 	}
@@ -165,7 +169,8 @@ func (r *rewriter) warnOfOldForm(offset int, path fieldpath.Path, fails bool) {
 	}
 	r.report(finding.CompositeStuck.At(finding.Place{Line: r.line(offset)},
 		describe(path)+": composites that exist still observe the old version, where this "+outcome,
-		"write the new apiVersion into their resourceRefs as you apply this, or first release a read that takes both forms",
+		"write the new apiVersion into their resourceRefs as you apply this, "+
+			"or first release a read that takes both forms",
 	).AsWarning())
 }
 
@@ -205,7 +210,8 @@ func (r *rewriter) checkMerge(m merge) {
 		read := of.read(path)
 		isOpen := read.Inside && !isShown(n)
 		if read.Inside = false; isOpen || read != (declaration.Read{}) && n.Form != declaration.Spread {
-			r.holdAt(m.at.start, "this sets %s, which changes, in a resource that is declared elsewhere"+byHand, describe(path))
+			r.holdAt(m.at.start, "this sets %s, which changes, in a resource that is declared elsewhere"+byHand,
+				describe(path))
 		}
 		for _, child := range n.Children {
 			switch {

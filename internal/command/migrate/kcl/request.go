@@ -1,6 +1,7 @@
 package kcl
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -132,7 +133,7 @@ func (r *rewriter) judge(requests []*request) {
 		obstacle, askers := "", map[*node]bool{}
 		for _, q := range same {
 			if askers[q.Node] = true; obstacle == "" {
-				obstacle = r.obstacleTo(q)
+				obstacle = cmp.Or(q.obstacle, r.obstacleOn(q.route))
 			}
 		}
 		if obstacle == "" && slices.ContainsFunc(r.nodesAt[same[0].place], func(n *node) bool { return !askers[n] }) {
@@ -144,17 +145,20 @@ func (r *rewriter) judge(requests []*request) {
 	}
 }
 
-func (r *rewriter) obstacleTo(q *request) string {
-	if q.obstacle != "" {
-		return q.obstacle
+// obstacleOn says why an edit at the end of a route would change more than its declarations, or is "".
+func (p *Package) obstacleOn(way route) string {
+	isFree := func(use *expr) bool {
+		if use.parent.is(callExpr) && use.parent.head == use {
+			use = use.parent
+		}
+		return !p.builder.taken[use] && !use.isTest()
 	}
-	isFree := func(use *expr) bool { return !r.builder.taken[use] && !r.builder.taken[use.parent] && !use.isTest() }
-	for _, g := range q.guards {
+	for _, g := range way.guards {
 		switch {
 		case g.obstacle != "":
 			return g.obstacle
-		case g.merged != nil && !r.flow.isTraced(g.merged, map[*expr]bool{}):
-			return r.source(g.merged.span) + " may also be something else"
+		case g.merged != nil && !p.flow.isTraced(g.merged, map[*expr]bool{}):
+			return p.source(g.merged.span) + " may also be something else"
 		case g.variable != nil && slices.ContainsFunc(g.variable.uses, isFree):
 			return g.variable.name + " has other uses"
 		}
@@ -173,14 +177,15 @@ func (r *rewriter) fallBack(requests []*request) {
 		outer := place{s.entry.args[0], noKey}
 		isEmptied := func(o *request) bool { return o.Op == declaration.Remove && o.Node.Form == declaration.List }
 		takesFirst := func(o *request) bool {
-			return o.Op == declaration.Unwrap || isEmptied(o) || o.Op == declaration.Convert && o.Change.Size() == 1 && o.Change.Unwraps
+			return o.Op == declaration.Unwrap || isEmptied(o) ||
+				o.Op == declaration.Convert && o.Change.Size() == 1 && o.Change.Unwraps
 		}
 		agrees := func(o *request) bool {
 			return o.obstacle != "" && (takesFirst(q) && takesFirst(o) || q.Op == declaration.Set && o.what == q.what)
 		}
 		if !slices.ContainsFunc(r.nodesAt[outer], func(n *node) bool {
 			return !slices.ContainsFunc(r.wanted[n], agrees) && (!isNull(n) || q.Op == declaration.Set)
-		}) && outer.at != s.value && r.obstacleTo(&request{route: s.entryRoute}) == "" && agrees(q) {
+		}) && outer.at != s.value && r.obstacleOn(s.entryRoute) == "" && agrees(q) {
 			moved = append(moved, q)
 		}
 	}

@@ -48,7 +48,8 @@ func (p *Package) Rewrite(plans []*declaration.Plan, observed declaration.Observ
 			r.holdAt(f.err.at, "convgen cannot read this file: %s; correct it, or migrate by hand", f.err.problem)
 		}
 	}
-	if slices.ContainsFunc(r.found, finding.Finding.IsError) || slices.ContainsFunc(plans, (*declaration.Plan).IsRefused) {
+	if slices.ContainsFunc(r.found, finding.Finding.IsError) ||
+		slices.ContainsFunc(plans, (*declaration.Plan).IsRefused) {
 		return p.text, xslices.Filter(r.found, finding.Finding.IsError)
 	}
 	texts, isComplete := r.texts()
@@ -73,13 +74,16 @@ func (p *Package) isSound(old *file, text string) bool {
 // holdAt says why the program stays as it is. The format's last semicolon starts the remedy.
 func (r *rewriter) holdAt(offset int, format string, args ...any) {
 	if !r.isIgnored(offset) && !r.isUnused(offset) {
-		r.report(finding.HeldBack.Atf(finding.Place{Line: r.line(offset)}, "the program stays as it is, since "+format, args...))
+		r.report(finding.HeldBack.Atf(finding.Place{Line: r.line(offset)}, "the program stays as it is, since "+format,
+			args...))
 	}
 }
 
 // report keeps one finding of a code on a line.
 func (r *rewriter) report(f finding.Finding) {
-	if !slices.ContainsFunc(r.found, func(other finding.Finding) bool { return other.Line == f.Line && other.Code == f.Code }) {
+	if !slices.ContainsFunc(r.found, func(other finding.Finding) bool {
+		return other.Line == f.Line && other.Code == f.Code
+	}) {
 		r.found = append(r.found, f)
 	}
 }

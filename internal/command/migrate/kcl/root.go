@@ -138,10 +138,14 @@ func (b *builder) take(top *node) {
 func (b *builder) joinTwins(n *node) {
 	for _, name := range []string{"apiVersion", "kind"} {
 		all := n.Named(name)
-		differs := func(other *node) bool { return other.Literal == nil || !jsontree.Equal(other.Literal, all[0].Literal) }
+		differs := func(other *node) bool {
+			return other.Literal == nil || !jsontree.Equal(other.Literal, all[0].Literal)
+		}
 		if len(all) > 1 && !slices.ContainsFunc(all, differs) {
 			all[0].Branches, b.sites[all[0]].twins = nil, all[1:]
-			n.Children = slices.DeleteFunc(n.Children, func(child *node) bool { return slices.Contains(all[1:], child) })
+			n.Children = slices.DeleteFunc(n.Children, func(child *node) bool {
+				return slices.Contains(all[1:], child)
+			})
 		}
 	}
 	for _, version := range n.Named("apiVersion") {

@@ -52,7 +52,9 @@ func (p *Package) newRunner() *runner {
 		name, _, _ := strings.Cut(i.path, ".")
 		_, err := os.Stat(folders[name])
 		switch {
-		case i.path == "file" || i.path == "net" && slices.ContainsFunc(i.uses, func(e *expr) bool { return e.text == "fqdn" }):
+		case i.path == "file" || i.path == "net" && slices.ContainsFunc(i.uses, func(e *expr) bool {
+			return e.text == "fqdn"
+		}):
 			return nil
 		case i.isStandard() || i.scope != nil || i.version != "" && p.kept(i.file, i.path) != "":
 		case i.version != "" && err == nil:

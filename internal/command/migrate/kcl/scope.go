@@ -67,7 +67,9 @@ func (s *scope) find(name string) (found []*variable) {
 			continue
 		}
 		found = append(found, v)
-		if v.kind != configKey || slices.ContainsFunc(v.definitions, func(d *expr) bool { return d.parent.is(configExpr) }) {
+		if v.kind != configKey || slices.ContainsFunc(v.definitions, func(d *expr) bool {
+			return d.parent.is(configExpr)
+		}) {
 			break
 		}
 	}
@@ -165,7 +167,7 @@ func (r resolver) assignment(e *expr, s *scope) {
 		v.definitions = append(v.definitions, e)
 	}
 	isResult := e.holder().is(lambdaExpr) && slices.Contains(results(e.holder()), e)
-	if e.text != "=" || !e.head.is(nameExpr) || isResult {
+	if e.text == "|=" || !e.head.is(nameExpr) || isResult {
 		r.resolve(e.head, s)
 	}
 	for _, value := range e.args {

@@ -47,7 +47,9 @@ func (e *editor) texts() (texts []string, isComplete bool) {
 	for _, f := range e.files {
 		texts = append(texts, e.renderWith(f.span, true))
 	}
-	return texts, !slices.ContainsFunc(e.replacements, func(r *replacement) bool { return r.start == r.end && !r.isUsed })
+	return texts, !slices.ContainsFunc(e.replacements, func(r *replacement) bool {
+		return r.start == r.end && !r.isUsed
+	})
 }
 
 // render returns a span's new text. What is inserted at its ends is not a part of it.
@@ -91,8 +93,11 @@ func (p *Package) startsLine(offset int) bool {
 
 // wholeLines returns the lines that a span is on, with the end of the last.
 func (p *Package) wholeLines(s span) span {
-	end := p.lineAt(s.end).end
-	return span{p.lineAt(s.start).start, min(end+strings.Index(p.text[end:]+"\n", "\n")+1, p.fileAt(s.start).end)}
+	end := p.fileAt(s.start).end
+	if next := p.line(s.end); next < len(p.lineStarts) {
+		end = min(end, p.lineStarts[next])
+	}
+	return span{p.lineAt(s.start).start, end}
 }
 
 func (p *Package) commentsIn(s span) []span {

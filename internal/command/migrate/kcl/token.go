@@ -143,8 +143,9 @@ func scanString(text string, start int) (token, *syntaxError) {
 }
 
 var (
-	escape   = regexp.MustCompile(`(?s)\\(?:\r\n|.)|\$\$\{`)
-	escaped  = map[byte]string{'n': "\n", 't': "\t", 'r': "\r", '\\': `\`, '"': `"`, '\'': "'", '$': "$", '\n': "", '\r': ""}
+	escape  = regexp.MustCompile(`(?s)\\(?:\r\n|.)|\$\$\{`)
+	escaped = map[byte]string{'n': "\n", 't': "\t", 'r': "\r", '\\': `\`, '"': `"`, '\'': "'", '$': "$", '\n': "",
+		'\r': ""}
 	rareCode = "01234567abfvxuUN"
 )
 

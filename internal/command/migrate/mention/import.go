@@ -138,7 +138,8 @@ func (c *Catalog) ModelsOf(path string) (version string, groups map[string]strin
 			continue
 		}
 		isSpelled := func(group string) bool { return strings.HasSuffix("."+strings.Join(words[:at], "."), "."+group) }
-		for _, group := range append((&Text{Catalog: c}).groupsOfImport(words[:at], path), xslices.Filter(c.groups, isSpelled)...) {
+		reversed := (&Text{Catalog: c}).groupsOfImport(words[:at], path)
+		for _, group := range append(reversed, xslices.Filter(c.groups, isSpelled)...) {
 			for _, kind := range c.kindsByGroup[group] {
 				groups[kind] = group
 			}
