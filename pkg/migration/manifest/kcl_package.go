@@ -64,6 +64,13 @@ func (r *run) checkKCL(
 ) ([]*jsontree.Node, error) {
 	users := r.kclFunctions.users()[p.root]
 	compositions := xslices.Map(users, func(user composite.Step) *jsontree.Node { return user.Composition.Read() })
+	for _, composition := range compositions { // only its other steps count
+		others := xslices.Filter(pipelinePath.In(composition).Slice(), func(step *jsontree.Node) bool {
+			roots := r.kclFunctions.calledAs(step.Get("functionRef").Get("name").Text())
+			return step.Get("input") != nil || !slices.Contains(roots, p.root)
+		})
+		composition.Block("spec").Set("pipeline", jsontree.NewArray(others...))
+	}
 	reasons := r.usesOfFolder(&gotemplating.Folder{Users: users}, compositions, observed)
 	for i, f := range p.files {
 		if p.Texts()[i] != f.Text && !p.members[p.path(i)] {

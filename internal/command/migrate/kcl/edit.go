@@ -118,7 +118,7 @@ func (r *rewriter) takeFirst(e *expr) {
 	}
 }
 
-// unwrap takes out the brackets around one plain item. The comments between them go above.
+// unwrap takes out the brackets around one plain item. The comments between them go above, or into it.
 func (r *rewriter) unwrap(list *expr) {
 	if !list.is(listExpr) || len(list.args) != 1 || list.args[0].is(choiceExpr) || list.args[0].is(loopExpr, "") ||
 		list.args[0].is(spreadExpr) {
@@ -126,17 +126,26 @@ func (r *rewriter) unwrap(list *expr) {
 		return
 	}
 	item, indent := list.args[0], r.indentAt(list.start)
-	above := ""
+	entry, newline := list.parent, r.newline(list.start)
+	goInside := (!entry.is(entryExpr) || !r.startsLine(entry.start)) && item.is(configExpr) &&
+		len(item.args) > 0 && r.line(item.args[0].start) == r.line(item.start)+1 && r.startsLine(item.args[0].start)
+	lead, above := indent, ""
+	if goInside { // the list's line may be a part of something else that changes
+		lead += strings.TrimPrefix(r.indentAt(item.args[0].start), r.indentAt(item.start))
+	}
 	for _, comment := range r.commentsIn(list.span) {
 		if !item.contains(comment) {
-			above += indent + r.source(comment) + r.newline(list.start)
+			above += lead + r.source(comment) + newline
 		}
 	}
-	if start := r.lineAt(list.start).start; above != "" {
+	if start := r.lineAt(list.start).start; above != "" && !goInside {
 		r.replace(span{start, start}, func() string { return above })
 	}
 	r.replace(list.span, func() string {
 		text := reindented(r.render(item.span), r.indentAt(item.start), indent)
+		if goInside {
+			text = strings.Replace(text, "\n", "\n"+above, 1)
+		}
 		if (item.is(binaryExpr) || item.is(ternaryExpr)) && !standsAlone(list) {
 			return "(" + text + ")"
 		}

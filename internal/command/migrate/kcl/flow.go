@@ -36,6 +36,8 @@ func (t trace) inside(names ...string) trace {
 	return t
 }
 
+func (t trace) isObserved() bool { return t.root == nil && !t.isDesired }
+
 func (t trace) isWhole() bool { return t.around == nil && t.path == nil }
 
 // sighting is an expression that does something with a trace.

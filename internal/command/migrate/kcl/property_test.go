@@ -235,7 +235,8 @@ func (m *maker) read() string {
 func (m *maker) program() string {
 	body := "_db = " + m.resource("db", "DB") + "\n_other = " + m.resource("other", m.oneOf("DB", "Single")) + "\n"
 	status := "{a = " + m.read() + "}"
-	text := "import models.dev.convgen.demo.v1beta1 as demov1beta1\noxr = option(\"params\").oxr\nocds = option(\"params\").ocds\n" +
+	text := "import models.dev.convgen.demo.v1beta1 as demov1beta1\n" +
+		"oxr = option(\"params\").oxr\nocds = option(\"params\").ocds\n" +
 		"region = \"global\"\n" + m.before + body + m.after + "items = [_db, _other, {status = " + status + "}]\n"
 	if m.IntN(8) == 0 {
 		return strings.ReplaceAll(text, "\n", "\r\n")

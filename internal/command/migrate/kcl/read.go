@@ -122,7 +122,7 @@ func (r *rewriter) editRead(all []sighting) {
 	reads := xslices.Unique(xslices.Map(all, func(s sighting) declaration.Read {
 		of := r.subjectOf(s.trace)
 		read := of.read(of.path)
-		if read.Inside = false; read != (declaration.Read{}) && (changing.at == nil || changing.root != nil) {
+		if read.Inside = false; read != (declaration.Read{}) && (changing.at == nil || !changing.isObserved()) {
 			changing = s
 		}
 		return read
@@ -143,6 +143,9 @@ func (r *rewriter) editRead(all []sighting) {
 		r.holdAt(line, "%s changes, but this may also read something else"+byHand, path)
 	case read.Wraps:
 		r.holdAt(line, "%s becomes a list"+byHand, path)
+	case read.NewName != "" && changing.isObserved(): // what depends on the value would be deleted
+		r.holdAt(line, "%s is renamed to %s, which composites that exist would not find in their first run; "+
+			"read both names, and add %s to this line", path, read.NewName, mention.IgnoreMark)
 	case read.NewName != "" && (changing.field == span{} || !isWord(read.NewName)):
 		r.holdAt(line, "%s is renamed to %s, and its name is computed here"+byHand, path, read.NewName)
 	default:
@@ -155,23 +158,18 @@ func (r *rewriter) editRead(all []sighting) {
 			r.holdAt(line, "%s becomes a block, and this needs the list"+byHand, path)
 		}
 		r.listRead(line, path, read)
-		if changing.root == nil && !changing.isDesired {
-			r.warnOfOldForm(line, path, read.Unwraps)
+		if changing.isObserved() {
+			r.warnOfOldForm(line, path)
 		}
 	}
 }
 
 // warnOfOldForm is for what Crossplane still observes in the old version, until the pipeline has succeeded once.
-func (r *rewriter) warnOfOldForm(offset int, path fieldpath.Path, fails bool) {
-	outcome := "finds nothing for one run, and what depends on it may be deleted"
-	if fails {
-		outcome = "meets a list, which is an error in KCL, so they stop syncing"
-	}
+func (r *rewriter) warnOfOldForm(offset int, path fieldpath.Path) {
 	r.report(finding.CompositeStuck.At(finding.Place{Line: r.line(offset)},
-		describe(path)+": composites that exist still observe the old version, where this "+outcome,
-		"write the new apiVersion into their resourceRefs as you apply this, "+
-			"or first release a read that takes both forms",
-	).AsWarning())
+		"composites that exist still observe "+describe(path)+" in the old version, where a list in the place of a "+
+			"block is an error in KCL, so they stop syncing",
+		"after applying, write the new apiVersion into their resourceRefs").AsWarning())
 }
 
 // checkLookup takes "name" in block.
@@ -203,7 +201,7 @@ func (r *rewriter) checkMerge(m merge) {
 		return
 	}
 	if m.at.is(configExpr) && m.at.model() != nil && m.isWhole() && !m.isDesired && of.read(nil).Inside {
-		r.warnOfOldForm(m.at.start, nil, true)
+		r.warnOfOldForm(m.at.start, nil)
 	}
 	var check func(n *node, path fieldpath.Path)
 	check = func(n *node, path fieldpath.Path) {
