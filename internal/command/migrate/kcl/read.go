@@ -94,8 +94,14 @@ func (r *rewriter) editReads() {
 			r.editRead(all)
 		}
 	}
+	for _, s := range r.flow.reads {
+		if s.at.is(callExpr) || r.isPathOfGetter(s.at) {
+			r.checkQuietRead(s)
+		}
+	}
 	for _, s := range r.flow.lookups {
 		r.checkLookup(s)
+		r.checkQuietRead(s)
 	}
 	for _, s := range r.flow.escapes {
 		of := r.subjectOf(s.trace)
@@ -170,63 +176,4 @@ func (r *rewriter) warnOfOldForm(offset int, path fieldpath.Path) {
 		"composites that exist still observe "+describe(path)+" in the old version, where a list in the place of a "+
 			"block is an error in KCL, so they stop syncing",
 		"after applying, write the new apiVersion into their resourceRefs").AsWarning())
-}
-
-// checkLookup takes "name" in block.
-func (r *rewriter) checkLookup(s sighting) {
-	of := r.subjectOf(s.trace)
-	if len(of.path) == 0 {
-		return
-	}
-	block, last := of.path[:len(of.path)-1], of.path[len(of.path)-1]
-	names := []string{last.Name}
-	if last == fieldpath.EveryItem {
-		names = nil
-		of.has(block, func(old *schema.Node) bool {
-			names = append(names, old.Names()...)
-			return false
-		})
-	}
-	for _, name := range names {
-		if read := of.read(block.Child(name)); read.Problem != "" || read.NewName != "" {
-			r.holdAt(s.at.start, "this may ask for %s, which changes"+byHand, block.Child(name))
-		}
-	}
-}
-
-// checkMerge takes what is merged into a resource that no root declares, which no plan has.
-func (r *rewriter) checkMerge(m merge) {
-	of := r.subjectOf(m.trace)
-	if !of.IsBehind() {
-		return
-	}
-	if m.at.is(configExpr) && m.at.model() != nil && m.isWhole() && !m.isDesired && of.read(nil).Inside {
-		r.warnOfOldForm(m.at.start, nil)
-	}
-	var check func(n *node, path fieldpath.Path)
-	check = func(n *node, path fieldpath.Path) {
-		read := of.read(path)
-		isOpen := read.Inside && !isShown(n)
-		if read.Inside = false; isOpen || read != (declaration.Read{}) && n.Form != declaration.Spread {
-			r.holdAt(m.at.start, "this sets %s, which changes, in a resource that is declared elsewhere"+byHand,
-				describe(path))
-		}
-		for _, child := range n.Children {
-			switch {
-			case child.Form == declaration.Spread:
-				check(child, path)
-			case n.Form == declaration.List:
-				check(child, path.Item(0))
-			default:
-				check(child, path.Child(child.Name))
-			}
-		}
-	}
-	block := &node{Form: declaration.Object, Children: r.builder.patch(m, frame{})}
-	if m.at.is(assignmentExpr) && m.carrier == m.at.head {
-		of.path = nil // the patch has the target's path
-	}
-	if m.around == nil || block.Children != nil {
-		check(block, of.path)
-	}
 }
