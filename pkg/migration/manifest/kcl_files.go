@@ -84,7 +84,7 @@ func readKCL(root string) (files []kcl.File) {
 				files = append(files, kcl.File{Path: path, Text: text.Content})
 			}
 		}
-		return nil
+		return nil //nolint:nilerr // the run reports what it cannot read
 	})
 	return files
 }

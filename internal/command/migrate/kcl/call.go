@@ -7,8 +7,8 @@ import (
 )
 
 // callee returns the lambda that a call is sure to run, or nil.
-func (call *expr) callee() *expr {
-	if value := call.head.variable().only(); call.is(callExpr) && value.is(lambdaExpr) {
+func (e *expr) callee() *expr {
+	if value := e.head.variable().only(); e.is(callExpr) && value.is(lambdaExpr) {
 		return value
 	}
 	return nil
@@ -49,9 +49,9 @@ func results(block *expr) []*expr {
 }
 
 // argumentFor returns what a call gives a parameter of its lambda, which may be the default or nil.
-func (call *expr) argumentFor(param *expr) *expr {
+func (e *expr) argumentFor(param *expr) *expr {
 	at := slices.Index(param.parent.params, param)
-	for i, argument := range call.args {
+	for i, argument := range e.args {
 		if argument.is(keywordExpr, param.head.text) {
 			return argument.args[0]
 		} else if i == at && !argument.is(keywordExpr) {

@@ -117,8 +117,8 @@ func (p *Package) groupsIn(place, version string) map[string]string {
 }
 
 // model returns the selector that names a config's schema, if that comes from models.
-func (config *expr) model() *expr {
-	head := config.head
+func (e *expr) model() *expr {
+	head := e.head
 	if head.is(callExpr) {
 		head = head.head
 	}
@@ -132,18 +132,18 @@ var nestedModel = regexp.MustCompile(`^(\w+?)((?:Spec|Status)(?:[A-Z]\w*)?)$`)
 
 // typeOf returns the resource that a model is for. For the model of a block in it, it also returns what that
 // name has before and after the kind.
-func (model *expr) typeOf() (t resource.Type, prefix, suffix string) {
-	kind := model.text
-	if model.from.groups[kind] == "" {
-		versioned := strings.ToUpper(model.from.version[:1]) + model.from.version[1:]
+func (e *expr) typeOf() (t resource.Type, prefix, suffix string) {
+	kind := e.text
+	if e.from.groups[kind] == "" {
+		versioned := strings.ToUpper(e.from.version[:1]) + e.from.version[1:]
 		if at := strings.Index(kind, versioned); at >= 0 {
 			prefix, kind = kind[:at+len(versioned)], kind[at+len(versioned):]
 		}
 		match := nestedModel.FindStringSubmatch(kind)
-		if match == nil || model.from.groups[match[1]] == "" {
+		if match == nil || e.from.groups[match[1]] == "" {
 			return resource.Type{}, "", ""
 		}
 		kind, suffix = match[1], match[2]
 	}
-	return resource.Type{Group: model.from.groups[kind], Version: model.from.version, Kind: kind}, prefix, suffix
+	return resource.Type{Group: e.from.groups[kind], Version: e.from.version, Kind: kind}, prefix, suffix
 }

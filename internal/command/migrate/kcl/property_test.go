@@ -247,9 +247,10 @@ func (m *maker) program() string {
 func params(t *testing.T, variant int, atProvider string) *jsontree.Node {
 	t.Helper()
 	observed := `"db": {"Resource": {"status": {"atProvider": ` + atProvider + `}}}`
-	if variant == 0 {
+	switch variant {
+	case 0:
 		observed = ""
-	} else if variant == 1 {
+	case 1:
 		observed = `"db": {"Resource": {"status": {"atProvider": {"region": "r"}}}}`
 	}
 	value, err := jsontree.Parse(fmt.Sprintf(`{

@@ -52,6 +52,7 @@ func (proof Proof) Run(p *Package) (shown []*jsontree.Node, found finding.List, 
 		}
 		after, failure := r.run(p.rewritten, t.after)
 		if failure != nil {
+			//nolint:nilerr // the finding says it
 			return nil, finding.List{finding.ProofFailed.At(finding.Place{Line: p.lineOf(nil)},
 				"kcl fails on the rewrite, so it is not made: "+failure.Error(),
 				"see that the models have the new version, or migrate this by hand")}, nil
