@@ -66,7 +66,7 @@ func (b *builder) instance(n *node, e *expr, c frame) frame {
 
 // has reports whether a config has an entry for a field.
 func (e *expr) has(name string) bool {
-	return slices.ContainsFunc(e.members(), func(entry *expr) bool { return entry.keys != nil && entry.keys[0].name == name })
+	return slices.ContainsFunc(e.members(), func(m *expr) bool { return m.keys != nil && m.keys[0].name == name })
 }
 
 // entry returns the nodes for one of the keys of an entry or an assignment.
