@@ -61,6 +61,7 @@ func TestWhatMustChangeWithAnObjectIsInTheRun(t *testing.T) {
 		{"base prod", sharing, "", "add dev/db.yaml to the paths"},
 		{"base prod dev/db.yaml", sharing, baseAndPatch + " dev/db.yaml", ""},
 		{".", []string{"prod/kustomization.yaml", "resources: [../base]\npatches: [{path: disk.yaml, target: {name: '${NAME}'}}]"}, "", "no longer apply"},
+		{".", []string{"base/kustomization.yaml", "resources: [db.yaml]\ncommonAnnotations: {config.kubernetes.io/local-config: 'true'}"}, baseAndPatch, ""},
 		{".", []string{".gitignore", "disk.yaml\n"}, "", "add prod/disk.yaml to the paths"},
 	} {
 		t.Run(c.paths, func(t *testing.T) {

@@ -63,6 +63,9 @@ func (b *builder) transformers(folder string, layers []layer) (texts []string, e
 			add(own, stage{inTransformers, i}, found...)
 		}
 	}
+	if b.trace != nil && folder == b.folder {
+		configs = append(configs, showLocalConfigs())
+	}
 	for i, config := range configs {
 		if err := checkConfig(config); err != nil {
 			return nil, err

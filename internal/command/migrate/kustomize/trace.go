@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/convgen/convgen/internal/file/document"
@@ -107,6 +108,15 @@ func (t *trace) transformerMarks(o *overlay, s stage) (marks []*jsontree.Node) {
 func (t *trace) deletion() string {
 	t.deletions++
 	return adding("kind", fmt.Sprint("Deleted", t.deletions))
+}
+
+// showLocalConfigs keeps the objects that kustomize would leave out in the end, since patches take those too.
+func showLocalConfigs() *jsontree.Node {
+	const key = konfig.IgnoredByKustomizeAnnotation
+	return transformer{
+		Kind: "PatchTransformer", Target: &types.Selector{AnnotationSelector: key},
+		Patch: fmt.Sprintf(`[{"op": "remove", "path": "/metadata/annotations/%s"}]`, escape(key)),
+	}.config()
 }
 
 // marksOf returns the patches that have left their marks on an object.
