@@ -71,5 +71,6 @@ fuzz:
 	go test ./internal/file/document -run '^$$' -fuzz FuzzBlockReaderAgreesWithLibrary -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 	go test ./internal/file/document -run '^$$' -fuzz FuzzYAMLMeansTheSameToKubectl -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 	go test ./internal/file/rewrite -run '^$$' -fuzz FuzzRewrite -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
+	go test ./pkg/migration/manifest -run '^$$' -fuzz FuzzTemplate -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 	go test ./pkg/conversion -run '^$$' -fuzz FuzzEngine -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 	go test ./pkg/conversion -run '^$$' -fuzz FuzzAnnotation -fuzztime $(FUZZTIME) -fuzzminimizetime 1s

@@ -83,7 +83,7 @@ func hasPlans(r declaration.Rewritten) bool { return r.Plans != nil }
 func listingOf(program *gotemplating.Program, result declaration.Rewritten, reasons []string) finding.List {
 	edits := program.Reads()
 	for _, plan := range result.Plans {
-		edits = append(edits, plan.Listing(mention.Template, 0))
+		edits = append(edits, plan.Listings(mention.Template, 0)...)
 	}
 	found := finding.List(xslices.Filter(result.Found, finding.Finding.IsError))
 	for i := 0; i < len(reasons) && edits != nil; i++ {

@@ -18,16 +18,25 @@ import (
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
+// chartIndex has the folders of a run's charts, by their names and by the names of what they depend on.
+type chartIndex struct {
+	byName map[string]string
+	users  map[string][]string
+}
+
 // joinCharts makes a unit of each Helm chart.
 func (r *run) joinCharts(sources []*source) {
 	roots, members := map[string]string{}, map[string]map[string]bool{}
 	units := map[string]*unit{}
-	byName := sync.OnceValue(func() map[string]string {
-		byName := map[string]string{}
+	all := sync.OnceValue(func() chartIndex {
+		all := chartIndex{map[string]string{}, map[string][]string{}}
 		for _, root := range slices.Sorted(maps.Keys(members)) {
-			byName[helm.Name(root)] = root
+			all.byName[helm.Name(root)] = root
+			for _, name := range helm.Dependencies(root) {
+				all.users[name] = append(all.users[name], root)
+			}
 		}
-		return byName
+		return all
 	})
 	for _, s := range sources {
 		folder := filepath.Dir(s.realPath)
@@ -40,20 +49,23 @@ func (r *run) joinCharts(sources []*source) {
 		}
 		if units[root] == nil {
 			members[root] = map[string]bool{}
-			units[root] = &unit{work: func() (map[string]*outcome, error) { return r.migrateChart(root, members[root], byName) }}
+			units[root] = &unit{work: func() (map[string]*outcome, error) {
+				return r.migrateChart(root, members[root], all)
+			}}
 		}
 		s.unit, members[root][s.realPath] = units[root], true
 	}
 }
 
 func (r *run) migrateChart(
-	folder string, members map[string]bool, byName func() map[string]string,
+	folder string, members map[string]bool, all func() chartIndex,
 ) (map[string]*outcome, error) {
 	files, err := helm.Migrate(folder, helm.Options{
 		Migration: chartMigrator{migrator{r, folder}, r.overlays.Reach(filepath.Join(folder, "Chart.yaml"), true)},
 		Values:    r.Values, MayDeclare: r.mayDeclare,
 		MayChange: func(path string) bool { return members[path] },
-		Find:      func(name string) string { return byName()[name] },
+		Find:      func(name string) string { return all().byName[name] },
+		Users:     func(name string) []string { return all().users[name] },
 	})
 	outcomes := map[string]*outcome{}
 	for _, f := range files {
@@ -61,9 +73,7 @@ func (r *run) migrateChart(
 		for _, plan := range f.Plans {
 			if plan.IsRefused() { // its warnings are of a change that is not made
 				o.found = append(o.found, xslices.Filter(plan.Found, finding.Finding.IsError)...)
-				if plan.Edits != nil {
-					o.found = append(o.found, plan.Listing(o.what, 0))
-				}
+				o.found = append(o.found, plan.Listings(o.what, 0)...)
 				continue
 			}
 			o.found, o.settled = append(o.found, plan.Found...), append(o.settled, plan.Root.Named("apiVersion")[0].Line)

@@ -79,10 +79,14 @@ func (g *chartMaker) condition(text, other string, column int) string {
 	}
 	pad, open := g.oneOf("", strings.Repeat(" ", column)), g.oneOf("{{- ", "{{- ", "{{ ")
 	keyword := g.oneOf("if ", "with ")
-	if other != "" {
-		other = pad + open + g.oneOf("else", "else "+keyword+g.value(nil)) + " }}\n" + other
+	closing := " }}\n"
+	if pad != "" && open == "{{ " && g.IntN(2) == 0 && !strings.Contains(text+other, "{{- /*") {
+		closing = " -}}\n" // the first line takes the action's indentation
 	}
-	return pad + open + keyword + g.value(nil) + " }}\n" + text + other + pad + open + "end }}\n"
+	if other != "" {
+		other = pad + open + g.oneOf("else", "else "+keyword+g.value(nil)) + closing + other
+	}
+	return pad + open + keyword + g.value(nil) + closing + text + other + pad + open + "end }}\n"
 }
 
 // fields writes some of a block's. Those of initProvider are not in forProvider too, apart from a block's others.

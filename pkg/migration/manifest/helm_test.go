@@ -10,7 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/tools/txtar"
+
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
+	"github.com/convgen/convgen/internal/command/migrate/gotemplate"
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/model/resource"
@@ -118,6 +121,59 @@ func TestRandomChartsRenderTheConversionOfWhatTheyDid(t *testing.T) {
 	if again.Findings() != result.Findings() {
 		t.Errorf("a second run has %d findings, and the first %d", again.Findings(), result.Findings())
 	}
+}
+
+func TestHelmProvesTheFormsThatAreRewrittenWithoutIt(t *testing.T) {
+	needHelm(t)
+	archive, err := txtar.ParseFile(testkit.Path("pkg", "migration", "manifest", "testdata", "helm-forms.txtar"))
+	testkit.Must(t, err)
+	dir := t.TempDir()
+	for _, file := range archive.Files[:len(archive.Files)-1] {
+		testkit.Write(t, dir, file.Name, string(file.Data))
+	}
+	result, err := Migrate(demoCatalog(t), []string{dir}, Options{})
+	testkit.Must(t, err)
+	if result.Findings() > 0 || result.unproven > 0 || result.proven == 0 {
+		t.Error(printed(result))
+	}
+}
+
+// Edit refuses a rewrite that does not parse, so such a refusal is a fault of the editor's.
+func FuzzTemplate(f *testing.F) {
+	names, _ := filepath.Glob(testkit.Path("pkg", "migration", "manifest", "testdata", "helm*.txtar"))
+	for _, name := range names {
+		archive, err := txtar.ParseFile(name)
+		testkit.Must(f, err)
+		for _, file := range archive.Files {
+			for text := range strings.SplitSeq(string(file.Data), "---\n") {
+				if strings.Contains(file.Name, "templates/") {
+					f.Add(text, uint8(0), uint8(0))
+				}
+			}
+		}
+	}
+	m := migrator{newRun(demoCatalog(f), Options{}, nil), "template"}
+	f.Fuzz(func(t *testing.T, text string, from, to uint8) {
+		lines := strings.SplitAfter(text, "\n") // a line that moves makes odder templates than a byte that changes
+		i, j := int(from)%len(lines), int(to)%len(lines)
+		lines[i], lines[j] = lines[j], lines[i]
+		template, err := gotemplate.Read(strings.Join(lines, ""), gotemplate.Options{})
+		if err != nil {
+			return
+		}
+		var plans []*declaration.Plan
+		for _, root := range template.Declarations() {
+			plan, err := declaration.NewPlan(root, m)
+			testkit.Must(t, err)
+			plans = append(plans, plan)
+		}
+		template.Edit(plans)
+		for _, plan := range plans {
+			if plan.Listings("", 0); strings.Contains(fmt.Sprint(plan.Found), "would not parse") {
+				t.Fatalf("%v\n%s", plan.Found, strings.Join(lines, ""))
+			}
+		}
+	})
 }
 
 func TestAChartWithoutHelmIsRewrittenAndSaidToBeUnproven(t *testing.T) {

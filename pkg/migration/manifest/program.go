@@ -122,9 +122,11 @@ func (r *run) searchPrograms(o *object) error {
 		if !o.changes {
 			text = p.old
 			for _, plan := range p.Plans {
-				f := plan.Listing(p.what, o.lineIn(p, 1)-1)
-				f.File, f.Line = o.source.Path, o.lineIn(p, plan.Root.Named("apiVersion")[0].Line)
-				o.source.found = append(o.source.found, f)
+				offset := o.lineIn(p, 1) - 1
+				for _, f := range plan.Listings(p.what, offset) {
+					f.File, f.Line = o.source.Path, o.lineIn(p, f.Line-offset)
+					o.source.found = append(o.source.found, f)
+				}
 			}
 			if lister, ok := p.parsed.(interface{ Reads() finding.List }); ok {
 				for _, f := range lister.Reads() {

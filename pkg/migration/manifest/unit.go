@@ -102,15 +102,19 @@ func (r *run) searchRewritten(s *source, old, next string, firstLine int) error 
 
 // renumberFrom gives the lines of an old text to all but so many findings and paths, which have those of its new form.
 func (s *source) renumberFrom(old, next string, firstLine, found, paths int) {
-	edits := rewrite.LineEdits([]byte(next), []byte(old), nil)
+	if found == len(s.found) && paths == len(s.paths) {
+		return
+	}
+	// From each of the lines on, the old text is further by the shift of the same index.
+	lines, shifts, at := []int{firstLine}, []int{0}, 0
+	for i, edit := range rewrite.LineEdits([]byte(next), []byte(old), nil) {
+		more := strings.Count(edit.New, "\n") - strings.Count(next[edit.Start:edit.End], "\n")
+		lines, shifts = append(lines, lines[i]+strings.Count(next[at:edit.End], "\n")), append(shifts, shifts[i]+more)
+		at = edit.End
+	}
 	oldLine := func(line int) int {
-		shift := 0
-		for _, edit := range edits {
-			if firstLine+strings.Count(next[:edit.End], "\n") <= line {
-				shift += strings.Count(edit.New, "\n") - strings.Count(next[edit.Start:edit.End], "\n")
-			}
-		}
-		return line + shift
+		after, _ := slices.BinarySearch(lines, line+1)
+		return line + shifts[max(after-1, 0)]
 	}
 	for i := found; i < len(s.found); i++ {
 		s.found[i].Line = oldLine(s.found[i].Line)

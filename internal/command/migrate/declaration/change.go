@@ -92,6 +92,10 @@ func (h *hidden) change(path fieldpath.Path) *Change {
 	return c
 }
 
+func (h *hidden) translates() {
+	h.problem = cmp.Or(h.problem, fmt.Sprintf("%s becomes other values in %s", singlePolicy, policies))
+}
+
 func (h *hidden) wraps(path fieldpath.Path) bool {
 	_, wraps := h.place(path)
 	return wraps
@@ -125,6 +129,9 @@ func (h *hidden) field(path fieldpath.Path) *Change {
 	case trip.Default != nil || !h.mayHave(path): // a list's key that the way back fills in is seldom written
 		return nil
 	case trip.IsInput():
+	case h.isTranslated(path):
+		h.translates()
+		return nil
 	case h.Old.Exactly(path) != nil && h.New.Exactly(to) == nil && !h.anyMoves(path):
 		h.dropped = append(h.dropped, path)
 		return nil

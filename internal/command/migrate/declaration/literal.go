@@ -96,7 +96,8 @@ func (s *sample) editsFor(result *jsontree.Node) []Edit {
 func (c *comparison) compare(n sampled) (isDone bool) {
 	old, next := n.from.In(c.Value), n.to.In(c.result)
 	edit := Edit{Op: Set, Node: n.Node, Path: n.from, To: n.to, Value: next}
-	isPlanned := n.unwraps || slices.ContainsFunc(c.Edits, func(e Edit) bool { return e.Node == n.Node && e.Op == Remove })
+	isPlanned := n.unwraps ||
+		slices.ContainsFunc(c.Edits, func(e Edit) bool { return e.Node == n.Node && e.Op == Remove })
 	switch {
 	case old == nil || old.Kind() == jsontree.Null:
 		return true
@@ -136,7 +137,8 @@ func (c *comparison) addFields(n sampled, block *jsontree.Node) {
 	for name, value := range block.Members() {
 		if path := n.to.Child(name).String(); !c.known[path] {
 			c.known[path] = true
-			c.edits = append(c.edits, Edit{Op: Add, Node: n.Node, Path: n.from, To: n.to, Names: []string{name}, Value: value})
+			c.edits = append(c.edits,
+				Edit{Op: Add, Node: n.Node, Path: n.from, To: n.to, Names: []string{name}, Value: value})
 		}
 	}
 }
@@ -144,13 +146,13 @@ func (c *comparison) addFields(n sampled, block *jsontree.Node) {
 // withRenames has a block's one new field take the place of its one old field, and so its conditions and comments.
 func (c *comparison) withRenames() (edits []Edit) {
 	for _, e := range c.edits {
-		isRemoval := func(other Edit) bool { return other.Op == Remove && slices.Contains(e.Node.Children, other.Node) }
+		isRemoval := func(o Edit) bool { return o.Op == Remove && slices.Contains(e.Node.Children, o.Node) }
 		isAddition := func(other Edit) bool { return other.Op == Add && other.Node == e.Node }
 		removed := xslices.Filter(c.edits, isRemoval)
 		if e.Op != Add || len(removed) != 1 || len(xslices.Filter(c.edits, isAddition)) != 1 {
 			continue
 		}
-		c.edits = slices.DeleteFunc(slices.Clone(c.edits), func(other Edit) bool { return isRemoval(other) || isAddition(other) })
+		c.edits = slices.DeleteFunc(slices.Clone(c.edits), func(o Edit) bool { return isRemoval(o) || isAddition(o) })
 		old, to := removed[0], e.To.Child(e.Names[0])
 		edits = append(edits, Edit{Op: Rename, Node: old.Node, Path: old.Path, To: to, Names: e.Names},
 			Edit{Op: Set, Node: old.Node, Path: old.Path, To: to, Value: e.Value})

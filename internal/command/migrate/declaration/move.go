@@ -108,5 +108,6 @@ func (s *structure) removeEmptied(p *placed) (isEmpty bool) {
 
 // staysIn reports whether a node is a block, or in it and does not leave.
 func staysIn(block *placed, n *Node) bool {
-	return block.Node == n || slices.ContainsFunc(block.children, func(c *placed) bool { return !c.leaves && staysIn(c, n) })
+	return block.Node == n ||
+		slices.ContainsFunc(block.children, func(c *placed) bool { return !c.leaves && staysIn(c, n) })
 }

@@ -131,11 +131,40 @@ func (p *Plan) report(n *Node, f finding.Finding) {
 
 // Listing returns the finding that lists the edits of a declaration that stays. The offset is added to each line.
 func (p *Plan) Listing(what string, offset int) finding.Finding {
-	t, _ := p.Root.Type()
-	at := finding.Place{Line: p.Root.Named("apiVersion")[0].Line + offset, Kind: t.Name()}
-	problem := "names " + t.Version + " of " + t.Name()
-	if !p.Resources[p.Root].IsBehind() {
-		problem = "has a " + t.Kind + " with an old version in it"
+	return p.listing(p.Root, p.Edits, what, offset)
+}
+
+// Listings is like Listing, with a finding for each old resource. It has the edits from there to the next one.
+func (p *Plan) Listings(what string, offset int) (found finding.List) {
+	var old []*Node
+	p.Root.Walk(func(n *Node) bool {
+		if p.Resources[n].IsBehind() {
+			old = append(old, n)
+		}
+		return true
+	})
+	if old == nil {
+		old = []*Node{p.Root}
 	}
-	return finding.OldMention.At(at, problem+", in "+what+" that convgen cannot rewrite", Steps(p.Edits, offset))
+	rest := p.Edits
+	for i, n := range old {
+		end := 0
+		for end < len(rest) && (i == len(old)-1 || rest[end].Node.Line < old[i+1].Line) {
+			end++
+		}
+		if end > 0 {
+			found, rest = append(found, p.listing(n, rest[:end], what, offset)), rest[end:]
+		}
+	}
+	return found
+}
+
+func (p *Plan) listing(n *Node, edits []Edit, what string, offset int) finding.Finding {
+	t, _ := n.Type()
+	at := finding.Place{Line: n.Named("apiVersion")[0].Line + offset, Kind: t.Name()}
+	problem := "names " + t.Version + " of " + t.Name()
+	if !p.Resources[n].IsBehind() {
+		problem = "has an old version in its " + t.Kind
+	}
+	return finding.OldMention.At(at, problem+", in "+what+" that convgen cannot rewrite", Steps(edits, offset))
 }

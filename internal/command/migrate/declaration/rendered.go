@@ -55,9 +55,13 @@ func (n *Node) agrees(value *jsontree.Node, always []*Node) bool {
 // IsShownBy reports whether objects, as the old text rendered them, have a value for each of a plan's edits.
 // Only then does comparing them with the new ones prove all of the rewrite.
 func (p *Plan) IsShownBy(objects []*jsontree.Node) bool {
-	objects = slices.DeleteFunc(slices.Clone(objects), not(p.Root.MayMake))
-	return len(objects) > 0 && !slices.ContainsFunc(p.Edits, func(e Edit) bool {
-		return !slices.ContainsFunc(objects, func(object *jsontree.Node) bool { return hasAny(object, e.Path.Names()) })
+	name, unseen := p.Root.Text("metadata", "name"), slices.Clone(p.Edits)
+	return slices.ContainsFunc(objects, func(object *jsontree.Node) bool {
+		if name != "" && name != object.Get("metadata").Get("name").Text() || !p.Root.MayMake(object) {
+			return false
+		}
+		unseen = slices.DeleteFunc(unseen, func(e Edit) bool { return hasAny(object, e.Path.Names()) })
+		return len(unseen) == 0
 	})
 }
 

@@ -84,6 +84,10 @@ func (s *structure) value(p *placed) {
 	switch {
 	case isComputed && slices.ContainsFunc(s.Removes, p.from.StartsWith):
 		s.edit(Remove, p, Edit{})
+	case isComputed && s.isTranslated(p.from):
+		h := &hidden{Upgrade: s.Upgrade}
+		h.translates()
+		s.convert(p, h, nil)
 	case isComputed && old != nil && s.New.Exactly(p.to) == nil && !s.anyMoves(p.from):
 		s.report(p.Node, finding.ValueLost.At(finding.Place{Path: s.at.With(p.from...).String()},
 			s.To.Version+" has no such field", "remove it"))

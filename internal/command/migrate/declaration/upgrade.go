@@ -59,6 +59,14 @@ func (u *Upgrade) unwraps(path fieldpath.Path) bool {
 	return !trip.Computed && slices.Equal(u.Trip(path.Item(0)).To, trip.To)
 }
 
+var singlePolicy, policies = fieldpath.Of("spec", "managementPolicy"), fieldpath.Of("spec", "managementPolicies")
+
+// isTranslated reports whether a field is the policy that becomes a list. Its trip is that of a field that goes.
+func (u *Upgrade) isTranslated(path fieldpath.Path) bool {
+	return slices.Equal(path, singlePolicy) && u.Old.Exactly(path) != nil && u.New.Exactly(path) == nil &&
+		u.New.Exactly(policies) != nil
+}
+
 // keeps reports whether a value is the same wherever it goes.
 func (u *Upgrade) keeps(path fieldpath.Path) bool {
 	old, trip := u.Old.Exactly(path), u.Trip(path)

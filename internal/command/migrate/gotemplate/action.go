@@ -33,13 +33,17 @@ type action struct {
 	template string
 	// previous is the if or the else before an else or an end. An end's first is the one that it closes.
 	previous, first *action
+	// next is the else or the end after an if, an else and the like.
+	next *action
 	// open are the if, else and so on that are around what follows it, the outermost first.
 	open []*action
 }
 
 func (a *action) isOutput() bool {
-	isFail := a.pipe != nil && nameOf(a.pipe.Cmds[len(a.pipe.Cmds)-1]) == "fail"
-	return a.keyword == "template" || a.keyword == "" && len(a.pipe.Decl) == 0 && !isFail
+	if a.keyword != "" || a.pipe == nil {
+		return a.keyword == "template"
+	}
+	return len(a.pipe.Decl) == 0 && nameOf(a.pipe.Cmds[len(a.pipe.Cmds)-1]) != "fail"
 }
 
 // branches returns those that open actions stand for.
@@ -56,10 +60,16 @@ func branches(open []*action) (all []declaration.Branch) {
 
 var keywordText = regexp.MustCompile(`^(?:/\*|(?:if|else|end|with|range|define|block|template|break|continue)\b)`)
 
-func (t *Template) readActions() error {
+func (t *Template) parse(text string) (map[string]*parse.Tree, error) {
 	tree, trees := parse.New("template"), map[string]*parse.Tree{}
 	tree.Mode = parse.SkipFuncCheck
-	if _, err := tree.Parse(t.text, t.Left, t.Right, trees); err != nil {
+	_, err := tree.Parse(text, t.Left, t.Right, trees)
+	return trees, err
+}
+
+func (t *Template) readActions() error {
+	trees, err := t.parse(t.text)
+	if err != nil {
 		return err
 	}
 	var open []*action
@@ -68,7 +78,7 @@ func (t *Template) readActions() error {
 		switch a.keyword {
 		case "else", "end":
 			a.previous, open = open[len(open)-1], open[:len(open)-1]
-			a.first = a.previous.first
+			a.first, a.previous.next = a.previous.first, a
 		default:
 			a.first = a
 		}
@@ -188,6 +198,12 @@ func (a *action) printsAsItIs() bool {
 	return a.pipe == nil || !slices.ContainsFunc(a.pipe.Cmds[1:], func(command *parse.CommandNode) bool {
 		return !slices.Contains([]string{"indent", "nindent", "trim"}, nameOf(command))
 	})
+}
+
+// startsLines reports whether an action's output is where it is wherever the action stands.
+func (a *action) startsLines() bool {
+	function, _ := a.indentation()
+	return function == "nindent" && !a.isTrimmed()
 }
 
 // isTrimmed reports whether an action's output starts where the action does, whatever it indents.

@@ -67,35 +67,32 @@ func (e *editor) grow(n *declaration.Node, old, next *row) {
 // extent returns a node's rows, with those that close the conditions in it.
 func (e *editor) extent(n *declaration.Node) ([]*row, error) {
 	s := e.places[n]
-	first, last := slices.Index(e.rows, s.row), slices.Index(e.rows, s.last)
-	for !slices.Equal(e.rows[last].after, s.row.before) {
-		if last++; last == len(e.rows) || !e.rows[last].isEmpty() {
+	last, open := s.last, s.row.before
+	for !slices.Equal(last.after, open) {
+		if last = last.below; last == nil || !last.isEmpty() {
 			return nil, errBranches
 		}
 	}
-	rows := e.rows[first : last+1]
-	isOutside := func(r *row) bool {
-		return r.made == "" && (len(r.after) < len(s.row.before) || !slices.Equal(r.after[:len(s.row.before)], s.row.before))
-	}
+	rows := e.between(s.row, last)
+	isOutside := func(r *row) bool { return r.made == "" && commonLength(r.after, open) < len(open) }
 	if slices.ContainsFunc(rows, isOutside) {
 		return nil, errBranches
 	}
-	return slices.Clone(rows), nil
+	return rows, nil
 }
 
 // commentsAbove returns those that stand right above a row.
-func (e *editor) commentsAbove(r *row) []*row {
-	end := slices.Index(e.rows, r)
-	start := end
-	for start > 0 && e.rows[start-1].isComment {
-		start--
+func (e *editor) commentsAbove(r *row) (comments []*row) {
+	for r = r.above; r.isComment; r = r.above {
+		comments = append(comments, r)
 	}
-	return slices.Clone(e.rows[start:end])
+	slices.Reverse(comments)
+	return comments
 }
 
 // endOf returns the row after which a block can take another field, and that field's column.
 func (e *editor) endOf(block *declaration.Node) (anchor *row, column int, err error) {
-	if err := e.expand(block); err != nil {
+	if err := errors.Join(e.expand(block), e.makeRoom(block)); err != nil {
 		return nil, 0, err
 	}
 	s := e.places[block]
@@ -111,11 +108,11 @@ func (e *editor) endOf(block *declaration.Node) (anchor *row, column int, err er
 		if child.Form == declaration.Spread {
 			break
 		}
-		last := slices.Index(e.rows, e.places[child].last)
-		for last+1 < len(e.rows) && len(e.rows[last].after) > len(open) && e.rows[last+1].isEmpty() {
-			last++
+		last := e.places[child].last
+		for last.below != nil && len(last.after) > len(open) && last.below.isEmpty() {
+			last = last.below
 		}
-		ends = append(ends, e.rows[last])
+		ends = append(ends, last)
 	}
 	for _, r := range slices.Backward(ends) {
 		if slices.Equal(r.after, open) && !e.endsTrimming(r) {
@@ -134,15 +131,14 @@ func (e *editor) takeOut(n *declaration.Node) ([]*row, error) {
 	if err != nil {
 		return nil, err
 	}
-	above := slices.Index(e.rows, rows[0]) - 1
-	if slices.ContainsFunc(rows, e.endsTrimming) || above >= 0 && e.endsTrimming(e.rows[above]) {
+	if slices.ContainsFunc(rows, e.endsTrimming) || e.trimmingAbove(rows[0]) != nil {
 		return nil, errTrimming
 	}
 	item := e.places[e.places[n].parent]
 	if _, isUnwrapped := e.replaced[item.head.start]; item.isItem && item.row == rows[0] && !isUnwrapped {
 		e.replace(item.head, " ")
 		if !e.goes(e.places[n].parent) {
-			e.insertAfter(e.rows[above], madeRow(item.column+item.row.shift, "-"))
+			e.insertAfter(rows[0].above, madeRow(item.column+item.row.shift, "-"))
 		}
 	}
 	return rows, nil
@@ -165,27 +161,29 @@ func (e *editor) remove(n *declaration.Node) error {
 
 // removeEmptiedConditions takes out each if and with from which all has moved.
 func (e *editor) removeEmptiedConditions() {
+	none := &action{}
 	alone := func(r *row) *action {
-		if actions := e.actionsIn(r.span); len(actions) == 1 && r.isEmpty() && e.comment(r) == "" && !actions[0].trimsRight {
-			return actions[0]
+		if all := e.actionsIn(r.span); len(all) == 1 && r.isEmpty() && e.comment(r) == "" && !all[0].trimsRight {
+			return all[0]
 		}
-		return &action{}
+		return none
 	}
-	for end, r := range e.rows {
-		closing := alone(r)
-		if closing.keyword != "end" || r.isGone {
+	for end := e.top.below; end != nil; end = end.below {
+		closing := alone(end)
+		if closing.keyword != "end" || end.isGone {
 			continue
 		}
-		start, hasLost := end-1, false
-		for ; start >= 0; start-- {
-			inner := e.rows[start]
-			if a := alone(inner); a == closing.first || !inner.isGone && a.first != closing.first {
+		start, hasLost := end.above, false
+		for ; start != e.top; start = start.above {
+			if a := alone(start); a == closing.first || !start.isGone && a.first != closing.first {
 				break
 			}
-			hasLost = hasLost || inner.isGone
+			hasLost = hasLost || start.isGone
 		}
-		for i := start; i <= end && hasLost && alone(e.rows[max(start, 0)]) == closing.first; i++ {
-			e.rows[i].isGone = true
+		if hasLost && alone(start) == closing.first {
+			for _, r := range e.between(start, end) {
+				r.isGone = true
+			}
 		}
 	}
 }

@@ -18,8 +18,10 @@ type conversion struct {
 	// statements are the actions of each line before the one that prints.
 	statements [][]string
 	pipe       *parse.PipeNode
-	// mayBeEmpty says that text became a value, which must print nothing where that did.
-	mayBeEmpty string
+	// mayBeList says that the value is to change only if it is a block.
+	mayBeList bool
+	// condition is the if or the with that keeps an empty value from being printed, or "".
+	condition string
 }
 
 // mostStatements keeps a template readable.
@@ -34,11 +36,25 @@ var (
 var errOpaque = errors.New("it does not come from one toYaml, toJson or include")
 
 func (e *editor) convert(edit declaration.Edit) error {
-	a := e.syntax[edit.Node].action
-	if a == nil || a.pipe == nil || e.converted[a] != nil {
+	s := e.syntax[edit.Node]
+	switch {
+	case swapsNames(edit.Change):
+		return errors.New("a field takes the name of another")
+	case s.action != nil:
+		return e.convertAction(s.action, edit, "")
+	case edit.Node.Form == declaration.Spread && s.head != span{}:
+		return e.convertField(edit)
+	}
+	return e.convertArms(edit)
+}
+
+// convertAction takes one that prints a value. With a key, that is one field of the block that changes.
+func (e *editor) convertAction(a *action, edit declaration.Edit, key string) error {
+	if a.pipe == nil || e.converted[a] != nil {
 		return errOpaque
 	}
-	c := &conversion{pipe: a.pipe.CopyPipe()}
+	s := e.syntax[edit.Node]
+	c := &conversion{pipe: a.pipe.CopyPipe(), mayBeList: s.mayBeItems}
 	value, put := serialized(c.pipe)
 	if put == nil {
 		at := slices.IndexFunc(c.pipe.Cmds, func(command *parse.CommandNode) bool {
@@ -47,7 +63,7 @@ func (e *editor) convert(edit declaration.Edit) error {
 		if last := len(c.pipe.Cmds) - 1; at < 0 && a.template != "" && last == 0 {
 			at = 1
 		}
-		if at < 1 || edit.Node.Form != declaration.Spread {
+		if at < 1 || edit.Node.Form != declaration.Spread || s.mayBeItems || key != "" {
 			return errOpaque
 		}
 		if _, isKnown := e.Options.Defines[a.template]; a.template != "" && !isKnown {
@@ -57,18 +73,19 @@ func (e *editor) convert(edit declaration.Edit) error {
 		if edit.Change.Unwraps || edit.Change.Each {
 			parser = cmp.Or(e.FromYAMLList, parser)
 		}
-		value, c.mayBeEmpty = printed(c.pipe.Cmds[:at])+" | "+parser, "."
+		value = printed(c.pipe.Cmds[:at]) + " | " + parser
 		indent := command("nindent")
-		indent.Args = append(indent.Args, &parse.NumberNode{Int64: int64(e.syntax[edit.Node].column)})
+		indent.Args = append(indent.Args, &parse.NumberNode{Int64: int64(s.column)})
 		c.pipe.Cmds = []*parse.CommandNode{command("toYaml ."), indent}
-		put = func(converted string) { c.mayBeEmpty = converted }
+		put = func(converted string) { c.condition = "with " + converted } // the text may have been empty
 	}
-	put(c.change(value, edit.Change, e.freeVariable()))
+	if key == "" {
+		put(c.change(value, edit.Change, e.variable))
+	} else {
+		put("index " + c.change("dict "+key+" "+operand(value), edit.Change, e.variable) + " " + key)
+	}
 	if len(c.statements) > mostStatements {
 		return fmt.Errorf("that takes more than %d lines", mostStatements)
-	}
-	if swapsNames(edit.Change) {
-		return errors.New("a field takes the name of another")
 	}
 	e.converted[a] = c
 	return nil
@@ -80,9 +97,11 @@ func serialized(pipe *parse.PipeNode) (value string, put func(string)) {
 		isSerializer := slices.Contains(serializers, nameOf(c))
 		switch {
 		case isSerializer && len(c.Args) == 2 && i == 0:
-			return printed([]*parse.CommandNode{{Args: c.Args[1:]}}), func(value string) { c.Args[1] = parse.NewIdentifier(operand(value)) }
+			return printed([]*parse.CommandNode{{Args: c.Args[1:]}}),
+				func(value string) { c.Args[1] = parse.NewIdentifier(operand(value)) }
 		case isSerializer && len(c.Args) == 1 && i > 0:
-			return printed(pipe.Cmds[:i]), func(value string) { pipe.Cmds = slices.Replace(pipe.Cmds, 0, i, command(value)) }
+			return printed(pipe.Cmds[:i]),
+				func(value string) { pipe.Cmds = slices.Replace(pipe.Cmds, 0, i, command(value)) }
 		case !slices.Contains(layouts, nameOf(c)) && len(c.Args) > 1:
 			return "", nil
 		}
@@ -111,14 +130,6 @@ func operand(pipeline string) string {
 	return pipeline
 }
 
-func (e *editor) freeVariable() string {
-	name := "$migrated"
-	for i := 2; strings.Contains(e.text, name); i++ {
-		name = "$migrated" + strconv.Itoa(i)
-	}
-	return name
-}
-
 // change returns the new value's pipeline. It changes a copy, since other templates may read the same values.
 func (c *conversion) change(value string, change *declaration.Change, variable string) string {
 	if change.Unwraps {
@@ -127,7 +138,11 @@ func (c *conversion) change(value string, change *declaration.Change, variable s
 	if change.Fields != nil {
 		c.add(fmt.Sprintf(`%s := dict "value" %s | deepCopy`, variable, operand(value)))
 		value = variable + ".value"
-		c.inside(value, change)
+		if c.mayBeList {
+			c.inside(fmt.Sprintf(`and (kindIs "map" %s) %[1]s`, value), change)
+		} else {
+			c.inside(value, change)
+		}
 	}
 	if change.Wraps {
 		value = "without (list " + operand(value) + ") nil"
@@ -144,9 +159,9 @@ func (c *conversion) inside(value string, change *declaration.Change) {
 		c.add("with $block := " + value)
 	}
 	each := func(is func(*declaration.Change) bool, value string) {
-		names := xslices.Map(xslices.Filter(change.Fields, is), func(f *declaration.Change) string { return strconv.Quote(f.Name) })
-		if len(names) > 0 {
-			c.add("range $name, $value := pick $block "+strings.Join(names, " "), "$_ := set $block $name ("+value+")", "end")
+		quoted := func(f *declaration.Change) string { return strconv.Quote(f.Name) }
+		if names := strings.Join(xslices.Map(xslices.Filter(change.Fields, is), quoted), " "); names != "" {
+			c.add("range $name, $value := pick $block "+names, "$_ := set $block $name ("+value+")", "end")
 		}
 	}
 	each(func(f *declaration.Change) bool { return f.Unwraps }, "$value | default list | first")
@@ -170,42 +185,4 @@ func swapsNames(change *declaration.Change) bool {
 		isTaken := func(other *declaration.Change) bool { return other.Name == f.NewName }
 		return swapsNames(f) || slices.ContainsFunc(change.Fields, isTaken)
 	})
-}
-
-// printConversion trims so that the statements print nothing, and the action gets the space that it had.
-func (e *editor) printConversion(a *action, c *conversion, r *row) string {
-	pipe := c.pipe.CopyPipe()
-	if _, width := (&action{pipe: pipe}).indentation(); width != nil {
-		width.Text = strconv.Itoa(int(width.Int64) + r.shift)
-	}
-	last := []string{pipe.String()}
-	if c.mayBeEmpty != "" {
-		last = []string{"with " + c.mayBeEmpty, last[0], "end"}
-	}
-	lines, between := append(slices.Clip(c.statements), last), ""
-	if isAlone := a.start == r.content.start; a.trimsLeft || isAlone {
-		between = e.newline + strings.Repeat(" ", max(r.column+r.shift, 0))
-	}
-	var out strings.Builder
-	depth := 0
-	for i, line := range lines {
-		left, right := e.Left+" ", " "+e.Right
-		if a.trimsLeft {
-			left = e.Left + "- "
-		}
-		if isLast := i == len(lines)-1; isLast && a.trimsRight || !isLast && !a.trimsLeft && between != "" {
-			right = " -" + e.Right
-		}
-		if line[0] == "end" {
-			depth--
-		}
-		if i > 0 && between != "" {
-			out.WriteString(between + strings.Repeat("  ", depth))
-		}
-		if len(line) == 1 && i < len(c.statements) && strings.Contains(line[0], " $block := ") {
-			depth++
-		}
-		out.WriteString(left + strings.Join(line, " "+e.Right+e.Left+" ") + right)
-	}
-	return out.String()
 }

@@ -2,6 +2,7 @@ package gotemplate
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -55,10 +56,19 @@ func (e *editor) replaceAround(at span) {
 func (e *editor) unwrapItem(list, item *declaration.Node) error {
 	s, key := e.syntax[item], e.syntax[list]
 	rows, column := e.between(s.row, s.last), e.columnNow(list)+e.step()
-	if item.Form == declaration.Spread {
-		if e.columnNow(item) > e.columnNow(list) {
-			return nil
+	isSpread := item.Form == declaration.Spread
+	if isSpread && e.columnNow(item) > e.columnNow(list) {
+		return nil
+	}
+	// The space that takes the dash's place would be trimmed too.
+	if above := e.trimmingAbove(s.row); above != nil && (s.action == nil || !s.action.startsLines()) {
+		if !above.isEmpty() || isSpread && above.column != s.row.column {
+			return errTrimming
 		}
+		actions := e.actionsIn(above.span)
+		e.untrimmed[actions[len(actions)-1]] = true
+	}
+	if isSpread {
 		return e.shiftRows(rows, column-e.columnNow(item), 0)
 	}
 	e.replace(s.head, " ")
@@ -76,22 +86,33 @@ func (e *editor) unwrapItem(list, item *declaration.Node) error {
 	return nil
 }
 
-// limitLoops has a loop that makes the item take only its list's first, as the conversion does.
+// limitLoops has a loop that makes the item end after its first, which is all that the conversion takes.
 func (e *editor) limitLoops(list, item *declaration.Node) error {
-	s, loops := e.syntax[item], 0
-	for _, a := range e.openAt(max(s.head.start, s.value.start)) {
-		if a.keyword != "range" && loops > 0 {
-			return errors.New("a condition chooses among the items of its loop")
-		}
-		if a.keyword != "range" || a.start < e.syntax[list].head.start {
-			continue
-		}
-		if loops++; loops > 1 {
-			return errors.New("it is made in several loops")
-		}
-		e.plan.Open = e.plan.Open || len(a.pipe.Decl) > 1 // that is how one goes through a map
-		e.replace(a.span, e.text[a.start:a.body.end]+" | default list | chunk 1 | first"+e.text[a.body.end:a.end])
+	s := e.syntax[item]
+	open := e.openAt(max(s.head.start, s.value.start))
+	isLoop := func(a *action) bool { return a.first.keyword == "range" && a.start > e.syntax[list].head.start }
+	at := slices.IndexFunc(open, func(a *action) bool { return isLoop(a) && a == a.first })
+	if at < 0 {
+		return nil
 	}
+	loop, closing := open[at], open[len(open)-1].next
+	switch {
+	case slices.ContainsFunc(open[at+1:], isLoop):
+		return errors.New("it is made in several loops")
+	case s.last.content.end > closing.start:
+		return errBranches
+	case closing != loop.next && loop.next.trimsRight:
+		return errTrimming
+	}
+	for _, a := range e.actionsIn(span{loop.end, loop.next.start}) {
+		switch {
+		case a.pipe != nil && (a.pipe.IsAssign || mutates.MatchString(a.pipe.String())):
+			return fmt.Errorf("%s would not run for every item", e.text[a.start:a.end])
+		case a.keyword == "continue" && a.start > s.value.start && a.start < closing.start:
+			return errBranches
+		}
+	}
+	e.breaks[closing] = true
 	return nil
 }
 
@@ -122,7 +143,7 @@ func (e *editor) wrap(n *declaration.Node) error {
 		return err
 	}
 	if first.Form != declaration.Spread && first.Beyond(n) == nil && inner.column >= 2 && !e.leaves(first) &&
-		e.text[inner.head.start-2:inner.head.start] == "  " {
+		e.trimmingAbove(inner.row) == nil && e.text[inner.head.start-2:inner.head.start] == "  " {
 		e.replace(span{inner.head.start - 2, inner.head.start}, "- ")
 		return nil
 	}

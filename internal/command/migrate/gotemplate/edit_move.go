@@ -149,7 +149,8 @@ func (a *arrival) field(m declaration.Edit, column int) error {
 func (a *arrival) commentsOf(n *declaration.Node, column int) (comments []*row) {
 	if parent := a.places[n].parent; a.goes(parent) {
 		comments = a.commentsOf(parent, column)
-		if r := a.places[parent].row; r != a.places[n].row && !r.isGone && a.comment(r) != "" && len(r.before) == len(r.after) {
+		r := a.places[parent].row
+		if r != a.places[n].row && !r.isGone && a.comment(r) != "" && len(r.before) == len(r.after) {
 			comments, r.isGone = append(comments, madeRow(column, a.comment(r))), true
 		}
 	}
@@ -189,7 +190,8 @@ func (a *arrival) checkVariables(rows []*row, conditions []*action) error {
 		if other.pipe == nil {
 			continue
 		}
-		if mutates.MatchString(other.pipe.String()) || other.keyword == "" && len(other.pipe.Decl) > 0 && slices.Contains(moved, other) {
+		isAssignment := other.keyword == "" && len(other.pipe.Decl) > 0
+		if mutates.MatchString(other.pipe.String()) || isAssignment && slices.Contains(moved, other) {
 			return fmt.Errorf("%s would run in another order", a.text[other.start:other.end])
 		}
 		for _, declared := range other.pipe.Decl {

@@ -2,6 +2,7 @@ package gotemplate
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
@@ -42,6 +43,9 @@ func (e *editor) set(n *declaration.Node, value *jsontree.Node) error {
 	}
 	if !s.hasValue() {
 		at.end = s.last.end
+	}
+	if !slices.Equal(e.openAt(at.start), e.openAt(at.end)) {
+		return errBranches
 	}
 	text, err := e.respelled(strings.Repeat(" ", s.column)+"key:"+e.withWords(at)+e.newline, value)
 	if s.row != s.last {

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
@@ -23,6 +22,8 @@ type edits struct {
 	hole span
 	// joins puts it at the end of the row above.
 	isGone, joins bool
+	// above and below are its neighbours in the new text.
+	above, below *row
 }
 
 type replacement struct {
@@ -34,11 +35,15 @@ type replacement struct {
 type editor struct {
 	*Template
 	plan *declaration.Plan
-	// rows are in their new order.
-	rows     []*row
+	// top is above the first row.
+	top      *row
 	replaced map[int]replacement
 	// converted are the actions whose values go through a change.
 	converted map[*action]*conversion
+	// breaks are the actions that get a break before them, and untrimmed those that lose the - at their end.
+	breaks, untrimmed map[*action]bool
+	// variable is one that the text does not have.
+	variable string
 	// places has the nodes that now have rows of their own.
 	places map[*declaration.Node]*syntax
 }
@@ -52,9 +57,18 @@ func (t *Template) Edit(plans []*declaration.Plan) string {
 				isDone = false // its first edits are made, so the others start again
 			}
 		}
-		if isDone {
-			return e.print()
+		if !isDone {
+			continue
 		}
+		e.removeEmptiedConditions()
+		text := e.print()
+		if _, err := t.parse(text); err != nil {
+			for _, plan := range slices.DeleteFunc(slices.Clone(plans), (*declaration.Plan).IsRefused) {
+				plan.Refuse(plan.Root, "the rewritten template would not parse; %s", "migrate it by hand")
+			}
+			return t.text
+		}
+		return text
 	}
 }
 
@@ -62,16 +76,19 @@ func (t *Template) newEditor() *editor {
 	for _, r := range t.rows {
 		r.edits = edits{}
 	}
-	return &editor{
-		Template: t, rows: slices.Clone(t.rows), replaced: map[int]replacement{},
-		converted: map[*action]*conversion{}, places: maps.Clone(t.syntax),
+	e := &editor{
+		Template: t, top: &row{edits: edits{isGone: true}}, replaced: map[int]replacement{},
+		converted: map[*action]*conversion{}, breaks: map[*action]bool{}, untrimmed: map[*action]bool{},
+		variable: FreeVariable(t.text, "$migrated"), places: maps.Clone(t.syntax),
 	}
+	e.insertAfter(e.top, t.rows...)
+	return e
 }
 
 // apply edits in place first, so that what moves takes those edits along.
 func (e *editor) apply() (ok bool) {
-	if name := e.DefineOf(e.plan.Root); name != "" && slices.Contains(slices.Concat(e.Fragments, e.Options.Fragments), name) {
-		e.plan.Refuse(e.plan.Root, "what includes %s adds to it, or may point into it; %s", name, "migrate both by hand")
+	if name := e.DefineOf(e.plan.Root); name != "" && e.isFragment(name, e.plan.Root) {
+		e.plan.Refuse(e.plan.Root, "what includes %s adds to it, or may point into it; migrate both by hand", name)
 		return false
 	}
 	e.plan.Open = e.plan.Open || e.hasAlias(e.plan.Root)
@@ -106,7 +123,6 @@ func (e *editor) apply() (ok bool) {
 			return false
 		}
 	}
-	e.removeEmptiedConditions()
 	return true
 }
 
@@ -126,14 +142,35 @@ func (e *editor) rank(edit declaration.Edit) (rank int) {
 
 func (e *editor) replace(at span, text string) { e.replaced[at.start] = replacement{at.end, text} }
 
-// between returns the rows from one to another.
-func (e *editor) between(first, last *row) []*row {
-	start := slices.Index(e.rows, first)
-	return e.rows[start : max(start, slices.Index(e.rows, last))+1]
+// between returns the rows from one to another, or only the first if the other is not below it.
+func (e *editor) between(first, last *row) (rows []*row) {
+	for r := first; r != nil; r = r.below {
+		if rows = append(rows, r); r == last {
+			return rows
+		}
+	}
+	return rows[:1]
 }
 
 func (e *editor) insertAfter(anchor *row, rows ...*row) {
-	e.rows = slices.Insert(e.rows, slices.Index(e.rows, anchor)+1, rows...)
+	for _, r := range rows {
+		if r.above, r.below = anchor, anchor.below; r.below != nil {
+			r.below.above = r
+		}
+		anchor.below, anchor = r, r
+	}
+}
+
+// trimmingAbove returns the row that takes away the indentation of another, or nil.
+func (e *editor) trimmingAbove(r *row) *row {
+	above := r.above
+	for above != e.top && above.made == "" && strings.TrimSpace(e.text[above.start:above.end]) == "" {
+		above = above.above
+	}
+	if !e.endsTrimming(above) {
+		return nil
+	}
+	return above
 }
 
 func madeRow(column int, text string) *row { return &row{edits: edits{lead: column, made: text}} }
@@ -167,85 +204,4 @@ func (e *editor) isRigid(r *row) bool {
 		startsRow := a.start == r.content.start && (a.template != "" || a.trimsLeft)
 		return a.isOutput() && width == nil && (function != "" || hasLines || startsRow)
 	})
-}
-
-func (e *editor) print() string {
-	var lines []string
-	for _, r := range e.rows {
-		text, end := e.printRow(r), e.newline
-		if r.made == "" && r.lead == 0 && r.end < len(e.text) {
-			end = e.text[r.end:r.end+strings.IndexByte(e.text[r.end:]+"\n", '\n')] + "\n"
-		}
-		switch {
-		case r.isGone || strings.TrimSpace(text) == "" && !r.isEmpty():
-		case r.joins:
-			lines[len(lines)-1] = strings.TrimRight(lines[len(lines)-1], " \r\n") + " " + strings.TrimSpace(text) + end
-		default:
-			lines = append(lines, text+end)
-		}
-	}
-	text := strings.Join(lines, "")
-	if !strings.HasSuffix(e.text, "\n") {
-		return strings.TrimSuffix(text, e.newline)
-	}
-	return text
-}
-
-func (e *editor) printRow(r *row) string {
-	var out strings.Builder
-	out.WriteString(strings.Repeat(" ", r.lead) + r.made)
-	shift, actions := r.shift, e.actionsIn(r.span)
-	for at := r.start; at < r.end; {
-		for len(actions) > 0 && actions[0].start < at {
-			actions = actions[1:]
-		}
-		next, isReplaced := e.replaced[at]
-		switch {
-		case at == r.hole.start && r.hole.end > at:
-			next.end = r.hole.end
-		case isReplaced:
-			out.WriteString(e.shifted(next.text, r.shift))
-		case len(actions) > 0 && actions[0].start == at:
-			next.end = actions[0].end
-			out.WriteString(e.printAction(actions[0], r))
-			if function, _ := actions[0].indentation(); function == "indent" && at == r.content.start &&
-				!actions[0].isTrimmed() && !actions[0].trimsLeft {
-				shift = 0 // its width has moved instead
-			}
-		default:
-			next.end = at + 1
-			out.WriteByte(e.text[at])
-		}
-		at = next.end
-	}
-	return indented(out.String(), shift)
-}
-
-func (e *editor) printAction(a *action, r *row) string {
-	_, width := a.indentation()
-	if c := e.converted[a]; c != nil {
-		return e.printConversion(a, c, r)
-	}
-	if width == nil || r.shift == 0 {
-		return e.text[a.start:a.end]
-	}
-	start := int(width.Pos)
-	return e.text[a.start:start] + strconv.Itoa(int(width.Int64)+r.shift) + e.text[start+len(width.Text):a.end]
-}
-
-// shifted moves a text's lines after the first.
-func (e *editor) shifted(text string, by int) string {
-	lines := strings.SplitAfter(text, "\n")
-	for i := 1; i < len(lines); i++ {
-		lines[i] = indented(lines[i], by)
-	}
-	return strings.Join(lines, "")
-}
-
-func indented(line string, by int) string {
-	content := strings.TrimLeft(line, " ")
-	if strings.TrimSpace(content) == "" {
-		return line
-	}
-	return strings.Repeat(" ", max(len(line)-len(content)+by, 0)) + content
 }

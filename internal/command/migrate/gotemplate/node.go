@@ -20,6 +20,8 @@ type syntax struct {
 	isItem, inFlow, isFlow, isAlias bool
 	// action gives a computed value or a spread, if one does so alone.
 	action *action
+	// mayBeItems says that a spread is either fields of its parent, or more items of the list above it.
+	mayBeItems bool
 }
 
 func (s *syntax) hasValue() bool { return s.value.start < s.value.end }
@@ -44,6 +46,7 @@ func (t *Template) readNodes() {
 			t.Defines[a.template] = Define{}
 		}
 	}
+	defer t.noteUses()
 	r := &reader{Template: t, noted: map[*action]bool{}}
 	for _, row := range t.rows {
 		var define *action
@@ -65,6 +68,7 @@ func (t *Template) readNodes() {
 }
 
 func (r *reader) read(row *row) {
+	r.joinEmpty(row)
 	at, column := row.content, row.column
 	if outputs := r.outputsAlone(at); outputs != nil {
 		r.readSpreads(row, outputs)
@@ -100,14 +104,29 @@ func (r *reader) read(row *row) {
 	r.readValue(row, r.trimmed(at))
 }
 
+// joinEmpty gives the [] of `{{- else }} []` a column in the value that it goes behind.
+func (r *reader) joinEmpty(row *row) {
+	actions, text := r.actionsIn(span{row.start, row.content.start}), r.maskedAt(row.content)
+	if len(actions) == 0 || !actions[0].trimsLeft || text != "[]" && text != "{}" {
+		return
+	}
+	arm := &declaration.Node{Branches: branches(r.openAt(row.content.start))}
+	for _, n := range slices.Backward(r.open) {
+		if !n.Excludes(arm) {
+			row.column = r.syntax[n].column + 1
+			return
+		}
+	}
+}
+
 // readValue takes the rest of a row for the innermost node.
 func (r *reader) readValue(row *row, at span) {
 	at.start += len(properties.FindString(r.maskedAt(at)))
 	n := r.open[len(r.open)-1]
 	outputs := r.outputsAlone(at)
-	switch function, _ := firstOf(outputs).indentation(); {
+	switch {
 	case at.start == at.end:
-	case function == "nindent" && !outputs[0].isTrimmed() && n.Form != declaration.Spread:
+	case outputs != nil && outputs[0].startsLines() && n.Form != declaration.Spread:
 		r.readSpreads(row, outputs)
 	case n.Children != nil || len(r.open) == 1: // it is no YAML, unless an action makes it so
 		r.enter(row, &declaration.Node{Form: declaration.Spread}, &syntax{column: row.column, value: at})
@@ -115,13 +134,6 @@ func (r *reader) readValue(row *row, at span) {
 		r.syntax[n].value = at
 		r.extend(row)
 	}
-}
-
-func firstOf(actions []*action) *action {
-	if actions == nil {
-		return &action{}
-	}
-	return actions[0]
 }
 
 // continues reports whether a row at a column is more of the innermost node's value.

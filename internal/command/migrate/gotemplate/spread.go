@@ -24,12 +24,13 @@ func (r *reader) readSpreads(row *row, outputs []*action) {
 		if !a.printsAsItIs() {
 			define.outline = nil
 		}
-		add := func(parent *declaration.Node) {
+		add := func(parent *declaration.Node) *syntax {
 			s := &syntax{column: column, value: a.span}
 			if isKnown {
 				s.action = a
 			}
 			r.adopt(parent, row, &declaration.Node{Form: declaration.Spread, Outline: define.outline}, s)
+			return s
 		}
 		if define.startsDocument && column == 0 {
 			r.endDocument()
@@ -45,18 +46,33 @@ func (r *reader) readSpreads(row *row, outputs []*action) {
 				}
 			}
 		case len(r.open) > 0 || r.define != nil:
-			r.closeUpTo(row, column, !define.hasFields() && r.mayBeItems(column))
-			add(r.open[len(r.open)-1])
+			r.closeUpTo(row, column, !define.hasFields() && r.mayBeItems(a, column))
+			parent := r.open[len(r.open)-1]
+			add(parent)
+			if r.syntax[parent].column == column && followsItems(parent) && !define.hasItems() {
+				add(r.syntax[parent].parent).mayBeItems = true
+			}
 			r.extend(row)
 		}
 	}
 }
 
-// mayBeItems reports whether a key at a column has no fields yet, so that lines at that column are its list.
-func (r *reader) mayBeItems(column int) bool {
+// mayBeItems reports whether a key at a column has no fields yet, so that an action's lines there may be its list.
+// They are not if it has items, and a condition that the action is not in.
+func (r *reader) mayBeItems(a *action, column int) bool {
+	spread := &declaration.Node{Branches: branches(a.open)}
 	return slices.ContainsFunc(r.open, func(n *declaration.Node) bool {
 		isDeeper := func(child *declaration.Node) bool { return r.syntax[child].column > column }
-		return r.syntax[n].column == column && !slices.ContainsFunc(n.Children, isDeeper)
+		return r.syntax[n].column == column && !slices.ContainsFunc(n.Children, isDeeper) &&
+			(n.Children == nil || n.Beyond(spread) == nil)
+	})
+}
+
+// followsItems reports whether a list may have an item before its last child, and so may have ended there.
+func followsItems(list *declaration.Node) bool {
+	last := len(list.Children) - 1
+	return slices.ContainsFunc(list.Children[:last], func(n *declaration.Node) bool {
+		return !n.Excludes(list.Children[last])
 	})
 }
 
@@ -75,20 +91,4 @@ func (r *reader) columnOf(row *row, a *action) (column int, isKnown bool) {
 		return define.column, true
 	}
 	return row.column, function == "" && !a.trimsLeft && (row.column > 0 || isDefined || len(r.open) == 0)
-}
-
-func (d Define) hasFields() bool {
-	return d.outline != nil && slices.ContainsFunc(d.outline.Children, func(n *declaration.Node) bool { return n.Name != "" })
-}
-
-// noteDefine keeps what a named template's first document shows.
-func (r *reader) noteDefine(root *declaration.Node) {
-	define := r.Defines[r.define.template]
-	if define.column, define.outline = r.column, root; r.noted[r.define] {
-		define.outline = nil
-	}
-	if r.define.trimsRight {
-		define.column = 0
-	}
-	r.Defines[r.define.template], r.noted[r.define] = define, true
 }

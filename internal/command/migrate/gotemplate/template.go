@@ -6,6 +6,7 @@ package gotemplate
 import (
 	"cmp"
 	"maps"
+	"strconv"
 	"strings"
 
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
@@ -23,14 +24,6 @@ type Options struct {
 	Fragments []string
 }
 
-// Define is what a named template gives, as far as its text shows.
-type Define struct {
-	column int
-	// outline is nil unless it has one document.
-	outline        *declaration.Node
-	startsDocument bool
-}
-
 // Template is one that parses.
 type Template struct {
 	Options
@@ -46,6 +39,8 @@ type Template struct {
 	rows    []*row
 	roots   []*declaration.Node
 	syntax  map[*declaration.Node]*syntax
+	// assigned has the pipeline that each variable is set to, or "" if there are several. It is made on first use.
+	assigned map[string]string
 }
 
 // Read fails where text/template would, apart from unknown functions.
@@ -118,6 +113,15 @@ func (t *Template) DefineOf(root *declaration.Node) string {
 		return open[0].template
 	}
 	return ""
+}
+
+// FreeVariable returns a name with a prefix that hides none of a text's variables.
+func FreeVariable(text, prefix string) string {
+	name := prefix
+	for i := 2; strings.Contains(text, name); i++ {
+		name = prefix + strconv.Itoa(i)
+	}
+	return name
 }
 
 // hasAlias reports whether an edit in a declaration may show in a second place.

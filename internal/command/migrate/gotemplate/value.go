@@ -33,7 +33,8 @@ func (r *reader) readInline(n *declaration.Node, s *syntax) {
 			n.Form, n.Literal = declaration.Scalar, jsontree.NewString(text)
 		}
 	}
-	if n.Literal != nil && !strings.ContainsAny(masked, masks) {
+	isAlways := len(r.openAt(s.value.start)) <= len(n.Branches)
+	if n.Literal != nil && !strings.ContainsAny(masked, masks) && (isAlways || s.head == span{}) {
 		n.Form = declaration.Scalar
 	}
 }
@@ -43,17 +44,20 @@ func (t *Template) constant(a *action) (text string, isConstant bool) {
 	if a == nil || a.pipe == nil {
 		return "", false
 	}
-	name, values := strings.TrimSuffix(a.pipe.String(), " | quote"), map[string]bool{}
-	for _, other := range t.actions {
-		for i := 0; other.pipe != nil && i < len(other.pipe.Decl); i++ {
-			if other.pipe.Decl[i].Ident[0] == name {
-				text = printed(other.pipe.Cmds)
-				values[text] = true
+	if t.assigned == nil {
+		t.assigned = map[string]string{}
+		for _, other := range t.actions {
+			for i := 0; other.pipe != nil && i < len(other.pipe.Decl); i++ {
+				name, value := other.pipe.Decl[i].Ident[0], printed(other.pipe.Cmds)
+				if earlier, isSet := t.assigned[name]; isSet && earlier != value {
+					value = ""
+				}
+				t.assigned[name] = value
 			}
 		}
 	}
-	text, err := strconv.Unquote(text)
-	return text, err == nil && len(values) == 1
+	text, err := strconv.Unquote(t.assigned[strings.TrimSuffix(a.pipe.String(), " | quote")])
+	return text, err == nil
 }
 
 // literal returns what a span means as YAML with a word for each action, or nil.

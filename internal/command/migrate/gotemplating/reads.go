@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"text/template/parse"
 
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
+	"github.com/convgen/convgen/internal/command/migrate/gotemplate"
 	"github.com/convgen/convgen/internal/model/finding"
 )
 
@@ -87,15 +87,6 @@ func (e edit) around(variable string) (before, after string, end int) {
 	return before, after, end
 }
 
-// variable returns a name that hides none of the template's own.
-func (r *reads) variable() string {
-	name := "$either"
-	for i := 2; strings.Contains(r.text, name); i++ {
-		name = "$either" + strconv.Itoa(i)
-	}
-	return name
-}
-
 func (r *reads) rewritten() string { return r.apply(span{0, len(r.text)}) }
 
 // apply returns a part of the text with the edits that are in it.
@@ -107,7 +98,7 @@ func (r *reads) apply(part span) string {
 		order int
 	}
 	var splices []splice
-	variable := r.variable()
+	variable := gotemplate.FreeVariable(r.text, "$either")
 	for _, e := range r.edits {
 		if e.start >= part.start && e.end <= part.end {
 			before, after, end := e.around(variable)

@@ -37,6 +37,8 @@ type Options struct {
 	MayDeclare func(text string) bool
 	// Find returns the folder of another chart by its name, or "".
 	Find func(name string) string
+	// Users returns the folders of the charts that depend on one with a name.
+	Users func(name string) []string
 	// Values are more files to render it with.
 	Values []string
 }
@@ -63,6 +65,8 @@ type chart struct {
 	replaced map[string][]byte
 	// files are its templates and values.
 	files []*File
+	// fragments are the named templates that something adds to.
+	fragments []string
 	// versions are the computed apiVersions that change where they are set.
 	versions []*version
 	renderer *renderer
@@ -70,25 +74,28 @@ type chart struct {
 
 // Migrate returns the files of a chart that change, or that have something to say.
 func Migrate(folder string, options Options) ([]*File, error) {
-	c := &chart{Options: options, folder: folder, paths: map[string]string{}, replaced: map[string][]byte{}}
-	c.read()
+	c := readChart(folder, options)
 	c.renderer = &renderer{chart: c}
 	defer c.renderer.close()
 	if err := c.plan(); err != nil {
 		return nil, err
 	}
+	c.noteFragments()
 	if err := c.prove(); err != nil {
 		return nil, err
 	}
-	return xslices.Filter(c.files, func(f *File) bool { return f.Text != f.old || f.Plans != nil || f.Found != nil }), nil
+	hasNews := func(f *File) bool { return f.Text != f.old || f.Plans != nil || f.Found != nil }
+	return xslices.Filter(c.files, hasNews), nil
 }
 
 func isTemplate(name string) bool {
-	return strings.HasPrefix(name, "templates/") || strings.HasPrefix(name, "charts/") && strings.Contains(name, "/templates/")
+	return strings.HasPrefix(name, "templates/") ||
+		strings.HasPrefix(name, "charts/") && strings.Contains(name, "/templates/")
 }
 
-// read leaves out what cannot be read or parsed, which the search for old versions reports.
-func (c *chart) read() {
+// readChart leaves out what cannot be read or parsed, which the search for old versions reports.
+func readChart(folder string, options Options) *chart {
+	c := &chart{Options: options, folder: folder, paths: map[string]string{}, replaced: map[string][]byte{}}
 	c.addFolder(c.folder, "")
 	mayDeclare := false
 	for _, name := range slices.Sorted(maps.Keys(c.paths)) {
@@ -104,23 +111,42 @@ func (c *chart) read() {
 			f.Text, c.files, mayDeclare = f.old, append(c.files, f), mayDeclare || c.MayDeclare(f.old)
 		}
 	}
-	if !mayDeclare {
-		return
+	if mayDeclare {
+		c.readTemplates()
 	}
+	return c
+}
+
+func (c *chart) readTemplates() {
 	options := gotemplate.Options{FromYAMLList: "fromYamlArray", Defines: c.defines()}
-	var fragments []string
 	for _, f := range c.files {
 		if !isTemplate(f.name) || !strings.Contains(f.old, "{{") {
 			continue
 		}
 		if t, err := gotemplate.Read(f.old, options); err == nil {
-			if fragments = append(fragments, t.Fragments...); c.MayChange(f.Path) {
+			if c.fragments = append(c.fragments, t.AllFragments()...); c.MayChange(f.Path) {
 				f.template = t
 			}
 		}
 	}
+}
+
+// noteFragments tells the templates which named ones are added to, here or in a chart that depends on this one.
+func (c *chart) noteFragments() {
+	hasNamed := func(f *File) bool {
+		return slices.ContainsFunc(f.Plans, func(p *declaration.Plan) bool { return f.template.DefineOf(p.Root) != "" })
+	}
+	if !slices.ContainsFunc(c.files, hasNamed) {
+		return
+	}
+	for folders, i := []string{c.folder}, 0; i < len(folders); i++ {
+		if i > 0 {
+			c.fragments = append(c.fragments, readChart(folders[i], c.Options).fragments...)
+		}
+		folders = xslices.Unique(append(folders, c.Users(Name(folders[i]))...))
+	}
 	for _, f := range c.templates() {
-		f.template.Options.Fragments = fragments
+		f.template.Options.Fragments = c.fragments
 	}
 }
 

@@ -11,11 +11,18 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // Name returns the one that a chart's folder gives itself, or "".
 func Name(folder string) string { return metadataOf(folder).Get("name").Text() }
+
+// Dependencies returns the names of the charts that one depends on.
+func Dependencies(folder string) []string {
+	nameOf := func(dependency *jsontree.Node) string { return dependency.Get("name").Text() }
+	return xslices.Map(metadataOf(folder).Get("dependencies").Slice(), nameOf)
+}
 
 func metadataOf(folder string) *jsontree.Node {
 	documents, _ := document.Load(filepath.Join(folder, "Chart.yaml"))
@@ -43,8 +50,9 @@ func (c *chart) addFolder(folder, prefix string) {
 			other = filepath.Join(folder, path)
 		}
 		const deepest = 5
+		isInner := func(path string) bool { return strings.HasPrefix(path, inner) }
 		switch {
-		case slices.ContainsFunc(slices.Collect(maps.Keys(c.paths)), func(path string) bool { return strings.HasPrefix(path, inner) }):
+		case slices.ContainsFunc(slices.Collect(maps.Keys(c.paths)), isInner):
 		case other != "" && Name(other) == name && strings.Count(inner, "charts/") <= deepest:
 			c.addFolder(other, inner+"/")
 			dependency.Set("version", metadataOf(other).Get("version"))

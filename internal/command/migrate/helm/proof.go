@@ -12,10 +12,7 @@ import (
 
 // prove edits the chart, and takes back the plans that fail until what is left renders as it should.
 func (c *chart) prove() error {
-	isUnknown := slices.ContainsFunc(c.versions, func(v *version) bool { return v.old == "" })
-	for _, v := range c.versions {
-		v.isShared = v.isShared || isUnknown
-	}
+	c.noteShared()
 	for c.edit(); len(accepted(c.files...)) > 0; c.edit() {
 		count := len(accepted(c.files...))
 		c.noteProven()
@@ -34,9 +31,13 @@ func (c *chart) prove() error {
 
 func (c *chart) noteProven() {
 	for _, f := range c.templates() {
+		if len(accepted(f)) == 0 {
+			continue
+		}
 		var objects []*jsontree.Node
+		isOwn := func(o object) bool { return o.mayBeFrom(f) }
 		for _, r := range c.renderer.before() {
-			objects = append(objects, valuesOf(xslices.Filter(r.objects, func(o object) bool { return o.mayBeFrom(f) }))...)
+			objects = append(objects, valuesOf(xslices.Filter(r.objects, isOwn))...)
 		}
 		f.Proven = map[*declaration.Plan]bool{}
 		for _, plan := range accepted(f) {
@@ -63,25 +64,31 @@ func (c *chart) compare(old rendering) error {
 		objects, _ := c.renderer.render(old, false) // without it, what is random fails the proof
 		return valuesOf(objects)
 	}
-	proof := declaration.Proof{Migration: c.Migration, Before: valuesOf(old.objects), After: valuesOf(next), Again: again}
-	verdicts, err := proof.Judge()
+	verdicts, err := declaration.Proof{
+		Migration: c.Migration, Before: valuesOf(old.objects), After: valuesOf(next), Again: again,
+	}.Judge()
 	plans := map[*File][]*declaration.Plan{}
 	for _, f := range c.templates() {
 		plans[f] = accepted(f)
 	}
 	all := accepted(c.files...)
 	for i, verdict := range verdicts {
+		if verdict.Found == nil && !verdict.IsLeft {
+			continue
+		}
 		var inFile []*declaration.Plan
 		for _, f := range xslices.Filter(c.templates(), old.objects[i].mayBeFrom) {
 			inFile = append(inFile, plans[f]...)
 		}
 		own := xslices.Filter(inFile, func(p *declaration.Plan) bool { return p.Root.MayMake(old.objects[i].Node) })
-		isChanged := len(next) != len(old.objects) || !jsontree.Equal(old.objects[i].Node, next[i].Node) && !verdict.IsLeft
+		isChanged := len(next) != len(old.objects) ||
+			!jsontree.Equal(old.objects[i].Node, next[i].Node) && !verdict.IsLeft
 		for _, f := range verdict.Found {
 			switch {
 			case f.IsError() && isChanged && (own != nil || f.Code == finding.ProofFailed):
 				c.blame(old, firstOf(own, inFile, all), f)
-			case isChanged && f.Code != finding.ObjectRejected && f.Code != finding.NotValidated: // values are often left to users
+			// Required values are often left to users.
+			case isChanged && f.Code != finding.ObjectRejected && f.Code != finding.NotValidated:
 				c.blame(old, own, f.AsWarning())
 			}
 		}
@@ -125,8 +132,11 @@ func (c *chart) warnIfUnproven() {
 			continue
 		}
 		remedy := "give --values a file that it renders with"
-		if c.renderer.scratch == "" {
+		switch {
+		case c.renderer.scratch == "":
 			remedy = "install it, and run migrate before you write"
+		case metadataOf(c.folder).Get("type").Text() == "library":
+			remedy = "compare what a chart that uses it renders"
 		}
 		plan.Report(finding.NotValidated.At(finding.Place{},
 			"this chart's rewrite is not proven: "+c.renderer.problem.Error(), remedy).AsWarning())

@@ -92,7 +92,8 @@ func (r *renderer) renderMost(values []string) (each rendering) {
 		count := len(each.without)
 		each.without = xslices.Filter(r.files, func(f *File) bool {
 			mayGo := isTemplate(f.name) && !strings.Contains(f.old, "define")
-			return mayGo && (!r.MayDeclare(f.old) || slices.Contains(each.without, f) || strings.Contains(err.Error(), f.name))
+			fails := slices.Contains(each.without, f) || strings.Contains(err.Error(), f.name)
+			return mayGo && (fails || !r.MayDeclare(f.old))
 		})
 		if len(each.without) == count {
 			break
@@ -147,7 +148,8 @@ func (r *renderer) render(how rendering, isNew bool) ([]object, error) {
 		cmd.Args = append(cmd.Args, `--values="`+strings.ReplaceAll(file, `"`, `""`)+`"`) // the flag is CSV
 	}
 	none := filepath.Join(r.scratch, "none")
-	cmd.Env = append(os.Environ(), "HELM_PLUGINS="+none, "KUBECONFIG="+none, "HELM_CACHE_HOME="+none, "HELM_DEBUG=false")
+	cmd.Env = append(os.Environ(),
+		"HELM_PLUGINS="+none, "KUBECONFIG="+none, "HELM_CACHE_HOME="+none, "HELM_DEBUG=false")
 	out, said := &limitedBuffer{}, &limitedBuffer{}
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = filepath.Join(r.scratch, "chart"), out, said, time.Second
 	switch err := cmd.Run(); {

@@ -12,7 +12,8 @@ import (
 
 func mayHaveValues(name string) bool {
 	folder, _, _ := strings.Cut(name, "/")
-	return document.IsManifestName(name) && !slices.Contains([]string{"Chart.yaml", "values.schema.json", "charts", "crds"}, folder)
+	return document.IsManifestName(name) &&
+		!slices.Contains([]string{"Chart.yaml", "values.schema.json", "charts", "crds"}, folder)
 }
 
 // valueSets returns none, each values file of the chart and of the options, and all of the options' together.
@@ -29,7 +30,8 @@ func (c *chart) valueSets() [][]string {
 		switch values := documents[0].Value(); {
 		case f.name == "values.yaml":
 			if enabled := enabledIn(values); enabled != nil {
-				sets, c.replaced[allEnabled], c.paths[allEnabled] = append(sets, []string{allEnabled}), enabled.Append(nil), ""
+				c.replaced[allEnabled], c.paths[allEnabled] = enabled.Append(nil), ""
+				sets = append(sets, []string{allEnabled})
 			}
 		case values.Get("kind") == nil || values.Get("apiVersion") == nil:
 			sets = append(sets, []string{f.name})

@@ -105,16 +105,37 @@ func (v *version) keepTogether() {
 	}
 }
 
+var (
+	literalLookup  = regexp.MustCompile(`\blookup\s+"$`)
+	computedLookup = regexp.MustCompile(`\{\{(?:[^}/]*[\s(])?lookup\s+[$.(]`)
+)
+
+// noteShared takes each version as shared if something may use any.
+func (c *chart) noteShared() {
+	looksUp := func(f *File) bool { return computedLookup.MatchString(f.old) }
+	isUnknown := slices.ContainsFunc(c.versions, func(v *version) bool { return v.old == "" }) ||
+		c.versions != nil && slices.ContainsFunc(c.files, looksUp)
+	for _, v := range c.versions {
+		v.isShared = v.isShared || isUnknown
+	}
+}
+
 func (c *chart) setVersion(v *version) {
 	if len(v.plans) == 0 || v.plans[0].IsRefused() {
 		return
 	}
-	old := regexp.QuoteMeta(v.old)
-	inTemplate := regexp.MustCompile(`(\{\{[^}]*"|define\s+"[^"]+"\s*-?\}\}\s*"?)` + old + `\b`)
+	inTemplate := regexp.MustCompile(`(?:\{\{[^}]*"|define\s+"[^"]+"\s*-?\}\}\s*"?)` + regexp.QuoteMeta(v.old) + `\b`)
+	replace := func(match string) string {
+		before := strings.TrimSuffix(match, v.old)
+		if literalLookup.MatchString(before) { // what reads its result expects the old version
+			return match
+		}
+		return before + v.next
+	}
 	for _, f := range c.files {
 		switch {
 		case f.template != nil:
-			f.Text = inTemplate.ReplaceAllString(f.Text, "${1}"+v.next)
+			f.Text = inTemplate.ReplaceAllStringFunc(f.Text, replace)
 		case !isTemplate(f.name) && c.MayChange(f.Path):
 			f.setValues(v)
 		}
