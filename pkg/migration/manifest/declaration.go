@@ -42,7 +42,8 @@ func (m migrator) Migrate(manifest declaration.Manifest) (*jsontree.Node, findin
 	s := &source{File: File{Path: m.file}, reach: &kustomize.Reach{}}
 	o := &object{source: s, document: &rewrite.Document{}, value: manifest.Value}
 	e := &editor{run: m.run, object: o, built: kustomize.Built{Unknown: manifest.Unknown}}
-	e.incomplete, e.composed = manifest.Incomplete, manifest.Incomplete // only a whole object can be held against a live one
+	// Only a whole object can be held against a live one.
+	e.incomplete, e.composed = manifest.Incomplete, manifest.Incomplete
 	if err := e.upgrade(); err != nil {
 		return nil, nil, err
 	}

@@ -76,7 +76,8 @@ func (r *run) migrateChart(
 				o.found = append(o.found, plan.Listings(o.what, 0)...)
 				continue
 			}
-			o.found, o.settled = append(o.found, plan.Found...), append(o.settled, plan.Root.Named("apiVersion")[0].Line)
+			o.found = append(o.found, plan.Found...)
+			o.settled = append(o.settled, plan.Root.Named("apiVersion")[0].Line)
 			o.count(plan, f.Proven[plan])
 		}
 		outcomes[f.Path] = o
@@ -84,7 +85,7 @@ func (r *run) migrateChart(
 	return outcomes, err
 }
 
-// chartMigrator holds back what a post-renderer patches by its version, since Helm's output is not kustomize's to prove.
+// chartMigrator holds back what a post-renderer patches by its version, since kustomize cannot prove Helm's output.
 type chartMigrator struct {
 	migrator
 	reach *kustomize.Reach
@@ -98,7 +99,8 @@ func (m chartMigrator) Migrate(manifest declaration.Manifest) (*jsontree.Node, f
 		return next, found, err
 	}
 	s := &source{File: File{Path: m.file}, reach: m.reach}
-	o := &object{source: s, document: &rewrite.Document{}, value: old, changes: true, successors: []successor{{value: next}}}
+	o := &object{source: s, document: &rewrite.Document{}, value: old, changes: true}
+	o.successors = []successor{{value: next}}
 	reasons, err := m.patchDependencies(o, patches)
 	if reasons == nil {
 		return next, found, err

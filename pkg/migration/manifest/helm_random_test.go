@@ -48,7 +48,8 @@ func (g *chartMaker) template(name string, spec *schema.Node) string {
 	for _, block := range blocks {
 		text := pad + block + ":\n" + strings.Repeat(pad, 2) + "a: x\n"
 		if block == "initProvider" && g.IntN(2) == 0 {
-			text = pad + block + ":" + g.comment() + "\n" + strings.Repeat(pad, 2) + "zone: " + g.scalar(spec.Field(block).Field("zone")) + "\n"
+			text = pad + block + ":" + g.comment() + "\n" + strings.Repeat(pad, 2) +
+				"zone: " + g.scalar(spec.Field(block).Field("zone")) + "\n"
 			g.taken = append(g.taken, "zone")
 		}
 		text += g.fields(spec.Field(block), 2*g.step, block)
@@ -60,7 +61,8 @@ func (g *chartMaker) template(name string, spec *schema.Node) string {
 	g.Shuffle(2, func(i, j int) { parts[i], parts[j] = parts[j], parts[i] })
 	text := "apiVersion: " + g.oneOf("demo.convgen.dev/v1beta1", `"demo.convgen.dev/v1beta1" # note 0`) +
 		"\nkind: DB\nmetadata:\n" + pad + "name: " + name + "\nspec:\n" + strings.Join(parts, "")
-	text = g.defines + g.oneOf(text, "---\n"+text, "{{- range list 1 }}\n---\n"+text+"{{- end }}\n", "{{- if true -}}\n"+text+"{{- end -}}\n")
+	text = g.defines + g.oneOf(text, "---\n"+text, "{{- range list 1 }}\n---\n"+text+"{{- end }}\n",
+		"{{- if true -}}\n"+text+"{{- end -}}\n")
 	if g.IntN(8) == 0 {
 		return strings.ReplaceAll(text, "\n", "\r\n")
 	}
@@ -119,7 +121,8 @@ func (g *chartMaker) fields(block *schema.Node, column int, within string) (text
 
 func (g *chartMaker) scalar(of *schema.Node) string {
 	if of.Type == shape.String {
-		return g.oneOf("word", `"a: b"`, "{{ "+g.value(of)+" }}", "{{ "+g.value(of)+" | quote }}", `"x-{{ `+g.value(of)+` }}"`)
+		return g.oneOf("word", `"a: b"`, "{{ "+g.value(of)+" }}", "{{ "+g.value(of)+" | quote }}",
+			`"x-{{ `+g.value(of)+` }}"`)
 	}
 	return g.oneOf("7", "{{ "+g.value(of)+" }}")
 }
@@ -127,7 +130,8 @@ func (g *chartMaker) scalar(of *schema.Node) string {
 func (g *chartMaker) field(name string, of *schema.Node, column int, path string) string {
 	pad, deeper := strings.Repeat(" ", column), column+g.step
 	g.marks++
-	head := g.oneOf("", "", "", fmt.Sprintf("%s# note %d\n", pad, g.marks), fmt.Sprintf("%s{{- /* note %d */}}\n", pad, g.marks)) + pad + name + ":"
+	head := g.oneOf("", "", "", fmt.Sprintf("%s# note %d\n", pad, g.marks),
+		fmt.Sprintf("%s{{- /* note %d */}}\n", pad, g.marks)) + pad + name + ":"
 	isShared := name == "disk" && slices.Contains(g.taken, "literal disk")
 	switch form := g.IntN(8); {
 	case of.IsScalar() && form == 0 && of.Type == shape.String:
@@ -140,7 +144,9 @@ func (g *chartMaker) field(name string, of *schema.Node, column int, path string
 	case form == 1:
 		return head + fmt.Sprintf(" {{- %s | toYaml | nindent %d }}\n", g.value(of), deeper)
 	case form == 2 || of.IsMap():
-		return head + g.comment() + fmt.Sprintf(g.oneOf("\n"+pad+"  {{- toYaml %s | nindent %d }}\n", "\n{{ toYaml %s | indent %d }}\n"), g.value(of), deeper)
+		return head + g.comment() + fmt.Sprintf(
+			g.oneOf("\n"+pad+"  {{- toYaml %s | nindent %d }}\n", "\n{{ toYaml %s | indent %d }}\n"),
+			g.value(of), deeper)
 	case form == 3:
 		define := fmt.Sprint("d", len(g.values))
 		g.defines += fmt.Sprintf("{{- define %q -}}\n{{ toYaml . }}\n{{- end }}\n", define)
@@ -163,8 +169,8 @@ func (g *chartMaker) field(name string, of *schema.Node, column int, path string
 	}
 	switch g.IntN(4) {
 	case 0:
-		return head + pad + "{{- range " + g.value(&schema.Node{Type: shape.List, Items: schema.FromShape(&shape.Shape{Type: shape.Int})}) +
-			" }}\n" + item() + pad + "{{- end }}\n"
+		numbers := &schema.Node{Type: shape.List, Items: schema.FromShape(&shape.Shape{Type: shape.Int})}
+		return head + pad + "{{- range " + g.value(numbers) + " }}\n" + item() + pad + "{{- end }}\n"
 	case 1:
 		if !isShared {
 			return head + g.condition(item(), item(), column)
@@ -192,7 +198,8 @@ func (g *chartMaker) block(of *schema.Node, column int, path string) string {
 	if path == "initProvider.disk" {
 		g.taken = append(g.taken, "disk.type")
 	}
-	return strings.Repeat(" ", column) + first + ": " + g.scalar(of.Field(first)) + g.comment() + "\n" + g.fields(&rest, column, path)
+	return strings.Repeat(" ", column) + first + ": " + g.scalar(of.Field(first)) + g.comment() + "\n" +
+		g.fields(&rest, column, path)
 }
 
 func (g *chartMaker) flow(of *schema.Node, path string) string {

@@ -34,14 +34,17 @@ func needHelm(t *testing.T) string {
 func TestRandomChartsRenderTheConversionOfWhatTheyDid(t *testing.T) {
 	helm, dir := needHelm(t), t.TempDir()
 	const (
-		oldFor = `{a: str, b: num, zone: str, name: str, tier: str, tags: {'*': str}, many: [{id: str, one: [{x: num}]}], ` +
+		oldFor = `{a: str, b: num, zone: str, name: str, tier: str, tags: {'*': str}, ` +
+			`many: [{id: str, one: [{x: num}]}], ` +
 			`disk: [{type: str, size: num, key: [{id: str}]}], pool: {min: num, max: num}, word: [str]}`
-		newFor = `{a: str, b: num, zone: str, title: str, tier: str, tags: {'*': str}, many: [{id: str, one: {x: num}}], ` +
+		newFor = `{a: str, b: num, zone: str, title: str, tier: str, tags: {'*': str}, ` +
+			`many: [{id: str, one: {x: num}}], ` +
 			`disk: {type: str, size: num, key: {id: str}}, pool: [{min: num, max: num}], word: str}`
 		oldInit = `{a: str, zone: str, tags: {'*': str}, disk: [{type: str, size: num}]}`
 		newInit = `{a: str, disk: {size: num}}`
 	)
-	catalog := open(t, `kinds: [{kind: DB.demo.convgen.dev, from: v1beta1, to: v1beta2, rules: [{move: {from: name, to: title}}]}]`,
+	catalog := open(t, `kinds: [{kind: DB.demo.convgen.dev, from: v1beta1, to: v1beta2, `+
+		`rules: [{move: {from: name, to: title}}]}]`,
 		testkit.CRD(t, "DB", outline(oldFor, oldInit), outline(newFor, newInit)))
 	r := newRun(catalog, Options{}, nil)
 	k, err := r.kinds.Find("DB.demo.convgen.dev")
@@ -108,8 +111,8 @@ func TestRandomChartsRenderTheConversionOfWhatTheyDid(t *testing.T) {
 				stripAnnotations(want, old)
 			}
 			if path, differs := declaration.Difference(nil, want, after[name]); differs {
-				t.Fatalf("%s differs:\nold  %s\nwant %s\ngot  %s\nbefore:\n%s\nafter:\n%s", path, old, want, after[name],
-					texts[name], testkit.Read(t, dir, "templates", name+".yaml"))
+				t.Fatalf("%s differs:\nold  %s\nwant %s\ngot  %s\nbefore:\n%s\nafter:\n%s",
+					path, old, want, after[name], texts[name], testkit.Read(t, dir, "templates", name+".yaml"))
 			}
 		}
 	}

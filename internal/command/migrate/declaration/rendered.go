@@ -121,7 +121,7 @@ func (p Proof) Judge() ([]Verdict, error) {
 		path, differs := Difference(nil, want, next)
 		v.Found, v.IsLeft = found, !changed && differs
 		if changed && differs && !slices.ContainsFunc(found, finding.Finding.IsError) {
-			v.Found = append(found, failure(old, path, fmt.Sprintf("%s in the place of %s",
+			v.Found = append(v.Found, failure(old, path, fmt.Sprintf("%s in the place of %s",
 				cmp.Or(path.In(next).String(), "nothing"), cmp.Or(path.In(want).String(), "nothing")))...)
 		}
 	}

@@ -14,7 +14,7 @@ type Define struct {
 	// outline is nil unless it has one document.
 	outline        *declaration.Node
 	startsDocument bool
-	// uses are the strings in its actions, among which are the names of the templates that it includes.
+	// uses are the names of the templates that it may include.
 	uses []string
 }
 
@@ -37,10 +37,14 @@ func (r *reader) noteDefine(root *declaration.Node) {
 	r.Defines[r.define.template], r.noted[r.define] = define, true
 }
 
-var templateName = regexp.MustCompile(`(\b(?:include|template)\s+)?"([^"\\]*)"`)
+var (
+	templateName    = regexp.MustCompile(`(\b(?:include|template)\s+)?"([^"\\]*)"`)
+	computedInclude = regexp.MustCompile(`\binclude\s+[$.]`)
+)
 
 // noteUses adds to the fragments each named template whose text is parsed or kept, or whose name is passed on.
 func (t *Template) noteUses() {
+	includesAny := len(t.Options.Defines) > 0 && computedInclude.MatchString(t.text)
 	for _, a := range t.actions {
 		if a.keyword == "define" || a.keyword == "/*" {
 			continue
@@ -48,10 +52,13 @@ func (t *Template) noteUses() {
 		body := t.text[a.body.start:a.body.end]
 		isKept := a.pipe != nil && len(a.pipe.Decl) > 0 || strings.Contains(body, "fromYaml")
 		for _, match := range templateName.FindAllStringSubmatch(body, -1) {
-			if _, isName := t.Options.Defines[match[2]]; isName && (isKept || match[1] == "") {
+			isIncluded := match[1] != ""
+			isPassed := !isIncluded && (includesAny || strings.Contains(body, "include ") || a.keyword == "template") &&
+				match[2] != a.template
+			if _, isName := t.Options.Defines[match[2]]; isName && (isIncluded && isKept || isPassed) {
 				t.Fragments = append(t.Fragments, match[2])
 			}
-			if len(a.open) > 0 && a.open[0].keyword == "define" {
+			if (isIncluded || isPassed) && len(a.open) > 0 && a.open[0].keyword == "define" {
 				define := t.Defines[a.open[0].template]
 				define.uses = append(define.uses, match[2])
 				t.Defines[a.open[0].template] = define

@@ -115,7 +115,7 @@ func (e *editor) endOf(block *declaration.Node) (anchor *row, column int, err er
 		ends = append(ends, last)
 	}
 	for _, r := range slices.Backward(ends) {
-		if slices.Equal(r.after, open) && !e.endsTrimming(r) {
+		if slices.Equal(r.after, open) && !e.endsTrimming(r) && !r.isShared {
 			return r, column, nil
 		}
 	}
@@ -133,6 +133,9 @@ func (e *editor) takeOut(n *declaration.Node) ([]*row, error) {
 	}
 	if slices.ContainsFunc(rows, e.endsTrimming) || e.trimmingAbove(rows[0]) != nil {
 		return nil, errTrimming
+	}
+	if slices.ContainsFunc(rows, func(r *row) bool { return r.isShared }) {
+		return nil, errors.New("an action on its line prints other fields")
 	}
 	item := e.places[e.places[n].parent]
 	if _, isUnwrapped := e.replaced[item.head.start]; item.isItem && item.row == rows[0] && !isUnwrapped {

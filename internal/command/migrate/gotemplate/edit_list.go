@@ -62,11 +62,11 @@ func (e *editor) unwrapItem(list, item *declaration.Node) error {
 	}
 	// The space that takes the dash's place would be trimmed too.
 	if above := e.trimmingAbove(s.row); above != nil && (s.action == nil || !s.action.startsLines()) {
-		if !above.isEmpty() || isSpread && above.column != s.row.column {
+		if !above.isEmpty() {
 			return errTrimming
 		}
 		actions := e.actionsIn(above.span)
-		e.untrimmed[actions[len(actions)-1]] = true
+		e.untrimmed[actions[len(actions)-1]], s.row.isUntrimmed = true, true
 	}
 	if isSpread {
 		return e.shiftRows(rows, column-e.columnNow(item), 0)
@@ -89,7 +89,8 @@ func (e *editor) unwrapItem(list, item *declaration.Node) error {
 // limitLoops has a loop that makes the item end after its first, which is all that the conversion takes.
 func (e *editor) limitLoops(list, item *declaration.Node) error {
 	s := e.syntax[item]
-	open := e.openAt(max(s.head.start, s.value.start))
+	start := max(s.head.start, s.value.start)
+	open := e.openAt(start)
 	isLoop := func(a *action) bool { return a.first.keyword == "range" && a.start > e.syntax[list].head.start }
 	at := slices.IndexFunc(open, func(a *action) bool { return isLoop(a) && a == a.first })
 	if at < 0 {
@@ -108,7 +109,7 @@ func (e *editor) limitLoops(list, item *declaration.Node) error {
 		switch {
 		case a.pipe != nil && (a.pipe.IsAssign || mutates.MatchString(a.pipe.String())):
 			return fmt.Errorf("%s would not run for every item", e.text[a.start:a.end])
-		case a.keyword == "continue" && a.start > s.value.start && a.start < closing.start:
+		case a.keyword == "continue" && a.start > start && a.start < closing.start:
 			return errBranches
 		}
 	}

@@ -22,6 +22,8 @@ type edits struct {
 	hole span
 	// joins puts it at the end of the row above.
 	isGone, joins bool
+	// isUntrimmed says that its indentation now counts.
+	isUntrimmed bool
 	// above and below are its neighbours in the new text.
 	above, below *row
 }
@@ -197,7 +199,7 @@ func (e *editor) shiftRows(rows []*row, by, from int) error {
 
 // isRigid reports whether a row's output would not follow its indentation.
 func (e *editor) isRigid(r *row) bool {
-	return e.endsTrimming(r) || slices.ContainsFunc(e.actionsIn(r.span), func(a *action) bool {
+	return r.isShared || e.endsTrimming(r) || slices.ContainsFunc(e.actionsIn(r.span), func(a *action) bool {
 		function, width := a.indentation()
 		body := e.text[a.body.start:a.body.end]
 		hasLines := strings.Contains(body, "indent") || strings.Contains(body, `\n`) || strings.Contains(body, "`")

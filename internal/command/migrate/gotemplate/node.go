@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
-	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // syntax is where a node is in the text.
@@ -131,8 +130,11 @@ func (r *reader) readValue(row *row, at span) {
 	case n.Children != nil || len(r.open) == 1: // it is no YAML, unless an action makes it so
 		r.enter(row, &declaration.Node{Form: declaration.Spread}, &syntax{column: row.column, value: at})
 	default:
-		r.syntax[n].value = at
+		s := r.syntax[n]
+		value, spreads := r.cutSpreads(at, s.column)
+		s.value, row.isShared = value, spreads != nil
 		r.extend(row)
+		r.readSpreads(row, spreads)
 	}
 }
 
@@ -154,7 +156,7 @@ func (r *reader) isInBlockScalar() bool {
 // extend makes a row the last of the open nodes.
 func (r *reader) extend(row *row) {
 	s := r.syntax[r.open[len(r.open)-1]]
-	if s.hasValue() && row.content.end > s.value.end {
+	if s.hasValue() && row.content.end > s.value.end && !row.isShared {
 		s.value.end = row.content.end
 		if r.isInBlockScalar() {
 			s.value.end = row.end
@@ -201,46 +203,4 @@ func (r *reader) adopt(parent *declaration.Node, row *row, n *declaration.Node, 
 	n.Line, n.Branches = row.line+strings.Count(r.text[row.start:start], "\n"), branches(r.openAt(start))
 	s.parent, s.row, s.last = parent, row, row
 	parent.Children, r.syntax[n] = append(parent.Children, n), s
-}
-
-// endDocument gives each node of the open document its form.
-func (r *reader) endDocument() {
-	included := r.included
-	if r.included = nil; len(r.open) == 0 {
-		return
-	}
-	root := r.open[0]
-	if slices.ContainsFunc(root.Children, func(n *declaration.Node) bool { return n.Form != declaration.Spread }) {
-		r.Fragments = append(r.Fragments, included...)
-	}
-	r.open = nil
-	r.finish(root)
-	// It is in all that its fields are in.
-	for _, child := range root.Children {
-		root.Branches = slices.DeleteFunc(root.Branches, func(b declaration.Branch) bool {
-			return !slices.Contains(child.Branches, b)
-		})
-	}
-	if r.define != nil {
-		r.noteDefine(root)
-	}
-}
-
-func (r *reader) finish(n *declaration.Node) {
-	s := r.syntax[n]
-	switch {
-	case n.Form == declaration.Spread:
-	case s.hasValue():
-		r.readInline(n, s)
-	case n.Children == nil:
-		n.Form, n.Literal = declaration.Scalar, jsontree.NewNull()
-	default:
-		n.Form = declaration.Object
-		for _, child := range n.Children {
-			if r.syntax[child].isItem {
-				n.Form = declaration.List
-			}
-			r.finish(child)
-		}
-	}
 }

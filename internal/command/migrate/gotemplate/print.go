@@ -56,6 +56,9 @@ func (e *editor) printRow(r *row) string {
 		}
 		at = next.end
 	}
+	if r.isUntrimmed {
+		shift -= r.surplus
+	}
 	return indented(out.String(), shift)
 }
 

@@ -13,11 +13,12 @@ type row struct {
 	span
 	content span
 	line    int
-	// column is the content's in the output.
-	column int
+	// column is the content's in the output, and surplus how much further right it is written.
+	column, surplus int
 	// before and after are the if, else and so on that are open at its ends.
 	before, after []*action
-	isComment     bool
+	// isShared says that a spread stands behind a field's value.
+	isComment, isShared bool
 
 	edits
 }
@@ -26,6 +27,8 @@ func (r *row) isEmpty() bool { return r.content.start == r.content.end }
 
 func (t *Template) readRows() {
 	at, line := 0, 1
+	var above *row
+	columns := map[*action]int{} // where the output is when it gets to an action
 	for masked := range strings.Lines(t.masked) {
 		text := strings.TrimRight(masked, "\r\n")
 		r := &row{span: span{at, at + len(text)}, line: line}
@@ -36,8 +39,33 @@ func (t *Template) readRows() {
 		actions := t.actionsIn(r.span)
 		r.isComment = r.isEmpty() && (strings.HasPrefix(strings.TrimSpace(text), "#") ||
 			len(actions) == 1 && actions[0].keyword == "/*")
+		if strings.TrimSpace(text) != "" {
+			t.placeRow(r, above, columns)
+			above = r
+		}
 		t.rows = append(t.rows, r)
 		at, line = at+len(masked), line+strings.Count(t.text[at:at+len(masked)], "\n")
+	}
+}
+
+// placeRow gives a row that follows a -}} the column of that action, since its own indentation is trimmed.
+func (t *Template) placeRow(r, above *row, columns map[*action]int) {
+	column, isKnown := 0, false
+	if above != nil && above.isEmpty() && t.endsTrimming(above) {
+		actions := t.actionsIn(above.span)
+		last := actions[len(actions)-1]
+		if last.keyword == "else" {
+			last = last.first
+		}
+		column, isKnown = columns[last]
+	}
+	if written := t.maskedAt(r.span); isKnown {
+		r.surplus = len(written) - len(strings.TrimLeft(written, " ")) - column
+		r.column -= r.surplus
+	}
+	actions := t.actionsIn(r.span)
+	if len(actions) == 1 && r.isEmpty() && actions[0].keyword != "define" && (isKnown || !actions[0].trimsLeft) {
+		columns[actions[0]] = r.column
 	}
 }
 

@@ -16,6 +16,20 @@ func (t *Template) outputsAlone(at span) []*action {
 	return xslices.Filter(t.actionsIn(at), (*action).isOutput)
 }
 
+// cutSpreads parts a value from the actions behind it that start lines, at its key's column or left of that.
+func (t *Template) cutSpreads(at span, column int) (value span, spreads []*action) {
+	for _, a := range t.actionsIn(at) {
+		if _, width := a.indentation(); !a.isOutput() || !a.startsLines() || width == nil || int(width.Int64) > column {
+			continue
+		}
+		text := strings.TrimRight(t.masked[at.start:a.start], " \t"+string(silentMask))
+		if spreads = t.outputsAlone(span{a.start, at.end}); spreads != nil && text != "" {
+			return span{at.start, at.start + len(text)}, spreads
+		}
+	}
+	return at, nil
+}
+
 // readSpreads takes actions that print whole lines.
 func (r *reader) readSpreads(row *row, outputs []*action) {
 	for _, a := range outputs {

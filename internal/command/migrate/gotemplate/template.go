@@ -95,8 +95,9 @@ func (t *Template) declarationsIn(root *declaration.Node) (objects []*declaratio
 		return nil
 	}
 	if root.Text("kind") == "List" {
-		items := xslices.FlatMap(root.Named("items"), func(n *declaration.Node) []*declaration.Node { return n.Children })
-		return xslices.FlatMap(items, t.declarationsIn)
+		return xslices.FlatMap(root.Named("items"), func(items *declaration.Node) []*declaration.Node {
+			return xslices.FlatMap(items.Children, t.declarationsIn)
+		})
 	}
 	return objects
 }

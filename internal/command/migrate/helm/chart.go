@@ -60,7 +60,7 @@ type File struct {
 type chart struct {
 	Options
 	folder string
-	// paths has where each of its files is, by its name in the chart, and replaced what is rendered in the place of one.
+	// paths has where each of its files is, by its name in the chart, and replaced what is rendered in its place.
 	paths    map[string]string
 	replaced map[string][]byte
 	// files are its templates and values.
@@ -174,10 +174,7 @@ func (c *chart) defines() map[string]gotemplate.Define {
 func (c *chart) plan() error {
 	for _, f := range c.templates() {
 		for _, root := range f.template.Declarations() {
-			v, err := c.resolve(f, root)
-			if err != nil {
-				return err
-			}
+			v := c.resolve(f, root)
 			plan, err := declaration.NewPlan(root, c.Migration)
 			if err != nil {
 				return err

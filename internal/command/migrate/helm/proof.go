@@ -58,7 +58,7 @@ func (c *chart) compare(old rendering) error {
 		named := xslices.Filter(c.files, func(f *File) bool { return strings.Contains(err.Error(), f.name) })
 		c.blame(old, firstOf(accepted(named...), accepted(c.files...)), finding.ProofFailed.At(finding.Place{},
 			"helm fails on the rewrite, so it is not made: "+err.Error(), "migrate this by hand"))
-		return nil
+		return nil //nolint:nilerr // it is a finding
 	}
 	again := func() []*jsontree.Node {
 		objects, _ := c.renderer.render(old, false) // without it, what is random fails the proof

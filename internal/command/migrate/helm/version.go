@@ -29,10 +29,10 @@ var valuesPath = regexp.MustCompile(`\.Values((?:\.\w+)+)`)
 
 // resolve gives a computed apiVersion the one value that it renders with. One whose group is literal becomes
 // literal, so that values which name the old version do no harm. For any other it returns what sets it.
-func (c *chart) resolve(f *File, root *declaration.Node) (*version, error) {
+func (c *chart) resolve(f *File, root *declaration.Node) *version {
 	field := root.Named("apiVersion")[0]
 	if field.Form != declaration.Computed || !c.MayDeclare(root.Text("kind")+" "+f.template.Source(field)) {
-		return nil, nil
+		return nil
 	}
 	var rendered []string
 	for _, r := range c.renderer.before() {
@@ -44,13 +44,13 @@ func (c *chart) resolve(f *File, root *declaration.Node) (*version, error) {
 	}
 	if rendered = xslices.Unique(rendered); len(rendered) != 1 {
 		c.versions = append(c.versions, &version{isShared: true})
-		return nil, nil
+		return nil
 	}
 	source := f.template.Source(field)
 	field.Form, field.Literal = declaration.Scalar, jsontree.NewString(rendered[0])
 	t, _ := root.Type()
 	if strings.HasPrefix(strings.TrimLeft(source, `"'`), t.Group+"/") {
-		return nil, nil
+		return nil
 	}
 	v := xslices.Find(c.versions, func(v *version) bool { return v.old == rendered[0] })
 	if v == nil {
@@ -60,7 +60,7 @@ func (c *chart) resolve(f *File, root *declaration.Node) (*version, error) {
 	for _, match := range valuesPath.FindAllStringSubmatch(source+c.originsOf(source), -1) {
 		v.values = append(v.values, fieldpath.Of(strings.Split(match[1][1:], ".")...))
 	}
-	return v, nil
+	return v
 }
 
 var reference = regexp.MustCompile(`\$\w+|"[^"]+"`)
