@@ -30,7 +30,7 @@ func (r *run) functionKCL() *function {
 }
 
 func inlineKCL(input *jsontree.Node) []fieldpath.Path {
-	isKCL := isA(input, "KCLInput", "krm.kcl.dev") || isA(input, "KCLRun", "krm.kcl.dev")
+	isKCL := slices.Contains([]string{"KCLInput", "KCLRun"}, input.Get("kind").Text()) // in any group
 	if !isKCL || !strings.ContainsAny(kclSource.In(input).Text(), " \n") { // else it is an address
 		return nil
 	}
@@ -67,11 +67,32 @@ func (r *run) settleKCL(o *object, p *program) error {
 			})
 		}
 	}
-	found, err := parsed.ComputedTypes(migrator{r, s.Path})
+	found, err := r.leftInKCL(parsed, s.Path)
 	for _, f := range found {
 		if f.File, f.Line = s.Path, inFile(f.Line); !s.isListed(f.Line) {
 			s.found = append(s.found, f)
 		}
 	}
 	return err
+}
+
+// leftInKCL lists what has no plan: computed types, and old fields of resources that have the target's apiVersion.
+func (r *run) leftInKCL(p *kcl.Package, file string) (finding.List, error) {
+	found, err := p.ComputedTypes(migrator{r, file})
+	if err != nil || r.Namespace != "" {
+		return found, err
+	}
+	listed := map[int]bool{}
+	for _, each := range p.Paths() {
+		k, err := r.kinds.Find(each.Type.Name())
+		if err != nil {
+			return nil, err
+		}
+		if path := each.Path; k != nil && k.target == each.Type.Version && !listed[each.Line] &&
+			k.hadOnlyBefore(path) && !k.hadOnlyBefore(path[:len(path)-1]) && !slices.Equal(path, singlePath) {
+			at := finding.Place{Line: each.Line, Kind: k.Name(), Path: path.String()}
+			found, listed[each.Line] = append(found, oldPath(at, path, k, inKCL, true)), true
+		}
+	}
+	return found, nil
 }

@@ -46,7 +46,7 @@ func (r *run) migrateKCL(root string, members map[string]bool) (map[string]*outc
 			return nil, err
 		}
 	}
-	computed, err := p.ComputedTypes(migrator{r, root})
+	computed, err := r.leftInKCL(p.Package, root)
 	outcomes := p.outcomes(result, shown, computed)
 	for _, c := range observed { // other files may have their paths
 		if c.Upgrade != nil {

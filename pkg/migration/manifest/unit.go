@@ -76,7 +76,7 @@ func (r *run) accept(s *source, text *rewrite.Text, o *outcome) error {
 	s.kinds = append(s.kinds, o.kinds...)
 	s.dropPaths(o.judged)
 	s.found = slices.DeleteFunc(s.found, func(f finding.Finding) bool {
-		return f.Code == finding.OldMention && slices.Contains(o.settled, f.Line)
+		return f.Code == finding.OldMention && f.Path == "" && slices.Contains(o.settled, f.Line)
 	})
 	return err
 }

@@ -14,6 +14,14 @@ func (e *expr) callee() *expr {
 	return nil
 }
 
+// called returns the call that e is the function of, or e.
+func (e *expr) called() *expr {
+	if e.parent.is(callExpr) && e.parent.head == e {
+		return e.parent
+	}
+	return e
+}
+
 // holderOf returns the variable that holds a lambda and nothing else, or nil.
 func holderOf(lambda *expr) *variable {
 	if v := lambda.parent.variable(); v.only() == lambda {

@@ -25,6 +25,9 @@ func (r *rewriter) make(q *request) (obstacle string) {
 		if len(keys) > 1 && !isWord(q.Names[0]) {
 			return "a dotted key cannot have that name"
 		}
+		if r.losesToOldName(q) {
+			return "a later value would no longer take its place"
+		}
 		r.rename(keys[q.key].span, q.Names[0])
 	case declaration.Move:
 		return r.move(q)
@@ -97,6 +100,16 @@ func keyText(name string) string {
 		return "$" + name
 	}
 	return name
+}
+
+// losesToOldName reports whether a later value of a renamed field does not get the new name.
+func (r *rewriter) losesToOldName(q *request) bool {
+	all := q.beside(q.Node)
+	return slices.ContainsFunc(all[slices.Index(all, q.Node)+1:], func(later *node) bool {
+		return !slices.ContainsFunc(q.plan.Edits, func(e declaration.Edit) bool {
+			return e.Node == later && e.Op == declaration.Rename
+		})
+	})
 }
 
 // rename keeps a name's quotes.

@@ -46,12 +46,32 @@ func (r *rewriter) followModel(use *expr, targets map[resource.Type]string) {
 	isInstance := use.parent.is(configExpr) || use.parent.is(callExpr) && use.parent.parent.is(configExpr)
 	switch {
 	case targets[t] == "" || isInstance && suffix == "" || r.isIgnored(use.start) || r.isIgnored(use.from.start):
-	case use.parent == nil && suffix == "": // it is a type
+	case use.parent == nil && suffix == "" && r.typesOnlyResources(use):
 		r.versions[use] = targets[t]
 	default:
 		r.holdAt(use.start, "%s is a model of %s, and not in a declaration that convgen can follow"+byHand,
 			r.source(use.span), t.Version)
 	}
+}
+
+// typesOnlyResources takes a name in an annotation. KCL makes an instance of any dict that gets the type, and such
+// a dict has no plan.
+func (r *rewriter) typesOnlyResources(use *expr) bool {
+	holder := use.from.file.body.innermost(use.span)
+	var values []*expr
+	switch isKnown := false; {
+	case holder.is(lambdaExpr):
+		values = results(holder)
+	case holder.is(parenExpr):
+		values = holder.args
+	case holder.is(assignmentExpr) && holder.variable() != nil:
+		if values, isKnown = inputsOf(holder.variable()); !isKnown {
+			return false
+		}
+	default:
+		return false
+	}
+	return !slices.ContainsFunc(values, func(e *expr) bool { return !r.flow.isTraced(e, map[*expr]bool{}) })
 }
 
 // renameNestedModels gives the models of a resource's blocks the names that their new paths have.

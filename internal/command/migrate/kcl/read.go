@@ -3,7 +3,6 @@ package kcl
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
 	"github.com/convgen/convgen/internal/command/migrate/mention"
@@ -104,16 +103,10 @@ func (r *rewriter) editReads() {
 		r.checkQuietRead(s)
 	}
 	for _, s := range r.flow.escapes {
-		of := r.subjectOf(s.trace)
-		isOld := func(c declaration.Composed) bool {
-			return c.Upgrade.IsBehind() && strings.Contains(r.source(s.at.parent.span), "/"+c.Upgrade.From.Version)
-		}
-		if of.read(of.path).Inside {
-			r.holdAt(s.at.start, "this uses all of %s, in which fields change"+byHand, describe(of.path))
-		} else if of.path.String() == "apiVersion" && s.at.parent.is(binaryExpr) &&
-			slices.ContainsFunc(of.Observed, isOld) {
-			r.holdAt(s.at.start, "this compares an apiVersion that changes"+byHand)
-		}
+		r.checkEscape(s)
+	}
+	for _, s := range slices.Concat(r.flow.reads, r.flow.lookups, r.flow.escapes) {
+		r.checkComparison(s)
 	}
 	for _, m := range r.flow.merges {
 		if m.root == nil {

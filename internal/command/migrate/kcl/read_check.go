@@ -1,6 +1,9 @@
 package kcl
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
 	"github.com/convgen/convgen/internal/command/migrate/mention"
 	"github.com/convgen/convgen/internal/crd/schema"
@@ -14,6 +17,42 @@ func (r *rewriter) checkQuietRead(s sighting) {
 	if item := len(of.path) - 2; s.isObserved() && item > 0 && of.path[item].IsItem() && of.read(of.path[:item]).Unwraps {
 		r.holdAt(s.at.start, "this would find nothing in %s while composites that exist observe it as a list; "+
 			"use ?. here, or read both forms and add %s to their lines", of.path[:item], mention.IgnoreMark)
+	}
+}
+
+// checkEscape takes a use of all of a value. One that is printed or compared does not fail on the list that the
+// first run observes, and gives something else.
+func (r *rewriter) checkEscape(s sighting) {
+	of := r.subjectOf(s.trace)
+	list := of.path
+	if last := len(list) - 1; last > 0 && list[last].IsItem() {
+		list = list[:last]
+	}
+	switch {
+	case of.read(of.path).Inside:
+		r.holdAt(s.at.start, "this uses all of %s, in which fields change"+byHand, describe(of.path))
+	case s.isObserved() && !s.at.is(assignmentExpr) && of.read(list).Unwraps:
+		r.holdAt(s.at.start, "this would get another value from %s while composites that exist observe it as a "+
+			"list; use its fields, or read both forms and add %s to their lines", list, mention.IgnoreMark)
+	}
+}
+
+// checkComparison looks for an old version in the operands and the methods of an apiVersion.
+func (r *rewriter) checkComparison(s sighting) {
+	if !slices.Contains(s.path, fieldpath.Segment{Name: "apiVersion"}) {
+		return
+	}
+	of, e := r.subjectOf(s.trace), s.at
+	for e.parent.head == e && (e.parent.is(selectorExpr) || e.parent.is(indexExpr) || e.parent.is(callExpr)) ||
+		e.parent.is(binaryExpr) && !e.parent.is(binaryExpr, "or", "and") {
+		e = e.parent
+	}
+	isNamed := func(c declaration.Composed) bool {
+		return c.Upgrade.IsBehind() && strings.Contains(r.source(e.span), c.Upgrade.From.Version)
+	}
+	if (e.is(callExpr) || e.is(binaryExpr)) && of.path.StartsWith(fieldpath.Of("apiVersion")) &&
+		slices.ContainsFunc(of.Observed, isNamed) {
+		r.holdAt(s.at.start, "this compares an apiVersion that changes"+byHand)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
 	"github.com/convgen/convgen/internal/support/xslices"
@@ -55,11 +56,19 @@ func (r *rewriter) editDeclarations(plans []*declaration.Plan) {
 			q.obstacle = r.make(q)
 		}
 		if q.obstacle != "" {
-			q.plan.Refuse(q.Node, "it would have to %s, and %s; migrate it by hand", q.Edit, q.obstacle)
+			q.plan.Refuse(q.Node, "it would have to%s, and %s; migrate it by hand", q.clause(), q.obstacle)
 		}
 	}
 	r.removeEntries()
 	r.addEntries()
+}
+
+// clause is the edit as it follows "have to".
+func (q *request) clause() string {
+	if text := q.String(); !strings.HasPrefix(text, "in ") {
+		return " " + text
+	}
+	return ", " + q.String()
 }
 
 func (r *rewriter) register(n *node) bool {
@@ -104,6 +113,8 @@ func (r *rewriter) newRequest(edit declaration.Edit, t *tree) *request {
 		}
 	case s.isPinned && edit.Op != declaration.Set:
 		q.obstacle = "a type or a += needs the old form"
+	case (isUnwrap || edit.Op != declaration.Set && edit.Node.Form == declaration.List) && r.changesTest(q):
+		q.obstacle = "a condition would take an empty item for no item"
 	}
 	if q.at == nil && q.obstacle == "" {
 		q.obstacle = "it is not a plain value here"
@@ -148,10 +159,7 @@ func (r *rewriter) judge(requests []*request) {
 // obstacleOn says why an edit at the end of a route would change more than its declarations, or is "".
 func (p *Package) obstacleOn(way route) string {
 	isFree := func(use *expr) bool {
-		if use.parent.is(callExpr) && use.parent.head == use {
-			use = use.parent
-		}
-		return !p.builder.taken[use] && !use.isTest()
+		return !p.builder.taken[use.called()] && !use.called().isTest()
 	}
 	for _, g := range way.guards {
 		switch {

@@ -79,6 +79,16 @@ func (e *expr) walk(visit func(*expr)) {
 	}
 }
 
+// innermost returns the smallest part of e that has a span, which may be e.
+func (e *expr) innermost(s span) *expr {
+	for _, child := range e.children() {
+		if child.contains(s) {
+			return child.innermost(s)
+		}
+	}
+	return e
+}
+
 // around returns the innermost expr of a kind that e is in, or nil.
 func (e *expr) around(kind exprKind) *expr {
 	for e = e.parent; e != nil && e.kind != kind; {
