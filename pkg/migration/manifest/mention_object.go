@@ -31,7 +31,7 @@ func (f *search) listOldFields(versions []mention.Version) error {
 			}
 			block = nil
 			lost := slices.IndexFunc(kinds, func(k *kind) bool { return k.hadOnlyBefore(p.Path) })
-			if lost < 0 || listed[line] || slices.Equal(p.Path, singlePath) {
+			if lost < 0 || listed[line] || slices.Equal(p.Path, singlePath) || f.source.isListed(line) {
 				continue // notePaths has the policy
 			}
 			k := kinds[lost]

@@ -6,30 +6,67 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // Declaration returns the object of a kind whose apiVersion is on a line, or nil if the text does not show it.
 // It is a guess at many languages, and so good for advice and not for edits. The offset is to add to its lines.
 func (t *Text) Declaration(line int, kind string) (root *declaration.Node, offset int) {
-	isMeant := func(n *declaration.Node) bool {
-		own, isTyped := n.Type()
-		return isTyped && own.Name() == kind
-	}
-	if root, offset = t.blockAround(line); root == nil || !isMeant(root) {
+	if root, offset = t.blockAround(line); root == nil || !isOfKind(root, kind) {
 		root = nil
 	} else if !t.language.isCode() { // in code, CUE and the like can pass for YAML
 		return root, offset
 	}
+	if literal := t.inBrackets(line, kind); literal != nil {
+		return literal, 0
+	}
+	return root, offset
+}
+
+func isOfKind(n *declaration.Node, kind string) bool {
+	own, isTyped := n.Type()
+	return isTyped && own.Name() == kind
+}
+
+func (t *Text) inBrackets(line int, kind string) *declaration.Node {
 	if t.brackets == nil {
 		t.brackets = typedBrackets(strings.Join(t.Lines, "\n"))
 	}
 	for _, pair := range t.brackets[line] {
-		if root := t.object(pair, 0); isMeant(root) {
-			return root, 0
+		if root := t.object(pair, 0); isOfKind(root, kind) {
+			return root
 		}
 	}
-	return root, offset
+	return nil
+}
+
+// literals returns the objects in brackets whose apiVersion is one of the text's versions.
+func (t *Text) literals(versions []Version) (objects []Object) {
+	for _, v := range versions {
+		if len(v.Kinds) != 1 || !t.language.isCode() && startsAPIVersion.MatchString(t.Lines[v.Line]) {
+			continue
+		}
+		if root := t.inBrackets(v.Line, v.Kinds[0]); root != nil && root.Named("spec") != nil {
+			objects = append(objects, Object{[]Version{v}, pathsIn(root.Named("spec")[0], fieldpath.Of("spec"))})
+		}
+	}
+	return objects
+}
+
+// pathsIn returns those of a value and of all that it spells, apart from what is null. Every item is the first.
+func pathsIn(n *declaration.Node, at fieldpath.Path) []Path {
+	paths := []Path{{Line: n.Line - 1, Path: at}}
+	for _, child := range n.Children {
+		switch {
+		case child.Form == declaration.Spread || child.Literal.Kind() == jsontree.Null:
+		case n.Form == declaration.List:
+			paths = append(paths, pathsIn(child, at.Item(0))...)
+		default:
+			paths = append(paths, pathsIn(child, at.Child(child.Name))...)
+		}
+	}
+	return paths
 }
 
 func (t *Text) object(pair *token, depth int) *declaration.Node {

@@ -11,7 +11,7 @@ import (
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
-// Object is one in block YAML, which may be a template's.
+// Object is one in block YAML, which may be a template's, or in brackets.
 type Object struct {
 	// Versions are those that its apiVersion may have.
 	Versions []Version
@@ -96,7 +96,7 @@ func (t *Text) Objects(versions []Version) (objects []Object) {
 			objects = append(objects, Object{own, specAround(rows, line)})
 		}
 	}
-	return objects
+	return append(objects, t.literals(versions)...)
 }
 
 // inVariables returns the whole apiVersions that a line takes from the text's variables.

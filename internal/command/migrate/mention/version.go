@@ -40,7 +40,7 @@ func (t *Text) Versions() (versions []Version) {
 		}
 		found := t.imported(i)
 		if found == nil {
-			found = slices.Concat(t.literal(i), t.separate(i), t.computed(i))
+			found = slices.Concat(t.literal(i), t.qualified(i), t.separate(i), t.computed(i))
 		}
 		if !slices.ContainsFunc(found, func(v Version) bool { return v.Kinds != nil }) {
 			found = t.joined(i)
@@ -96,6 +96,9 @@ func (t *Text) kindsAt(line int, group string) []string {
 		return among(own)
 	}
 	if own == nil {
+		if kinds := among(t.kindsCalled(group, t.resourcesAt(line))); kinds != nil {
+			return kinds
+		}
 		if kinds := among(t.quotedBeside(line)); kinds != nil {
 			return kinds
 		}
