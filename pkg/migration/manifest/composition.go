@@ -24,6 +24,14 @@ func isComposition(object *jsontree.Node) bool {
 	return isA(object, "Composition", "apiextensions.crossplane.io")
 }
 
+// isPatchAndTransform goes by the function's name too, since that looks at neither its input's group nor its kind.
+func isPatchAndTransform(step *jsontree.Node) bool {
+	input := step.Get("input")
+	return isA(input, "Resources", "pt.fn.crossplane.io") || isA(input, "Resources", "pt.crossplane.io") ||
+		input.Get("resources") != nil &&
+			strings.HasSuffix(step.Get("functionRef").Get("name").Text(), "patch-and-transform")
+}
+
 // composed is a resource of a Composition, with all the paths that point into it.
 type composed struct {
 	at       fieldpath.Path
@@ -54,7 +62,7 @@ func (e *editor) composition(at fieldpath.Path, value *jsontree.Node) error {
 	spec := value.Get("spec")
 	collect(at.Child("spec"), spec)
 	for i, step := range spec.Get("pipeline").Items() {
-		if input := step.Get("input"); isA(input, "Resources", "pt.fn.crossplane.io") {
+		if input := step.Get("input"); isPatchAndTransform(step) {
 			collect(at.Child("spec").Child("pipeline").Item(i).Child("input"), input)
 		} else if !strings.Contains(step.Get("functionRef").Get("name").Text(), "auto-ready") {
 			completed = len(all)

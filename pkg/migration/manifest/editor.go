@@ -33,6 +33,8 @@ type editor struct {
 	partial bool
 	// pinned say which defaults are written out, which holds only if the object changes.
 	pinned []problem
+	// reported keeps a patch set's finding from coming again for each resource.
+	reported map[finding.Finding]bool
 }
 
 // upgradeObject takes what a build leaves open, if the object's value is the result of one.
@@ -159,7 +161,14 @@ func (e *editor) report(path fieldpath.Path, f finding.Finding) {
 	if isOfValidation(f) && e.isIgnored(path) {
 		return
 	}
-	e.add(path, f)
+	f.Path = path.String()
+	if e.reported == nil {
+		e.reported = map[finding.Finding]bool{}
+	}
+	if !e.reported[f] {
+		e.reported[f] = true
+		e.add(path, f)
+	}
 	e.refused = e.refused || f.IsError()
 }
 

@@ -37,3 +37,8 @@ func narrowed(n, source *schema.Node) *schema.Node {
 func hasItems(source *schema.Node) bool {
 	return source.IsList() && source.Props.MinItems != nil && *source.Props.MinItems > 0
 }
+
+// fitsOneItem is false for a source that is no list, on which an index is a fatal error, or that has several items.
+func fitsOneItem(source *schema.Node) bool {
+	return !source.IsObject() && !source.IsMap() && (!hasItems(source) || *source.Props.MinItems == 1)
+}

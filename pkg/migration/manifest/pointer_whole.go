@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/model/finding"
@@ -52,6 +53,8 @@ func (u *upgrade) splitWhole(p pointer, earlier []patch) (parts []patch, problem
 		problem = "Required accepts an empty list, and would refuse the missing item"
 	case !p.writes && p.merge != nil:
 		problem = "it merges whole lists"
+	case !p.writes && !isOne && !p.writesStatus():
+		problem = "what its destination has already would no longer be replaced whole"
 	case p.writes && taken >= 0:
 		problem = fmt.Sprintf("what the base or an earlier patch has in %s would no longer be replaced whole, or "+
 			"cleared by an empty list", s.lists[taken])
@@ -81,7 +84,7 @@ func (s *splitter) split(path fieldpath.Path, source *schema.Node) bool {
 	old := narrowed(s.schemaAt(s.from, path), source)
 	if old.IsList() && s.Trip(path.Item(1), s.from, s.target).Surplus {
 		s.lists = append(s.lists, path)
-		return s.split(path.Item(0), source.Exactly(fieldpath.Path{}.Item(0)))
+		return fitsOneItem(source) && s.split(path.Item(0), source.Exactly(fieldpath.Path{}.Item(0)))
 	}
 	isStuck := func(name string) bool { return !s.split(path.Child(name), source.Member(name)) }
 	first, trip := len(s.parts), s.Trip(path, s.from, s.target)
@@ -103,6 +106,12 @@ func (u *upgrade) isSet(path fieldpath.Path, patches []patch) bool {
 	return path.In(u.original).Len() > 0 || slices.ContainsFunc(patches, func(p patch) bool {
 		return p.writes && (p.from.StartsWith(path) || path.StartsWith(p.from))
 	})
+}
+
+// writesStatus reports whether a patch that reads the resource writes where no user has set a value.
+func (p pointer) writesStatus() bool {
+	to := cmp.Or(p.holder.Get("toFieldPath").Text(), p.text)
+	return p.holder.Get("type").Text() == "ToCompositeFieldPath" && !strings.HasPrefix(to, "spec")
 }
 
 // ends returns the paths that a patch of a part reads and writes.

@@ -109,3 +109,23 @@ func scalarsOf(value *jsontree.Node) string {
 	})
 	return fmt.Sprint(all)
 }
+
+func TestPatchesOfFieldsDoNotReplaceAValueThatIsThere(t *testing.T) {
+	catalog := open(t, "kinds: []", testkit.CRD(t, "DB",
+		outline(`{backup: [{days: num, window: [{hour: num}]}]}`, "{}"), outline(`{backup: {days: num, window: {hour: num}}}`, "{}")))
+	for patch, changes := range map[string]bool{
+		"type: ToCompositeFieldPath, toFieldPath: status.backup": true,
+		"type: ToCompositeFieldPath, toFieldPath: spec.backup":   false,
+		"type: ToEnvironmentFieldPath, toFieldPath: backup":      false,
+	} {
+		file := migrateText(t, catalog, `apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+spec:
+  resources:
+  - base: {apiVersion: demo.convgen.dev/v1beta1, kind: DB}
+    patches: [{fromFieldPath: status.atProvider.backup, `+patch+"}]\n", Options{})
+		if file.Changes() != changes || changes != (len(file.Findings) == 0) {
+			t.Errorf("%s: it changes: %v, with the findings %v", patch, file.Changes(), file.Findings)
+		}
+	}
+}

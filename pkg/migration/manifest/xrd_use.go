@@ -9,10 +9,6 @@ import (
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
-func isPatchAndTransform(step *jsontree.Node) bool {
-	return isA(step.Get("input"), "Resources", "pt.fn.crossplane.io")
-}
-
 // compositeUses returns the paths into the composite, in Resources mode and in function-patch-and-transform.
 func compositeUses(at fieldpath.Path, composition *jsontree.Node) (uses []*use) {
 	patches := func(at fieldpath.Path, holder *jsontree.Node, ofEnvironment bool) {
