@@ -111,7 +111,8 @@ func (e *editor) followDeclared(c *composed, observed declaration.Observed) {
 	name := c.template.Get("name").Text()
 	isNamed := func(other declaration.Composed) bool { return other.Name == name }
 	for _, other := range observed {
-		if !other.Upgrade.IsBehind() || !isNamed(other) && (other.Name != "" || slices.ContainsFunc(observed, isNamed)) {
+		mayBeMeant := isNamed(other) || other.Name == "" && !slices.ContainsFunc(observed, isNamed)
+		if !other.Upgrade.IsBehind() || !mayBeMeant {
 			continue
 		}
 		k, _ := e.kinds.Find(other.Upgrade.From.Name()) // it was upgraded

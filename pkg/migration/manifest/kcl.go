@@ -29,8 +29,9 @@ func (r *run) functionKCL() *function {
 	return &function{what: inKCL, inline: inlineKCL, read: read, prove: proveInlineKCL}
 }
 
+// inlineKCL takes an input of any group.
 func inlineKCL(input *jsontree.Node) []fieldpath.Path {
-	isKCL := slices.Contains([]string{"KCLInput", "KCLRun"}, input.Get("kind").Text()) // in any group
+	isKCL := slices.Contains([]string{"KCLInput", "KCLRun"}, input.Get("kind").Text())
 	if !isKCL || !strings.ContainsAny(kclSource.In(input).Text(), " \n") { // else it is an address
 		return nil
 	}

@@ -140,6 +140,8 @@ func (r *rewriter) editRead(all []sighting) {
 		r.holdAt(line, "%s"+byHand, problem)
 	case len(reads) > 1 || !r.flow.isTraced(source, map[*expr]bool{}):
 		r.holdAt(line, "%s changes, but this may also read something else"+byHand, path)
+	case read.Unwraps && !isFirstItem(at) && !at.isTarget() && slices.ContainsFunc(all, r.mayBeEmptyItem):
+		r.holdAt(line, "%s may be an empty block, which this would take for no item"+byHand, path)
 	case read.Wraps:
 		r.holdAt(line, "%s becomes a list"+byHand, path)
 	case read.NewName != "" && changing.isObserved(): // what depends on the value would be deleted

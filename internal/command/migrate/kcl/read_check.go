@@ -14,7 +14,8 @@ import (
 // fail, so what depends on the value would be deleted.
 func (r *rewriter) checkQuietRead(s sighting) {
 	of := r.subjectOf(s.trace)
-	if item := len(of.path) - 2; s.isObserved() && item > 0 && of.path[item].IsItem() && of.read(of.path[:item]).Unwraps {
+	item := len(of.path) - 2
+	if s.isObserved() && item > 0 && of.path[item].IsItem() && of.read(of.path[:item]).Unwraps {
 		r.holdAt(s.at.start, "this would find nothing in %s while composites that exist observe it as a list; "+
 			"use ?. here, or read both forms and add %s to their lines", of.path[:item], mention.IgnoreMark)
 	}

@@ -16,13 +16,24 @@ func (r *rewriter) changesTest(q *request) bool {
 	})
 }
 
+// mayBeEmptyItem takes a read of a list, and looks at the blocks that its declaration spells in that.
+func (r *rewriter) mayBeEmptyItem(s sighting) bool {
+	if s.root == nil || r.planned[s.root.node] == nil {
+		return false
+	}
+	t := newTree(r.planned[s.root.node])
+	return slices.ContainsFunc(t.nodes[s.path.Item(0).String()], func(item *node) bool {
+		return item.Form == declaration.Object && !t.keepsField(item)
+	})
+}
+
 // keepsField reports whether an item is a block that is sure to have a field afterwards.
-func (q *request) keepsField(item *node) bool {
+func (t *tree) keepsField(item *node) bool {
 	return item.Form == declaration.Object && slices.ContainsFunc(item.Children, func(field *node) bool {
 		takesAway := func(e declaration.Edit) bool {
 			return e.Node == field && (e.Op == declaration.Remove || e.Op == declaration.Move)
 		}
-		return field.Name != "" && field.Beyond(item) == nil && !slices.ContainsFunc(q.plan.Edits, takesAway)
+		return field.Name != "" && field.Beyond(item) == nil && !slices.ContainsFunc(t.plan.Edits, takesAway)
 	})
 }
 
