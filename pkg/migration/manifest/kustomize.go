@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/command/migrate/kustomize"
+	"github.com/convgen/convgen/internal/command/migrate/mention"
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
@@ -16,7 +17,7 @@ import (
 func findOverlays(roots []string, sources, excluded []*source) *kustomize.Index {
 	index, done := kustomize.NewIndex(), map[string]bool{}
 	add := func(s source, inRun bool) { // a copy, so that the text does not stay
-		if s.readOnly != "" || done[s.realPath] {
+		if s.readOnly != "" && s.readOnly != mention.Template || done[s.realPath] {
 			return
 		}
 		done[s.realPath] = true

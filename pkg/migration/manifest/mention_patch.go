@@ -16,7 +16,8 @@ import (
 // patchFile notes what the patch in a file sets.
 func (f *search) patchFile(text *rewrite.Text) {
 	uses := f.overlays.PatchesIn(f.source.realPath)
-	hasTarget := !slices.ContainsFunc(uses, func(p *kustomize.Patch) bool { return p.ByName })
+	hasTarget := !slices.ContainsFunc(uses, func(p *kustomize.Patch) bool { return p.ByName }) &&
+		!f.overlays.IsResource(f.source.realPath) // then its apiVersion counts too
 	f.patch(text, 0, xslices.Unique(xslices.Map(uses, (*kustomize.Patch).Kind)), hasTarget)
 }
 

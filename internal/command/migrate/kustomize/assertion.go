@@ -50,7 +50,7 @@ func (x *Index) addTest(test node) {
 
 // isPartial reports whether a file is a test's assertion, or a later step, which patches what an earlier one made.
 func (x *Index) isPartial(file string) bool {
-	if x.users[file] != nil {
+	if x.IsResource(file) {
 		return false
 	}
 	folder, name := filepath.Dir(file), filepath.Base(file)

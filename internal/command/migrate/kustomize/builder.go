@@ -63,11 +63,13 @@ var turn struct {
 
 // build returns the objects as JSON.
 func (b *builder) build() ([]string, error) {
-	b.folder = b.root.folder
-	if b.folder == "" {
-		if b.root.settings == nil || b.root.open || len(b.root.resources) != 1 {
-			return nil, errors.New("its path is not one folder of this repository")
-		}
+	switch b.folder = b.root.folder; {
+	case b.folder != "":
+	case b.root.settings == nil || b.root.open:
+		return nil, errors.New("its path is not one folder of this repository")
+	case b.root.settings.part == inTemplate:
+		return nil, errors.New("it is a template")
+	default:
 		b.folder = b.root.resources[0]
 	}
 	turn.Lock()
@@ -162,16 +164,19 @@ func (b *builder) ReadFile(path string) (content []byte, err error) {
 }
 
 func (b *builder) read(path string) ([]byte, error) {
-	switch {
-	case b.expired.Load():
+	if b.expired.Load() {
 		return nil, errTimeLimit
-	case !isFile(path):
-		return nil, fmt.Errorf("%s is no file", shown(path))
 	}
-	return b.texts.read(document.RealPath(path))
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
+	// A base in another repository has its own files.
+	file, folder := document.RealPath(path), b.folder
+	for _, above := range FoldersAbove(path) {
+		if b.index.byFolder[above] != nil {
+			folder = above
+			break
+		}
+	}
+	if err := checkReadable(file, folder); err != nil {
+		return nil, err
+	}
+	return b.texts.read(file)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // addReplacements takes one, or the path of one or of a list.
@@ -16,7 +17,7 @@ func (o *overlay) addReplacements(entry node) {
 		o.addReplacement(entry)
 		return
 	}
-	loaded, _ := load(o.beside(entry, path)) // kustomize builds nothing with a broken one
+	loaded, _ := o.load(o.beside(entry, path)) // kustomize builds nothing with a broken one
 	for _, each := range loaded {
 		for _, replacement := range append(each.items(), each) {
 			o.addReplacement(replacement)
@@ -92,4 +93,26 @@ func (o *overlay) addFieldSpecs(specs node) {
 		o.patches = append(o.patches, p)
 		o.addFieldSpecs(spec.get("fieldSpecs"))
 	}
+}
+
+func (o *overlay) addValueTarget(target node) {
+	path := strings.Clone(cmp.Or(target.Get("fieldPath").Text(), "metadata/namespace"))
+	o.patches = append(o.patches, &Patch{
+		At: target.at(), AnyList: true, creates: true, target: selectorOf(target.Get("selector")),
+		Fields: []fieldpath.Path{fieldpath.Of(strings.Split(path, "/")...)}, form: aVariable, entry: target.place(),
+	})
+}
+
+func (o *overlay) addImages(entry node) {
+	o.patches = append(o.patches, &Patch{At: entry.at(), ofImages: true, form: aFieldSpec, entry: entry.place()})
+}
+
+// hasContainers reports whether kustomize would look for images in a value.
+func hasContainers(value *jsontree.Node) (found bool) {
+	fieldpath.Path{}.Walk(value, func(path fieldpath.Path, inner *jsontree.Node) bool {
+		name := path[len(path)-1].Name
+		found = found || (name == "containers" || name == "initContainers") && inner.Kind() == jsontree.Array
+		return !found
+	})
+	return found
 }

@@ -1,13 +1,14 @@
 package kustomize
 
 import (
-	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/file/rewrite"
+	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // MayHaveOverlay reports whether [Index.AddText] could find anything in a text.
@@ -34,10 +35,32 @@ func (x *Index) AddText(text *rewrite.Text, inRun bool, size int) {
 			}
 			continue
 		}
-		documents, _ := text.DocumentsIn(part) // a broken one is reported if it is the run's
+		documents, err := text.DocumentsIn(part) // a broken one is reported if it is the run's
+		if err != nil {
+			x.addTemplate(text, part, inRun)
+		}
 		for j, d := range documents {
 			in.document = j
 			x.addObject(node{Node: d.Value, file: text.Name, document: d, in: in}, inRun)
+		}
+	}
+}
+
+var (
+	action     = regexp.MustCompile(`(?s){{.*?}}`)
+	onlyAction = regexp.MustCompile(`(?m)^[ \t]*(\$\{}[ \t]*)+\r?$`)
+)
+
+// addTemplate reads the literal text of a Go template, as in a chart of Applications. Each action is a placeholder.
+func (x *Index) addTemplate(text *rewrite.Text, part document.Part, inRun bool) {
+	literal := action.ReplaceAllStringFunc(text.Content[part.Start:part.End], func(each string) string {
+		return "${}" + strings.Repeat("\n", strings.Count(each, "\n"))
+	})
+	objects, _ := parse(text.Name, []byte(onlyAction.ReplaceAllString(literal, "")), part.Line-1, nil)
+	for _, object := range objects {
+		if slices.Contains(deployers, object.Get("kind").Text()) {
+			object.in = place{part: inTemplate, document: part.Line}
+			x.addObject(object, inRun)
 		}
 	}
 }
@@ -53,15 +76,15 @@ func (x *Index) addObject(object node, inRun bool) {
 	add := func(read func(o *overlay)) {
 		o := &overlay{at: object.at()}
 		read(o)
-		x.register(o)
-		if inRun {
-			x.inRun = append(x.inRun, o)
-		}
+		x.addOverlay(o, inRun)
 	}
 	spec, kind := object.get("spec"), object.Get("kind").Text()
 	switch {
 	case kind == "Kustomization" && spec.Node != nil: // Flux's
-		add(func(o *overlay) { x.addDeployment(o, spec.get("path"), spec) })
+		x.addDeployer(object, spec.Get("path").Text(), spec, inRun)
+	case strings.HasPrefix(filepath.Base(object.file), ".argocd-source") && object.Get("kustomize") != nil:
+		d := x.newDeployer(object, object.get("kustomize"), inRun)
+		x.deployIn(d, document.RealPath(filepath.Dir(object.file)), d.components)
 	case isTest(object):
 		x.addTest(object)
 	case kind == "HelmRelease":
@@ -72,12 +95,13 @@ func (x *Index) addObject(object node, inRun bool) {
 		if kind == "ApplicationSet" {
 			spec = spec.get("template", "spec")
 		}
-		for _, source := range append(spec.get("sources").items(), spec.get("source")) {
+		dry := spec.get("sourceHydrator", "drySource")
+		for _, source := range append(spec.get("sources").items(), spec.get("source"), dry) {
 			if source.Get("kustomize") != nil {
-				add(func(o *overlay) { x.addDeployment(o, source.get("path"), source.get("kustomize")) })
+				x.addDeployer(object, source.Get("path").Text(), source.get("kustomize"), inRun)
 			}
 		}
-	case !inRun:
+	case x.addNested(spec, inRun) || !inRun:
 	case strings.HasSuffix(kind, "Transformer") && object.Get("apiVersion").Text() == "builtin":
 		add(func(o *overlay) { x.loose[o] = document.RealPath(object.file); x.addTransformer(o, object) })
 	case kind != "Composition" && strings.Contains(object.String(), `"$patch":`):
@@ -85,47 +109,22 @@ func (x *Index) addObject(object node, inRun bool) {
 	}
 }
 
-// addDeployment reads an overlay whose path starts at the root of a repository, which may be another one.
-func (x *Index) addDeployment(o *overlay, path, settings node) {
-	x.addSettings(o, settings)
-	o.settings = new(settings.place())
-	for _, folder := range FoldersAbove(document.RealPath(path.file)) {
-		folder = filepath.Join(folder, path.Text())
-		if _, err := os.Stat(folder); err != nil || filepath.Clean("./"+path.Text()) == "." {
-			continue
-		}
-		o.resources = append(o.resources, document.RealPath(folder))
-		for _, component := range settings.Get("components").Texts() {
-			o.components = append(o.components, document.RealPath(filepath.Join(folder, component)))
-		}
+// addNested adds the deployers that another object creates, and reports whether it has any.
+func (x *Index) addNested(value node, inRun bool) (found bool) {
+	version, kind := value.Get("apiVersion").Text(), value.Get("kind").Text()
+	if strings.HasPrefix(version, "argoproj.io/") && slices.Contains(deployers, kind) ||
+		kind == "Kustomization" && value.get("spec", "path").Node != nil {
+		x.addObject(value, inRun)
+		return true
 	}
-	if root := Repository(path.file); root != "" && filepath.Clean("./"+path.Text()) == "." {
-		o.resources = []string{root}
-	}
-	o.open = o.resources == nil || strings.Contains(path.Text(), "{")
-}
-
-// FoldersAbove returns those of a real path, up to the root of its Git repository.
-func FoldersAbove(path string) (folders []string) {
-	for folder := filepath.Dir(path); ; folder = filepath.Dir(folder) {
-		folders = append(folders, folder)
-		if IsRepository(folder) || folder == filepath.Dir(folder) {
-			return folders
+	inner := value.items()
+	for name, member := range value.Members() {
+		if member.Kind() >= jsontree.Array {
+			inner = append(inner, value.member(name))
 		}
 	}
-}
-
-// IsRepository reports whether a folder is the root of a Git repository.
-func IsRepository(folder string) bool {
-	_, err := os.Stat(filepath.Join(folder, ".git"))
-	return err == nil
-}
-
-// Repository returns the root of the Git repository that a path is in, or "".
-func Repository(path string) string {
-	folders := FoldersAbove(filepath.Join(document.RealPath(path), "any"))
-	if root := folders[len(folders)-1]; IsRepository(root) {
-		return root
+	for _, each := range inner {
+		found = x.addNested(each, inRun) || found
 	}
-	return ""
+	return found
 }

@@ -43,8 +43,11 @@ type Index struct {
 	byFolder map[string]*overlay
 	// users are the overlays that name a path as a resource or a component.
 	users map[string][]*overlay
-	// inRun are the overlays among, beside or above the files to migrate. Only those may reach what they do not name.
-	inRun []*overlay
+	// inRun are the overlays among, beside or above the files to migrate, and those with a path that
+	// may lead to them. Only those may reach what they do not name.
+	inRun     []*overlay
+	deployers []*deployer
+	redirects []redirect
 	// loose are the overlays of files that count only if no kustomization names them.
 	loose map[*overlay]string
 	// named are the files that hold patches or transformers, and byFile the patches of each patch file.
@@ -81,8 +84,15 @@ func (x *Index) register(o *overlay) {
 	}
 }
 
+func (x *Index) addOverlay(o *overlay, inRun bool) {
+	if x.register(o); inRun {
+		x.inRun = append(x.inRun, o)
+	}
+}
+
 // Close ends the adding of files.
 func (x *Index) Close() {
+	x.followRedirects()
 	for _, o := range x.all {
 		if file, isLoose := x.loose[o]; isLoose && x.named[file] {
 			continue
@@ -93,7 +103,8 @@ func (x *Index) Close() {
 	}
 	for _, o := range xslices.Unique(x.inRun) {
 		file, isLoose := x.loose[o]
-		isOrphan := o.folder != "" && len(o.resources) == 0 && x.users[o.folder] == nil // used from elsewhere
+		isOrphan := o.folder != "" && x.users[o.folder] == nil && // used from elsewhere
+			!slices.ContainsFunc(closure([]*overlay{o}, x.componentsOf), hasResources)
 		switch {
 		case isLoose && x.named[file]:
 		case isLoose || o.open || isOrphan && !o.charts:
@@ -102,8 +113,13 @@ func (x *Index) Close() {
 	}
 }
 
+func hasResources(o *overlay) bool { return len(o.resources) > 0 }
+
 // HasKustomization reports whether any has been read.
 func (x *Index) HasKustomization() bool { return len(x.byFolder) > 0 }
 
 // PatchesIn returns the patches that a file holds, by its real path. A file with any is no manifest.
 func (x *Index) PatchesIn(file string) []*Patch { return x.byFile[file] }
+
+// IsResource reports whether an overlay names a file as one, by its real path.
+func (x *Index) IsResource(file string) bool { return x.users[file] != nil }

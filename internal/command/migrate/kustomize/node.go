@@ -25,9 +25,14 @@ type node struct {
 
 func (n node) get(names ...string) node {
 	for _, name := range names {
-		name = keyOf(n.Node, name)
-		n.Node, n.path = n.Node.Get(name), n.path.Child(name)
+		n = n.member(keyOf(n.Node, name))
 	}
+	return n
+}
+
+// member minds a name's case.
+func (n node) member(name string) node {
+	n.Node, n.path = n.Node.Get(name), n.path.Child(name)
 	return n
 }
 
@@ -97,6 +102,14 @@ func parse(file string, content []byte, above int, outer *place) (nodes []node, 
 		}
 	}
 	return nodes, nil
+}
+
+// load reads a file that an overlay names.
+func (o *overlay) load(file string) ([]node, error) {
+	if err := checkReadable(file, cmp.Or(o.folder, filepath.Dir(o.at.File))); err != nil {
+		return nil, err
+	}
+	return load(file)
 }
 
 func load(file string) ([]node, error) {

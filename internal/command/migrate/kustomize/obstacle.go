@@ -29,6 +29,13 @@ func (f *Family) fileObstacle(file string) string {
 	return ""
 }
 
+func (f *Family) bodyObstacle(body place) string {
+	if users := f.index.users[body.file]; users != nil && body.outer == nil && len(body.path) == 0 {
+		return fmt.Sprintf("that is also a resource at %s; give the patch a file of its own", users[0].at)
+	}
+	return f.fileObstacle(body.file)
+}
+
 // obstacle says why an entry must do what it does, for something else that it reaches.
 func (f *Family) obstacle(s *site) string {
 	for _, p := range s.all {

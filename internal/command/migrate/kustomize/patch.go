@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	"github.com/convgen/convgen/internal/file/document"
@@ -29,9 +30,12 @@ type Patch struct {
 
 	target  selector
 	rejects []selector
-	renames bool
+	// renames says that it may set the name, and clearsKeys that it may remove any label or annotation.
+	renames, clearsKeys bool
 	// creates says that a transformer adds the field where it is missing.
 	creates bool
+	// ofImages says that it sets images, which it finds in any list of containers.
+	ofImages bool
 
 	form    form
 	overlay *overlay
@@ -52,6 +56,7 @@ const (
 	aSource
 	aReject
 	aFieldSpec
+	// aVariable also stands for the target of a ValueAddTransformer, which is not rewritten either.
 	aVariable
 )
 
@@ -109,7 +114,7 @@ func (x *Index) addPatch(o *overlay, entry node) {
 	case text.Kind() == jsontree.Array:
 		bodies = []node{text}
 	case path != "":
-		bodies, err = load(o.beside(entry, path))
+		bodies, err = o.load(o.beside(entry, path))
 	default:
 		bodies, err = text.inline()
 	}
@@ -130,9 +135,15 @@ func (x *Index) addPatch(o *overlay, entry node) {
 	}
 }
 
+var (
+	renaming = regexp.MustCompile(`"/metadata(/name)?"`)
+	clearing = regexp.MustCompile(`"/metadata(/labels|/annotations)?"|"(labels|annotations)":null`)
+)
+
 func (x *Index) addBody(o *overlay, body, entry node) {
 	p := &Patch{Writes: true, Body: strings.Clone(body.String()), entry: entry.place(), body: body.place()}
-	p.renames = strings.Contains(p.Body, `"/metadata/name"`)
+	p.renames, p.clearsKeys = renaming.MatchString(p.Body), clearing.MatchString(p.Body)
+	p.clearsKeys = p.clearsKeys || strings.Contains(body.Get("metadata").String(), `"`+directive+`"`)
 	if target := entry.get("target"); target.Node != nil {
 		p.At, p.target = target.at(), selectorOf(target.Node)
 	} else {
@@ -143,9 +154,5 @@ func (x *Index) addBody(o *overlay, body, entry node) {
 		p.At, p.ByName, p.target = body.at(), true, selectorByName(body)
 	}
 	o.patches = append(o.patches, p)
-	if body.Get("kind").Text() == "Kustomization" { // it gives patches to Flux's, whose paths it does not say
-		inner := &overlay{at: body.at(), open: true}
-		x.addSettings(inner, body.get("spec"))
-		x.inRun = append(x.inRun, inner)
-	}
+	x.addRedeployment(p, body)
 }

@@ -19,8 +19,8 @@ type place struct {
 	path           fieldpath.Path
 }
 
-// inLargeList is the part of an item whose List is too large to parse.
-const inLargeList = -1
+// The parts of what cannot be read again: an item whose List is too large to parse, and a template's document.
+const inLargeList, inTemplate = -1, -2
 
 func (n node) place() place {
 	at := n.in
@@ -71,7 +71,7 @@ func (t Texts) documentAt(p place) (*rewrite.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	if parts := document.Split(text.Content); p.part != inLargeList && p.part < len(parts) {
+	if parts := document.Split(text.Content); p.part >= 0 && p.part < len(parts) {
 		if documents, _ := text.DocumentsIn(parts[p.part]); p.document < len(documents) {
 			return documents[p.document], nil
 		}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -80,10 +79,7 @@ func within(folder, path string) string {
 
 // keepLocal leaves out the resources and generators' files that are not here. Any other such path fails the build.
 func (b *builder) keepLocal(folder string, k *types.Kustomization) error {
-	isMissing := func(path string) bool {
-		_, err := os.Stat(within(folder, path))
-		return err != nil
-	}
+	isMissing := func(path string) bool { return !exists(within(folder, path)) }
 	b.isOpen = b.isOpen || slices.ContainsFunc(k.Resources, isMissing)
 	k.Resources = slices.DeleteFunc(k.Resources, isMissing)
 	if slices.ContainsFunc(k.Components, isMissing) {

@@ -19,7 +19,6 @@ import (
 type deployment struct {
 	Namespace, TargetNamespace, NamePrefix, NameSuffix string
 	CommonLabels, CommonAnnotations                    map[string]string
-	Components                                         []string
 	Patches                                            []types.Patch
 	// Flux's older forms are not strings.
 	PatchesStrategicMerge []json.RawMessage
@@ -45,7 +44,10 @@ func (b *builder) deploy(k *types.Kustomization) (added layer, err error) {
 	k.NamePrefix, k.NameSuffix = cmp.Or(d.NamePrefix, k.NamePrefix), cmp.Or(d.NameSuffix, k.NameSuffix)
 	k.CommonLabels = joined(k.CommonLabels, d.CommonLabels)
 	k.CommonAnnotations = joined(k.CommonAnnotations, d.CommonAnnotations)
-	k.Components = append(k.Components, d.Components...)
+	for _, component := range b.root.components {
+		relative, _ := filepath.Rel(b.folder, component) // both are absolute
+		k.Components = append(k.Components, relative)
+	}
 	added.overlay, added.Patches = b.root, d.Patches
 	for _, body := range d.PatchesStrategicMerge {
 		added.PatchesStrategicMerge = append(added.PatchesStrategicMerge, types.PatchStrategicMerge(body))

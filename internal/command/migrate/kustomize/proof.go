@@ -79,9 +79,6 @@ func (f *Family) failuresOf(r *root, texts Texts) (failures []failure) {
 	return failures
 }
 
-// deployers are the kinds of the objects that hold patches, and so change with those.
-var deployers = []string{"Kustomization", "Application", "ApplicationSet"}
-
 // suspectsOf returns the moving objects that are the likeliest cause of a failure. The next proof tries the rest.
 func (f *Family) suspectsOf(each failure) []*Object {
 	if each.object != nil {

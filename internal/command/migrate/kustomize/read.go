@@ -44,36 +44,49 @@ func (x *Index) kustomization(folder string) *overlay {
 	if err != nil { // a template, or broken: it may do anything to what it seems to name
 		content, _ := document.ReadFile(file)
 		for _, match := range listItem.FindAllSubmatch(content, -1) {
-			o.addPath(&o.resources, string(match[1]))
+			x.addPath(o, &o.resources, string(match[1]))
 		}
 		o.patches = []*Patch{{At: o.at, Writes: true, Unreadable: true}}
 	}
 	for _, root := range roots {
 		for _, path := range slices.Concat(root.Get("resources").Texts(), root.Get("bases").Texts()) {
-			o.addPath(&o.resources, path)
+			x.addPath(o, &o.resources, path)
 		}
 		for _, path := range root.Get("components").Texts() {
-			o.addPath(&o.components, path)
+			x.addPath(o, &o.components, path)
 		}
 		o.opaque = len(o.components) < root.Get("components").Len()
 		o.charts = root.Get("helmCharts") != nil
 		x.addSettings(o, root)
 		x.addFiles(o, root)
 	}
+	x.addReplacedPaths(o)
 	x.register(o)
 	return o
 }
 
 // addPath takes a path that leads nowhere for a remote one, which may be this repository's address.
-func (o *overlay) addPath(list *[]string, path string) {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(o.folder, path)
+func (x *Index) addPath(o *overlay, list *[]string, path string) {
+	if here := within(o.folder, path); exists(here) {
+		*list = append(*list, document.RealPath(here))
+		return
 	}
-	if _, err := os.Stat(path); err == nil {
-		*list = append(*list, document.RealPath(path))
-	} else if !document.IsManifestName(path) {
-		o.open = true
+	o.open = o.open || !document.IsManifestName(path)
+	if isVariable(path) || mayBeInRepository(path, o.folder) {
+		x.inRun = append(x.inRun, o)
 	}
+}
+
+// remoteFolder finds the folder in a repository's address.
+var remoteFolder = regexp.MustCompile(`(?:[^:/]//|\.git/|github\.com[/:][^/]+/[^/]+/)/?([^?]+)`)
+
+func mayBeInRepository(address, folder string) bool {
+	match := remoteFolder.FindStringSubmatch(address)
+	if match == nil {
+		return false
+	}
+	top := Repository(folder)
+	return top != "" && exists(filepath.Join(top, match[1]))
 }
 
 // addSettings reads the fields that Flux and Argo CD have too.
@@ -89,6 +102,9 @@ func (x *Index) addSettings(o *overlay, root node) {
 	for _, label := range root.get("labels").items() {
 		o.addKeys(label.Get("pairs"))
 		o.addFieldSpecs(label.get("fields"))
+	}
+	if images := root.get("images"); images.Len() > 0 {
+		o.addImages(images)
 	}
 	o.assign(stage{})
 	for i, name := range []string{"patchesStrategicMerge", "patches", "patchesJson6902"} {
@@ -123,7 +139,7 @@ func (x *Index) addFiles(o *overlay, root node) {
 	var add func(entry node)
 	add = func(entry node) {
 		path := entry.beside(entry.Text())
-		configs, err := load(path)
+		configs, err := o.load(path)
 		switch file := fileIn(document.RealPath(path)); {
 		case entry.isInline():
 			configs, _ = entry.inline()
@@ -166,6 +182,12 @@ func (x *Index) addTransformer(o *overlay, config node) {
 		for _, entry := range config.get("replacements").items() {
 			o.addReplacements(entry)
 		}
+	case "ValueAddTransformer":
+		for _, target := range config.get("targets").items() {
+			o.addValueTarget(target)
+		}
+	case "ImageTagTransformer":
+		o.addImages(config)
 	case "NamespaceTransformer":
 		namespace := config.get("metadata", "namespace")
 		if namespace.Text() != "" && config.Get("unsetOnly").String() != "true" {

@@ -59,7 +59,7 @@ func (f *Family) plan(g *group) (edits []edit) {
 	obstacles := xslices.Map(g.sites, f.obstacle)
 	ofText := cmp.Or(obstacles...)
 	if first.Body != "" {
-		ofText = cmp.Or(ofText, f.fileObstacle(first.body.file))
+		ofText = cmp.Or(ofText, f.bodyObstacle(first.body))
 	}
 	if ofText != "" && misfits != nil {
 		return holdAll(misfits, ofText)

@@ -117,7 +117,7 @@ func (f *Family) trace(r *root) error {
 	if err != nil {
 		return err
 	}
-	r.isOpen = b.isOpen || len(r.resources) == 0
+	r.isOpen = b.isOpen || len(r.resources)+b.resources == 0
 	patches := xslices.FlatMap(xslices.Unique(b.overlays), func(o *overlay) []*Patch { return o.patches })
 	fieldSpecs := xslices.Filter(patches, func(p *Patch) bool { return p.form == aFieldSpec })
 	for _, text := range traced {

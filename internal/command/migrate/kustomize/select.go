@@ -52,12 +52,14 @@ func (s selector) typed() *types.Selector {
 
 func literal(text string) string { return strings.Clone(regexp.QuoteMeta(text)) }
 
+const metacharacters = `\.+*?()|[]{}^$`
+
 // patterns has each one compiled, or nil if it is broken.
 var patterns sync.Map
 
 // Matches reports whether a selector's pattern may match a text.
 func Matches(pattern, text string) bool {
-	if pattern == text || !strings.ContainsAny(pattern, `\.+*?()|[]{}^$`) {
+	if pattern == text || !strings.ContainsAny(pattern, metacharacters) {
 		return pattern == "" || pattern == text
 	}
 	compiled, known := patterns.Load(pattern)
@@ -69,7 +71,7 @@ func Matches(pattern, text string) bool {
 }
 
 func isVariable(text string) bool {
-	return strings.Contains(text, "${") || strings.Contains(text, "{{")
+	return strings.Contains(text, "${") || strings.Contains(text, "{{") || strings.Contains(text, "<<")
 }
 
 // isUnseen reports whether a build hides what a patch does: it has no variables, and does not fill in placeholders.
@@ -99,9 +101,11 @@ func (r *Reach) Patches(object *jsontree.Node) []*Patch {
 	return xslices.Filter(ofKind, func(p *Patch) bool {
 		rejects := func(s selector) bool {
 			return s.version+s.namespace+s.labels+s.annotations == "" && s != selector{} &&
+				!isVariable(s.kind+s.group+s.name) &&
 				Matches(s.kind, t.Kind) && Matches(s.group, t.Group) && Matches(s.name, name)
 		}
 		return (isRenamed || isNamed(p)) && !slices.ContainsFunc(p.rejects, rejects) &&
+			(!p.ofImages || hasContainers(object)) &&
 			r.mayHave(p.target.labels, metadata.Get("labels"), ofKind) &&
 			r.mayHave(p.target.annotations, metadata.Get("annotations"), ofKind)
 	})
@@ -119,7 +123,7 @@ func (r *Reach) mayBeNamed(pattern, name string) bool {
 		return true
 	}
 	var prefixes, suffixes []string
-	isPattern := strings.ContainsAny(pattern, "*+?[(|")
+	isPattern := strings.ContainsAny(strings.ReplaceAll(pattern, `\.`, ""), metacharacters)
 	before, after, found := strings.Cut(strings.ReplaceAll(pattern, `\.`, "."), name)
 	if !found && !isPattern {
 		return false
@@ -150,7 +154,9 @@ func (r *Reach) mayHave(selector string, pairs *jsontree.Node, patches []*Patch)
 	requirements, _ := labels.ParseToRequirements(selector) // a broken one may match
 	own := labels.Set{}
 	for key, value := range pairs.Members() {
-		own[key] = value.Text()
+		if own[key] = value.Text(); value.Kind() != jsontree.String { // kustomize compares the text of any scalar
+			own[key] = value.String()
+		}
 	}
 	for _, requirement := range requirements {
 		key := requirement.Key()
@@ -171,5 +177,6 @@ func (p *Patch) maySet(key string) bool {
 		}
 	}
 	escaped := strings.ReplaceAll(key, "/", "~1")
-	return p.Unreadable || strings.Contains(p.Body, `"`+key+`":`) || strings.Contains(p.Body, "/"+escaped+`"`)
+	return p.Unreadable || strings.Contains(p.Body, `"`+key+`":`) || strings.Contains(p.Body, "/"+escaped+`"`) ||
+		p.clearsKeys
 }

@@ -62,6 +62,11 @@ type step struct {
 	converter *converter
 }
 
+// changesVersion reports whether a patch migrates the object itself. Between its operations, that is of no version.
+func (s step) changesVersion() bool {
+	return s.patched != nil && !jsontree.Equal(s.old.Get("apiVersion"), s.patched.Get("apiVersion"))
+}
+
 // follow returns where a path into an old value leads, through every resource on its way, or nil if it leads nowhere.
 func (s step) follow(path fieldpath.Path, in *jsontree.Node) fieldpath.Path {
 	to := path

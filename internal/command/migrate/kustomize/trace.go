@@ -82,7 +82,7 @@ func (t *trace) patchMarks(o *overlay, s stage) (marks []types.Patch) {
 
 func (t *trace) transformerMarks(o *overlay, s stage) (marks []*jsontree.Node) {
 	for _, p := range t.at(o, s) {
-		if p.form == aFieldSpec {
+		if p.form == aFieldSpec || p.form == aVariable {
 			continue
 		}
 		field, selects := t.newMark(p)

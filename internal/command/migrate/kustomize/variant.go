@@ -37,7 +37,7 @@ func (u *use) variants() []*variant {
 	case steps == nil && u.ByName:
 		content.Set("apiVersion", jsontree.NewString(u.nextAPIVersion()))
 		fallthrough
-	case steps == nil || !u.object.Moves:
+	case steps == nil || !u.object.Moves || slices.ContainsFunc(steps, step.changesVersion):
 		return []*variant{{content: content}}
 	case u.Body == "":
 		return xslices.Filter([]*variant{steps[0].fieldVariant(u.Patch)}, func(v *variant) bool { return v != nil })
