@@ -120,7 +120,8 @@ func (w *walker) link(path string, in place, linked bool) {
 			w.file(at, linked) // reading it says what is wrong
 		}
 	case err != nil:
-		if w.wanted(path, true) {
+		isProgram := filepath.Base(filepath.Dir(path)) == "bin" // as in a virtual environment from another machine
+		if !isProgram && w.wanted(path, true) {
 			problem := fmt.Sprintf("this link may be to a folder, and cannot be followed: %v", errors.Unwrap(err))
 			w.skipped = append(w.skipped, Skipped{path, problem, "restore what it leads to, or remove it"})
 		}

@@ -33,6 +33,7 @@ func inTree(t *testing.T, names ...string) {
 func TestFilesFollowsLinksToFoldersOnce(t *testing.T) {
 	inTree(t, "a/z/own.yaml", "a/alias -> z", "a/base -> ../common", "a/twice -> ../common", "a/up -> ..", "a/self -> .",
 		"a/one.yaml -> ../common/one.yaml", "a/.hidden/x.yaml", "a/gone.txt -> nowhere", "a/.gone -> nowhere",
+		"a/bin/python3.13 -> /nowhere/python3.13",
 		"common/one.yaml", "common/two.yaml", "common/back -> ../a", "other/x.yaml")
 	for roots, want := range map[string]string{
 		"a":        "a/one.yaml a/z/own.yaml a/base/two.yaml",

@@ -35,6 +35,9 @@ type editor struct {
 	pinned []problem
 	// reported keeps a patch set's finding from coming again for each resource.
 	reported map[finding.Finding]bool
+	// earlier are the faults of composed resources that keep their version, and isCurrent says that one is at hand.
+	earlier   []problem
+	isCurrent bool
 }
 
 // upgradeObject takes what a build leaves open, if the object's value is the result of one.
@@ -50,6 +53,12 @@ func (e *editor) upgrade() error {
 		for _, p := range e.pinned {
 			o.add(p.path, p.Finding)
 		}
+	}
+	for _, p := range e.earlier {
+		if o.changes { // it is no worse than it was
+			p.Finding = p.AsWarning()
+		}
+		o.add(p.path, p.Finding)
 	}
 	return err
 }
@@ -131,7 +140,9 @@ func (e *editor) review(at fieldpath.Path, u *upgrade, pointers []pointer) []pat
 	if !checked || slices.ContainsFunc(patches, func(p patch) bool { return p.writes && p.isEnforced() }) {
 		e.unchecked++
 	}
+	e.isCurrent = len(at) > 0 && e.composed && u.from == u.target && u.pair == nil
 	e.validate(at, u, patches)
+	e.isCurrent = false
 	e.checkUnsetInputs(at, u)
 	e.checkPolicies(at, u.result)
 	for _, o := range u.origins() {
@@ -165,10 +176,16 @@ func (e *editor) report(path fieldpath.Path, f finding.Finding) {
 	if e.reported == nil {
 		e.reported = map[finding.Finding]bool{}
 	}
-	if !e.reported[f] {
-		e.reported[f] = true
-		e.add(path, f)
+	isNew := !e.reported[f]
+	e.reported[f] = true
+	switch {
+	case !isNew:
+		return
+	case e.isCurrent && f.IsError():
+		e.earlier = append(e.earlier, problem{f, path})
+		return
 	}
+	e.add(path, f)
 	e.refused = e.refused || f.IsError()
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/convgen/convgen/internal/command/migrate/mention"
 	"github.com/convgen/convgen/internal/file/rewrite"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/shape"
 )
@@ -101,6 +102,10 @@ func (f *search) finish() error {
 					return err
 				}
 			}
+			if others := f.othersBehind(v, i); others != "" {
+				found.Problem = strings.Replace(found.Problem, k.Name(), k.Name()+", "+others, 1)
+				found.Remedy = "take each of those from a package of its newest version, and change their fields"
+			}
 			f.source.found, listed = append(f.source.found, found), v.Line
 		}
 	}
@@ -111,6 +116,17 @@ func (f *search) finish() error {
 }
 
 // judge leaves the remedy open for a version that the line itself names.
+// othersBehind lists the kinds after an index that an import gives in an old version too.
+func (f *search) othersBehind(v mention.Version, first int) string {
+	if !v.IsImport {
+		return ""
+	}
+	return strings.Join(xslices.Filter(v.Kinds[first+1:], func(name string) bool {
+		k, _ := f.kinds.Find(name) // nil, if it cannot be planned
+		return k != nil && k.isBehind(v.Name)
+	}), ", ")
+}
+
 func (f *search) judge(v mention.Version, k *kind) (found finding.Finding, isOld bool) {
 	at := finding.Place{File: f.source.Path, Line: f.firstLine + v.Line, Kind: k.Name()}
 	switch {

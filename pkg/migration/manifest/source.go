@@ -27,6 +27,8 @@ type source struct {
 	// readOnly says what the file is, if it is only searched for mentions.
 	readOnly string
 	err      error
+	// isBroken says that it does not parse. It may be a template of an unknown kind, so it is searched too.
+	isBroken bool
 	// unit is set for a file that may have to change with others.
 	unit *unit
 	// family is set for a file of objects that overlays patch, or of such patches.
@@ -80,8 +82,8 @@ func (r *run) migrate(s *source, decide func(*source) error) error {
 		return nil
 	})
 	switch {
-	case err != nil || s.err != nil:
-	case s.isText():
+	case err != nil || s.err != nil && !s.isBroken:
+	case s.isText() || s.isBroken:
 		err = r.searchText(s, text)
 	default:
 		s.cuts = edit.Cuts
@@ -125,7 +127,7 @@ func (s *source) forget(content string, err error) {
 	case filepath.Ext(s.Path) == ".json" && !strings.Contains(content, "apiVersion"): // editors' settings have comments
 		s.readOnly = "text"
 	default:
-		s.err = err
+		s.err, s.isBroken = err, true
 	}
 }
 

@@ -205,6 +205,10 @@ func (c stepCode) alteredFieldIn(m moved, block fieldpath.Path, mayWrite bool) (
 			m.keepsBlock(path) && !m.isInput(m.from, path) {
 			return
 		}
+		if outer := path.Names()[:len(path.Names())-1]; len(outer) > len(block.Names()) &&
+			!strings.Contains(c.text, outer[len(outer)-1].Name) { // nothing can reach it but through that
+			return
+		}
 		name = regexp.QuoteMeta(name)
 		use := `[."']` + name + `\b`
 		if mayWrite {

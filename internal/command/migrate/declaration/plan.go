@@ -17,6 +17,8 @@ type Plan struct {
 	Found finding.List
 	// Resources are the root, or those that it holds as a Composition does, if their type is known.
 	Resources map[*Node]*Upgrade
+	// Dropped are the names of the fields that a computed value may have, and the new version lacks.
+	Dropped []string
 	// Open says that what the text computes decides whether the edits are right, so that only rendering can tell.
 	Open bool
 }

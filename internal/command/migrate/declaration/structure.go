@@ -2,8 +2,10 @@ package declaration
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
@@ -162,8 +164,11 @@ func (s *structure) convert(p *placed, h *hidden, c *Change) {
 		s.edit(Convert, p, Edit{Change: c})
 	}
 	if len(h.dropped) > 0 {
-		at := finding.Place{Path: s.at.With(h.dropped[0]...).String()}
-		s.report(p.Node, finding.PossibleLoss.At(at, s.To.Version+" has no such field, and the text does not show "+
-			"whether it is set", "see that nothing sets it").AsWarning())
+		// initProvider has forProvider's fields again.
+		names := xslices.Unique(xslices.Map(h.dropped, func(path fieldpath.Path) string { return path[len(path)-1].Name }))
+		s.Dropped = append(s.Dropped, names...)
+		at := finding.Place{Path: s.at.With(p.from...).String()}
+		s.report(p.Node, finding.PossibleLoss.Atf(at, "the text does not show whether this has %s, which %s lacks; "+
+			"see that nothing sets that", strings.Join(names, " or "), s.To.Version).AsWarning())
 	}
 }

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -44,6 +45,21 @@ func (c *chart) noteProven() {
 			if f.Proven[plan] = plan.IsShownBy(objects); !f.Proven[plan] {
 				plan.RefuseIfOpen()
 			}
+			if !f.Proven[plan] || c.renderer.problem != nil {
+				c.refuseDropped(plan)
+			}
+		}
+	}
+}
+
+// refuseDropped goes by a field's name, where some values could not be rendered.
+func (c *chart) refuseDropped(plan *declaration.Plan) {
+	for _, name := range plan.Dropped {
+		key := regexp.MustCompile(`(?m)^[^#\n]*\b` + regexp.QuoteMeta(name) + `["']?:`)
+		f := xslices.Find(c.files, func(f *File) bool { return !isTemplate(f.name) && key.MatchString(f.old) })
+		if f != nil && !plan.IsRefused() {
+			plan.Refuse(plan.Root, "%s sets %s, which the new version lacks, and no rendering shows where that goes; "+
+				"remove it there, or give the chart what it needs to render", f.name, name)
 		}
 	}
 }

@@ -25,11 +25,19 @@ var (
 	typeSuffix = regexp.MustCompile(`(Spec|Status|List|(Init)?Parameters|Observation|_?(Group(Version)?)?Kind)$`)
 )
 
+// wrappedImport is the start of one of Python's, as formatters wrap it.
+var wrappedImport = regexp.MustCompile(`^\s*from\s+[\w.]+\s+import\s+\([^)]*$`)
+
+const mostImportLines = 200
+
 // imported returns the versions that a line imports, each with the kinds that the text takes from it.
 func (t *Text) imported(line int) (versions []Version) {
 	text := t.Lines[line]
 	if !strings.Contains(text, "import") && !strings.Contains(text, "from") && !t.language.isCode() {
 		return nil
+	}
+	for next := line + 1; wrappedImport.MatchString(text) && next < min(len(t.Lines), line+mostImportLines); next++ {
+		text += " " + strings.TrimSpace(t.Lines[next])
 	}
 	for _, form := range importForms {
 		match := form.FindStringSubmatch(text)
@@ -45,7 +53,8 @@ func (t *Text) imported(line int) (versions []Version) {
 		hasVersion := at >= 0 && isVersion(words[at])
 		add := func(path []string, version string, types []string) {
 			if groups := t.groupsOfImport(path, part("path")); groups != nil {
-				versions = append(versions, Version{Line: line, Name: version, Kinds: t.kindsOfTypes(groups, types)})
+				kinds := t.kindsOfTypes(groups, types)
+				versions = append(versions, Version{Line: line, Name: version, Kinds: kinds, IsImport: true})
 			}
 		}
 		switch takesNames := form.SubexpIndex("names") >= 0; {

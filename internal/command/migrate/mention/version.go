@@ -28,6 +28,8 @@ type Version struct {
 	Kinds []string
 	// WithoutGroup says that only the kind is named, so that it may be another group's.
 	WithoutGroup bool
+	// IsImport says that the text takes all of the kinds from a package, and not just one that is in doubt.
+	IsImport bool
 	// Origin is the file that a computed one comes from, if that is another.
 	Origin string
 }
