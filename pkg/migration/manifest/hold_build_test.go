@@ -31,8 +31,8 @@ func migrateAmong(t *testing.T, catalog *migration.Catalog, name, manifest strin
 func underOverlay(t *testing.T, catalog *migration.Catalog, base, settings string, others ...string) File {
 	t.Helper()
 	return migrateAmong(t, catalog, "base/db.yaml", base, append([]string{
-		"base/kustomization.yaml", "resources: [db.yaml]", "prod/kustomization.yaml", "resources: [../base]\n" +
- settings,
+		"base/kustomization.yaml", "resources: [db.yaml]", "prod/kustomization.yaml",
+		"resources: [../base]\n" + settings,
 	}, others...)...)
 }
 
@@ -51,8 +51,8 @@ func patching(patches ...string) string {
 const (
 	addLabel     = "[{op: add, path: /metadata/labels, value: {env: prod}}]"
 	replaceOwner = "replacements: [{source: {kind: Secret}, targets: [{select: {kind: DB}, fieldPaths: " +
-"[spec.owner]}]}]\n"
-	isHeldBack   = "stays; error held-back apiVersion"
+		"[spec.owner]}]}]\n"
+	isHeldBack = "stays; error held-back apiVersion"
 )
 
 func TestWhatOverlaysBuildIsValidated(t *testing.T) {
@@ -71,11 +71,11 @@ func TestWhatOverlaysBuildIsValidated(t *testing.T) {
 		{oldDB("{owner: a}"), patching("{size: 50}", addLabel), nil, rejected + "spec.size"},
 		{oldDB("{owner: a}"), patching("[{op: remove, path: /spec/owner}]"), nil, rejected + "spec.owner"},
 		{newDB("{owner: a}"), patching("{owner: null}"), nil, rejected + "spec.owner"},
-		{newDB("{owner: a, disk: {type: a}}"), patching("[{op: replace, path: /spec/disk, value: []}]"), nil, rejected +
- "spec.disk"},
+		{newDB("{owner: a, disk: {type: a}}"), patching("[{op: replace, path: /spec/disk, value: []}]"), nil,
+			rejected + "spec.disk"},
 		{oldDB("{owner: a, size: 100}"), patching(addLabel), nil, "changes; warning object-rejected spec.size"},
-		{inObject(oldDB("{}"), ""), strings.Replace(patching(addLabel), "DB", "Object", 1), nil, rejected +
- "spec.owner"},
+		{inObject(oldDB("{}"), ""), strings.Replace(patching(addLabel), "DB", "Object", 1), nil,
+			rejected + "spec.owner"},
 
 		// Overlays may complete a base, but each must.
 		{oldDB("{tier: CHANGEME, mode: a}"), patching("{owner: a, tier: standard}", "{size: 1}"), nil, "changes"},
@@ -89,11 +89,11 @@ func TestWhatOverlaysBuildIsValidated(t *testing.T) {
 		{newDB("{owner: a}"), patching("{size: 100}", "{size: 1}"), nil, "stays"},
 		{newDB("{owner: a}"), patching("{size: 1}", "{size: 100}"), nil, rejected + "spec.size"},
 		{newDB("{owner: a}"), patching("{size: 100}"), other("eu", "resources: [../prod]\n"+patching("{size: 1}")),
- "stays"},
+			"stays"},
 		{newDB("{owner: a}"), "components: [../c]\n" + patching("{size: 1}"), other("c", patching("{size: 100}")),
- "stays"},
+			"stays"},
 		{newDB("{owner: a}"), patching("{size: 100}") + "patchesStrategicMerge: ['" + newDB("{size: 1}") + "']", nil,
- rejected + "spec.size"},
+			rejected + "spec.size"},
 
 		// A patch can be for the new version already.
 		{oldDB("{}"), "patches: [patch: '" + newDB("{owner: a}") + "']", nil, "changes"},
@@ -104,12 +104,12 @@ func TestWhatOverlaysBuildIsValidated(t *testing.T) {
 		{newDB("{size: 100}"), replaceOwner, nil, rejected + "spec.size"},
 		{newDB("{}"), "labels: [{pairs: {a: b}, fields: [{kind: DB, path: spec/owner, create: true}]}]", nil, "stays"},
 		{oldDB("{}"), "", other("far", "resources: [example.org/remote]\n"+patching("{owner: a}")), "changes"},
-		{newDB("{}"), "", other("far", "resources: [example.org/remote]\n"+patching("{size: 100}")), rejected +
- "spec.owner; error object-rejected spec.size"},
+		{newDB("{}"), "", other("far", "resources: [example.org/remote]\n"+patching("{size: 100}")),
+			rejected + "spec.owner; error object-rejected spec.size"},
 		{oldDB("{}"), "transformers: [plugin.yaml]", plugin, "changes; warning not-validated spec.owner"},
 		{newDB("{owner: a}"), "transformers: [plugin.yaml]", plugin, "stays"},
 		{newDB("{size: 100}"), "patches: [path: absent.yaml]", nil,
- "stays; warning not-validated spec.owner; warning not-validated spec.size"},
+			"stays; warning not-validated spec.owner; warning not-validated spec.size"},
 	} {
 		if file := underOverlay(t, catalog, c.base, c.prod, c.others...); codesOf(file) != c.want {
 			t.Errorf("%s\n%s %v\n got %s\nwant %s\n%v", c.base, c.prod, c.others, codesOf(file), c.want, file.Findings)
@@ -149,7 +149,7 @@ func TestPatchesThatHoldAnObjectBack(t *testing.T) {
 		patching("[1]"): isHeldBack,
 	} {
 		file := underOverlay(t, catalog, oldDB("{forProvider: {region: eu, cidrs: [a]}, initProvider: {zone: a}}"),
- settings)
+			settings)
 		if codesOf(file) != want {
 			t.Errorf("%s\n got %s\nwant %s\n%v", settings, codesOf(file), want, file.Findings)
 		}

@@ -74,7 +74,8 @@ func (r *repository) fields(block string, chance int) *jsontree.Node {
 	} else if r.IntN(12) == 0 {
 		values = append(values, "zone: "+r.pick("a", "b"))
 	}
-	return r.parse("{" + strings.Join(slices.DeleteFunc(values, func(string) bool { return r.IntN(100) >= chance }), ", ") + "}")
+	values = slices.DeleteFunc(values, func(string) bool { return r.IntN(100) >= chance })
+	return r.parse("{" + strings.Join(values, ", ") + "}")
 }
 
 func (r *repository) object(name string, chance int) *jsontree.Node {
@@ -88,7 +89,8 @@ func (r *repository) object(name string, chance int) *jsontree.Node {
 }
 
 func (r *repository) selector() string {
-	return r.pick("{kind: DB}", "{kind: DB, version: v1beta1}", "{name: one}", "{kind: DB, version: v1beta1, name: two}")
+	return r.pick("{kind: DB}", "{kind: DB, version: v1beta1}", "{name: one}",
+		"{kind: DB, version: v1beta1, name: two}")
 }
 
 func (r *repository) mergePatch() *jsontree.Node {
@@ -125,13 +127,15 @@ func (r *repository) jsonPatch() *jsontree.Node {
 	patch := jsontree.NewArray()
 	for range 1 + r.IntN(3) {
 		path, value := r.somePath("/", false)
-		operation := fmt.Sprintf("{op: %s, path: /%s, value: %s}", r.pick("add", "replace", "replace", "test"), path, value)
+		operation := fmt.Sprintf("{op: %s, path: /%s, value: %s}",
+			r.pick("add", "replace", "replace", "test"), path, value)
 		switch r.IntN(10) {
 		case 0, 1:
 			operation = "{op: remove, path: /" + path + "}"
 		case 2:
 			texts := []string{"forProvider/name", "forProvider/region", "forProvider/disk/0/type", "initProvider/zone"}
-			operation = fmt.Sprintf("{op: %s, from: /spec/%s, path: /spec/%s}", r.pick("copy", "move"), r.pick(texts...), r.pick(texts...))
+			operation = fmt.Sprintf("{op: %s, from: /spec/%s, path: /spec/%s}",
+				r.pick("copy", "move"), r.pick(texts...), r.pick(texts...))
 		case 3:
 			patch.Push(r.parse("{op: add, path: /spec/forProvider/disk, value: []}"))
 			operation = "{op: add, path: /spec/forProvider/disk/-, value: {type: nvme}}"
@@ -142,9 +146,12 @@ func (r *repository) jsonPatch() *jsontree.Node {
 }
 
 func (r *repository) replacement() *jsontree.Node {
-	texts := []string{"forProvider.name", "forProvider.disk.0.type", "forProvider.disk.*.type", "initProvider.zone", "forProvider.rules.[id=a].id"}
-	source := r.pick("{kind: ConfigMap, fieldPath: data.a}", "{kind: DB, version: v1beta1, name: one, fieldPath: 'spec."+r.pick(texts...)+"'}")
-	return r.parse(fmt.Sprintf("{source: %s, targets: [{select: %s, fieldPaths: ['spec.%s']}]}", source, r.selector(), r.pick(texts...)))
+	texts := []string{"forProvider.name", "forProvider.disk.0.type", "forProvider.disk.*.type",
+		"initProvider.zone", "forProvider.rules.[id=a].id"}
+	source := r.pick("{kind: ConfigMap, fieldPath: data.a}",
+		"{kind: DB, version: v1beta1, name: one, fieldPath: 'spec."+r.pick(texts...)+"'}")
+	return r.parse(fmt.Sprintf("{source: %s, targets: [{select: %s, fieldPaths: ['spec.%s']}]}",
+		source, r.selector(), r.pick(texts...)))
 }
 
 // addEntry gives a kustomization one more patch or replacement.
@@ -159,7 +166,8 @@ func (r *repository) addEntry(folder string, number int) {
 		body = r.mergePatch()
 	case 3:
 		entry = r.parse("{target: {group: demo.convgen.dev, version: v1beta1}}") // it also selects a kind that stays
-		body = r.parse(r.pick("[{op: add, path: /spec/managementPolicies, value: [Observe]}]", "{kind: Any, metadata: {name: any}, spec: {initProvider: {zone: b}}}"))
+		body = r.parse(r.pick("[{op: add, path: /spec/managementPolicies, value: [Observe]}]",
+			"{kind: Any, metadata: {name: any}, spec: {initProvider: {zone: b}}}"))
 	}
 	file := fmt.Sprintf("%s-%d.yaml", folder, number)
 	shared, _ := filepath.Glob(filepath.Join(r.folder, "patches", "*"))
@@ -196,7 +204,8 @@ var overlayFolders = []string{"base", "dev", "prod", "eu"}
 
 func (r *repository) fill() {
 	testkit.Write(r.t, r.folder, "base/all.yaml", r.text(r.object("one", 70))+"---\n"+r.text(r.object("two", 70))+
-		"---\n{apiVersion: demo.convgen.dev/v1beta1, kind: Single, metadata: {name: single}, spec: {forProvider: {}}}\n"+
+		"---\n{apiVersion: demo.convgen.dev/v1beta1, kind: Single, metadata: {name: single}, "+
+		"spec: {forProvider: {}}}\n"+
 		"---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: site}, data: {a: b}}\n")
 	r.kustomizations = map[string]*jsontree.Node{
 		"base":      r.parse("resources: [all.yaml]"),
@@ -292,13 +301,15 @@ func TestRandomOverlaysBuildTheMigrationOfWhatTheyBuilt(t *testing.T) {
 			}
 		}
 		for i := range r.comments {
-			if comment := fmt.Sprintf("# note %d.", i+1); strings.Contains(texts[0], comment) && !strings.Contains(texts[1], comment) {
+			if comment := fmt.Sprintf("# note %d.", i+1); strings.Contains(texts[0], comment) &&
+				!strings.Contains(texts[1], comment) {
 				fail("%s is lost", comment)
 			}
 		}
 		again, err := Migrate(catalog, []string{r.folder}, options)
 		testkit.Must(t, err)
-		if slices.ContainsFunc(again.Files, func(f File) bool { return f.Changes() }) || !isLeft && again.Findings() > 0 {
+		if slices.ContainsFunc(again.Files, func(f File) bool { return f.Changes() }) ||
+			!isLeft && again.Findings() > 0 {
 			fail("a second run says:\n%s", printed(again))
 		}
 		if isLeft {
@@ -307,7 +318,8 @@ func TestRandomOverlaysBuildTheMigrationOfWhatTheyBuilt(t *testing.T) {
 		}
 		whole, withPatches = whole+1, withPatches+min(changed-1, 1)
 	}
-	t.Logf("of %d repositories, %d migrate whole, and %d of those with patches that change", *repositories, whole, withPatches)
+	t.Logf("of %d repositories, %d migrate whole, and %d of those with patches that change",
+		*repositories, whole, withPatches)
 	if withPatches*4 < *repositories*3 {
 		t.Error("too few are rewritten")
 	}

@@ -13,15 +13,16 @@ import (
 
 const (
 	baseWithDisk = "{apiVersion: demo.convgen.dev/v1beta1, kind: DB, metadata: {name: db}, spec: {forProvider: " +
-"{disk: [{type: hdd}]}}}\n"
-	setDisk      = "- op: replace\n  path: /spec/forProvider/disk/0/type\n  value: ssd\n"
-	patchesDB    = "patches: [{path: disk.yaml, target: {kind: DB, name: db}}]\n"
+		"{disk: [{type: hdd}]}}}\n"
+	setDisk   = "- op: replace\n  path: /spec/forProvider/disk/0/type\n  value: ssd\n"
+	patchesDB = "patches: [{path: disk.yaml, target: {kind: DB, name: db}}]\n"
 )
 
 // migrateOverlay migrates some paths of a repository with a base and the overlay prod.
 // Others are names and texts in turn.
-func migrateOverlay(t *testing.T, paths string, options Options, others ...string) (changed, findings string,
- result *Result) {
+func migrateOverlay(
+	t *testing.T, paths string, options Options, others ...string,
+) (changed, findings string, result *Result) {
 	t.Helper()
 	catalog := demoCatalog(t)
 	t.Chdir(t.TempDir())
@@ -64,9 +65,9 @@ func TestWhatMustChangeWithAnObjectIsInTheRun(t *testing.T) {
 		{"base prod", sharing, "", "add dev/db.yaml to the paths"},
 		{"base prod dev/db.yaml", sharing, baseAndPatch + " dev/db.yaml", ""},
 		{".", []string{"prod/kustomization.yaml",
- "resources: [../base]\npatches: [{path: disk.yaml, target: {name: '${NAME}'}}]"}, "", "no longer apply"},
+			"resources: [../base]\npatches: [{path: disk.yaml, target: {name: '${NAME}'}}]"}, "", "no longer apply"},
 		{".", []string{"base/kustomization.yaml",
- "resources: [db.yaml]\ncommonAnnotations: {config.kubernetes.io/local-config: 'true'}"}, baseAndPatch, ""},
+			"resources: [db.yaml]\ncommonAnnotations: {config.kubernetes.io/local-config: 'true'}"}, baseAndPatch, ""},
 		{".", []string{".gitignore", "disk.yaml\n"}, "", "add prod/disk.yaml to the paths"},
 	} {
 		t.Run(c.paths, func(t *testing.T) {
@@ -89,12 +90,12 @@ func TestABuildFetchesNothing(t *testing.T) {
 	for i, c := range []struct{ kustomization, changed, said string }{
 		{"resources: [../base, URL]\n" + patchesDB, baseAndPatch, "0 resources proven by rendering, 1 unproven"},
 		{"resources: [../base, URL]\npatches: [{path: disk.yaml, target: {kind: DB}}]", "",
- "give its target a kind and a name"},
+			"give its target a kind and a name"},
 		{"bases: [../base, URL]\n" + patchesDB +
- "patchesStrategicMerge: ['{apiVersion: v1, kind: Secret, metadata: {name: far}}']", baseAndPatch, ""},
+			"patchesStrategicMerge: ['{apiVersion: v1, kind: Secret, metadata: {name: far}}']", baseAndPatch, ""},
 		{base + "generators: [URL]\nvalidators: [URL]\nhelmCharts: [{name: a, repo: URL}]", baseAndPatch, ""},
 		{base + "secretGenerator: [{name: a, files: [URL, b=URL], envs: [URL], env: URL}]", baseAndPatch,
- "1 resource proven"},
+			"1 resource proven"},
 		{base + "commonAnnotations: {docs: URL}", baseAndPatch, "1 resource proven"},
 		{"resources: [../base" + strings.Repeat(", URL", 3000) + "]\n" + patchesDB, "", "more than 3000 resources"},
 		{base + "components: [URL]", "", "cannot build"},
@@ -122,13 +123,13 @@ func TestAPatchKeepsItsLineEndsAndMark(t *testing.T) {
 	windows := func(text string) string { return "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") }
 	inline := "resources: [../base]\npatches:\n- path: disk.yaml\n  target: {kind: DB, version: v1beta1}\n" +
 		"- target: {kind: DB}\n  patch: |-\n    - op: add\n      path: /spec/forProvider/disk/0/sizeGb\n      " +
-"value: 1\n"
+		"value: 1\n"
 	_, findings, result := migrateOverlay(t, ".", Options{},
 		"prod/kustomization.yaml", windows(inline), "prod/disk.yaml", windows("# fast\n---\n"+setDisk+"---\n"))
 	migrated := strings.NewReplacer("disk/0", "disk", "v1beta1", "v1beta2")
 	for _, file := range result.Files {
 		if want := migrated.Replace(string(file.Before)); strings.HasPrefix(file.Path, "prod") &&
- string(file.After) != want {
+			string(file.After) != want {
 			t.Errorf("got %q\nwant %q\n%s", file.After, want, findings)
 		}
 	}
@@ -137,12 +138,12 @@ func TestAPatchKeepsItsLineEndsAndMark(t *testing.T) {
 func TestAPatchLosesAValueOnlyIfThatIsAllowed(t *testing.T) {
 	lossy := []string{"prod/disk.yaml", setDisk + "- op: add\n  path: /spec/forProvider/legacy\n  value: a\n"}
 	if changed, findings, _ := migrateOverlay(t, ".", Options{}, lossy...); changed != "" ||
- !strings.Contains(findings, "--allow-loss") {
+		!strings.Contains(findings, "--allow-loss") {
 		t.Errorf("changed %q, found:\n%s", changed, findings)
 	}
 	changed, findings, result := migrateOverlay(t, ".", Options{AllowLoss: true}, lossy...)
 	if all := printed(result); changed != baseAndPatch || findings != "" ||
- !strings.Contains(all, "so it is dropped") ||
+		!strings.Contains(all, "so it is dropped") ||
 		!strings.Contains(all, "-  path: /spec/forProvider/legacy") {
 		t.Errorf("got:\n%s", all)
 	}
@@ -169,12 +170,12 @@ func TestAProofUsesTheOverlaysSchema(t *testing.T) {
 		"properties": {"spec": {"properties": {"resources": {"type": "array", "items": {"type": "object"},
 			"x-kubernetes-patch-merge-key": "name", "x-kubernetes-patch-strategy": "merge"}}}}}}}`
 	const head = "apiVersion: apiextensions.crossplane.io/v1\nkind: Composition\nmetadata: {name: a}\nspec:\n  " +
-"resources:\n"
+		"resources:\n"
 	changed, findings, result := migrateOverlay(t, ".", Options{},
 		"base/db.yaml", head+"  - name: db\n    base: "+baseWithDisk,
 		"prod/kustomization.yaml", "resources: [../base]\nopenapi: {path: schema.json}\npatches: [{path: disk.yaml}]\n",
 		"prod/schema.json", schema, "prod/disk.yaml", head+
-"  - name: db\n    base: {spec: {initProvider: {zone: b}}}\n")
+			"  - name: db\n    base: {spec: {initProvider: {zone: b}}}\n")
 	if changed != "" || !strings.Contains(findings, "would give spec.resources[0].base.spec") {
 		t.Errorf("got:\n%s", printed(result))
 	}
