@@ -181,10 +181,10 @@ func (g *chartMaker) field(name string, of *schema.Node, column int, path string
 
 // first returns a field that a block always has.
 func (g *chartMaker) first(of *schema.Node, path string) string {
-	switch {
-	case path == "initProvider.disk":
+	switch path {
+	case "initProvider.disk":
 		return "type"
-	case path == "forProvider.disk":
+	case "forProvider.disk":
 		return "size"
 	}
 	return of.Names()[0]

@@ -62,7 +62,7 @@ func (r *run) accept(s *source, text *rewrite.Text, o *outcome) error {
 	if o.text != text.Content {
 		if s.After, s.err = text.Encode(o.text); s.err != nil {
 			s.After = s.Before
-			return nil
+			return nil //nolint:nilerr // it is this file's, and does not end the run
 		}
 	}
 	for _, f := range o.found {
