@@ -17,10 +17,10 @@ func ruled(t *testing.T) fixture {
 	return fixture{testkit.Write(t, dir, "crd.yaml", crds[0]), testkit.Write(t, dir, "convgen.yaml", config), bothVersions}
 }
 
-// applyAs is server-side apply without force.
-func (k kind) applyAs(t *testing.T, manager, version, name, spec string) {
+// applyAs is server-side apply of the object "shared", without force.
+func (k kind) applyAs(t *testing.T, manager, version, spec string) {
 	t.Helper()
-	k.applyObjectAs(t, manager, k.manifest(version, name, spec))
+	k.applyObjectAs(t, manager, k.manifest(version, "shared", spec))
 }
 
 func (k kind) applyObjectAs(t *testing.T, manager string, o *object) {
@@ -52,8 +52,8 @@ func TestManagersThatShareARuleKeepTheirOwnParts(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, ruled(t))
 	s.install(t, v1beta2, bothVersions...)
-	s.applyAs(t, "one", v1beta1, "shared", "{host: db, env: {A: a}, labels: [{key: a, value: a}], tags: [a], secret: wins, name: shop}")
-	s.applyAs(t, "two", v1beta1, "shared", "{port: 1, env: {B: b}, labels: [{key: b, value: b}], moreTags: [b], configMap: loses}")
+	s.applyAs(t, "one", v1beta1, "{host: db, env: {A: a}, labels: [{key: a, value: a}], tags: [a], secret: wins, name: shop}")
+	s.applyAs(t, "two", v1beta1, "{port: 1, env: {B: b}, labels: [{key: b, value: b}], moreTags: [b], configMap: loses}")
 	s.patch(t, v1beta2, "shared", "application/merge-patch+json", "spec: {displayName: Shop}")
 	s.storage(t, 0, "migrate", "--all", "--retire", v1beta1, "--config", s.fixture.config, "--allow-loss", "--save-dir", t.TempDir())
 	owned := ownership(t, s.get(t, v1beta2, "shared"))
@@ -67,8 +67,8 @@ func TestManagersThatShareARuleKeepTheirOwnParts(t *testing.T) {
 	}, owned["two v1beta2"])
 
 	// Each changes or removes its own part without a conflict. No one owns a filled default, so it stays.
-	s.applyAs(t, "one", v1beta2, "shared", "{endpoint: 'db:1', env: [{name: A, value: new}], source: other, name: shop}")
-	s.applyAs(t, "two", v1beta2, "shared", "{labels: {b: new}, tags: [c]}")
+	s.applyAs(t, "one", v1beta2, "{endpoint: 'db:1', env: [{name: A, value: new}], source: other, name: shop}")
+	s.applyAs(t, "two", v1beta2, "{labels: {b: new}, tags: [c]}")
 	expect(t, s.get(t, v1beta2, "shared"), "spec", "{endpoint: 'db:1', env: [{name: A, value: new}], labels: {b: new}, "+
 		"tags: [c], source: other, name: shop, displayName: Shop, policy: Retain, tier: basic}")
 }
