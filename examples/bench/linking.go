@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -71,7 +72,12 @@ func (p *provider) buildPrograms() (binaries [3]string, err error) {
 	if err := p.writeModule(module); err != nil {
 		return binaries, err
 	}
-	if _, err := run(p.dir, p.convgen, "generate", "--crds", "crds", "--out", filepath.Join(module, "conversions")); err != nil {
+	config := filepath.Join(module, "convgen.yaml")
+	if err := writeWithoutCEL(filepath.Join(p.dir, "convgen.yaml"), config); err != nil {
+		return binaries, err
+	}
+	out := filepath.Join(module, "conversions")
+	if _, err := run(p.dir, p.convgen, "generate", "--crds", "crds", "--config", config, "--out", out); err != nil {
 		return binaries, err
 	}
 	for i, tag := range []string{"without", "with", "with,cel"} {
@@ -81,6 +87,17 @@ func (p *provider) buildPrograms() (binaries [3]string, err error) {
 		}
 	}
 	return binaries, nil
+}
+
+// writeWithoutCEL copies a config without the entries that have a cel rule, for which generated code links CEL.
+func writeWithoutCEL(from, to string) error {
+	config, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	hasCEL := func(entry string) bool { return strings.Contains(entry, "- cel:") }
+	entries := slices.DeleteFunc(strings.SplitAfter(string(config), "\n\n"), hasCEL)
+	return os.WriteFile(to, []byte(strings.Join(entries, "")), 0o600)
 }
 
 // writeModule makes a module of the program, with the examples' requirements.
