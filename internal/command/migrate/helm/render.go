@@ -1,8 +1,6 @@
 package helm
 
 import (
-	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +13,7 @@ import (
 	"time"
 
 	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/support/bounded"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -140,36 +139,26 @@ func (r *renderer) render(how rendering, isNew bool) ([]object, error) {
 			return nil, err
 		}
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
-	defer cancel()
-	// A schema's references would be downloaded.
-	cmd := exec.CommandContext(ctx, "helm", "template", "release-name", ".", "--skip-schema-validation")
+	none := filepath.Join(r.scratch, "none")
+	cmd := bounded.Command{
+		// A schema's references would be downloaded.
+		Args: []string{"helm", "template", "release-name", ".", "--skip-schema-validation"},
+		Env:  []string{"HELM_PLUGINS=" + none, "KUBECONFIG=" + none, "HELM_CACHE_HOME=" + none, "HELM_DEBUG=false"},
+		Dir:  filepath.Join(r.scratch, "chart"), Time: timeLimit, Output: mostOutput,
+	}
 	for _, file := range how.values {
 		cmd.Args = append(cmd.Args, `--values="`+strings.ReplaceAll(file, `"`, `""`)+`"`) // the flag is CSV
 	}
-	none := filepath.Join(r.scratch, "none")
-	cmd.Env = append(os.Environ(),
-		"HELM_PLUGINS="+none, "KUBECONFIG="+none, "HELM_CACHE_HOME="+none, "HELM_DEBUG=false")
-	out, said := &limitedBuffer{}, &limitedBuffer{}
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = filepath.Join(r.scratch, "chart"), out, said, time.Second
-	switch err := cmd.Run(); {
-	case ctx.Err() != nil:
-		return nil, fmt.Errorf("it takes more than %s", timeLimit)
+	out, said, err := cmd.Run()
+	switch {
+	case errors.Is(err, bounded.ErrTooSlow):
+		return nil, err
 	case err != nil:
-		_, message, _ := strings.Cut(said.text.String(), "Error: ")
+		_, message, _ := strings.Cut(said, "Error: ")
 		message, _, _ = strings.Cut(message, "Use --debug")
 		return nil, errors.New(strings.Join(strings.Fields(message+" ("+err.Error()+")"), " "))
 	}
-	return objectsIn(out.text.String())
-}
-
-type limitedBuffer struct{ text bytes.Buffer }
-
-func (b *limitedBuffer) Write(data []byte) (int, error) {
-	if b.text.Len()+len(data) > mostOutput {
-		return 0, fmt.Errorf("it prints more than %d MiB", mostOutput>>20)
-	}
-	return b.text.Write(data)
+	return objectsIn(out)
 }
 
 var sourceComment = regexp.MustCompile(`(?m)^# Source: [^/]*/(.*?)\r?$`)

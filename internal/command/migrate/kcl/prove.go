@@ -8,6 +8,7 @@ import (
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/resource"
+	"github.com/convgen/convgen/internal/support/bounded"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -45,7 +46,7 @@ func (proof Proof) Run(p *Package) (shown []*jsontree.Node, found finding.List, 
 	}
 	for _, t := range proof.trials() {
 		before, failure := r.run(old, t.before)
-		if errors.Is(failure, errTooSlow) {
+		if errors.Is(failure, bounded.ErrTooSlow) {
 			break
 		} else if failure != nil { // it needs what the trial lacks
 			continue

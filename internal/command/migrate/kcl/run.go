@@ -1,10 +1,7 @@
 package kcl
 
 import (
-	"bytes"
-	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +11,7 @@ import (
 	"time"
 
 	"github.com/convgen/convgen/internal/file/document"
+	"github.com/convgen/convgen/internal/support/bounded"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
@@ -22,8 +20,6 @@ const (
 	timeLimit  = 20 * time.Second
 	mostOutput = 32 << 20
 )
-
-var errTooSlow = fmt.Errorf("it takes more than %s", timeLimit)
 
 // runner runs a package with the user's kcl, in a folder that has no dependency to download.
 type runner struct {
@@ -78,23 +74,23 @@ func (r *runner) run(texts []string, params *jsontree.Node) ([]*jsontree.Node, e
 	if err := r.layOut(folder, texts); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, r.program, slices.Concat([]string{"run", "."}, r.options)...)
+	cmd := bounded.Command{
+		Args: slices.Concat([]string{r.program, "run", "."}, r.options),
+		Env:  []string{"KCL_PKG_PATH=" + filepath.Join(scratch, "none"), "NO_COLOR=1"},
+		Dir:  folder, Time: timeLimit, Output: mostOutput,
+	}
 	if params != nil {
 		cmd.Args = append(cmd.Args, "-D", "params="+params.String())
 	}
-	cmd.Env = append(os.Environ(), "KCL_PKG_PATH="+filepath.Join(scratch, "none"), "NO_COLOR=1")
-	out, said := &limitedBuffer{}, &limitedBuffer{}
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = folder, out, said, time.Second
-	switch err := cmd.Run(); {
-	case ctx.Err() != nil:
-		return nil, errTooSlow
+	out, said, err := cmd.Run()
+	switch {
+	case errors.Is(err, bounded.ErrTooSlow):
+		return nil, err
 	case err != nil:
-		words := strings.Fields(strings.ReplaceAll(said.text.String(), folder+string(filepath.Separator), ""))
+		words := strings.Fields(strings.ReplaceAll(said, folder+string(filepath.Separator), ""))
 		return nil, errors.New(strings.Join(append(words[:min(len(words), 60)], "("+err.Error()+")"), " "))
 	}
-	documents, err := document.Parse("kcl", out.text.Bytes())
+	documents, err := document.Parse("kcl", []byte(out))
 	return xslices.FlatMap(documents, func(d document.Document) []*jsontree.Node {
 		if items := d.Value().Get("items"); items.Kind() == jsontree.Array {
 			return items.Slice()
@@ -120,13 +116,4 @@ func (r *runner) layOut(folder string, texts []string) (err error) {
 		}
 	}
 	return err
-}
-
-type limitedBuffer struct{ text bytes.Buffer }
-
-func (b *limitedBuffer) Write(data []byte) (int, error) {
-	if b.text.Len()+len(data) > mostOutput {
-		return 0, fmt.Errorf("it prints more than %d MiB", mostOutput>>20)
-	}
-	return b.text.Write(data)
 }
