@@ -45,7 +45,7 @@ Exit 0: clean. Exit 1: findings. Exit 2: it could not do the job.`,
 	root.SetVersionTemplate("convgen {{.Version}}\n")
 	root.SetFlagErrorFunc(seeHelp)
 	root.AddCommand(generateCommand(), convertCommand(), serveCommand(), diffCommand(), checkCommand(), bumpCommand(),
-		pruneCommand(), migrateCommand(), storageCommand(), planCommand(), versionCommand())
+		pruneCommand(), migrateCommand(), storageCommand(), planCommand(), versionCommand(), initCommand(), upgradeCommand())
 	return root
 }
 

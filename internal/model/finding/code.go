@@ -145,4 +145,7 @@ var (
 	RuleChanged     = Code{"rule-changed"}
 	CRDSize         = Code{"crd-size"}
 	OldGoType       = Code{"old-go-type"}
+
+	ManualStep    = Code{"manual-step"}
+	ConverterKept = Code{"converter-kept"}
 )
