@@ -51,30 +51,51 @@ func Read(ctx context.Context, source Provider, configs ...*config.Provider) (Re
 	if len(configs) == 0 || slices.Contains(configs, nil) {
 		return Result{}, errors.New("an upjet config is missing: pass one for each scope that the provider has")
 	}
-	result := Result{
-		Immutable: immutable.Fields{}, Conditional: immutable.Fields{}, Normalized: immutable.Fields{},
-		Undetermined: map[string]string{},
-	}
-	framework, code := frameworkResources(ctx, source.Framework), new(tfsource.Reader)
+	result, code := newResult(), new(tfsource.Reader)
 	for _, scope := range configs {
-		for _, name := range slices.Sorted(maps.Keys(scope.Resources)) {
-			configured := scope.Resources[name]
-			if configured == nil || configured.TerraformResource == nil {
-				return Result{}, fmt.Errorf("%s: upjet's config has no schema for it: "+
-					"make the config with config.NewProvider", name)
-			}
-			found, err := source.effectsOf(ctx, code, configured, framework[name])
-			if err == nil {
-				err = result.add(kindName(scope, configured), configured, found)
-			}
-			if err != nil {
-				return Result{}, fmt.Errorf("%s: %w", name, err)
-			}
+		unlinked, err := result.addLinked(ctx, code, source, scope)
+		if err != nil {
+			return Result{}, err
+		}
+		if len(unlinked) > 0 {
+			return Result{}, fmt.Errorf("%s: %s", unlinked[0].Name, source.whyUnlinked(unlinked[0].Name))
 		}
 	}
 	return result, ctx.Err() // it would have left kinds undetermined
 }
 
+func newResult() Result {
+	return Result{
+		Immutable: immutable.Fields{}, Conditional: immutable.Fields{}, Normalized: immutable.Fields{},
+		Undetermined: map[string]string{},
+	}
+}
+
+// addLinked adds the resources whose Go code is at hand, and returns the others.
+func (r Result) addLinked(
+	ctx context.Context, code *tfsource.Reader, source Provider, scope *config.Provider,
+) (unlinked []*config.Resource, err error) {
+	framework := frameworkResources(ctx, source.Framework)
+	for _, name := range slices.Sorted(maps.Keys(scope.Resources)) {
+		configured := scope.Resources[name]
+		if configured == nil || configured.TerraformResource == nil {
+			return nil, fmt.Errorf("%s: upjet's config has no schema for it: "+
+				"make the config with config.NewProvider", name)
+		}
+		found, err := source.effectsOf(ctx, code, configured, framework[name])
+		if found != nil {
+			err = r.add(kindName(scope, configured), configured, found)
+		} else {
+			unlinked = append(unlinked, configured)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return unlinked, nil
+}
+
+// effectsOf returns nil for a resource whose Go code is not linked.
 func (p Provider) effectsOf(
 	ctx context.Context, code *tfsource.Reader, configured *config.Resource, framework resource.Resource,
 ) (*effects, error) {
@@ -91,13 +112,18 @@ func (p Provider) effectsOf(
 		return frameworkEffects(ctx, code, configured.TerraformPluginFrameworkResource)
 	case isImplemented(configured.TerraformResource):
 		return sdkEffects(ctx, code, configured.TerraformResource, configured), nil
-	case given == nil && (p.SDK != nil || p.Framework != nil):
-		return nil, errors.New("the Terraform provider has no such resource: " +
-			"set both SDK and Framework if it has both, and link the release that upjet's schema was made from")
 	default:
-		return nil, errors.New("its schema came from JSON, where no field forces a replacement: " +
-			"set SDK or Framework to the provider that the Terraform provider's Go package returns")
+		return nil, nil
 	}
+}
+
+func (p Provider) whyUnlinked(name string) string {
+	if p.SDK != nil && p.SDK.ResourcesMap[name] == nil || p.SDK == nil && p.Framework != nil {
+		return "the Terraform provider has no such resource: " +
+			"set both SDK and Framework if it has both, and link the release that upjet's schema was made from"
+	}
+	return "its schema came from JSON, where no field forces a replacement: " +
+		"set SDK or Framework to the provider that the Terraform provider's Go package returns, or call Find"
 }
 
 func (r Result) add(kind string, configured *config.Resource, found *effects) error {
