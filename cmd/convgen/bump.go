@@ -27,14 +27,18 @@ func bumpCommand() *cobra.Command {
 		Short: "Add the next version, without the immutable fields in initProvider",
 		Long: `Decide once which immutable fields leave initProvider. Write that to the lock,
 and add the next version to the CRDs: served, and not yet stored.`,
-		Example: `  convgen bump --immutable config/immutable.yaml --lock config/convgen.lock --dry-run
-  convgen bump --immutable config/immutable.yaml --lock config/convgen.lock`,
+		Example: `  convgen bump --dry-run
+  convgen bump`,
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			options.CRDs, options.Config = flags.crds, flags.sources().Config
 			if _, err := os.Stat(options.APIs); err != nil && !cmd.Flags().Changed("apis") {
 				options.APIs = ""
 			}
+			if err := findLock(cmd, &options.Lock); err != nil {
+				return err
+			}
+			findImmutable(cmd, &options)
 			if _, err := os.Stat(lock.Journal(options.Lock)); err == nil && dryRun {
 				return errors.New("an earlier bump was interrupted; run it again, without --dry-run")
 			}
@@ -56,12 +60,13 @@ and add the next version to the CRDs: served, and not yet stored.`,
 		},
 	}
 	set := flags.add(cmd)
-	set.StringVar(&options.Immutable, "immutable", "", "`file` of each kind's immutable fields")
+	set.StringVar(&options.Immutable, "immutable", "",
+		"`file` of each kind's immutable fields (default "+immutableFile+" beside the lock)")
 	set.BoolVar(&options.TrustDescriptions, "trust-descriptions", false,
 		"also take a field as immutable if its description says so")
 	set.StringVar(&options.To, "to", "", "the new `version` (default the one after each kind's newest)")
 	set.BoolVar(&dryRun, "dry-run", false, "report, and write nothing")
-	set.StringVar(&options.Lock, "lock", lock.DefaultFile, "the lock's `file`")
+	set.StringVar(&options.Lock, "lock", lock.DefaultFile, lockUsage)
 	set.StringVar(&options.APIs, "apis", "apis",
 		"`folder` of the Go API types, to find hand-written uses of the old ones")
 	flags.reportFindings(cmd, "text")
@@ -80,7 +85,12 @@ func refuseXRDs(paths []string) error {
 
 func printDecision(w io.Writer, d *bump.Decision, dryRun bool) {
 	if len(d.Kinds) == 0 {
-		fmt.Fprintln(w, "Nothing to remove.")
+		isGap := func(f finding.Finding) bool { return f.Code == finding.ImmutableUnknown }
+		if slices.ContainsFunc(finding.Of(d), isGap) {
+			fmt.Fprintln(w, "No field that is known to be immutable is left in initProvider, but others may be.")
+		} else {
+			fmt.Fprintln(w, "Nothing to remove.")
+		}
 		return
 	}
 	fields, inferred := 0, 0

@@ -48,7 +48,8 @@ func TestTheReadmesCommandsWork(t *testing.T) {
 	t.Chdir(t.TempDir())
 	commands := testkit.Shown(t, "README.md", "")
 	testkit.Contains(t, convgen(t, exitFailure, "", commands[0]...).stderr, "package/crds: no such file", "with --crds")
-	testkit.Write(t, "package/crds", "widget.yaml", testkit.Read(t, widgetCRD))
+	testkit.Write(t, "package/crds", "widget.yaml", strings.ReplaceAll(testkit.Read(t, widgetCRD),
+		"replicas: {", "replicas: {description: Changing this creates a new widget., "))
 	testkit.Write(t, "examples", "widget.yaml", oldWidget)
 	var printed string
 	for _, args := range commands {

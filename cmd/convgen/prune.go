@@ -24,6 +24,9 @@ just written. Run it before controller-gen.`,
 		Args:    noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			options.Config = flags.sources().Config
+			if err := findLock(cmd, &options.Lock); err != nil {
+				return err
+			}
 			pruning, err := bump.Prune(options)
 			if err != nil {
 				return err
@@ -44,7 +47,7 @@ just written. Run it before controller-gen.`,
 	}
 	set := flags.addConfig(cmd)
 	set.StringVar(&options.APIs, "apis", "apis", "`folder` of the Go API types")
-	set.StringVar(&options.Lock, "lock", lock.DefaultFile, "the lock's `file`")
+	set.StringVar(&options.Lock, "lock", lock.DefaultFile, lockUsage)
 	set.StringVar(&options.Immutable, "immutable", "",
 		"`file` of immutable fields, to report candidates for the next bump")
 	flags.reportFindings(cmd, "text")

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -85,12 +86,32 @@ func LoadOrStart(file string) (*Lock, error) {
 	if _, err := os.Stat(file); !errors.Is(err, fs.ErrNotExist) {
 		return Load(file)
 	}
-	for _, pattern := range []string{DefaultFile, filepath.Join("*", DefaultFile)} {
-		if others, _ := filepath.Glob(pattern); others != nil { // the patterns are well formed
-			return nil, fmt.Errorf("%s does not exist, and %s does; pass that as --lock", file, others[0])
-		}
+	if others := nearby(); others != nil {
+		return nil, fmt.Errorf("%s does not exist, and %s does; pass that as --lock", file, others[0])
 	}
 	return &Lock{Format: format}, nil
+}
+
+// Find returns the lock of the provider in the current folder: the one here, or else
+// the only one in a folder right below. Where there is none, it returns [DefaultFile].
+func Find() (string, error) {
+	own := slices.DeleteFunc(nearby(), func(file string) bool {
+		_, err := os.Stat(filepath.Join(filepath.Dir(file), "go.mod"))
+		return err == nil && file != DefaultFile // it is another module's
+	})
+	switch {
+	case len(own) == 0:
+		return DefaultFile, nil
+	case len(own) == 1 || own[0] == DefaultFile:
+		return own[0], nil
+	}
+	return "", fmt.Errorf("there are several locks, %s; name one with --lock", strings.Join(own, " and "))
+}
+
+func nearby() []string {
+	here, _ := filepath.Glob(DefaultFile) // the patterns are well formed
+	below, _ := filepath.Glob(filepath.Join("*", DefaultFile))
+	return append(here, below...)
 }
 
 // Parse reads a lock, and checks that each kind's entries join up.

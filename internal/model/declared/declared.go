@@ -70,6 +70,14 @@ func (f *Fields) Empty() bool { return len(f.entries) == 0 }
 // Names reports whether either file speaks of a kind.
 func (f *Fields) Names(kind string) bool { return about(f.entries, kind) != nil }
 
+// Lists reports whether the file of immutable fields speaks of a kind.
+func (f *Fields) Lists(kind string) bool { return about(f.file, kind) != nil }
+
+// Adds reports whether either file gives a kind an immutable field.
+func (f *Fields) Adds(kind string) bool {
+	return slices.ContainsFunc(about(f.entries, kind), func(said *config.Immutable) bool { return len(said.Add) > 0 })
+}
+
 // Of returns what the two files say of a kind whose forProvider has that schema.
 // inLists are the leaves of repeated blocks that a bump may remove.
 func (f *Fields) Of(kind string, parameters *schema.Node) (layer immutability.Layer, inLists immutability.Set) {

@@ -50,6 +50,14 @@ func (f *Fields) MayReplace(kind string, parameters *schema.Node, stamped ...*co
 	return m
 }
 
+// IsUndetermined reports whether any field of a kind may be conditional.
+func (f *Fields) IsUndetermined(kind string) (undetermined bool) {
+	for _, said := range about(f.entries, kind) {
+		undetermined = said.Undetermined != "" || undetermined && said.Conditional == nil
+	}
+	return undetermined
+}
+
 func hasPath(parameters *schema.Node, path fieldpath.Path) bool {
 	if last := len(path) - 1; last > 0 && path[last].Name == count {
 		return !immutability.IsLeaf(path[last-1].Name, parameters.At(path[:last]))

@@ -91,8 +91,9 @@ func Decide(options Options) (*Decision, error) {
 	if err != nil {
 		return nil, err
 	}
-	if immutable.Empty() && !options.TrustDescriptions {
-		return nil, errors.New("nothing says which fields are immutable; pass --immutable or --trust-descriptions")
+	hasSource := func(c *crd.CRD) bool { return immutable.Lists(c.KindName()) || immutable.Adds(c.KindName()) }
+	if !options.TrustDescriptions && !slices.ContainsFunc(crds, hasSource) {
+		return nil, errors.New("nothing says which fields are immutable; " + getList)
 	}
 	history, ordering := locked.ByKind(), orderingOf(immutable.Config, locked)
 	if err := ordering.Apply(crds); err != nil {
@@ -105,10 +106,23 @@ func Decide(options Options) (*Decision, error) {
 		return nil, err
 	}
 	bumps := slices.DeleteFunc(found, func(b *kindBump) bool { return b == nil })
-	if len(bumps) == 0 {
-		return &Decision{}, checkUnusedTarget(options.To, crds, locked)
+	known := coverageOf(crds, immutable, options)
+	d := &Decision{found: known.gaps(), files: fileset.Set{}, journal: lock.Journal(options.Lock)}
+	if len(bumps) > 0 {
+		if err := d.assemble(bumps, locked, options); err != nil {
+			return nil, err
+		}
+		return d, nil
 	}
-	return assemble(bumps, locked, options)
+	if err := checkUnusedTarget(options.To, crds, locked); err != nil {
+		return nil, err
+	}
+	// After a bump, finding nothing is what a second run does.
+	if len(locked.Bumps) == 0 && !known.hasList && len(d.found) > 0 {
+		return nil, errors.New("no immutable field was found in initProvider, but " + d.found[0].String())
+	}
+	d.Warnings = textsOf(d.found)
+	return d, nil
 }
 
 // checkUnusedTarget refuses a --to that exists, unless a bump has made it.
@@ -124,8 +138,7 @@ func versionExists(c *crd.CRD, version string) error {
 	return c.Errorf("%s already has the version %s; choose a newer --to, or leave it out", c.KindName(), version)
 }
 
-func assemble(bumps []*kindBump, locked *lock.Lock, options Options) (*Decision, error) {
-	d := &Decision{files: fileset.Set{}, journal: lock.Journal(options.Lock)}
+func (d *Decision) assemble(bumps []*kindBump, locked *lock.Lock, options Options) error {
 	next := lock.Bump{Phase: lock.Served}
 	for _, b := range bumps {
 		d.Kinds = append(d.Kinds, Kind{b.Kind, b.From, b.To, b.Removed, b.Inferred})
@@ -133,17 +146,17 @@ func assemble(bumps []*kindBump, locked *lock.Lock, options Options) (*Decision,
 	}
 	err := d.editCRDs(bumps)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	locked.Bumps = append(locked.Bumps, next)
 	d.files[options.Lock], err = locked.Encode()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", options.Lock, err)
+		return fmt.Errorf("%s: %w", options.Lock, err)
 	}
 	var mentions finding.List
 	if options.APIs != "" && options.Source != "" {
 		mentions, err = findMentions(options.Source, options.APIs, d.Kinds)
 	}
 	d.Warnings, d.Mentions, d.found = textsOf(d.found), textsOf(mentions), append(d.found, mentions...)
-	return d, err
+	return err
 }
