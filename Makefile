@@ -28,14 +28,14 @@ test:
 
 # The packages that share state between goroutines. The race detector needs a C compiler.
 race:
-	go test -race ./pkg/conversion ./pkg/conversion/webhook ./pkg/replace ./internal/crd ./internal/support/... \
-	  ./internal/command/convert ./pkg/migration/storage
+	go test -race -gcflags=all=-dwarf=false ./pkg/conversion ./pkg/conversion/webhook ./pkg/replace ./internal/crd \
+	  ./internal/support/... ./internal/command/convert ./pkg/migration/storage
 
-# Crossplane needs a later Go than convgen does, and a module of its own.
+# Crossplane needs a later Go than convgen does, and a module of its own. Optimizing it would cost more than it saves.
 CROSSPLANE_GO := cd examples/crossplane && GOTOOLCHAIN=go1.27.3 CGO_ENABLED=0 go
 e2e-tools:
 	go build -o bin/e2e/ ./cmd/convgen
-	$(CROSSPLANE_GO) build -o $(CURDIR)/bin/e2e/ tool
+	$(CROSSPLANE_GO) build -gcflags='all=-N -l -dwarf=false' -o $(CURDIR)/bin/e2e/ tool
 	rm -rf bin/e2e/crds && mkdir bin/e2e/crds
 	cp "$$($(CROSSPLANE_GO) list -m -f '{{.Dir}}' github.com/crossplane/crossplane/v2)"/cluster/crds/* bin/e2e/crds
 
