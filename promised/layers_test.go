@@ -45,7 +45,7 @@ func TestNoPackageImportsALaterLayer(t *testing.T) {
 		}
 		folders := slices.DeleteFunc(strings.Fields(line), func(path string) bool { return !strings.HasPrefix(path, module) })
 		importer := strings.TrimPrefix(folders[0], module)
-		if importer == "internal/testkit" {
+		if strings.HasPrefix(importer, "internal/testkit") {
 			continue
 		}
 		layer := layerOf(table, importer)

@@ -60,16 +60,16 @@ func Load(paths ...string) ([]*CRD, error) {
 }
 
 func load(paths []string, parse func(file string, content []byte) ([]*CRD, error)) ([]*CRD, error) {
-	files, err := document.Files(paths...)
+	files, err := filesAt(paths)
 	if err != nil {
 		return nil, fmt.Errorf("%w; name the file or folder of the provider's CRDs with --crds", err)
 	}
-	found, err := parallel.Map(files, func(file string) ([]*CRD, error) {
-		content, err := document.ReadFile(file)
+	found, err := parallel.Map(files, func(file File) ([]*CRD, error) {
+		content, err := file.read()
 		if err != nil {
 			return nil, err
 		}
-		return parse(file, content)
+		return parse(file.Name, content)
 	})
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func load(paths []string, parse func(file string, content []byte) ([]*CRD, error
 	crds, err := Unique(slices.Concat(found...))
 	if err == nil && len(crds) == 0 {
 		err = fmt.Errorf("%s: no CustomResourceDefinition found, and no XRD; name the file or folder that holds them",
-			strings.Join(paths, ", "))
+			strings.Join(xslices.Map(paths, NameOf), ", "))
 	}
 	return crds, err
 }

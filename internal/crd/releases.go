@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 )
 
@@ -22,8 +23,12 @@ func (r *Releases) Load(paths ...string) ([]*CRD, error) {
 
 // LoadEarlier reads the CRDs at the path base, or else those that the paths held at that git revision.
 func (r *Releases) LoadEarlier(base string, paths ...string) ([]*CRD, error) {
-	if _, missing := os.Stat(base); missing == nil {
+	if _, missing := os.Stat(base); missing == nil || isHeld(base) {
 		return r.Load(base)
+	}
+	if at := slices.IndexFunc(paths, isHeld); at >= 0 {
+		return nil, fmt.Errorf("%s is no path, and git has no earlier revision of %s; "+
+			"name the earlier release's package, file or folder", base, NameOf(paths[at]))
 	}
 	return r.loadRevision(base, paths)
 }

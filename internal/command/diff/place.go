@@ -18,6 +18,7 @@ import (
 // locator finds the lines of changes in the CRDs' files. It keeps one file and
 // one definition, since changes come sorted by CRD.
 type locator struct {
+	paths   []string
 	sources map[string]finding.Place
 	// xrds has the name under which a file holds a claim.
 	xrds map[string]string
@@ -34,7 +35,7 @@ type locator struct {
 // newLocator cannot fail: the caller has read these CRDs, and a change is worth
 // reporting without its line.
 func newLocator(crdPaths []string) *locator {
-	l := &locator{sources: map[string]finding.Place{}, xrds: map[string]string{}}
+	l := &locator{paths: crdPaths, sources: map[string]finding.Place{}, xrds: map[string]string{}}
 	crds, _ := crd.Load(crdPaths...)
 	for _, c := range crds {
 		l.sources[c.Name] = finding.Place{File: c.File, Line: c.Line, Kind: c.KindName()}
@@ -65,7 +66,7 @@ func (l *locator) open(name string, at finding.Place) {
 		return
 	}
 	if l.file != at.File {
-		content, _ := document.ReadFile(at.File)
+		content, _ := crd.ReadFile(at.File, l.paths)
 		l.text, _ = document.Text(at.File, content)
 		l.file, l.parts = at.File, document.Split(l.text)
 	}
