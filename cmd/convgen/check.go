@@ -30,7 +30,7 @@ func checkCommand() *cobra.Command {
 		Args: noArguments,
 		RunE: flags.run,
 	}
-	set := flags.add(cmd)
+	set := flags.addSources(cmd)
 	set.IntVar(&flags.Runs, "runs", 100, "`number` of random objects for each kind")
 	set.Uint64Var(&flags.Seed, "seed", 1, "`number` that decides the random objects")
 	set.StringVar(&flags.Kind, "kind", "", "check only this `Kind.group`; * stands for any text")
@@ -54,11 +54,13 @@ func (f *checkFlags) run(cmd *cobra.Command, _ []string) error {
 	}
 	f.Progress = cmd.ErrOrStderr()
 	report := check.Report{Seed: f.Seed, Command: []string{"convgen", "check"}}
-	for _, path := range f.crds {
-		report.Command = append(report.Command, "--crds", path)
+	for _, source := range f.given {
+		report.Command = append(report.Command, "--crds", source)
 	}
-	if f.config != "" {
-		report.Command = append(report.Command, "--config", f.config)
+	for _, name := range []string{"config", "kubeconfig", "context"} {
+		if flag := cmd.Flags().Lookup(name); flag.Changed {
+			report.Command = append(report.Command, "--"+name, flag.Value.String())
+		}
 	}
 	report.Results, err = check.Run(project, project.Converter(), f.Options)
 	if err != nil {

@@ -37,7 +37,7 @@ func addCompletion(cmd *cobra.Command) {
 
 func completionOf(placeholder string) cobra.CompletionFunc {
 	switch placeholder {
-	case "file", "path":
+	case "file", "path", "source":
 		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 	case "folder":
 		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
@@ -51,12 +51,12 @@ func completionOf(placeholder string) cobra.CompletionFunc {
 	return cobra.NoFileCompletions
 }
 
-// fromCRDs offers what the files of --crds have. It never asks a cluster.
+// fromCRDs offers what the files of --crds have. It never asks a registry or a cluster, and reads no stdin.
 func fromCRDs(values func(*crd.CRD) []string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 		// Without the flag, or with CRDs that cannot be read, there is nothing to offer.
 		paths, _ := cmd.Flags().GetStringArray("crds")
-		crds, _ := crd.Load(paths...)
+		crds, _ := crd.Load(localPaths(paths)...)
 		return xslices.SortedSet(xslices.FlatMap(crds, values)), cobra.ShellCompDirectiveNoFileComp
 	}
 }

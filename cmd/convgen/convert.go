@@ -22,7 +22,7 @@ would reject is printed too, with a finding.`,
   kubectl get instances -o json | convgen convert --to v1beta1 -o json -`,
 		Args: somePaths,
 	}
-	flags.add(cmd).StringVar(&version, "to", "", "target `version` (default each kind's newest)")
+	flags.addSources(cmd).StringVar(&version, "to", "", "target `version` (default each kind's newest)")
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		catalog, err := migration.Open(flags.sources())
 		if err != nil {

@@ -27,10 +27,12 @@ a witness: an object that the earlier release accepts and this one does not.
 -o lines prints only errors and warnings, each with its file and line in the CRDs.`,
 		Example: `  convgen diff
   convgen diff --base origin/main
-  convgen diff --base v2.3.0 -o markdown`,
+  convgen diff --base v2.3.0 -o markdown
+  convgen diff --base @cluster --crds xpkg.example.org/acme/provider-sql:v2.4.0`,
 		Args: noArguments,
 	}
-	flags.add(cmd).StringVar(&base, "base", "", "the earlier release's CRDs: a `path`, or a git revision")
+	flags.addSources(cmd).StringVar(&base, "base", "",
+		"`source` of the earlier release's CRDs: a git revision, "+anySource)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		report, err := flags.diff(base)
 		if err != nil {
@@ -66,6 +68,10 @@ func (f *projectFlags) findingsOf(changes []migration.Change) finding.List {
 }
 
 func (f *projectFlags) diff(base string) (diff.Report, error) {
+	base, err := f.basePath(base)
+	if err != nil {
+		return nil, err
+	}
 	sources := f.sources()
 	settings, err := config.Load(sources.Config)
 	if err == nil {

@@ -17,17 +17,39 @@ import (
 
 // projectFlags are --crds and --config, and for a command that reports, -o.
 type projectFlags struct {
-	crds   []string
-	config string
-	warned []string
+	// crds are paths by the time that the command runs, and given is what --crds said.
+	crds, given         []string
+	config              string
+	warned              []string
+	kubeconfig, context string
 	reporter
 }
 
-// add defines --crds and --config, and returns the set for the command's own flags.
+const (
+	defaultCRDs = "package/crds"
+	// anySource ends the usage of a flag that goes through crdPath.
+	anySource = "a file, a folder, a package's reference, - or " + clusterSource
+)
+
+// add defines --crds and --config for a command that writes CRDs or their paths. It returns the set for its own flags.
 func (f *projectFlags) add(cmd *cobra.Command) *pflag.FlagSet {
 	set := f.addConfig(cmd)
-	set.StringArrayVar(&f.crds, "crds", []string{"package/crds"},
-		"`path` of a file or folder of CRDs or XRDs; may repeat")
+	set.StringArrayVar(&f.crds, "crds", []string{defaultCRDs}, "`path` of a file or folder of CRDs or XRDs; may repeat")
+	f.prepare = f.requireFiles
+	return set
+}
+
+// addSources is add for a command that only reads CRDs, and so takes them from anywhere.
+func (f *projectFlags) addSources(cmd *cobra.Command) *pflag.FlagSet {
+	set := f.addConfig(cmd)
+	set.StringArrayVar(&f.crds, "crds", []string{defaultCRDs}, "`source` of CRDs or XRDs: "+anySource+"; may repeat")
+	f.addCluster(cmd)
+	f.prepare = func() error {
+		if err := f.refuseUnusedCluster(); err != nil {
+			return err
+		}
+		return f.fetchCRDs()
+	}
 	return set
 }
 

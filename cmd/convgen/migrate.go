@@ -33,7 +33,7 @@ change. It prints a unified diff, or for - the new text. Findings go to standard
 		Args: somePaths,
 		RunE: flags.run,
 	}
-	set := flags.add(cmd)
+	set := flags.addSources(cmd)
 	set.StringVar(&flags.To, "to", "", "target `version` (default each kind's newest served one)")
 	set.BoolVar(&flags.write, "write", false, "write the files in place")
 	set.StringVar(&flags.out, "out", "", "write copies into this `folder`")

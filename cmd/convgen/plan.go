@@ -21,7 +21,7 @@ Exit 1 if a change takes a replacement or may, or an object needs the provider's
   git show main:db.yaml | convgen plan - db.yaml --objects live.yaml -o json`,
 		Args: twoPaths,
 	}
-	set := flags.add(cmd)
+	set := flags.addSources(cmd)
 	set.StringVar(&options.Immutable, "immutable", "",
 		"`file` of each kind's immutable fields (default what is stamped into the CRDs)")
 	set.StringArrayVar(&options.Objects, "objects", nil, "`path` of a file or folder of live objects; may repeat")

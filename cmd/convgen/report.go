@@ -17,6 +17,8 @@ type reporter struct {
 	found  finding.List
 	// asJSON says that the findings take the place of all else on stdout.
 	asJSON bool
+	// prepare, if set, runs first, and fails as the command would.
+	prepare func() error
 }
 
 // reportFindings wraps a command's RunE, and adds -o. The formats are those that the command
@@ -37,7 +39,13 @@ func (r *reporter) reportFindings(cmd *cobra.Command, formats ...string) {
 		if r.asJSON {
 			cmd.SetOut(io.Discard)
 		}
-		err := run(cmd, args)
+		var err error
+		if r.prepare != nil {
+			err = r.prepare()
+		}
+		if err == nil {
+			err = run(cmd, args)
+		}
 		if r.asJSON {
 			err = errors.Join(err, finding.WriteJSON(stdout, r.found, err))
 		}

@@ -26,6 +26,9 @@ func serveCommand() *cobra.Command {
 		Example: "  convgen serve --crds package/crds --certs-dir /tls/server",
 		Args:    noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := flags.prepare(); err != nil {
+				return err
+			}
 			project, err := migration.Load(flags.sources())
 			if err != nil {
 				return err
@@ -46,7 +49,7 @@ func serveCommand() *cobra.Command {
 			return server.Run(ctx)
 		},
 	}
-	set := flags.add(cmd)
+	set := flags.addSources(cmd)
 	set.StringVar(&server.Listen, "listen", ":9443", "`address` of /convert")
 	set.StringVar(&server.MetricsListen, "metrics-listen", ":8080", "`address` of /metrics; empty or 0 for none")
 	set.StringVar(&server.HealthListen, "health-listen", ":8081",

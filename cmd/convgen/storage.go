@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/pkg/migration/storage"
@@ -16,9 +15,8 @@ import (
 type storageFlags struct {
 	projectFlags
 	storage.Options
-	safeguards          storage.Safeguards
-	all                 bool
-	kubeconfig, context string
+	safeguards storage.Safeguards
+	all        bool
 }
 
 type storageJob func(storage.Safeguards, context.Context, *rest.Config, storage.Options) (storage.Report, error)
@@ -83,17 +81,17 @@ func (f *storageFlags) add(cmd *cobra.Command, retireUsage string) {
 	set.StringVar(&f.Retire, "retire", "", retireUsage)
 	set.BoolVar(&f.safeguards.SkipSecrets, "skip-secrets", false,
 		"read no Secret, and so miss Helm releases and the owner references of Secrets")
-	set.StringArrayVar(&f.crds, "crds", nil, "`path` of a file or folder of CRDs; may repeat (default the cluster's)")
-	set.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig `file` (default as for kubectl)")
-	set.StringVar(&f.context, "context", "", "`name` of the kubeconfig's context (default the current one)")
+	set.StringArrayVar(&f.crds, "crds", nil,
+		"`source` of CRDs: a file, a folder, a package's reference or -; may repeat (default the cluster's)")
+	f.addCluster(cmd)
 	set.Float32Var(&f.QPS, "qps", storage.DefaultQPS, "highest `number` of requests in a second")
 	set.Int64Var(&f.PageSize, "page-size", storage.DefaultPageSize, "`number` of objects to list at a time")
 	f.reportFindings(cmd, "text")
 }
 
 func (f *storageFlags) run(cmd *cobra.Command, names []string, job storageJob) error {
-	// An unset shell variable must not choose another cluster, or more of this one.
-	if err := refuseEmpty(cmd, "context", "group", "kubeconfig", "retire", "save-dir"); err != nil {
+	// An unset shell variable must not choose more of the cluster.
+	if err := refuseEmpty(cmd, "group", "retire", "save-dir"); err != nil {
 		return err
 	}
 	if (len(names) > 0) == (f.all || f.Group != "") {
@@ -102,12 +100,12 @@ func (f *storageFlags) run(cmd *cobra.Command, names []string, job storageJob) e
 	if arePositive := f.QPS > 0 && f.PageSize > 0; !arePositive {
 		return errors.New("--qps and --page-size must be above 0")
 	}
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules = f.kubeconfig, nil
-	overrides := &clientcmd.ConfigOverrides{CurrentContext: f.context}
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides).ClientConfig()
+	config, err := f.restConfig()
+	if err == nil {
+		err = f.fetchCRDs()
+	}
 	if err != nil {
-		return fmt.Errorf("find the cluster: %w; see --kubeconfig and --context", err)
+		return err
 	}
 	ctx, stop := untilStopped(cmd)
 	defer stop()

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
@@ -42,6 +43,17 @@ func stampsOf(metadata *jsontree.Node) map[string]string {
 		}
 	}
 	return stamps
+}
+
+// ReplaceStamps gives a cluster's CRD the stamps of its ManagedResourceDefinition.
+// It also removes those that the CRD has kept from before Crossplane v2.
+func ReplaceStamps(derived *metav1.ObjectMeta, managed metav1.ObjectMeta) {
+	maps.DeleteFunc(derived.Annotations, func(key, _ string) bool { return strings.HasPrefix(key, StampPrefix) })
+	for key, value := range managed.Annotations {
+		if strings.HasPrefix(key, StampPrefix) {
+			metav1.SetMetaDataAnnotation(derived, key, value)
+		}
+	}
 }
 
 func (c *CRD) readMetadata(metadata *jsontree.Node) {

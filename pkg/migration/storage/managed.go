@@ -2,9 +2,7 @@ package storage
 
 import (
 	"context"
-	"maps"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -69,7 +67,7 @@ func (c *cluster) readOrigins(ctx context.Context, definitions []*definition) (m
 				at(d.Name, "", ""), "cannot tell the provider's rules without its "+crd.ManagedKind+": "+describe(err),
 				remedyUnread+", or give the provider's --crds"))}
 		default:
-			managed.stamp(d)
+			crd.ReplaceStamps(&d.ObjectMeta, managed.Metadata)
 			origins[d.Name] = managed.originOf(d)
 		}
 	}
@@ -84,16 +82,6 @@ func managedResourceOf(d *definition) (resource resourceID, derived bool) {
 		}
 	}
 	return resource, false
-}
-
-// stamp also removes those that the CRD has kept from before Crossplane v2.
-func (m managedDefinition) stamp(d *definition) {
-	maps.DeleteFunc(d.Annotations, func(key, _ string) bool { return strings.HasPrefix(key, crd.StampPrefix) })
-	for key, value := range m.Metadata.Annotations {
-		if strings.HasPrefix(key, crd.StampPrefix) {
-			metav1.SetMetaDataAnnotation(&d.ObjectMeta, key, value)
-		}
-	}
 }
 
 // originOf finds where the two differ. They do if the API server has refused to drop a stored version.

@@ -1,0 +1,137 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/convgen/convgen/internal/crd/xpkg"
+	"github.com/convgen/convgen/internal/file/document"
+)
+
+// sourceKind is what a value of --crds or --base names.
+type sourceKind int
+
+const (
+	// onDisk is also for a path that is not there, which loading reports.
+	onDisk sourceKind = iota
+	inArchive
+	inPipe
+	onStdin
+	inRegistry
+	inCluster
+)
+
+// kindOf takes any path that exists as a path, and asks no network.
+func kindOf(source string) sourceKind {
+	info, err := os.Stat(source)
+	switch {
+	case err == nil && info.Mode().IsRegular() && xpkg.IsFile(source):
+		return inArchive
+	case err == nil && info.Mode()&fs.ModeNamedPipe != 0:
+		return inPipe
+	case err == nil:
+		return onDisk
+	case source == "-":
+		return onStdin
+	case isClusterSource(source):
+		return inCluster
+	case xpkg.IsReference(source):
+		return inRegistry
+	}
+	return onDisk
+}
+
+// crdPath turns a value of --crds into a path that crd.Load reads. Messages name the value, and not that path.
+func (f *projectFlags) crdPath(source string) (string, error) {
+	switch kindOf(source) {
+	case inArchive:
+		return xpkg.Open(source)
+	case inPipe: // as from <(kubectl get crds), which some commands would read twice
+		content, err := document.ReadFile(source)
+		if err != nil {
+			return "", err
+		}
+		return xpkg.FromStream(source, content)
+	case onStdin:
+		return f.stdinPath()
+	case inRegistry:
+		pulled, err := xpkg.Pull(f.cmd.Context(), source)
+		return pulled.File, err
+	case inCluster:
+		return f.clusterPath(source, nil)
+	default:
+		return source, nil
+	}
+}
+
+// fetchCRDs turns --crds into paths.
+func (f *projectFlags) fetchCRDs() (err error) {
+	f.given, f.crds = f.crds, slices.Clone(f.crds)
+	for i, source := range f.given {
+		if _, missing := os.Stat(source); missing != nil && kindOf(source) == onDisk && xpkg.ResemblesReference(source) {
+			return fmt.Errorf("%s: no such file or folder; a package needs a registry's host and a tag or digest, "+
+				"and no scheme, as in %s", source, xpkg.Example)
+		}
+		if f.crds[i], err = f.crdPath(source); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// basePath is crdPath for --base. A git revision stays as it is.
+func (f *projectFlags) basePath(base string) (string, error) {
+	if kindOf(base) == inCluster {
+		return f.clusterPath(base, f.crds)
+	}
+	return f.crdPath(base)
+}
+
+func (f *projectFlags) stdinPath() (string, error) {
+	readers := slices.Concat(f.cmd.Flags().Args(), f.valuesOf("objects"), f.valuesOf("base"), f.given)
+	isOther := func(value string) bool { return value != "-" && value != "/dev/stdin" }
+	if len(slices.DeleteFunc(readers, isOther)) > 1 {
+		return "", errors.New("- is given twice, and standard input can be read only once; put one of the two in a file")
+	}
+	content, err := document.ReadAll("stdin", f.cmd.InOrStdin())
+	if err != nil {
+		return "", err
+	}
+	return xpkg.FromStream("stdin", content)
+}
+
+// valuesOf returns nothing for a flag that the command lacks.
+func (f *projectFlags) valuesOf(flag string) []string {
+	if value, err := f.cmd.Flags().GetString(flag); err == nil {
+		return []string{value}
+	}
+	values, _ := f.cmd.Flags().GetStringArray(flag)
+	return values
+}
+
+// requireFiles is for a command that writes into the CRDs, or writes tests that read them.
+func (f *projectFlags) requireFiles() error {
+	for _, source := range f.crds {
+		if kind := kindOf(source); kind != onDisk && kind != inPipe {
+			return fmt.Errorf("--crds %s: %s writes into the CRDs' files or refers to them, so it takes no package, "+
+				"standard input or cluster; name their file or folder in the checkout", source, f.cmd.CommandPath())
+		}
+	}
+	return nil
+}
+
+// localPaths leaves out the sources that could make a shell wait.
+func localPaths(sources []string) (paths []string) {
+	for _, source := range sources {
+		if kind := kindOf(source); kind == onDisk {
+			paths = append(paths, source)
+		} else if kind == inArchive {
+			path, _ := xpkg.Open(source) // a damaged one offers nothing
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
