@@ -1,4 +1,4 @@
-# Copy this to .github/workflows/, and convgen-matcher.json to .github/.
+# Checks the API versions and their conversions. It needs .github/convgen-matcher.json.
 name: convgen
 
 on:
@@ -26,7 +26,7 @@ jobs:
       - name: Generated files are fresh
         if: ${{ !cancelled() }}
         # Use the flags that `make generate` does.
-        run: go tool convgen generate --out internal/conversions --apis apis --stamp --verify
+        run: go tool convgen generate --apis apis --header-file hack/boilerplate.go.txt --stamp --immutable config/immutable.yaml --verify
       - name: Conversions keep their laws
         if: ${{ !cancelled() }}
         run: go test ./internal/conversions/...

@@ -1,0 +1,200 @@
+package initialize
+
+import (
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
+)
+
+var (
+	// frozen are an old version's files that nothing writes again, or without which angryjet cannot load it.
+	frozen = []string{
+		"zz_kind_types.go", "zz_kind_terraformed.go", "zz_groupversion_info.go", "zz_generated.managed.go",
+	}
+	// outdated are the files that a bump makes wrong, and that are written again.
+	outdated = []string{
+		"zz_generated.conversion_hubs.go", "zz_generated.conversion_spokes.go", "zz_generated.resolvers.go",
+	}
+)
+
+const (
+	deletesOldVersions = "this may delete the files of an old API version, which upjet does not write again"
+	deleteLess         = "under apis, delete only zz_generated.conversion_* and zz_generated.resolvers.go"
+)
+
+// cleanup goes through the commands that delete files.
+type cleanup struct {
+	provider *provider
+	steps    *pipeline
+	// remaining are the outdated files that no command deletes so far.
+	remaining []string
+}
+
+func (p *provider) keepOldVersions(steps *pipeline) {
+	c := &cleanup{p, steps, slices.Clone(outdated)}
+	scripts := []string{"Makefile"}
+	for _, d := range steps.directives {
+		c.review(d)
+		for _, name := range scriptName.FindAllString(d.text, -1) {
+			scripts = append(scripts, steps.fromRoot(name))
+		}
+	}
+	if len(c.remaining) > 0 && !steps.runs("prune") {
+		steps.addBefore(steps.upjet, "Remove what a new API version outdates.", directivePrefix+"find "+
+			path.Join(steps.toRoot(), apisFolder)+" ( -name "+strings.Join(c.remaining, " -o -name ")+" ) -delete\n")
+	}
+	for _, name := range scripts {
+		content, _ := os.ReadFile(name) // there need be none
+		for i, line := range strings.Split(string(content), "\n") {
+			if scriptDeletes.MatchString(line) && scriptNamesAll.MatchString(line) && strings.Contains(line, apisFolder) {
+				p.byHand(finding.Place{File: name, Line: i + 1}, deletesOldVersions, deleteLess)
+			}
+		}
+	}
+}
+
+var (
+	scriptName     = regexp.MustCompile(`[\w./-]+\.sh\b`)
+	scriptDeletes  = regexp.MustCompile(`^[^#]*(-delete\b|\brm\s)`)
+	scriptNamesAll = regexp.MustCompile(`zz_?\*(\.go|_types\.go)?($|[\s'"])`)
+)
+
+func (c *cleanup) review(d directive) {
+	line, commands, inShell := d.text, [][]word{d.words}, false
+	if len(d.words) == 3 && strings.HasSuffix(d.words[0].text, "sh") && strings.HasSuffix(d.words[1].text, "c") {
+		line, inShell = d.words[2].text, true
+		commands = shellCommands(line)
+	}
+	var edits []edit
+	folder := path.Dir(c.steps.file.path)
+	for _, command := range commands {
+		texts := xslices.Map(command, func(w word) string { return w.text })
+		isKnown := true
+		switch {
+		case len(command) < 2:
+		case texts[0] == "cd":
+			folder = path.Join(folder, texts[1])
+		case texts[0] == "rm":
+			isKnown = !slices.ContainsFunc(texts[1:], func(name string) bool { return removesFrozen(folder, name) })
+		case texts[0] == "find" && (slices.Contains(texts, "-delete") || slices.Contains(texts, "rm")):
+			var more []edit
+			more, isKnown = c.narrow(command, folder, inShell)
+			edits = append(edits, more...)
+		}
+		if !isKnown {
+			c.provider.byHand(c.steps.file.placeAt(d.start), deletesOldVersions, deleteLess)
+		}
+	}
+	for _, e := range slices.Backward(edits) {
+		line = line[:e.start] + e.text + line[e.end:]
+	}
+	if inShell {
+		line = d.text[:d.words[2].start] + strconv.Quote(line)
+	}
+	if len(edits) > 0 {
+		c.steps.file.edits = append(c.steps.file.edits, edit{d.start, d.end(), line})
+	}
+}
+
+func removesFrozen(folder, name string) bool {
+	isSpared := path.Ext(name) == ".go" && !matchesAny([]string{path.Base(name)}, frozen...)
+	return !strings.HasPrefix(name, "-") && isUnder(path.Join(folder, name), apisFolder) && !isSpared
+}
+
+func matchesAny(patterns []string, names ...string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		return slices.ContainsFunc(names, func(name string) bool {
+			matches, _ := path.Match(strings.ToLower(pattern), name) // find matches nothing with a bad one, too
+			return matches
+		})
+	})
+}
+
+// search is what a find command looks at.
+type search struct {
+	roots []word
+	// names are the patterns that it wants, spared those that it does not, and skipped the paths that it does not.
+	names, spared, skipped []string
+	onlyEmpty              bool
+}
+
+func readSearch(command []word) (s search) {
+	rest := command[1:]
+	for len(rest) > 0 && rest[0].text != "" && !strings.ContainsAny(rest[0].text[:1], "-(!") {
+		s.roots, rest = append(s.roots, rest[0]), rest[1:]
+	}
+	for i, w := range rest {
+		s.onlyEmpty = s.onlyEmpty || w.text == "-empty"
+		if i+1 == len(rest) {
+			break
+		}
+		negated := i > 0 && (rest[i-1].text == "!" || rest[i-1].text == "-not")
+		switch test := strings.Replace(w.text, "-i", "-", 1); {
+		case test == "-name" && negated:
+			s.spared = append(s.spared, rest[i+1].text)
+		case test == "-name":
+			s.names = append(s.names, rest[i+1].text)
+		case test == "-path" && negated:
+			s.skipped = append(s.skipped, rest[i+1].text)
+		}
+	}
+	return s
+}
+
+func (s search) takes(name string) bool {
+	return (s.names == nil || matchesAny(s.names, name)) && !matchesAny(s.spared, name)
+}
+
+// narrow returns the edits that keep a find from old versions, and from the plans, which hold their order.
+func (c *cleanup) narrow(command []word, folder string, inShell bool) (edits []edit, isKnown bool) {
+	s := readSearch(command)
+	if s.onlyEmpty || len(s.roots) == 0 {
+		return nil, s.onlyEmpty
+	}
+	quote, escape := "", ""
+	if inShell {
+		quote, escape = "'", `\`
+	}
+	onlyAPIs, wholeAPIs, skips := true, false, ""
+	for _, root := range s.roots {
+		at := path.Join(folder, root.text)
+		onlyAPIs, wholeAPIs = onlyAPIs && isUnder(at, apisFolder), wholeAPIs || at == apisFolder
+		for _, kept := range [][]string{append([]string{apisFolder}, frozen...), {conversionsFolder, "zz_generated.plans.go"}} {
+			skip := strings.TrimSuffix(root.text, "/")
+			if at != kept[0] && isUnder(kept[0], at) {
+				skip += "/" + strings.TrimPrefix(kept[0], at+"/")
+			} else if !isUnder(at, kept[0]) {
+				continue
+			}
+			if slices.ContainsFunc(kept[1:], s.takes) && !slices.Contains(s.skipped, skip+"/*") {
+				skips += " ! -path " + quote + skip + "/*" + quote
+			}
+		}
+		if strings.Contains(root.text, "$") && !strings.Contains(root.text, "/") && slices.ContainsFunc(frozen, s.takes) {
+			return nil, false
+		}
+	}
+	after := s.roots[len(s.roots)-1].end
+	switch {
+	case skips == "":
+		if wholeAPIs && s.skipped == nil {
+			c.remaining = slices.DeleteFunc(c.remaining, s.takes)
+		}
+		return nil, true
+	case s.names == nil:
+		return nil, false
+	case !onlyAPIs:
+		return []edit{{after, after, skips}}, true
+	case wholeAPIs:
+		c.remaining = nil
+	}
+	tests := " " + escape + "( -name " + quote + "zz_generated.conversion_*" + quote +
+		" -o -name zz_generated.resolvers.go " + escape + ") -delete"
+	return []edit{{after, command[len(command)-1].end, tests}}, true
+}
