@@ -58,7 +58,7 @@ func TestRealExamplesMigrateAsTheyConvert(t *testing.T) {
 	})
 }
 
-func kindOf(t *testing.T, catalog *migration.Catalog, object *jsontree.Node) *migration.Kind {
+func plannedKind(t *testing.T, catalog *migration.Catalog, object *jsontree.Node) *migration.Kind {
 	t.Helper()
 	group, _, _ := strings.Cut(object.Get("apiVersion").Text(), "/")
 	kind, err := catalog.Kind(object.Get("kind").Text() + "." + group)
@@ -77,7 +77,7 @@ func compareWithConvert(t *testing.T, catalog *migration.Catalog, file manifest.
 			continue
 		}
 		migrated, _ := jsontree.Parse(after[i].JSON)
-		kind := kindOf(t, catalog, migrated)
+		kind := plannedKind(t, catalog, migrated)
 		text, err := conversion.New(kind.Plan).Convert([]byte(d.JSON), kind.Versions()[len(kind.Versions())-1])
 		testkit.Must(t, err)
 		converted, _ := jsontree.Parse(string(text))
@@ -117,7 +117,7 @@ func putIntoInitProvider(t *testing.T, catalog *migration.Catalog) (count int) {
 		documents, _ := file.Documents() // a broken one stays
 		texts := map[*rewrite.Document][]string{}
 		for _, d := range documents {
-			kind, want, origins := kindOf(t, catalog, d.Value), d.Value.Clone(), rewrite.Origins{}
+			kind, want, origins := plannedKind(t, catalog, d.Value), d.Value.Clone(), rewrite.Origins{}
 			if kind == nil || kind.Plan == nil || want.Get("spec").Get("forProvider") == nil || want.Get("spec").Get("initProvider") != nil {
 				continue
 			}
