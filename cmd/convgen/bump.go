@@ -21,14 +21,19 @@ import (
 func bumpCommand() *cobra.Command {
 	var flags projectFlags
 	var dryRun bool
+	var phase string
 	options := bump.Options{Source: "."}
 	cmd := &cobra.Command{
 		Use:   "bump",
 		Short: "Add the next version, without the immutable fields in initProvider",
 		Long: `Decide once which immutable fields leave initProvider. Write that to the lock,
-and add the next version to the CRDs: served, and not yet stored.`,
+and add the next version to the CRDs: served, and not yet stored.
+
+With --phase, take the lock to the next release instead: stored, and then
+removed, which also deletes the old version's Go files.`,
 		Example: `  convgen bump --dry-run
-  convgen bump`,
+  convgen bump
+  convgen bump --phase stored`,
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			options.CRDs, options.Config = flags.crds, flags.sources().Config
@@ -38,10 +43,13 @@ and add the next version to the CRDs: served, and not yet stored.`,
 			if err := findLock(cmd, &options.Lock); err != nil {
 				return err
 			}
-			findImmutable(cmd, &options)
 			if _, err := os.Stat(lock.Journal(options.Lock)); err == nil && dryRun {
 				return errors.New("an earlier bump was interrupted; run it again, without --dry-run")
 			}
+			if cmd.Flags().Changed("phase") {
+				return advance(&flags, options, phase, dryRun)
+			}
+			findImmutable(cmd, &options)
 			decision, err := bump.Decide(options)
 			if err != nil || len(decision.Kinds) == 0 {
 				err = cmp.Or(refuseXRDs(options.CRDs), err)
@@ -65,6 +73,9 @@ and add the next version to the CRDs: served, and not yet stored.`,
 	set.BoolVar(&options.TrustDescriptions, "trust-descriptions", false,
 		"also take a field as immutable if its description says so")
 	set.StringVar(&options.To, "to", "", "the new `version` (default the one after each kind's newest)")
+	set.StringVar(&phase, "phase", "", "add no version, and move the lock to this `phase`: served, stored or removed")
+	cmd.MarkFlagsMutuallyExclusive("phase", "to")
+	cmd.MarkFlagsMutuallyExclusive("phase", "trust-descriptions")
 	set.BoolVar(&dryRun, "dry-run", false, "report, and write nothing")
 	set.StringVar(&options.Lock, "lock", lock.DefaultFile, lockUsage)
 	set.StringVar(&options.APIs, "apis", "apis",

@@ -21,7 +21,8 @@ func resumes(t *testing.T, dir, journal string, args ...string) {
 	before := testkit.Snapshot(t, dir)
 	undisturbed := convgen(t, exitClean, "", args...)
 	after := testkit.Snapshot(t, dir)
-	changed := xslices.Filter(slices.Sorted(maps.Keys(after)), func(path string) bool { return before[path] != after[path] })
+	paths := xslices.SortedSet(slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after)))
+	changed := xslices.Filter(paths, func(path string) bool { return before[path] != after[path] })
 	if len(changed) < 2 {
 		t.Fatalf("only %v changed, so the test shows nothing", changed)
 	}
@@ -31,6 +32,9 @@ func resumes(t *testing.T, dir, journal string, args ...string) {
 			old, existed := before[path]
 			relative, _ := filepath.Rel(filepath.Dir(journal), path)
 			entry := map[string]any{"path": relative, "new": fmt.Sprintf("%x", sha256.Sum256([]byte(after[path])))}
+			if _, stays := after[path]; !stays {
+				entry["new"] = ""
+			}
 			if existed {
 				entry["old"] = []byte(old)
 			}

@@ -71,6 +71,21 @@ func TestPruneLeadsAReferenceToAKindThatStayedBehind(t *testing.T) {
 	}
 }
 
+func TestPruneLeadsAReferenceAwayFromARemovedVersion(t *testing.T) {
+	dir := freshTypes(t)
+	const marker, file = "// +crossplane:generate:reference:type=example.org/provider/apis/", "apis/other/v1beta1/zz_user_types.go"
+	testkit.Write(t, dir, "go.mod", "module example.org/provider\n")
+	testkit.Write(t, dir, file, "// +groupName=other.convgen.dev\npackage v1beta1\n\ntype User struct {\n"+
+		marker+"demo/v1beta1.Server\nA int\n"+marker+"other/v1beta1.Server\nB int\n}\n")
+	convgen(t, exitClean, "", "prune")
+	testkit.Contains(t, testkit.Read(t, file), marker+"demo/v1beta1.Server\n")
+
+	replaceIn(t, "convgen.lock", "served", "removed")
+	testkit.Must(t, os.RemoveAll("apis/demo/v1beta1"))
+	convgen(t, exitClean, "", "prune")
+	testkit.Contains(t, testkit.Read(t, file), marker+"demo/v1beta2.Server\n", marker+"other/v1beta1.Server\n")
+}
+
 func TestPruneSaysWhatIsMissing(t *testing.T) {
 	for want, spoil := range map[string]func(*testing.T){
 		"The usual generate.go deletes every zz_ file": func(t *testing.T) { testkit.Must(t, os.RemoveAll("apis/demo/v1beta1")) },

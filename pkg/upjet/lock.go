@@ -15,9 +15,10 @@ import (
 )
 
 // ApplyLock gives each bumped resource its new version, and keeps the old one as
-// the bump's phase says: stored and served, only served, or gone. Pass the text
-// of convgen.lock, and call it after ConfigureResources, with one scope's config
-// or both. A second call changes nothing.
+// the bump's phase says: stored and served, served and deprecated, or gone. A
+// deprecation that the provider has set stays. Pass the text of convgen.lock, and
+// call it after ConfigureResources, with one scope's config or both. A second call
+// changes nothing.
 func ApplyLock(lockText []byte, providers ...*config.Provider) error {
 	locked, err := lock.Parse(lock.DefaultFile, lockText)
 	if err != nil {
@@ -78,6 +79,7 @@ func applyEntries(resource *config.Resource, entries []lock.Entry) error {
 	// Resources may share the slice, and some list their own version in it.
 	previous := slices.Clone(resource.PreviousVersions)
 	previous = slices.DeleteFunc(previous, func(name string) bool { return name == first.From })
+	var leaving []string
 	for _, entry := range entries {
 		previous, served = append(previous, entry.From), append(served, entry.To)
 		if entry.Phase != lock.Served {
@@ -86,6 +88,9 @@ func applyEntries(resource *config.Resource, entries []lock.Entry) error {
 		if entry.Phase == lock.Removed {
 			isGone := func(name string) bool { return name != entry.To } // all that are there so far came before it
 			previous, served = slices.DeleteFunc(previous, isGone), slices.DeleteFunc(served, isGone)
+		}
+		if entry.Phase == lock.Stored {
+			leaving = slices.Clone(previous)
 		}
 	}
 	resource.Version, resource.PreviousVersions = last.To, previous
@@ -97,7 +102,9 @@ func applyEntries(resource *config.Resource, entries []lock.Entry) error {
 		resource.ControllerReconcileVersion = last.To //nolint:staticcheck // as above
 	}
 	if explicitlyServed {
-		return resource.SetServedVersions(served)
+		if err := resource.SetServedVersions(served); err != nil {
+			return err
+		}
 	}
-	return nil
+	return deprecate(resource, leaving, storage)
 }

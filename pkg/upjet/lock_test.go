@@ -2,6 +2,8 @@ package upjet_test
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -62,6 +64,38 @@ func TestApplyLockKeepsTheProvidersChoices(t *testing.T) {
 	testkit.Must(t, upjet.ApplyLock(lockOf(2, "served"), provider))
 	if got := fmt.Sprint(r.CRDStorageVersion(), r.GetServedVersions()); got != "v1beta1[v1beta2 v1beta3]" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestApplyLockDeprecatesWhatIsNoLongerStored(t *testing.T) {
+	for phases, want := range map[string]string{
+		"served":         "[]",
+		"stored":         "[v1alpha1 v1beta1]",
+		"removed":        "[]",
+		"stored served":  "[v1alpha1 v1beta1]",
+		"stored stored":  "[v1alpha1 v1beta1 v1beta2]",
+		"removed stored": "[v1beta2]",
+	} {
+		provider := providerConfig("convgen.dev", "v1beta1", "v1alpha1")
+		testkit.Must(t, upjet.ApplyLock(lockOf(1, strings.Fields(phases)...), provider))
+		if got := fmt.Sprint(slices.Sorted(maps.Keys(provider.Resources[resourceName].GetDeprecatedVersions()))); got != want {
+			t.Errorf("%s: got %s, want %s", phases, got, want)
+		}
+	}
+}
+
+func TestTheWarningFitsAndLeavesTheProvidersOwn(t *testing.T) {
+	longKind, longVersion := strings.Repeat("K", 63), strings.Repeat("v", 63)
+	provider := providerConfig("convgen.dev", "v1beta1", longVersion)
+	r, own := provider.Resources[resourceName], config.VersionDeprecation{Warning: "Mine.", PlannedRemovalRelease: "v3.0.0"}
+	r.Kind = longKind
+	testkit.Must(t, r.SetDeprecatedVersion("v1beta1", own))
+	text := strings.NewReplacer("Thing", longKind, "v1beta2", "v999999alpha999999").Replace(string(lockOf(1, "stored")))
+	testkit.Must(t, upjet.ApplyLock([]byte(text), provider))
+	got := r.GetDeprecatedVersions()
+	testkit.Contains(t, got[longVersion].Warning, "to v999999alpha999999 with 'convgen migrate'", "'convgen upgrade'")
+	if got["v1beta1"] != own || len(got[longVersion].Warning) > 256 {
+		t.Errorf("got %v", got)
 	}
 }
 

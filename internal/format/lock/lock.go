@@ -29,21 +29,6 @@ func Journal(file string) string { return filepath.Join(filepath.Dir(file), ".co
 
 const format = 1
 
-// Phase is how far a bump's release has come.
-type Phase string
-
-// The phases, in their order.
-const (
-	// Served has both versions, and stores the old one.
-	Served Phase = "served"
-	// Stored stores the new version.
-	Stored Phase = "stored"
-	// Removed no longer has the old version.
-	Removed Phase = "removed"
-)
-
-var phases = []Phase{Served, Stored, Removed}
-
 // Lock is the whole file.
 type Lock struct {
 	Format int    `yaml:"format"`
@@ -137,7 +122,7 @@ func readBump(v strictyaml.Value) (bump Bump) {
 	v.Fields(strictyaml.Keys{
 		"phase": func(v strictyaml.Value) {
 			bump.Phase = Phase(v.Text())
-			if !slices.Contains(phases, bump.Phase) {
+			if !bump.Phase.IsValid() {
 				v.Fail("unknown phase %q; use served, stored or removed", bump.Phase)
 			}
 		},
@@ -176,7 +161,7 @@ func (l *Lock) checkOrder() error {
 			errs = append(errs, entry.At.Errorf(
 				"%s goes from %s here, but to %s at line %d; restore the lock from version control",
 				entry.Kind, entry.From, previous.To, previous.At.Line))
-		case repeated && slices.Index(phases, entry.Phase) > slices.Index(phases, previous.Phase):
+		case repeated && entry.Phase.Since(previous.Phase) > 0:
 			errs = append(errs, entry.At.Errorf(
 				"this bump of %s is %s while the one before is only %s; advance that first",
 				entry.Kind, entry.Phase, previous.Phase))
@@ -204,10 +189,6 @@ func (e Entry) Paths() []fieldpath.Path {
 	}
 	return paths
 }
-
-const header = `# Written by convgen bump. Commit it.
-# Advance each bump's phase by hand, a release at a time: served, stored, removed.
-`
 
 // Encode returns the file's text.
 func (l *Lock) Encode() ([]byte, error) {

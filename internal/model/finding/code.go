@@ -145,6 +145,8 @@ var (
 	RuleChanged     = Code{"rule-changed"}
 	CRDSize         = Code{"crd-size"}
 	OldGoType       = Code{"old-go-type"}
+	PhaseUnreleased = Code{"phase-unreleased"}
+	RemovedInUse    = Code{"removed-in-use"}
 
 	ManualStep    = Code{"manual-step"}
 	ConverterKept = Code{"converter-kept"}

@@ -148,8 +148,7 @@ func (d *Decision) assemble(bumps []*kindBump, locked *lock.Lock, options Option
 	if err != nil {
 		return err
 	}
-	locked.Bumps = append(locked.Bumps, next)
-	d.files[options.Lock], err = locked.Encode()
+	d.files[options.Lock], err = withBump(options.Lock, locked, next)
 	if err != nil {
 		return fmt.Errorf("%s: %w", options.Lock, err)
 	}

@@ -39,7 +39,7 @@ func findMentions(source, apis string, kinds []Kind) (mentions finding.List, err
 		pkg, _ := goapi.ImportPath(folder) // outside a module, nothing is in an API package
 		files, err := filepath.Glob(filepath.Join(folder, "*.go"))
 		for _, file := range files {
-			if !strings.HasPrefix(filepath.Base(file), "zz_") {
+			if !isUpjets(file) {
 				mentions = append(mentions, old.inFile(file, pkg)...)
 			}
 		}

@@ -40,7 +40,11 @@ func targetVersion(c *crd.CRD, given string, ordering crd.Ordering) (string, err
 
 // isGone reports whether a version is before that of a bump whose phase is removed.
 func isGone(version string, bump lock.Entry, history []lock.Entry) bool {
+	return bump.Phase == lock.Removed && !isAtOrAfter(version, bump, history) && apiversion.MayPrecede(version, bump.To)
+}
+
+// isAtOrAfter reports whether a bump, or a later one, has made a version.
+func isAtOrAfter(version string, bump lock.Entry, history []lock.Entry) bool {
 	at := slices.IndexFunc(history, func(e lock.Entry) bool { return e.To == bump.To })
-	stays := slices.ContainsFunc(history[at:], func(e lock.Entry) bool { return e.To == version })
-	return bump.Phase == lock.Removed && !stays && apiversion.MayPrecede(version, bump.To)
+	return slices.ContainsFunc(history[at:], func(e lock.Entry) bool { return e.To == version })
 }

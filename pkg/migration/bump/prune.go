@@ -83,7 +83,8 @@ func Prune(options PruneOptions) (*Pruning, error) {
 	if err != nil {
 		return nil, err
 	}
-	errs := xslices.Map(packages, func(api *goPackage) error { return api.qualifyReferences(newest) })
+	moved := movedTargets(history, newest)
+	errs := xslices.Map(packages, func(api *goPackage) error { return api.qualifyReferences(newest, moved) })
 	for _, name := range known {
 		errs = append(errs, p.pruneKind(name, kinds[name], history[name]))
 	}
@@ -192,7 +193,7 @@ func (p *Pruning) pruneKind(name string, packages versions, history []lock.Entry
 		for _, older := range slices.Sorted(maps.Keys(packages)) {
 			if isGone(older, entry, history) {
 				return entry.At.Errorf("this bump's phase is removed, so every version before %s goes, "+
-					"and %s still has %s; delete that kind's zz_ files there, and the folder if no kind is left",
+					"and %s still has %s; run convgen bump --phase removed, which deletes its files",
 					entry.To, packages[older].folder, typeName(name))
 			}
 		}
