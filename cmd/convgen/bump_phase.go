@@ -54,8 +54,9 @@ func printRelease(w io.Writer, r *bump.Release, phase string, dryRun bool) {
 		fmt.Fprintf(w, "%s: %s deleted, %d edited\n",
 			folder, plural.Count(len(deleted[folder]), "generated file"), len(edited[folder]))
 	}
-	fmt.Fprintf(w, "\nThe phase is now %s. Run make generate, so that the CRDs follow, and release that.\n", phase)
 	if dryRun {
-		fmt.Fprintln(w, "This was a dry run: nothing was written.")
+		fmt.Fprintln(w, "\nThis was a dry run: nothing was written.")
+	} else {
+		fmt.Fprintf(w, "\nThe phase is now %s. Run make generate, so that the CRDs follow, and release that.\n", phase)
 	}
 }

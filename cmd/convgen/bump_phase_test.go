@@ -75,6 +75,7 @@ func generatedAs(t *testing.T, kind, phase string) {
 	t.Helper()
 	text := testkit.CRD(t, kind, "{for: {a: str, b: str}, init: {a: str, b: str}}", "{for: {a: str, b: str}, init: {b: str}}")
 	if phase == "removed" {
+		testkit.Must(t, os.Remove(oldAPI+"zz_"+strings.ToLower(kind)+"_types.go"))
 		text = strings.Replace(testkit.CRD(t, kind, "{for: {a: str}}"), `"name":"v1beta1"`, `"name":"v1beta2"`, 1)
 	}
 	stored := map[bool]string{true: "v1beta1", false: "v1beta2"}[phase == "served"]
@@ -107,7 +108,9 @@ func TestAPhaseTakesTheBumpsThatAreOneReleaseBefore(t *testing.T) {
 			from, next, _ := strings.Cut(step, " to ")
 			phasedProvider(t, strings.Fields(from)...)
 			dry := changesNothing(t, exitClean, "--phase", next, "--dry-run")
-			testkit.Contains(t, dry, convgen(t, exitClean, "", "bump", "--phase", next).stdout, "make generate", "dry run")
+			report, advice, _ := strings.Cut(convgen(t, exitClean, "", "bump", "--phase", next).stdout, "\n\n")
+			testkit.Contains(t, dry, report, "dry run")
+			testkit.Contains(t, advice, "make generate")
 			if diff := cmp.Diff(lockIn(strings.Fields(want)...), testkit.Read(t, phasedLock)); diff != "" {
 				t.Error(diff)
 			}
@@ -138,6 +141,8 @@ func TestAPhaseThatWasNeverGeneratedIsSkipped(t *testing.T) {
 	phasedProvider(t, "served")
 	convgen(t, exitClean, "", "bump", "--phase", "stored")
 	testkit.Contains(t, changesNothing(t, exitFailure, "--phase", "removed"), "still stores v1beta1", "make generate")
+	testkit.Write(t, "", phasedLock, lockIn("removed"))
+	testkit.Contains(t, changesNothing(t, exitFailure, "--phase", "removed"), "still stores v1beta1")
 
 	phasedProvider(t, "served")
 	testkit.Must(t, os.RemoveAll("apis/demo/v1beta2"))
@@ -204,12 +209,12 @@ func TestRemovedDeletesAFolderThatHasNoKindLeft(t *testing.T) {
 
 func TestRemovedListsWhatItWouldBreak(t *testing.T) {
 	for want, file := range map[string][2]string{
-		"config/a.go:5: it would not compile without v1beta1.Disk;":                    {"config/a.go", importsOld + "var _ old.Disk\n"},
-		"a_test.go:3: it would not compile without example.org/provider/apis/demo/v1b": {"a_test.go", strings.Replace(importsOld, "old", "_", 1)},
-		"hooks.go:3: it would not compile without v1beta1.Disk;":                       {oldAPI + "hooks.go", "package v1beta1\n\nfunc (d *Disk) Mine() {}\n"},
-		"zzz.go:3: this hand-written file declares Disk":                               {oldAPI + "zzz.go", "package v1beta1\n\ntype Disk struct{}\n"},
-		"convgen.yaml:1: the rules of Disk.* start from v1beta1":                       {"convgen.yaml", "kinds: [{kind: Disk.*, from: v1beta1, to: v1beta2, rules: [drop: a]}]"},
-		"convgen.yaml:1: the versions of * list v1beta1":                               {"convgen.yaml", "kinds: [{kind: '*', versions: [v1beta1, v1beta2]}]"},
+		"config/a.go:5: v1beta1.Disk goes;":                        {"config/a.go", importsOld + "var _ old.Disk\n"},
+		"a_test.go:3: example.org/provider/apis/demo/v1beta1 goes": {"a_test.go", strings.Replace(importsOld, "old", "_", 1)},
+		"hooks.go:3: v1beta1.Disk goes;":                           {oldAPI + "hooks.go", "package v1beta1\n\nfunc (d *Disk) Mine() {}\n"},
+		"zzz.go:3: this hand-written file declares Disk":           {oldAPI + "zzz.go", "package v1beta1\n\ntype Disk struct{}\n"},
+		"convgen.yaml:1: the rules of Disk.* start from v1beta1":   {"convgen.yaml", "kinds: [{kind: Disk.*, from: v1beta1, to: v1beta2, rules: [drop: a]}]"},
+		"convgen.yaml:1: the versions of * list v1beta1":           {"convgen.yaml", "kinds: [{kind: '*', versions: [v1beta1, v1beta2]}]"},
 	} {
 		t.Run(want, func(t *testing.T) {
 			testkit.Write(t, phasedProvider(t, "stored", "stored"), file[0], file[1])
@@ -217,6 +222,31 @@ func TestRemovedListsWhatItWouldBreak(t *testing.T) {
 			testkit.Contains(t, changesNothing(t, exitFindings, "--phase", "removed", "-o", "json"), `"removed-in-use"`)
 		})
 	}
+}
+
+func TestRemovedWarnsOfStrings(t *testing.T) {
+	for text, warns := range map[string]bool{
+		`"example.org/provider/apis/demo/v1beta1.Disk"`:    true,
+		`"example.org/provider/apis/demo/v1beta1.DiskSet"`: false,
+		`"example.org/provider/apis/demo/v1beta2.Disk"`:    false,
+		`"demo.convgen.dev/v1beta1", "Disk"`:               true,
+		`"demo.convgen.dev/v1beta1", "DiskSet"`:            false,
+		`"other.demo.convgen.dev/v1beta1", "Disk"`:         false,
+	} {
+		testkit.Write(t, phasedProvider(t, "stored", "served"), "config/a.go", "package config\n\nvar _ = f("+text+")\n")
+		said := convgen(t, exitClean, "", "bump", "--phase", "removed").stderr
+		if strings.Contains(said, "config/a.go:3: this string names") != warns {
+			t.Errorf("of %s, bump says %q", text, said)
+		}
+	}
+}
+
+func TestRemovedMendsALockThatWasEditedByHandAfterAFailedGenerate(t *testing.T) {
+	dir := phasedProvider(t, "stored", "served")
+	testkit.Must(t, os.RemoveAll("package/crds"))
+	testkit.Contains(t, changesNothing(t, exitFailure, "--phase", "removed"), "package/crds")
+	testkit.Write(t, dir, phasedLock, lockIn("removed", "served"))
+	testkit.Contains(t, convgen(t, exitClean, "", "bump", "--phase", "removed").stdout, "3 generated files deleted")
 }
 
 func TestTheLockKeepsItsText(t *testing.T) {

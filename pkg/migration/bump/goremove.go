@@ -29,8 +29,7 @@ func (r *Release) removeKinds(api *goPackage, kinds []string, gone goneNames) er
 	}
 	for _, kind := range kinds {
 		if s := api.structs[kind]; s != nil && !isUpjets(s.file.path) {
-			at := finding.Place{File: s.file.path, Line: s.file.positions.Position(s.spec.Pos()).Line}
-			r.found = append(r.found, finding.RemovedInUse.Atf(at,
+			r.found = append(r.found, finding.RemovedInUse.Atf(s.file.place(s.spec),
 				"this hand-written file declares %s of %s, which goes; delete its types", kind, api.Version))
 		}
 	}
@@ -42,7 +41,7 @@ func (r *Release) removeKinds(api *goPackage, kinds []string, gone goneNames) er
 			return strings.HasPrefix(filepath.Base(f.path), "zz_"+strings.ToLower(kind)+"_")
 		}))
 	}
-	lost := &gonePackage{version: api.Version, names: map[string]bool{}, unregistered: !stays}
+	lost := &gonePackage{GroupVersion: api.GroupVersion, kinds: kinds, names: map[string]bool{}, unregistered: !stays}
 	kept := map[string]bool{}
 	for _, f := range files {
 		into := kept

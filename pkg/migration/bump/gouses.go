@@ -4,20 +4,22 @@ import (
 	"go/ast"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/convgen/convgen/internal/file/document"
 	"github.com/convgen/convgen/internal/file/goapi"
 	"github.com/convgen/convgen/internal/model/finding"
-	"github.com/convgen/convgen/internal/support/xslices"
 )
 
 // goneNames has what a removal takes from each package, by its import path.
 type goneNames map[string]*gonePackage
 
 type gonePackage struct {
-	version string
-	names   map[string]bool
+	goapi.GroupVersion
+	kinds []string
+	names map[string]bool
 	// unregistered says that it has no scheme any more, and hasFiles that it can still be imported.
 	unregistered, hasFiles bool
 }
@@ -64,6 +66,7 @@ func (r *Release) inspect(path string, own *gonePackage, gone goneNames) error {
 		return r.save(f)
 	case !ast.IsGenerated(f.syntax):
 		r.found = append(r.found, f.usesOf(own, gone)...)
+		r.found = append(r.found, f.stringsOf(gone)...)
 	}
 	return nil
 }
@@ -92,18 +95,15 @@ func (f *goFile) unregister(gone goneNames) {
 	}
 }
 
-// usesOf has one finding for a file, since it often goes as a whole.
-func (f *goFile) usesOf(own *gonePackage, gone goneNames) finding.List {
+// usesOf has a finding for each line that would not compile.
+func (f *goFile) usesOf(own *gonePackage, gone goneNames) (found finding.List) {
 	imported, outside := f.imported(gone), map[*ast.Ident]bool{}
 	for _, name := range f.syntax.Unresolved { //nolint:staticcheck // the package does not have to compile
 		outside[name] = true
 	}
-	var first ast.Node
-	var names []string
 	note := func(at ast.Node, name string) {
-		if names = append(names, name); first == nil {
-			first = at
-		}
+		found = append(found, finding.RemovedInUse.Atf(f.place(at),
+			"%s goes; use the newer version, or delete this code", name))
 	}
 	for node := range ast.Preorder(f.syntax) {
 		switch node := node.(type) {
@@ -113,20 +113,51 @@ func (f *goFile) usesOf(own *gonePackage, gone goneNames) finding.List {
 			}
 		case *ast.SelectorExpr:
 			if from, _ := node.X.(*ast.Ident); outside[from] && imported[from.Name].has(node.Sel.Name) {
-				note(node, imported[from.Name].version+"."+node.Sel.Name)
+				note(node, imported[from.Name].Version+"."+node.Sel.Name)
 			}
 		case *ast.Ident:
 			for _, lost := range []*gonePackage{own, imported["."]} {
 				if outside[node] && lost.has(node.Name) {
-					note(node, lost.version+"."+node.Name)
+					note(node, lost.Version+"."+node.Name)
 				}
 			}
 		}
 	}
-	if first == nil {
-		return nil
+	return slices.Compact(found)
+}
+
+// versioned matches an apiVersion, or a type as upjet's config names it: an import path, a dot and the type.
+var versioned = regexp.MustCompile(`([\w./-]+/\w+)(?:\.(\w+))?`)
+
+// stringsOf warns of the strings that name what goes. They compile, and may be meant, as in a test of old data.
+func (f *goFile) stringsOf(gone goneNames) (found finding.List) {
+	isAPIVersion := func(text string) bool {
+		for _, lost := range gone {
+			if text == lost.Group+"/"+lost.Version {
+				return lost.unregistered || slices.ContainsFunc(lost.kinds, f.hasWord)
+			}
+		}
+		return false
 	}
-	at := finding.Place{File: f.path, Line: f.positions.Position(first.Pos()).Line}
-	return finding.List{finding.RemovedInUse.Atf(at, "it would not compile without %s; "+
-		"use the newer version, or delete that code", someOf(xslices.Unique(names), "name"))}
+	for node := range ast.Preorder(f.syntax) {
+		literal, _ := node.(*ast.BasicLit)
+		if literal == nil {
+			continue
+		}
+		for _, match := range versioned.FindAllStringSubmatch(literal.Value, -1) {
+			if gone[match[1]].has(match[2]) || isAPIVersion(match[1]) {
+				found = append(found, finding.RemovedInUse.Atf(f.place(literal),
+					"this string names %s, which goes; name the newer version", match[0]).AsWarning())
+			}
+		}
+	}
+	return slices.Compact(found)
+}
+
+func (f *goFile) hasWord(word string) bool {
+	return regexp.MustCompile(`\b` + regexp.QuoteMeta(word) + `\b`).Match(f.text)
+}
+
+func (f *goFile) place(node ast.Node) finding.Place {
+	return finding.Place{File: f.path, Line: f.positions.Position(node.Pos()).Line}
 }

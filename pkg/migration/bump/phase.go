@@ -1,7 +1,9 @@
 package bump
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/convgen/convgen/internal/crd"
@@ -55,11 +57,12 @@ func Advance(options Options, phase string) (*Release, error) {
 	if len(locked.Entries()) == 0 {
 		return nil, fmt.Errorf("%s has no bump yet; run convgen bump without --phase first", options.Lock)
 	}
-	p, err := loadProvider(options)
+	moving := xslices.Filter(locked.Entries(), func(e lock.Entry) bool { return next.Since(e.Phase) == 1 })
+	// prune sends here whoever edited the lock by hand, and by then generate.go has deleted the CRDs.
+	p, err := loadProvider(options, moving != nil)
 	if err != nil {
 		return nil, err
 	}
-	moving := xslices.Filter(locked.Entries(), func(e lock.Entry) bool { return next.Since(e.Phase) == 1 })
 	if err := p.checkStep(locked, moving, next); err != nil {
 		return nil, err
 	}
@@ -93,9 +96,9 @@ type provider struct {
 	types    map[string]versions
 }
 
-func loadProvider(options Options) (*provider, error) {
+func loadProvider(options Options, needsCRDs bool) (*provider, error) {
 	crds, err := crd.Load(options.CRDs...)
-	if err != nil {
+	if err != nil && (needsCRDs || !errors.Is(err, fs.ErrNotExist)) {
 		return nil, err
 	}
 	p := &provider{Options: options, crds: map[string]*crd.CRD{}}
@@ -112,18 +115,27 @@ func loadProvider(options Options) (*provider, error) {
 // checkStep refuses to skip a phase, or to go back.
 func (p *provider) checkStep(locked *lock.Lock, moving []lock.Entry, next lock.Phase) error {
 	history, entries := locked.ByKind(), locked.Entries()
-	if moving != nil {
-		for _, entry := range moving {
-			if err := p.checkGenerated(entry, history[entry.Kind]); err != nil {
-				return err // the other kinds would say the same
-			}
+	leaving := slices.Clone(moving)
+	for _, entry := range entries {
+		if next == lock.Removed && entry.Phase == next && hasVersion(p.crds[entry.Kind], entry.From) {
+			entry.Phase = lock.Stored // an edit by hand may have skipped it
+			leaving = append(leaving, entry)
 		}
+	}
+	for _, entry := range leaving {
+		if err := p.checkGenerated(entry, history[entry.Kind]); err != nil {
+			return err // the other kinds would say the same
+		}
+	}
+	if moving != nil {
 		return nil
 	}
 	there := xslices.Filter(entries, func(e lock.Entry) bool { return e.Phase == next })
 	early := xslices.Filter(entries, func(e lock.Entry) bool { return next.Since(e.Phase) > 1 })
 	// Until the provider is generated again, the command only repeats itself.
-	isRepeat := slices.ContainsFunc(there, func(e lock.Entry) bool { return hasVersion(p.crds[e.Kind], e.From) })
+	isRepeat := slices.ContainsFunc(there, func(e lock.Entry) bool {
+		return hasVersion(p.crds[e.Kind], e.From) || p.types[e.Kind][e.From] != nil
+	})
 	switch last := entries[len(entries)-1]; {
 	case early != nil && !isRepeat:
 		return early[0].At.Errorf("the bump of %s to %s is only served, and clusters still store %s; "+
@@ -158,5 +170,5 @@ func (p *provider) checkGenerated(entry lock.Entry, history []lock.Entry) error 
 		return nil
 	}
 	return entry.At.Errorf("the phase %s of %s was never generated, since %w; "+
-		"run make generate, and release that first", entry.Phase, entry.Kind, sign)
+		"with the lock in that phase, run make generate, and release that first", entry.Phase, entry.Kind, sign)
 }
