@@ -28,7 +28,7 @@ func (p project) followGuide(t *testing.T) {
 		}
 	}
 
-	p.runShown(t, "3. Decide")
+	p.runShown(t, guide, "3. Decide")
 	for _, args := range testkit.Shown(t, guide, "4. Keep it that way") {
 		testkit.Contains(t, bumped["generate.go"], "//go:generate go tool convgen "+strings.Join(args, " ")+"\n")
 	}
@@ -36,14 +36,14 @@ func (p project) followGuide(t *testing.T) {
 	if diff := cmp.Diff(bumped, testkit.Snapshot(t, p.Dir)); diff != "" {
 		t.Errorf("the guide does not give the example:\n%.6000s", diff)
 	}
-	p.runShown(t, "6. Release")
+	p.runShown(t, releasing, "In CI")
 }
 
-func (p project) runShown(t *testing.T, section string) {
+func (p project) runShown(t *testing.T, page, section string) {
 	t.Helper()
-	commands := testkit.Shown(t, guide, section)
+	commands := testkit.Shown(t, page, section)
 	if len(commands) == 0 {
-		t.Fatalf("%s shows no command", section)
+		t.Fatalf("%s shows no command under %s", page, section)
 	}
 	for _, args := range commands {
 		p.convgen(t, args[0], args[1:]...)

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -35,13 +36,15 @@ func (p project) release(t *testing.T) string {
 	return dir
 }
 
-// types returns the Go types' files without the marker that follows the phase.
+var phaseComments = regexp.MustCompile(`(?m)^// (\+kubebuilder:(storage|deprecated)version|Deprecated: This API version).*\n`)
+
+// types returns the Go types' files without the comments that follow the phase.
 func (p project) types(t *testing.T) map[string]string {
 	t.Helper()
 	files := testkit.Snapshot(t, filepath.Join(p.Dir, "apis"))
 	maps.DeleteFunc(files, func(name, _ string) bool { return !strings.HasSuffix(name, "_types.go") })
 	for name, text := range files {
-		files[name] = strings.ReplaceAll(text, "// +kubebuilder:storageversion\n", "")
+		files[name] = phaseComments.ReplaceAllString(text, "")
 	}
 	return files
 }
@@ -72,6 +75,22 @@ func (p project) wantVersions(t *testing.T, kind, want string) {
 		}
 		if got := strings.Join(versions, " "); got != want {
 			t.Errorf("%s serves %s, want %s", definition.Name, got, want)
+		}
+	}
+}
+
+func (p project) wantDeprecated(t *testing.T, kind, want string) {
+	t.Helper()
+	for _, definition := range p.crds(t, kind) {
+		var versions []string
+		for _, version := range definition.Spec.Versions {
+			if version.Deprecated {
+				versions = append(versions, version.Name)
+				testkit.Contains(t, *version.DeprecationWarning, "'convgen migrate'", "'convgen upgrade'")
+			}
+		}
+		if got := strings.Join(versions, " "); got != want {
+			t.Errorf("%s deprecates %q, want %q", definition.Name, got, want)
 		}
 	}
 }

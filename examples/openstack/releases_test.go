@@ -1,7 +1,6 @@
 package openstack
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -21,6 +20,8 @@ const terraformUpdate = `provider := openstack.Provider()
 	subnet["cidr"].ForceNew = false
 	return provider`
 
+const releasing = "docs/releasing.md"
+
 var lockFlags = []string{"--lock", "config/convgen.lock", "--immutable", "config/immutable.yaml"}
 
 // TestLaterReleases follows a copy of the example through its bump and the releases after it.
@@ -36,7 +37,7 @@ func TestLaterReleases(t *testing.T) {
 		{"the bump, as the guide has it", p.followGuide},
 		{"Terraform changes and the new version is stored", p.updateTerraformAndStore},
 		{"a second bump", p.bumpAgain},
-		{"the first version is removed", p.removeFirstVersion},
+		{"the first version is removed, and the third is stored", p.removeFirstVersion},
 		{"a version is removed from a folder that stays", p.removeSecondVersionOfNetwork},
 	} {
 		if !t.Run(release.name, release.run) {
@@ -48,7 +49,8 @@ func TestLaterReleases(t *testing.T) {
 func (p project) updateTerraformAndStore(t *testing.T) {
 	base, types := p.release(t), p.types(t)
 	p.Replace(t, "config/terraform.go", "return openstack.Provider()", terraformUpdate)
-	p.Replace(t, "config/convgen.lock", "phase: served", "phase: stored")
+	p.wantDeprecated(t, network, "")
+	p.convgen(t, "bump", "--phase", "stored")
 	output := p.Regenerate(t)
 
 	testkit.Contains(t, output, "candidate for the next bump: NetworkV2.networking.openstack.convgen.dev v1beta2: mtu\n")
@@ -56,6 +58,7 @@ func (p project) updateTerraformAndStore(t *testing.T) {
 		t.Error("cidr still counts as immutable")
 	}
 	p.wantVersions(t, network, "v1beta1 v1beta2(stored)")
+	p.wantDeprecated(t, network, oldVersion)
 	p.wantInitProvider(t, network, newVersion, map[string]bool{"mtu": true})
 	p.wantInitProvider(t, subnet, newVersion, map[string]bool{"comment": true, "cidr": false})
 	for file, text := range p.types(t) {
@@ -75,6 +78,7 @@ func (p project) bumpAgain(t *testing.T) {
 	}
 	p.wantVersions(t, network, "v1beta1 v1beta2(stored) v1beta3")
 	p.wantVersions(t, subnet, "v1beta1 v1beta2(stored)")
+	p.wantDeprecated(t, network, oldVersion)
 	p.wantInitProvider(t, network, newVersion, map[string]bool{"mtu": true, "region": false})
 	p.wantInitProvider(t, network, "v1beta3", map[string]bool{"mtu": false, "region": false, "name": true})
 	p.convgen(t, "diff", "--base", base)
@@ -83,28 +87,31 @@ func (p project) bumpAgain(t *testing.T) {
 }
 
 func (p project) removeFirstVersion(t *testing.T) {
+	apis := filepath.Join(p.Dir, "apis")
+	files := testkit.Snapshot(t, apis)
 	p.RemoveVersions(t, oldVersion)
 	output, err := testkit.Go(p.Dir, append([]string{"tool", "convgen", "prune"}, lockFlags...)...)
 	if err == nil {
 		t.Error("prune accepts the loss of a version that the lock still serves")
 	}
 	testkit.Contains(t, output, "NetworkV2.networking.openstack.convgen.dev v1beta1 is gone", "generate.go")
+	for name, text := range files {
+		testkit.Write(t, apis, name, text)
+	}
 
-	p.Replace(t, "config/convgen.lock", "phase: stored", "phase: removed")
+	p.convgen(t, "bump", "--phase", "removed")
+	p.convgen(t, "bump", "--phase", "stored")
 	p.Regenerate(t)
-	p.wantVersions(t, network, "v1beta2(stored) v1beta3")
+	p.wantVersions(t, network, "v1beta2 v1beta3(stored)")
+	p.wantDeprecated(t, network, newVersion)
+	p.wantDeprecated(t, subnet, "")
 	p.wantVersions(t, subnet, "v1beta2(stored)")
 	p.wantInitProvider(t, subnet, newVersion, map[string]bool{"name": true, "region": false})
 	p.build(t)
 }
 
 func (p project) removeSecondVersionOfNetwork(t *testing.T) {
-	for _, scope := range []string{"cluster", "namespaced"} {
-		for _, file := range []string{"zz_networkv2_types.go", "zz_networkv2_terraformed.go"} {
-			testkit.Must(t, os.Remove(filepath.Join(p.Dir, "apis", scope, "networking", newVersion, file)))
-		}
-	}
-	p.Replace(t, "config/convgen.lock", "phase: served", "phase: removed")
+	p.convgen(t, "bump", "--phase", "removed")
 	p.Regenerate(t)
 	p.wantVersions(t, network, "v1beta3(stored)")
 	p.wantVersions(t, subnet, "v1beta2(stored)")
