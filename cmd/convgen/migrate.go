@@ -26,9 +26,12 @@ func migrateCommand() *cobra.Command {
 		Use:   "migrate PATH...",
 		Short: "Rewrite manifests and Compositions for newer versions",
 		Long: `Rewrite manifests and Compositions for newer versions, changing only what must
-change. It prints a unified diff, or for - the new text. Findings go to standard error.`,
+change. It prints a unified diff, or for - the new text. Findings go to standard error.
+
+To cross several releases, give --crds for each, the oldest first.`,
 		Example: `  convgen migrate --crds crds.yaml clusters/
   convgen migrate --crds crds.yaml --objects live.yaml --write clusters/
+  convgen migrate --crds v1/crds --crds v2/crds --crds v3/crds clusters/
   convgen migrate --crds crds.yaml --objects live.yaml --namespaced team-a --write clusters/`,
 		Args: somePaths,
 		RunE: flags.run,
@@ -63,7 +66,7 @@ func (f *migrateFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := refuseEmpty(cmd, "to", "namespaced"); err != nil {
 		return err
 	}
-	catalog, err := migration.Open(f.sources())
+	catalog, err := migration.OpenReleases(f.sources())
 	if err != nil {
 		return err
 	}

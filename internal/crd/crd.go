@@ -60,6 +60,17 @@ func Load(paths ...string) ([]*CRD, error) {
 }
 
 func load(paths []string, parse func(file string, content []byte) ([]*CRD, error)) ([]*CRD, error) {
+	crds, err := readAll(paths, parse)
+	if err != nil {
+		return nil, err
+	}
+	if len(crds) == 0 {
+		return nil, errNone(paths)
+	}
+	return Unique(crds)
+}
+
+func readAll(paths []string, parse func(file string, content []byte) ([]*CRD, error)) ([]*CRD, error) {
 	files, err := filesAt(paths)
 	if err != nil {
 		return nil, fmt.Errorf("%w; name the file or folder of the provider's CRDs with --crds", err)
@@ -71,15 +82,12 @@ func load(paths []string, parse func(file string, content []byte) ([]*CRD, error
 		}
 		return parse(file.Name, content)
 	})
-	if err != nil {
-		return nil, err
-	}
-	crds, err := Unique(slices.Concat(found...))
-	if err == nil && len(crds) == 0 {
-		err = fmt.Errorf("%s: no CustomResourceDefinition found, and no XRD; name the file or folder that holds them",
-			strings.Join(xslices.Map(paths, NameOf), ", "))
-	}
-	return crds, err
+	return slices.Concat(found...), err
+}
+
+func errNone(paths []string) error {
+	return fmt.Errorf("%s: no CustomResourceDefinition found, and no XRD; name the file or folder that holds them",
+		strings.Join(xslices.Map(paths, NameOf), ", "))
 }
 
 func parse(file string, content []byte) ([]*CRD, error) {

@@ -18,22 +18,35 @@ import (
 // Catalog is a project for callers that need few of its kinds: it plans a kind
 // on first use. It is safe for concurrent use.
 type Catalog struct {
-	// In shared, a composite and its claim also have the rules that settings gives only one of them.
-	settings, shared *config.Config
-	entries          []*catalogEntry // sorted by the names of their CRDs
-	byName           map[string]*catalogEntry
+	settings *config.Config
+	entries  []*catalogEntry // sorted by the names of their CRDs
+	byName   map[string]func() (*Kind, error)
+	// earlier are the kinds of the earlier releases, the newest release first.
+	earlier []*catalogEntry
+	before  map[string][]*catalogEntry // the same, by Kind.group
 }
 
 type catalogEntry struct {
 	*crd.CRD
-	plan func() (*Kind, error)
+	hasRules bool // in the config
+	plan     func() (*Kind, error)
 }
 
 // Open finds a project's kinds. It fails as [Load] does for a file that cannot
 // be read, a kind that is defined twice, and any mistake in the config. An error
 // in a kind's schemas or stamped rules may wait until that kind is asked for.
-func Open(sources Sources) (*Catalog, error) {
-	catalog, err := read(sources, crd.Load)
+func Open(sources Sources) (*Catalog, error) { return checked(read(sources, crd.Load)) }
+
+// OpenReleases is [Open] for CRDs of successive releases, the oldest first: a path is an earlier release where
+// a later one defines one of its kinds differently. A kind is as the last release has it, and also gets the older
+// versions that lead to it, as versions that are not served. Each such hop is planned from the newest release
+// that has both its versions, with that release's schemas and stamped rules.
+// Such plans are for manifests: no webhook has them.
+func OpenReleases(sources Sources) (*Catalog, error) {
+	return checked(readSuccessive(sources, crd.LoadSuccessive))
+}
+
+func checked(catalog *Catalog, err error) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -46,14 +59,47 @@ func Open(sources Sources) (*Catalog, error) {
 type loader func(paths ...string) ([]*crd.CRD, error)
 
 func read(sources Sources, load loader) (*Catalog, error) {
+	return readSuccessive(sources, func(paths ...string) (only crd.Successive, err error) {
+		only.Last, err = load(paths...)
+		return only, err
+	})
+}
+
+func readSuccessive(sources Sources, load func(paths ...string) (crd.Successive, error)) (*Catalog, error) {
 	settings, err := config.Load(sources.Config)
 	if err != nil {
 		return nil, err
 	}
-	crds, err := load(sources.CRDs...)
+	releases, err := load(sources.CRDs...)
 	if err != nil {
 		return nil, err
 	}
+	catalog := &Catalog{settings: settings, byName: map[string]func() (*Kind, error){}}
+	if catalog.entries, err = entriesOf(releases.Last, sources, settings); err != nil {
+		return nil, err
+	}
+	for _, release := range releases.Earlier {
+		entries, err := entriesOf(release, sources, settings)
+		if err != nil {
+			return nil, err
+		}
+		catalog.earlier = append(catalog.earlier, entries...)
+	}
+	crds := xslices.Map(catalog.all(), func(e *catalogEntry) *crd.CRD { return e.CRD })
+	if err := checkKinds(settings, crds, sources.Warn); err != nil {
+		return nil, err
+	}
+	warnOfRulesLeftBehind(crds, sources)
+	catalog.before = xslices.GroupBy(catalog.earlier, (*catalogEntry).KindName)
+	for _, e := range catalog.entries {
+		name := e.KindName()
+		catalog.byName[name] = sync.OnceValues(func() (*Kind, error) { return chain(e, catalog.before[name]) })
+	}
+	return catalog, nil
+}
+
+func entriesOf(crds []*crd.CRD, sources Sources, settings *config.Config) ([]*catalogEntry, error) {
+	// In shared, a composite and its claim also have the rules that settings gives only one of them.
 	shared, err := crd.ShareWithClaims(settings, crds)
 	if err != nil {
 		return nil, err
@@ -65,19 +111,14 @@ func read(sources Sources, load loader) (*Catalog, error) {
 	if err := ordering.Apply(crds); err != nil {
 		return nil, err
 	}
-	if err := checkKinds(settings, crds, sources.Warn); err != nil {
-		return nil, err
-	}
-	warnOfRulesLeftBehind(crds, sources)
-	catalog := &Catalog{settings: settings, shared: shared, byName: make(map[string]*catalogEntry, len(crds))}
-	for _, c := range crds {
-		entry := &catalogEntry{c, sync.OnceValues(func() (*Kind, error) {
+	return xslices.Map(crds, func(c *crd.CRD) *catalogEntry {
+		return &catalogEntry{c, hasRules(shared, c), sync.OnceValues(func() (*Kind, error) {
 			return planKind(c, shared, sources.IgnoreStamps)
 		})}
-		catalog.entries, catalog.byName[c.KindName()] = append(catalog.entries, entry), entry
-	}
-	return catalog, nil
+	}), nil
 }
+
+func (c *Catalog) all() []*catalogEntry { return slices.Concat(c.entries, c.earlier) }
 
 func (s Sources) lock() (*lock.Lock, error) {
 	if s.Lock == "" {
@@ -110,8 +151,8 @@ func mayLackRules(c *crd.CRD) bool {
 // plan returns the wanted kinds. It also plans those that the config has rules
 // for, since only that shows whether a rule works.
 func (c *Catalog) plan(wanted func(*crd.CRD) bool) ([]*Kind, error) {
-	isNeeded := func(e *catalogEntry) bool { return wanted(e.CRD) || hasRules(c.shared, e.CRD) }
-	kinds, err := parallel.Map(xslices.Filter(c.entries, isNeeded), func(e *catalogEntry) (*Kind, error) {
+	isNeeded := func(e *catalogEntry) bool { return wanted(e.CRD) || e.hasRules }
+	kinds, err := parallel.Map(xslices.Filter(c.all(), isNeeded), func(e *catalogEntry) (*Kind, error) {
 		return e.plan()
 	})
 	if err := errors.Join(err, checkRules(c.settings, kinds)); err != nil {
@@ -123,14 +164,20 @@ func (c *Catalog) plan(wanted func(*crd.CRD) bool) ([]*Kind, error) {
 // Names lists the kinds as Kind.group.
 func (c *Catalog) Names() []string { return xslices.Map(c.entries, (*catalogEntry).KindName) }
 
+// IsRemoved reports whether only an earlier release has a kind, though the last has its API group.
+func (c *Catalog) IsRemoved(name string) bool {
+	_, isKnown := c.before[name]
+	return isKnown && c.byName[name] == nil
+}
+
 // Kind returns the kind of that name, Kind.group, with its plan. It returns nil
 // and no error if there is none.
 func (c *Catalog) Kind(name string) (*Kind, error) {
-	entry := c.byName[name]
-	if entry == nil {
+	plan := c.byName[name]
+	if plan == nil {
 		return nil, nil
 	}
-	kind, err := entry.plan()
+	kind, err := plan()
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +186,7 @@ func (c *Catalog) Kind(name string) (*Kind, error) {
 
 // CheckVersion fails, with advice for --to, unless some kind has the version.
 func (c *Catalog) CheckVersion(version string) error {
-	known := xslices.SortedSet(xslices.FlatMap(c.entries, func(e *catalogEntry) []string { return e.Versions }))
+	known := xslices.SortedSet(xslices.FlatMap(c.all(), func(e *catalogEntry) []string { return e.Versions }))
 	if slices.Contains(known, version) {
 		return nil
 	}

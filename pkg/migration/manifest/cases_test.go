@@ -29,6 +29,8 @@ func TestCases(t *testing.T) {
 			catalog := catalog
 			if strings.HasPrefix(filepath.Base(name), "rules") {
 				catalog = rules
+			} else if strings.HasPrefix(filepath.Base(name), "chain") {
+				catalog = chainCatalog(t)
 			}
 			if strings.Contains(string(archive.Comment), "It needs helm.") {
 				needHelm(t)

@@ -6,9 +6,11 @@ import (
 	"github.com/convgen/convgen/internal/command/migrate/declaration"
 	"github.com/convgen/convgen/internal/command/migrate/kustomize"
 	"github.com/convgen/convgen/internal/file/rewrite"
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/model/route"
+	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -31,6 +33,9 @@ func (m migrator) Upgrade(t resource.Type) (*declaration.Upgrade, error) {
 	u := &declaration.Upgrade{
 		From: t, To: to, Old: k.Schemas[t.Version], New: k.Schemas[to.Version],
 		Trip: route.New(k.Hops(t.Version, to.Version)...).Up,
+	}
+	if len(k.Hops(t.Version, to.Version)) > 1 {
+		u.Trip = func(path fieldpath.Path) step.Trip { return k.Trip(path, t.Version, to.Version) }
 	}
 	if k.pair != nil && to.Version == k.target {
 		u.To, u.New, u.Removes = k.pair.Type, k.pair.Schema, clusterSettings

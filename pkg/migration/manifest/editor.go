@@ -90,7 +90,10 @@ func (e *editor) anyKind(at fieldpath.Path, value *jsontree.Node, pointers []poi
 	t := resource.TypeOf(value)
 	k, err := e.kinds.Find(t.Name())
 	if k == nil {
-		if forProvider.In(value) != nil && !isKubernetesObject(value) {
+		if e.catalog.IsRemoved(t.Name()) {
+			e.refuse(finding.CRDRemoved, at.Child("kind"), "the last release of --crds no longer has %s; "+
+				"move this to the kind that replaces it, or give --crds all of that release", t.Name())
+		} else if forProvider.In(value) != nil && !isKubernetesObject(value) {
 			e.withoutCRD = append(e.withoutCRD, t.Group)
 		}
 		return value, err
@@ -107,8 +110,8 @@ func (e *editor) anyKind(at fieldpath.Path, value *jsontree.Node, pointers []poi
 		}
 		return value, nil
 	case !slices.Contains(k.versions, t.Version):
-		e.refuse(finding.UnknownVersion, at.Child("apiVersion"),
-			"%s has no version %q; use the CRDs of a release that has it beside %s", k.Name(), t.Version, k.target)
+		e.refuse(finding.UnknownVersion, at.Child("apiVersion"), "%s has no version %q; %s",
+			k.Name(), t.Version, k.askForRelease(t.Version))
 		return value, nil
 	}
 	e.source.kinds = append(e.source.kinds, k)

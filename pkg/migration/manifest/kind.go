@@ -7,6 +7,7 @@ import (
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/crossplane/observed"
 	"github.com/convgen/convgen/internal/format/apiversion"
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/model/resource"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
@@ -43,6 +44,33 @@ func (k *kind) isBehind(name string) bool {
 		return at < slices.Index(k.versions, k.target)
 	}
 	return k.target != "" && apiversion.ByAge(name, k.target) < 0
+}
+
+// Trip is the kind's, except for a field that a version on the way up lacks. Its value ends there,
+// even if a later version uses that path again, so it gets a path that no version has.
+func (k *kind) Trip(path fieldpath.Path, from, to string) step.Trip {
+	trip, hops := k.API.Trip(path, from, to), k.Hops(from, to)
+	if len(hops) < 2 || hops[0].From != from || k.schemaAt(from, path) == nil || k.schemaAt(to, trip.To) == nil {
+		return trip
+	}
+	for _, hop := range hops[:len(hops)-1] {
+		if early := k.API.Trip(path, from, hop.To); !early.Computed && k.schemaAt(hop.To, early.To) == nil {
+			block, last := k.Trip(path[:len(path)-1], from, to).To, path[len(path)-1]
+			if !last.IsItem() {
+				last.Name += " of " + from
+			}
+			return step.Trip{To: block.With(last)}
+		}
+	}
+	return trip
+}
+
+// askForRelease is the remedy for a version that is behind, and that the kind lacks.
+func (k *kind) askForRelease(name string) string {
+	if apiversion.ByAge(name, k.versions[0]) > 0 { // earlier releases add only older versions
+		return "first migrate it with the --crds of a release that has it beside a later version"
+	}
+	return "give --crds for each release that leads from it to " + k.versions[0] + " too, the oldest first"
 }
 
 func (k *kind) schemaAt(version string, path fieldpath.Path) *schema.Node {

@@ -20,7 +20,10 @@ func (f *search) editsFor(v mention.Version, k *kind) (string, error) {
 	if strings.Contains(f.Lines[v.Line], k.Group+"/"+v.Name) {
 		remedy = "write " + k.Group + "/" + k.target
 	}
-	if f.what == aPatch || !slices.Contains(k.versions, v.Name) { // a patch's paths have findings of their own
+	if !slices.Contains(k.versions, v.Name) {
+		return remedy + "; to see what else changes, " + k.askForRelease(v.Name), nil
+	}
+	if f.what == aPatch { // its paths have findings of their own
 		return remedy, nil
 	}
 	root, offset := f.Declaration(v.Line, k.Name())

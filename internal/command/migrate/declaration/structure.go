@@ -68,7 +68,7 @@ func (s *structure) block(p *placed) {
 		switch {
 		case !slices.Equal(to[:last], inside):
 			child.leaves, s.leaving = true, append(s.leaving, child)
-		case to[last].Name != n.Name:
+		case to[last].Name != n.Name && (s.New.Exactly(to) != nil || s.anyMoves(from)):
 			s.edit(Rename, child, Edit{Names: []string{to[last].Name}})
 		}
 		if wraps && n.Form != Computed && n.Literal.String() != "null" {
