@@ -62,7 +62,7 @@ func TestNoPackageImportsALaterLayer(t *testing.T) {
 }
 
 func TestWhatAProviderLinksStaysSmall(t *testing.T) {
-	const commandOnly = `cel-go|convgen/(pkg/conversion/cel|pkg/migration|internal/(command|model)|templates)`
+	const commandOnly = `cel-go|go-containerregistry|convgen/(pkg/conversion/cel|pkg/migration|internal/(command|model)|templates)`
 	for packages, forbidden := range map[string]string{
 		"./pkg/upjet ./pkg/replace": commandOnly,
 		// Only a provider with a cel rule links this one.

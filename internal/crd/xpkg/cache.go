@@ -1,6 +1,7 @@
 package xpkg
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -13,7 +14,10 @@ import (
 // CacheVariable names the cache's folder, in place of convgen in the user's cache.
 const CacheVariable = "CONVGEN_CACHE_DIR"
 
-// entryFolder is a package's own. The file in it is named by its content's hash, which shows any damage.
+// partialPrefix starts the name of a file that is being written.
+const partialPrefix = ".partial-"
+
+// entryFolder is a package's own.
 func entryFolder(digest string) (string, error) {
 	root := os.Getenv(CacheVariable)
 	if root == "" {
@@ -26,7 +30,12 @@ func entryFolder(digest string) (string, error) {
 	return filepath.Abs(filepath.Join(root, "packages", strings.Replace(digest, ":", "-", 1)))
 }
 
-func entryName(sum []byte) string { return fmt.Sprintf("%x.yaml", sum) }
+// entryName is a hash of the digest and the content. So it shows damage, and a file of another package.
+func entryName(digest string, content io.Reader) (string, error) {
+	hash := sha256.New()
+	_, err := io.Copy(hash, io.MultiReader(strings.NewReader(digest), content))
+	return fmt.Sprintf("%x.yaml", hash.Sum(nil)), err
+}
 
 func cached(digest string) (path string, ok bool) {
 	folder, err := entryFolder(digest)
@@ -35,22 +44,21 @@ func cached(digest string) (path string, ok bool) {
 	}
 	entries, _ := os.ReadDir(folder) // what cannot be read is pulled again
 	for _, entry := range entries {
-		if path := filepath.Join(folder, entry.Name()); entry.Type().IsRegular() && isIntact(path) {
+		if path := filepath.Join(folder, entry.Name()); entry.Type().IsRegular() && isIntact(digest, path) {
 			return path, true
 		}
 	}
 	return "", false
 }
 
-func isIntact(path string) bool {
+func isIntact(digest, path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return err == nil && filepath.Base(path) == entryName(hash.Sum(nil))
+	name, err := entryName(digest, file)
+	return err == nil && name == filepath.Base(path)
 }
 
 // store needs no lock: two runs rename the same bytes to the same name. Only
@@ -60,16 +68,27 @@ func store(digest string, content []byte) (path string, ok bool) {
 	if err != nil || os.MkdirAll(folder, 0o700) != nil {
 		return "", false
 	}
-	file, err := os.CreateTemp(folder, ".partial-")
+	file, err := os.CreateTemp(folder, partialPrefix)
 	if err != nil {
 		return "", false
 	}
-	sum := sha256.Sum256(content)
-	path = filepath.Join(folder, entryName(sum[:]))
+	name, _ := entryName(digest, bytes.NewReader(content)) // reading memory cannot fail
+	path = filepath.Join(folder, name)
 	_, err = file.Write(content)
 	if errors.Join(err, file.Close()) != nil || os.Rename(file.Name(), path) != nil {
 		_ = os.Remove(file.Name()) // no run takes it for an entry
 		return "", false
 	}
+	removePartial(folder)
 	return path, true
+}
+
+// removePartial clears what killed runs have left. A live run that loses its file goes on from memory.
+func removePartial(folder string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), partialPrefix) {
+			_ = os.Remove(filepath.Join(folder, entry.Name())) // it only takes up room
+		}
+	}
 }

@@ -33,7 +33,7 @@ func IsFile(path string) bool {
 	}
 	defer file.Close()
 	head := make([]byte, tarMagicOffset+len(tarMagic))
-	_, err = io.ReadFull(file, head)
+	_, err = file.ReadAt(head, 0) // on macOS, a Read of /dev/stdin would take these bytes from the next reader
 	return err == nil && isArchive(head)
 }
 

@@ -70,7 +70,7 @@ func imageOf(found *remote.Descriptor) (v1.Image, error) {
 		return nil, errNoImage
 	}
 	at := slices.IndexFunc(images, func(d v1.Descriptor) bool {
-		return d.Platform != nil && d.Platform.OS == "linux" && d.Platform.Architecture == "amd64"
+		return d.Platform == nil || d.Platform.OS == "linux" && d.Platform.Architecture == "amd64"
 	})
 	return index.Image(images[max(at, 0)].Digest)
 }

@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"github.com/google/go-containerregistry/pkg/name"
+
+	"github.com/convgen/convgen/internal/file/document"
 )
 
 // Example shows what a reference looks like.
@@ -17,13 +19,18 @@ const Example = "xpkg.example.org/acme/provider-sql:v1.2.0"
 // There is no default for either, so that a mistyped path is no reference.
 func IsReference(text string) bool {
 	_, rest, _ := strings.Cut(text, "/")
-	return hasHost(text) && strings.Contains(rest[strings.LastIndex(rest, "/")+1:], ":")
+	return hasHost(text) && strings.Contains(rest[strings.LastIndex(rest, "/")+1:], ":") && !isFileName(text)
 }
 
 // ResemblesReference is also true for a text that lacks the host or the tag, or has a scheme.
 func ResemblesReference(text string) bool {
 	_, rest, _ := strings.Cut(text, "/")
-	return hasHost(text) || strings.Contains(rest, ":")
+	return (hasHost(text) || strings.Contains(rest, ":")) && !isFileName(text)
+}
+
+// isFileName is for names with a time in them, such as crds-10:30.yaml.
+func isFileName(text string) bool {
+	return document.IsManifestName(text) || strings.HasSuffix(text, ".xpkg")
 }
 
 func hasHost(text string) bool {

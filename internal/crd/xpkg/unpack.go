@@ -45,7 +45,8 @@ type search struct {
 	removed map[string]bool
 }
 
-// unpack writes nothing to disk. Unlike the library's flattening, it reads a layer to its end, and none below.
+// unpack writes nothing to disk. The library's flattening verifies nothing unless it is read to its end,
+// which would download the provider's binary. This finishes the layer that has the file, and reads none below.
 func unpack(layers []layer) ([]byte, error) {
 	s := search{room: unpackLimit, roomForNames: whiteoutLimit, removed: map[string]bool{}}
 	for _, l := range slices.Backward(layers) {
@@ -96,7 +97,7 @@ func (s *search) inArchive(archive *tar.Reader) ([]byte, error) {
 				return nil, errTooMuch
 			}
 		}
-		if file != streamFile || header.Typeflag != tar.TypeReg || s.isRemoved(folder+file) {
+		if file != streamFile || s.isRemoved(folder+file) {
 			continue
 		}
 		if header.Size > streamLimit {
