@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/crd/xpkg"
 	"github.com/convgen/convgen/internal/file/document"
 )
@@ -38,10 +41,17 @@ func kindOf(source string) sourceKind {
 		return onStdin
 	case isClusterSource(source):
 		return inCluster
-	case xpkg.IsReference(source):
+	case xpkg.IsReference(source) && !startsOnDisk(source):
 		return inRegistry
 	}
 	return onDisk
+}
+
+// startsOnDisk tells a folder with a dot in its name from a registry's host.
+func startsOnDisk(source string) bool {
+	first, _, _ := strings.Cut(source, "/")
+	_, err := os.Lstat(first)
+	return err == nil || filepath.IsAbs(source)
 }
 
 // crdPath turns a value of --crds into a path that crd.Load reads. Messages name the value, and not that path.
@@ -71,9 +81,10 @@ func (f *projectFlags) crdPath(source string) (string, error) {
 func (f *projectFlags) fetchCRDs() (err error) {
 	f.given, f.crds = f.crds, slices.Clone(f.crds)
 	for i, source := range f.given {
-		if _, missing := os.Stat(source); missing != nil && kindOf(source) == onDisk && xpkg.ResemblesReference(source) {
-			return fmt.Errorf("%s: no such file or folder; a package needs a registry's host and a tag or digest, "+
-				"and no scheme, as in %s", source, xpkg.Example)
+		if kindOf(source) == onDisk && xpkg.ResemblesReference(source) && !startsOnDisk(source) {
+			_, missing := crd.Load(source)
+			return errors.Join(missing, errors.New("a package's reference has a registry's host, a tag or a digest, "+
+				"and no scheme, as in "+xpkg.Example))
 		}
 		if f.crds[i], err = f.crdPath(source); err != nil {
 			return err
@@ -129,8 +140,9 @@ func localPaths(sources []string) (paths []string) {
 		if kind := kindOf(source); kind == onDisk {
 			paths = append(paths, source)
 		} else if kind == inArchive {
-			path, _ := xpkg.Open(source) // a damaged one offers nothing
-			paths = append(paths, path)
+			if path, err := xpkg.Open(source); err == nil {
+				paths = append(paths, path)
+			}
 		}
 	}
 	return paths

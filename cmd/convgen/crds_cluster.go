@@ -53,6 +53,20 @@ func (f *projectFlags) refuseUnusedCluster() error {
 		"; add --crds " + clusterSource + ", or leave them out")
 }
 
+// leaveClusterToStorage drops --crds @cluster. Storage reads those CRDs itself, and
+// stops where it cannot tell their rules; given as a release, they would pass for complete.
+func (f *projectFlags) leaveClusterToStorage() error {
+	isCluster := func(source string) bool { return kindOf(source) == inCluster }
+	switch {
+	case !slices.ContainsFunc(f.crds, isCluster):
+	case slices.Equal(f.crds, []string{clusterSource}):
+		f.crds = nil
+	default:
+		return errors.New("--crds takes " + clusterSource + " here only alone; choose among its CRDs with --group")
+	}
+	return nil
+}
+
 // clusterPath holds the cluster's definitions. Given a release's paths, it holds those that the release would replace.
 func (f *projectFlags) clusterPath(source string, release []string) (string, error) {
 	config, err := f.restConfig()

@@ -100,6 +100,9 @@ func (f *storageFlags) run(cmd *cobra.Command, names []string, job storageJob) e
 	if arePositive := f.QPS > 0 && f.PageSize > 0; !arePositive {
 		return errors.New("--qps and --page-size must be above 0")
 	}
+	if err := f.leaveClusterToStorage(); err != nil {
+		return err
+	}
 	config, err := f.restConfig()
 	if err == nil {
 		err = f.fetchCRDs()
