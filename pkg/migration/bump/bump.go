@@ -152,6 +152,11 @@ func (d *Decision) assemble(bumps []*kindBump, locked *lock.Lock, options Option
 	if err != nil {
 		return fmt.Errorf("%s: %w", options.Lock, err)
 	}
+	if options.APIs != "" {
+		if err := d.removeHubs(options.APIs); err != nil {
+			return err
+		}
+	}
 	var mentions finding.List
 	if options.APIs != "" && options.Source != "" {
 		mentions, err = findMentions(options.Source, options.APIs, d.Kinds)
