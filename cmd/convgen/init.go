@@ -72,6 +72,6 @@ func (f *initFlags) run(cmd *cobra.Command, _ []string) error {
 	if err := adoption.Build(ctx, log); err != nil {
 		return err
 	}
-	fmt.Fprintln(log, "Next, run go tool convgen bump, and then make generate.")
+	fmt.Fprintln(log, "Next, run:", adoption.Next())
 	return nil
 }

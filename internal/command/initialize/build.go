@@ -9,12 +9,14 @@ import (
 	"strings"
 )
 
+const tidy = "go mod tidy"
+
 // Commands returns what has to run once the files are written: none, if the provider had all that it needs.
 func (a *Adoption) Commands() []string {
 	if len(a.Files) == 0 && (exists(immutableFile) || !exists(immutableFolder)) {
 		return nil
 	}
-	commands := []string{"go mod tidy"}
+	commands := []string{tidy}
 	if exists(path.Join(path.Dir(a.module.source.path), "vendor/modules.txt")) {
 		commands = append(commands, "go mod vendor")
 	}
@@ -33,9 +35,19 @@ func (a *Adoption) Build(ctx context.Context, log io.Writer) error {
 		command := exec.CommandContext(ctx, words[0], words[1:]...)
 		command.Stdout, command.Stderr = log, log
 		if err := command.Run(); err != nil {
-			return fmt.Errorf("%s: %w; the edits are written, so mend that and run: %s",
-				line, err, strings.Join(commands[i:], " && "))
+			return fmt.Errorf("%s: %w; the edits are written, so mend that and run: %s%s",
+				line, err, strings.Join(commands[i:], " && "), a.hintFor(line))
 		}
 	}
 	return nil
 }
+
+func (a *Adoption) hintFor(failed string) string {
+	if failed != tidy || a.module.replaced(convgenModule) != nil {
+		return ""
+	}
+	return "\nIf Go cannot fetch convgen, first run: go mod edit -replace " + convgenModule + "=<its checkout>"
+}
+
+// Next returns the commands that bump the provider.
+func (a *Adoption) Next() string { return "go tool convgen bump" + a.steps.crdsFlag() + " && make generate" }

@@ -52,7 +52,8 @@ func (p *provider) findConfigs(generator *goPackage) (configs []*configFunction)
 		for _, host := range s.functions() {
 			for _, selector := range all[*ast.SelectorExpr](host.Body) {
 				f := p.configFunction(s.qualified(selector))
-				if f != nil && !slices.ContainsFunc(configs, func(c *configFunction) bool { return c.FuncDecl == f.FuncDecl }) {
+				isSame := func(c *configFunction) bool { return c.FuncDecl == f.FuncDecl }
+				if f != nil && !slices.ContainsFunc(configs, isSame) {
 					f.readUse(host)
 					configs = append(configs, f)
 				}

@@ -1,6 +1,7 @@
 package initialize
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -24,6 +25,11 @@ func (p *provider) generatesWebhooks(folder string) bool {
 	return len(files) > 0
 }
 
+const noWebhookSource = `
+// %s is called by upjet's setup. This package has no webhook.
+func %[1]s(%s) error { return nil }
+`
+
 // completeControllers gives each hand-written controller package the function that upjet's setup calls in it.
 func (p *provider) completeControllers() {
 	done := map[string]bool{}
@@ -38,8 +44,7 @@ func (p *provider) completeControllers() {
 				f, ok := p.load(folder).function("Setup")
 				if ok && f.Type.Params.NumFields() > 0 && !f.file.pkg.declares(setupWebhook) {
 					s, manager := f.file, f.Type.Params.List[0].Type
-					s.insert(len(s.text), "\n// "+setupWebhook+" is called by upjet's setup. This package has no webhook.\n"+
-						"func "+setupWebhook+"("+s.textOf(manager)+") error { return nil }\n")
+					s.insert(len(s.text), fmt.Sprintf(noWebhookSource, setupWebhook, s.textOf(manager)))
 				}
 			}
 		}

@@ -22,10 +22,16 @@ import (
 // upjet's conversions, as they did.
 func (p *provider) addConversions(steps *pipeline) {
 	pkg := p.load(conversionsFolder)
-	if pkg.declares("Converter") || steps.runs("generate") && steps.mentions(`--out[ =]`) {
+	isGenerated := slices.ContainsFunc(pkg.files, (*source).isGenerated) && pkg.declares("Converter")
+	if isGenerated || steps.runs("generate") && steps.mentions(`--out[ =]`) {
 		return
 	}
-	files, err := generate.Render(&migration.Project{}, generate.Options{Out: conversionsFolder, HeaderFile: steps.header})
+	if len(pkg.files) > 0 && !steps.runs("generate") {
+		p.byHand(pkg.files[0].placeAt(0), "convgen generates the package "+conversionsFolder, "move this one elsewhere")
+		return
+	}
+	options := generate.Options{Out: conversionsFolder, HeaderFile: steps.header}
+	files, err := generate.Render(&migration.Project{}, options)
 	p.errs = append(p.errs, err)
 	for name, content := range files {
 		if content != nil && !strings.HasSuffix(name, "_test.go") {

@@ -62,12 +62,15 @@ func (s *source) nameFor(imported string, names ...string) string {
 	}
 	name := s.freeName(names...)
 	s.imports[name] = imported
-	spec := strconv.Quote(imported)
-	if name != path.Base(imported) {
-		spec = name + " " + spec
-	}
-	s.addImport(imported, spec)
+	s.addImport(imported, importSpec(name, imported))
 	return name
+}
+
+func importSpec(name, imported string) string {
+	if name == path.Base(imported) {
+		return strconv.Quote(imported)
+	}
+	return name + " " + strconv.Quote(imported)
 }
 
 // freeName returns the first name that hides nothing, or else the last with a number.

@@ -42,11 +42,14 @@ type Adoption struct {
 	Findings finding.List
 
 	module *module
+	// steps is nil if a finding says that there are none.
+	steps *pipeline
 }
 
 // provider is a checkout, with the edits so far.
 type provider struct {
 	module   *module
+	steps    *pipeline
 	packages map[string]*goPackage
 	sources  []*source
 	created  fileset.Set
@@ -72,7 +75,7 @@ func Plan(version string) (*Adoption, error) {
 		files = nil
 	}
 	p.warnOfIgnored(files)
-	return &Adoption{files, p.found, m}, nil
+	return &Adoption{files, p.found, m, p.steps}, nil
 }
 
 func (p *provider) edit(version string) {
@@ -80,6 +83,7 @@ func (p *provider) edit(version string) {
 	if steps == nil {
 		return
 	}
+	p.steps = steps
 	configs := p.findConfigs(steps.generator)
 	if configs == nil {
 		return

@@ -23,13 +23,12 @@ var %[2]s []byte
 // applyLock returns the name of the config package's variable that holds the lock.
 func (p *provider) applyLock(configs []*configFunction) string {
 	if !exists(lockFile) {
-		content := "format: 1\n"
 		if exists(path.Base(lockFile)) {
 			s := configs[0].file
 			p.byHand(s.place(s.syntax.Name), "Go cannot embed the convgen.lock of the provider's root here",
 				"move it to "+lockFile)
 		}
-		p.create(lockFile, content)
+		p.create(lockFile, "format: 1\n")
 	}
 	name := p.embedLock(configs[0].file)
 	for _, f := range configs {
@@ -58,14 +57,15 @@ func (p *provider) embedLock(beside *source) string {
 
 // licence returns the comment that a file starts with, if it is about that.
 func (s *source) licence() string {
-	if len(s.syntax.Comments) == 0 || s.syntax.Comments[0] == s.syntax.Doc || s.syntax.Comments[0].Pos() > s.syntax.Package {
+	comments := s.syntax.Comments
+	if len(comments) == 0 || comments[0] == s.syntax.Doc || comments[0].Pos() > s.syntax.Package {
 		return ""
 	}
-	text := s.textOf(s.syntax.Comments[0])
+	text := strings.Join(xslices.Map(comments[0].List, func(c *ast.Comment) string { return c.Text }), "\n")
 	if !strings.Contains(text, "SPDX-") && !strings.Contains(text, "Copyright") {
 		return ""
 	}
-	return strings.ReplaceAll(text, "\r", "") + "\n\n"
+	return text + "\n\n"
 }
 
 // applyLock edits the returns, since a provider may set versions up to the last moment.
@@ -86,7 +86,8 @@ func (f *configFunction) succeeds(statement *ast.ReturnStmt) bool {
 		return false
 	}
 	return !slices.ContainsFunc(all[*ast.IfStmt](f.Body), func(check *ast.IfStmt) bool {
-		return f.hasError && encloses(check.Body, statement) && strings.HasSuffix(f.file.textOf(check.Cond), "err != nil")
+		isFailure := strings.HasSuffix(f.file.textOf(check.Cond), "err != nil")
+		return f.hasError && isFailure && encloses(check.Body, statement)
 	})
 }
 

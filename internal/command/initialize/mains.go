@@ -52,11 +52,12 @@ func (p *provider) findMains(configs []*configFunction) (mains []*mainFunction) 
 		}
 	}
 	generated := slices.IndexFunc(candidates, (*source).isGenerated)
+	hasTemplate := slices.ContainsFunc(candidates, (*source).isTemplate)
 	switch {
 	case len(candidates) == 0:
 		p.byHand(finding.Place{File: "cmd/provider/main.go", Line: 1},
 			"no program sets up the controllers of "+controllersFolder, serveByHand)
-	case generated >= 0 && !slices.ContainsFunc(candidates, (*source).isTemplate) && !p.serves(candidates[generated].pkg):
+	case generated >= 0 && !hasTemplate && !p.serves(candidates[generated].pkg):
 		p.byHand(candidates[generated].placeAt(0), "the template of this file is in no file such as main.go.tmpl",
 			"embed it from one, or in it and here, "+serveByHand)
 	}

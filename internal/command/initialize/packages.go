@@ -155,7 +155,8 @@ func (g *goPackage) function(name string) (function, bool) {
 func (g *goPackage) declares(name string) bool {
 	for _, s := range g.files {
 		for _, declaration := range s.syntax.Decls {
-			if block, ok := declaration.(*ast.GenDecl); ok && slices.ContainsFunc(block.Specs, func(spec ast.Spec) bool {
+			block, ok := declaration.(*ast.GenDecl)
+			if ok && slices.ContainsFunc(block.Specs, func(spec ast.Spec) bool {
 				value, isValue := spec.(*ast.ValueSpec)
 				named, isType := spec.(*ast.TypeSpec)
 				return isValue && hasIdent(value.Names, name) || isType && named.Name.Name == name

@@ -50,8 +50,11 @@ var (
 func (p *provider) findPipeline() *pipeline {
 	place := finding.Place{File: p.module.source.path, Line: 1}
 	for _, name := range p.filesWith(directivePrefix) {
+		if path.Ext(name) != ".go" {
+			continue
+		}
 		s := p.open(name)
-		if s == nil || s.isTemplate() {
+		if s == nil {
 			continue
 		}
 		steps := &pipeline{file: s, directives: directivesOf(s)}

@@ -20,7 +20,7 @@ const (
 	resolverFolder = "internal/apis"
 )
 
-const resolverSource = `// Package apis lets the generated reference resolvers make objects of other API versions without importing them.
+const resolverSource = `// Package apis lets the reference resolvers make objects of packages that they do not import.
 package apis
 
 import (
@@ -80,6 +80,9 @@ func (p *provider) addResolver(steps *pipeline) resolver {
 				" -s -p ./" + folder + "/...")
 		}
 	}
+	if lines == "" {
+		return resolver{}
+	}
 	steps.addLast("Take the imports of API packages out of the resolvers. It logs a cycle, and goes on.", lines)
 	pkg := p.load(resolverFolder)
 	if pkg.declares("GetManagedResource") {
@@ -120,7 +123,7 @@ func (p *provider) needsResolver(scopes []string) (needs bool) {
 		}
 	}
 	if needs && foreign != nil {
-		p.warn(foreign[0], "upjet's resolver would not find this kind, which is outside the scope, so init leaves it out",
+		p.warn(foreign[0], "this kind is outside the scope, where upjet's resolver would miss it, so init adds none",
 			"add it as docs/init.md#by-hand shows if generate reports an import cycle")
 	}
 	return needs && foreign == nil
@@ -131,7 +134,8 @@ func (s *pipeline) widenResolver(scopes []string) {
 	for _, d := range s.directives {
 		for i, w := range d.words {
 			if i > 0 && d.words[i-1].text == "-p" && slices.Contains(scopes, s.fromRoot(w.text)) {
-				s.file.edits = append(s.file.edits, edit{d.start + w.start, d.start + w.end, path.Clean(w.text) + "/..."})
+				widened := edit{d.start + w.start, d.start + w.end, strings.TrimSuffix(w.text, "/") + "/..."}
+				s.file.edits = append(s.file.edits, widened)
 			}
 		}
 	}
