@@ -17,6 +17,9 @@ import (
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
+// ErrNothingToReplace says that the cluster has none of a release's CRDs.
+var ErrNothingToReplace = errors.New("it has no CRD that this release would replace")
+
 // Selection narrows what is read. Its zero value takes all.
 type Selection struct {
 	// Group takes an API group and its subgroups, or the CRD of that name.
@@ -68,7 +71,7 @@ func (s Selection) nothingFound() error {
 	const remedy = "check --kubeconfig and --context"
 	switch {
 	case s.Release != nil:
-		return errors.New("it has no CRD that this release would replace; " + remedy)
+		return fmt.Errorf("%w; %s", ErrNothingToReplace, remedy)
 	case s.Group != "":
 		return errors.New("it has no CRD in that group; check its spelling, and " + remedy)
 	}

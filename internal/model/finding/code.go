@@ -65,6 +65,12 @@ var (
 	ValueDiscarded       = Code{"value-discarded"}
 	ValuePruned          = Code{"value-pruned"}
 
+	ReleaseSkipped = Code{"release-skipped"}
+	ForeignPackage = Code{"foreign-package"}
+	InstallPending = Code{"install-pending"}
+	OldManifest    = Code{"old-manifest"}
+	NotPaused      = Code{"not-paused"}
+
 	Outdated              = Code{"outdated"}
 	StatusDropped         = Code{"status-dropped"}
 	FieldTakesEffect      = Code{"field-takes-effect"}

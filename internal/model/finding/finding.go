@@ -25,6 +25,8 @@ type fields struct {
 	Place
 	Problem string `json:"problem"`
 	Remedy  string `json:"remedy,omitempty"`
+	// Holds is the Kind.group whose version cannot go because of it, if the place is in another kind.
+	Holds string `json:"-"`
 }
 
 // Place is where a finding is. Any part may be unknown.

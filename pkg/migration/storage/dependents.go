@@ -78,7 +78,12 @@ func (c *cluster) findDependents(ctx context.Context, targets []target) (needed 
 func (s *search) depends(t target, f finding.Finding) {
 	s.needed[t.kind] = true
 	s.reported++
-	s.find(f)
+	s.find(t.heldBy(f))
+}
+
+func (t target) heldBy(f finding.Finding) finding.Finding {
+	f.Holds = kindName(t.installed)
+	return f
 }
 
 // eachOf visits the objects of a CRD, if the cluster has it.

@@ -4,16 +4,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/convgen/convgen/internal/crossplane/observed"
+	"github.com/convgen/convgen/internal/file/durable"
 	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/route"
@@ -165,25 +164,8 @@ func (l *losses) write(dir string) (path string, err error) {
 	if err != nil {
 		return "", err
 	}
-	file, err := os.CreateTemp(dir, "convgen-discarded-"+time.Now().UTC().Format("20060102T150405Z")+"-*.json")
-	if err != nil {
-		return "", err
-	}
-	_, err = file.Write(append(text, '\n'))
-	if err := errors.Join(err, file.Sync(), file.Close(), syncFolder(dir)); err != nil {
-		return "", errors.Join(err, os.Remove(file.Name()))
-	}
-	return file.Name(), nil
-}
-
-// syncFolder makes a new file's name outlast a crash. Windows has no such call.
-func syncFolder(dir string) error {
-	if runtime.GOOS == "windows" {
-		return nil
-	}
-	folder, err := os.Open(dir)
-	if err != nil {
+	return durable.Create(dir, "convgen-discarded", ".json", func(w io.Writer) error {
+		_, err := w.Write(append(text, '\n'))
 		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
+	})
 }

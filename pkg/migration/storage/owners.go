@@ -76,9 +76,9 @@ func (c *cluster) checkOwnerReferences(ctx context.Context, targets []target) er
 			for i, owner := range o.OwnerReferences {
 				if t := targetOf(targets, owner.APIVersion, owner.Kind); t.kind != nil {
 					path := fmt.Sprintf("metadata.ownerReferences[%d]", i)
-					c.find(finding.RetiredOwner.Atf(at(resource.GroupResource().String(), nameOf(&o), path),
+					c.find(t.heldBy(finding.RetiredOwner.Atf(at(resource.GroupResource().String(), nameOf(&o), path),
 						"names %s %s as %s, where the garbage collector will not find it; %s",
-						owner.Kind, owner.Name, owner.APIVersion, runRetire(t.version)))
+						owner.Kind, owner.Name, owner.APIVersion, runRetire(t.version))))
 				}
 			}
 		}

@@ -1,0 +1,105 @@
+package upgrade
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/xslices"
+)
+
+// Shell has the flags that the user gave, so that a command that is pasted works on the same cluster in the same way.
+type Shell struct {
+	// Cluster are --kubeconfig and --context, which kubectl takes too.
+	Cluster []string
+	// Config is --config. Storage are the further flags that storage migrate shares, and Own the rest but for --apply.
+	Config, Storage, Own []string
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// line joins words for a POSIX shell.
+func line(words ...[]string) string {
+	return strings.Join(xslices.Map(slices.Concat(words...), func(word string) string {
+		if plainWord.MatchString(word) {
+			return word
+		}
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}), " ")
+}
+
+func (sh Shell) upgrade(words ...string) string {
+	return line([]string{"convgen", "upgrade"}, words, sh.Cluster, sh.Config, sh.Storage, sh.Own)
+}
+
+func (sh Shell) retire(k *kind, version string) string {
+	return line([]string{"convgen", "storage", "migrate", k.crdName(), "--retire", version},
+		sh.Cluster, sh.Config, sh.Storage)
+}
+
+func (sh Shell) kubectl(words ...string) string { return line([]string{"kubectl"}, words, sh.Cluster) }
+
+// Next is what to do now.
+type Next struct {
+	// Step says it in words, and Command is "" if convgen knows none.
+	Step    string `json:"step"`
+	Command string `json:"command,omitempty"`
+}
+
+// next puts what needs a person before --apply, so that one run of that can do the rest.
+func (s *standing) next(blockers finding.List) *Next {
+	again := s.Shell.upgrade(s.Package)
+	switch {
+	case len(s.stops) > 0:
+		return &Next{"upgrade to " + s.stops[0].Reference, s.Shell.upgrade(s.stops[0].Reference)}
+	case has(blockers, finding.InstallPending):
+		return &Next{"wait for Crossplane", s.Shell.kubectl("wait", s.providerName(),
+			"--for=condition=Healthy", "--timeout=10m") + " && " + again}
+	case !s.isChecked:
+		return &Next{Step: blockers[0].Remedy}
+	case s.some(hasOldManifests) && !s.isRollback:
+		return &Next{"in the folder of your manifests, move them to the new version; then apply them, and run again",
+			s.migrateManifests()}
+	case s.some(hasOldManifests):
+		return &Next{"revert the commit that moved your manifests, apply them, and run again", again}
+	case has(blockers, finding.NotPaused):
+		return &Next{"note which objects are paused, pause the others, and run again", again}
+	case len(blockers) > 0:
+		return &Next{"mend what is listed, and run again", again}
+	case len(s.retirable()) > 0:
+		return &Next{"back up the objects, and retire the version", s.Shell.upgrade(s.Package, "--apply")}
+	case s.isInstalled:
+		return nil
+	case s.provider != nil && s.IsReference:
+		patch := `{"spec":{"package":` + strconv.Quote(s.Package) + `}}`
+		return &Next{"install the package, and run again",
+			s.Shell.kubectl("patch", s.providerName(), "--type", "merge", "--patch", patch)}
+	default:
+		return &Next{Step: "install the release that has these CRDs, and run again"}
+	}
+}
+
+func (s *standing) providerName() string { return "provider." + packageGroup + "/" + s.provider.own.Name }
+
+// hasOldManifests is true if convgen migrate can help with what blocks a kind.
+func hasOldManifests(k *kind) bool {
+	return k.target() != "" && slices.ContainsFunc(k.blockers, func(f finding.Finding) bool {
+		return f.Code == finding.OldManifest || f.Code == finding.RetiredInHelmRelease ||
+			f.Code == finding.RetiredInComposition && f.Kind == "Composition.apiextensions.crossplane.io"
+	})
+}
+
+// migrateManifests takes the CRDs from the cluster, which has both versions. It names
+// their groups, so that the manifests of other providers and of Crossplane stay as they are.
+func (s *standing) migrateManifests() string {
+	groups := xslices.SortedSet(xslices.Map(xslices.Filter(s.kinds, hasOldManifests),
+		func(k *kind) string { return k.resource.Group }))
+	live := xslices.Filter(s.kinds, func(k *kind) bool {
+		return slices.Contains(groups, k.resource.Group) && len(k.now.all) > 1 && (k.objects > 0 || hasOldManifests(k))
+	})
+	crds := xslices.FlatMap(groups, func(group string) []string { return []string{"--crds", "@cluster/" + group} })
+	return s.Shell.kubectl("get", strings.Join(xslices.Map(live, (*kind).crdName), ","), "-A", "-o", "yaml") + " | " +
+		line([]string{"convgen", "migrate"}, crds, s.Shell.Cluster, s.Shell.Config, []string{"--objects", "-", "--write", "."})
+}
