@@ -14,8 +14,8 @@ import (
 	"github.com/convgen/convgen/internal/testkit"
 )
 
-// TestUpgradingGuide runs the guide's commands as they are written, and does between them what it says.
-func TestUpgradingGuide(t *testing.T) {
+// TestStorageGuide runs the guide's commands as they are written, and does between them what it says.
+func TestStorageGuide(t *testing.T) {
 	t.Parallel()
 	s, dir := newSite(t, widget), t.TempDir()
 	binary, err := convgenBinary()
@@ -51,7 +51,7 @@ func TestUpgradingGuide(t *testing.T) {
 	_, err = s.at(v1beta1).Patch(t.Context(), applyFromGit().GetName(), types.MergePatchType, observed, metav1.PatchOptions{FieldManager: "provider"}, "status")
 	must(t, err)
 
-	shown = testkit.Shown(t, "docs/upgrading.md", "The order")
+	shown = testkit.Shown(t, "docs/storage.md", "The order")
 	next(0)
 	s.install(t, v1beta1, bothVersions...)
 	next(0)
@@ -73,9 +73,8 @@ func TestUpgradingGuide(t *testing.T) {
 	s.install(t, v1beta1, bothVersions...)
 	save("manifests/widget.yaml", s.fleetManifest(v1beta1, 0))
 	want = applyFromGit()
-	shown = testkit.Shown(t, "docs/upgrading.md", "Rollback")
-	next(0)
-	next(0)
+	s.storage(t, 0, "migrate", "--group", s.crd.Spec.Group, "--retire", v1beta2)
+	s.storage(t, 0, "check", "--group", s.crd.Spec.Group, "--retire", v1beta2)
 	s.install(t, v1beta1, v1beta1)
 	expectSame(t, "the spec after the rollback", want.Object["spec"], applyFromGit().Object["spec"])
 }

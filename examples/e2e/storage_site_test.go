@@ -158,9 +158,14 @@ const (
 // storage runs convgen storage, and returns all that it printed.
 func (s *site) storage(t *testing.T, wantExit int, args ...string) string {
 	t.Helper()
+	return s.convgen(t, wantExit, append([]string{"storage"}, args...)...)
+}
+
+func (s *site) convgen(t *testing.T, wantExit int, args ...string) string {
+	t.Helper()
 	binary, err := convgenBinary()
 	must(t, err)
-	command := exec.CommandContext(t.Context(), binary, slices.Concat([]string{"storage"}, args, []string{"--kubeconfig", s.kubeconfig, "--qps", "5000"})...)
+	command := exec.CommandContext(t.Context(), binary, slices.Concat(args, []string{"--kubeconfig", s.kubeconfig, "--qps", "5000"})...)
 	var output bytes.Buffer
 	command.Stdout, command.Stderr = &output, &output
 	must(t, command.Start())
@@ -172,7 +177,7 @@ func (s *site) storage(t *testing.T, wantExit int, args ...string) string {
 		must(t, err)
 	}
 	if exit := command.ProcessState.ExitCode(); exit != wantExit && (wantExit != unfinished || exit < 1) {
-		t.Fatalf("convgen storage %s: exit %d, want %d\n%.4000s", strings.Join(args, " "), exit, wantExit, &output)
+		t.Fatalf("convgen %s: exit %d, want %d\n%.4000s", strings.Join(args, " "), exit, wantExit, &output)
 	}
 	return output.String()
 }

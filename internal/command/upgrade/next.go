@@ -81,7 +81,9 @@ func (s *standing) next(blockers finding.List) *Next {
 	}
 }
 
-func (s *standing) providerName() string { return "provider." + packageGroup + "/" + s.provider.own.Name }
+func (s *standing) providerName() string {
+	return "provider." + packageGroup + "/" + s.provider.own.Name
+}
 
 // hasOldManifests is true if convgen migrate can help with what blocks a kind.
 func hasOldManifests(k *kind) bool {

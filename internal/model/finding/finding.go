@@ -43,7 +43,7 @@ type Place struct {
 
 // At returns a finding whose severity is Error.
 func (c Code) At(place Place, problem, remedy string) Finding {
-	return Finding{fields{c, Error, place, problem, remedy}}
+	return Finding{fields{Code: c, Severity: Error, Place: place, Problem: problem, Remedy: remedy}}
 }
 
 // Atf is At for a message in which the remedy, if any, follows the last semicolon.
