@@ -164,7 +164,7 @@ func TestUpgradeStopsAtWhatNeedsAPerson(t *testing.T) {
 	u.look(t, unfinished, release, "--apply")
 
 	// Someone goes on writing through the old version.
-	u.atWrite(3, func(forward func()) {
+	u.atWrite(1, func(forward func()) {
 		forward()
 		u.create(t, u.manifest(v1beta1, "three", "{forProvider: {region: eu}}"))
 	})
