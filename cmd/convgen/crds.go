@@ -105,7 +105,8 @@ func (f *projectFlags) stdinPath() (string, error) {
 	readers := slices.Concat(f.cmd.Flags().Args(), f.valuesOf("objects"), f.valuesOf("base"), f.given)
 	isOther := func(value string) bool { return value != "-" && value != "/dev/stdin" }
 	if len(slices.DeleteFunc(readers, isOther)) > 1 {
-		return "", errors.New("- is given twice, and standard input can be read only once; put one of the two in a file")
+		return "", errors.New("- is given twice, and standard input can be read only once; " +
+			"put one of the two in a file")
 	}
 	content, err := document.ReadAll("stdin", f.cmd.InOrStdin())
 	if err != nil {

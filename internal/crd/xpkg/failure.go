@@ -57,7 +57,8 @@ func (r *registry) explain(ctx context.Context, err error) error {
 	case isDamage(err):
 		return errDamaged
 	case errors.Is(err, http.ErrSchemeMismatch):
-		return fmt.Errorf("%s answers without TLS, which only a loopback or private address may; check the port", r.host)
+		return fmt.Errorf("%s answers without TLS, which only a loopback or private address may; check the port",
+			r.host)
 	}
 	return fmt.Errorf("%s does not answer as a registry should (%s); check the host, or try again later",
 		r.host, r.withoutSecrets(err))
