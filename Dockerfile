@@ -10,6 +10,8 @@ COPY templates templates
 RUN CGO_ENABLED=0 GOTOOLCHAIN=auto GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -ldflags=-s -o /convgen ./cmd/convgen
 
 FROM scratch
+# A package's registry has a public certificate.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /convgen /convgen
 USER 65532:65532
 EXPOSE 9443 8080 8081

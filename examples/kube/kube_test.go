@@ -25,6 +25,8 @@ func TestStorage(t *testing.T) {
 		run  func(*testing.T, *site)
 	}{
 		{"missing rights", testRights}, // first, while the cluster has no other CRD
+		{"the Job", testJob},           // while it has few, since each is a right to take away
+		{"the storage commands as the Job", testStorageAsJob},
 		{"a release that prunes", testPruned},
 		{"a release that rejects", testRejected},
 		{"a release with other defaults", testDefaults},
@@ -45,6 +47,9 @@ func TestStorage(t *testing.T) {
 		{"a dependent whose webhook drops a value", testDependentLoses},
 		{"running again", testAgain},
 		{"certificates", testCertificates},
+		{"beside upjet's migrator", testUpjetsMigrator},
+		{"after upjet's migrator alone", testAfterUpjetAlone},
+		{"upjet's migrator without the webhook", testUpjetInAnOutage},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, c.newSite(t)) })
 	}

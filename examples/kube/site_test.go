@@ -46,7 +46,7 @@ func (c *cluster) newSite(t *testing.T) *site {
 	c.sites++
 	s := &site{cluster: c, group: fmt.Sprintf("site%d.convgen.dev", c.sites), dir: t.TempDir(), user: c.kubeconfig}
 	s.hook = serve(t, s)
-	t.Cleanup(func() { s.uninstall(t) })
+	t.Cleanup(func() { s.uninstall(t, "disks."+s.group) })
 	return s
 }
 
@@ -63,8 +63,8 @@ func serve(t *testing.T, handler http.Handler, edits ...func(*x509.Certificate))
 }
 
 // uninstall leaves no kind that later searches cannot list. Without its finalizer, a CRD goes at once.
-func (s *site) uninstall(t *testing.T) {
-	ctx, name := context.WithoutCancel(t.Context()), "disks."+s.group
+func (s *site) uninstall(t *testing.T, name string) {
+	ctx := context.WithoutCancel(t.Context())
 	crds := s.client.Resource(apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions"))
 	testkit.Must(t, crds.Delete(ctx, name, metav1.DeleteOptions{}))
 	patch := []byte(`{"metadata":{"finalizers":null}}`)
