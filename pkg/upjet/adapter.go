@@ -89,7 +89,7 @@ func adapt(scheme *runtime.Scheme, provider Provider) (*adapter, error) {
 		return nil, errors.New("upjet.Provider has no Converter; pass the generated package's Converter()")
 	}
 	locked, err := lock.Parse(lock.DefaultFile, provider.Lock)
-	if err := errors.Join(err, provider.Converter.CheckHooks(provider.Options...)); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	options := append(slices.Clip(provider.Options), conversion.ForAPIServer())
@@ -115,6 +115,9 @@ func adapt(scheme *runtime.Scheme, provider Provider) (*adapter, error) {
 					"run convgen generate", kind)
 			}
 		}
+	}
+	if err := a.checkHooks(); err != nil {
+		return nil, err
 	}
 	// upjet picks the config by an object's namespace, which a pruned object lacks. So both get the adapter.
 	for _, c := range configs {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/convgen/convgen/internal/crd"
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/shape"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/conversion/typed"
@@ -123,6 +124,12 @@ func (s *Suite) prepare(t testing.TB) []*crd.CRD {
 	const defaultRuns = 100
 	s.Runs = int(fromEnvironment(t, "CONVGEN_RUNS", uint64(cmp.Or(s.Runs, defaultRuns))))
 	s.Seed = fromEnvironment(t, "CONVGEN_SEED", s.Seed)
+	// The adapter leaves such a hop to upjet, so there is no function, and the laws bind only its other steps.
+	var idle []conversion.Hook
+	for _, kind := range s.Converter.Kinds() {
+		idle = append(idle, conversion.NewHook[struct{}, struct{}](kind, step.UpjetHook, nil, nil))
+	}
+	s.Options = append(slices.Clip(s.Options), conversion.WithHooks(idle...))
 	if err := s.Converter.CheckHooks(s.Options...); err != nil {
 		t.Fatalf("%v\nIn generated tests, set OptionsForTests from the init function of a test file of your own.", err)
 	}
