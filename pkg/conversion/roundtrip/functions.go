@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/tree/gojson"
+	"github.com/convgen/convgen/internal/tree/shrink"
 	"github.com/convgen/convgen/pkg/conversion/typed"
 )
 
@@ -28,7 +29,7 @@ func (c *Checker) randomTyped(functions []typed.Function, seed uint64, run int) 
 		}
 		result, violation := c.tryTyped(functions[at], t)
 		if violation != nil {
-			minimize(t.object, func() bool {
+			shrink.Object(t.object, func() bool {
 				_, smaller := c.tryTyped(functions[at], t)
 				violation = cmp.Or(smaller, violation)
 				return smaller != nil
