@@ -52,11 +52,16 @@ func (f *initFlags) run(cmd *cobra.Command, _ []string) error {
 	fmt.Fprint(cmd.OutOrStdout(), adoption.Diff())
 	files, commands := plural.Count(len(adoption.Files), "file"), strings.Join(adoption.Commands(), " && ")
 	switch {
+	case commands == "" && f.write && !f.noBuild && adoption.HasConverters():
+		return f.restate(cmd, adoption)
 	case commands == "":
 		fmt.Fprintln(log, "The provider uses convgen already.")
 		return nil
 	case !f.write:
 		fmt.Fprintf(log, "%s to change. With --write, init does that and runs: %s\n", files, commands)
+		if adoption.HasConverters() {
+			fmt.Fprintln(log, "It then turns upjet's converters into rules where it can.")
+		}
 		return nil
 	}
 	if _, err := adoption.Files.Write(); err != nil {
@@ -65,6 +70,9 @@ func (f *initFlags) run(cmd *cobra.Command, _ []string) error {
 	fmt.Fprintf(log, "%s changed.\n", files)
 	if f.noBuild {
 		fmt.Fprintln(log, "Before convgen bump, run:", commands)
+		if adoption.HasConverters() {
+			fmt.Fprintln(log, "Then run convgen init --write, to turn upjet's converters into rules.")
+		}
 		return nil
 	}
 	ctx, stop := untilStopped(cmd)
@@ -72,6 +80,18 @@ func (f *initFlags) run(cmd *cobra.Command, _ []string) error {
 	if err := adoption.Build(ctx, log); err != nil {
 		return err
 	}
+	if err := f.restate(cmd, adoption); err != nil {
+		return err
+	}
 	fmt.Fprintln(log, "Next, run:", adoption.Next())
 	return nil
+}
+
+func (f *initFlags) restate(cmd *cobra.Command, adoption *initialize.Adoption) error {
+	ctx, stop := untilStopped(cmd)
+	defer stop()
+	found, err := adoption.RestateConverters(ctx, cmd.ErrOrStderr())
+	f.report(found...)
+	finding.WriteText(cmd.OutOrStdout(), finding.Error, found)
+	return err
 }

@@ -50,4 +50,6 @@ func (a *Adoption) hintFor(failed string) string {
 }
 
 // Next returns the commands that bump the provider.
-func (a *Adoption) Next() string { return "go tool convgen bump" + a.steps.crdsFlag() + " && make generate" }
+func (a *Adoption) Next() string {
+	return "go tool convgen bump" + a.steps.crdsFlag() + " && make generate"
+}

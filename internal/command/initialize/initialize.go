@@ -43,7 +43,8 @@ type Adoption struct {
 
 	module *module
 	// steps is nil if a finding says that there are none.
-	steps *pipeline
+	steps      *pipeline
+	converters *converters
 }
 
 // provider is a checkout, with the edits so far.
@@ -55,6 +56,8 @@ type provider struct {
 	created  fileset.Set
 	found    finding.List
 	errs     []error
+	// converters is nil if the provider has none.
+	converters *converters
 }
 
 // Plan reads the provider, and writes nothing. version is that of convgen to require.
@@ -75,7 +78,7 @@ func Plan(version string) (*Adoption, error) {
 		files = nil
 	}
 	p.warnOfIgnored(files)
-	return &Adoption{files, p.found, m, p.steps}, nil
+	return &Adoption{files, p.found, m, p.steps, p.converters}, nil
 }
 
 func (p *provider) edit(version string) {
@@ -107,6 +110,7 @@ func (p *provider) edit(version string) {
 	steps.addConvgen()
 	p.addConversions(steps)
 	p.completeControllers()
+	p.findConverters(steps)
 	p.requireConvgen(version, resolver.isNewTool)
 }
 
