@@ -1,7 +1,9 @@
 package openstack
 
 import (
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -111,6 +113,15 @@ func (p project) removeFirstVersion(t *testing.T) {
 }
 
 func (p project) removeSecondVersionOfNetwork(t *testing.T) {
+	output, err := testkit.Go(p.Dir, "tool", "convgen", "bump", "--phase", "removed")
+	if err == nil {
+		t.Fatal("bump removes a version that the example's tests use")
+	}
+	testkit.Contains(t, output, "v1beta2.NetworkV2 goes")
+	for _, use := range regexp.MustCompile(`(?m)^(\w+_test\.go):\d+: `).FindAllStringSubmatch(output, -1) {
+		testkit.Must(t, os.RemoveAll(filepath.Join(p.Dir, use[1])))
+	}
+
 	p.convgen(t, "bump", "--phase", "removed")
 	p.Regenerate(t)
 	p.wantVersions(t, network, "v1beta3(stored)")
