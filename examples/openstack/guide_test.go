@@ -28,8 +28,13 @@ func (p project) followGuide(t *testing.T) {
 		}
 	}
 
-	p.runShown(t, guide, "3. Decide")
-	for _, args := range testkit.Shown(t, guide, "4. Keep it that way") {
+	// This example has no main for init to edit, so it has the edits by hand. make e2e runs init.
+	for _, args := range testkit.Shown(t, guide, "In three commands") {
+		if args[0] != "init" {
+			p.convgen(t, args[0], args[1:]...)
+		}
+	}
+	for _, args := range testkit.Shown(t, "docs/init.md", "By hand") {
 		testkit.Contains(t, bumped["generate.go"], "//go:generate go tool convgen "+strings.Join(args, " ")+"\n")
 	}
 	p.Regenerate(t)
