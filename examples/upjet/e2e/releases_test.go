@@ -58,13 +58,10 @@ func buildReleases(t *testing.T) builds {
 		testkit.MustGo(t, provider.Dir, "build", "-ldflags=-s", "-o", b.binary(r), "./cmd/provider")
 		testkit.Must(t, os.CopyFS(b.crds(r), os.DirFS(filepath.Join(provider.Dir, "package", "crds"))))
 	}
-	provider.UndoBump(t)
+	removeConvgen(t, provider)
 	build(before)
 
-	for _, args := range testkit.Shown(t, "docs/bumping.md", "3. Decide") {
-		testkit.MustGo(t, provider.Dir, append([]string{"tool", "convgen"}, args...)...)
-	}
-	provider.Regenerate(t)
+	followBumpingGuide(t, provider)
 	build(served)
 
 	build(hooked)
@@ -73,14 +70,11 @@ func buildReleases(t *testing.T) builds {
 	removeMoves(t, provider)
 	build(dropsMove)
 
-	provider.Replace(t, "config/convgen.lock", "phase: served", "phase: stored")
-	provider.Regenerate(t)
-	build(stored)
-
-	provider.RemoveVersions(t, "v1beta1")
-	provider.Replace(t, "config/convgen.lock", "phase: stored", "phase: removed")
-	provider.Regenerate(t)
-	build(removed)
+	for _, phase := range []release{stored, removed} {
+		testkit.MustGo(t, provider.Dir, "tool", "convgen", "bump", "--phase", string(phase))
+		provider.Regenerate(t)
+		build(phase)
+	}
 	return b
 }
 

@@ -6,7 +6,6 @@ import (
 	"log"
 
 	"github.com/convgen/convgen/examples/upjet/config"
-	loopback "github.com/convgen/convgen/examples/upjet/terraform"
 	"github.com/convgen/convgen/pkg/immutable/terraform"
 )
 
@@ -21,8 +20,7 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	source := terraform.Provider{SDK: loopback.SDK(), Framework: loopback.Framework("")}
-	found, err := terraform.Read(ctx, source, cluster, namespaced)
+	found, err := terraform.Find(ctx, cluster, namespaced)
 	if err != nil {
 		return err
 	}

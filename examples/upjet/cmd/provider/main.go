@@ -7,6 +7,7 @@ import (
 	"flag"
 	"log"
 	"net"
+	"os"
 	"strconv"
 	"time"
 
@@ -16,7 +17,6 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/ratelimiter"
 	ujconfig "github.com/crossplane/upjet/v2/pkg/config"
 	ujcontroller "github.com/crossplane/upjet/v2/pkg/controller"
-	ujconversion "github.com/crossplane/upjet/v2/pkg/controller/conversion"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
@@ -29,7 +29,6 @@ import (
 	namespacedcontroller "github.com/convgen/convgen/examples/upjet/internal/controller/namespaced"
 	"github.com/convgen/convgen/examples/upjet/internal/conversions"
 	"github.com/convgen/convgen/examples/upjet/internal/features"
-	"github.com/convgen/convgen/pkg/conversion/webhook"
 	"github.com/convgen/convgen/pkg/upjet"
 )
 
@@ -59,16 +58,13 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = upjet.Register(mgr, upjet.Provider{
+	err = upjet.Serve(mgr, upjet.Provider{
 		Converter: conversions.Converter(), Lock: config.Lock, Cluster: cluster, Namespaced: namespaced,
-	})
+	}, clustercontroller.SetupWebhookWithManager, namespacedcontroller.SetupWebhookWithManager)
 	if err != nil {
 		return err
 	}
 	err = errors.Join(
-		ujconversion.RegisterConversions(cluster, namespaced, mgr.GetScheme()),
-		clustercontroller.SetupWebhookWithManager(mgr),
-		namespacedcontroller.SetupWebhookWithManager(mgr),
 		clustercontroller.Setup(mgr, options(cluster)),
 		namespacedcontroller.Setup(mgr, options(namespaced)),
 	)
@@ -103,8 +99,8 @@ func newWebhookServer() (crwebhook.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	certs, err := webhook.FindCertsDir("")
-	return crwebhook.NewServer(crwebhook.Options{Host: host, Port: number, CertDir: certs}), err
+	certs := os.Getenv("TLS_SERVER_CERTS_DIR")
+	return crwebhook.NewServer(crwebhook.Options{Host: host, Port: number, CertDir: certs}), nil
 }
 
 func options(provider *ujconfig.Provider) ujcontroller.Options {
