@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -105,6 +106,7 @@ func flow(value *jsontree.Node) string {
 		if word, _ := yaml.Marshal(value.Text()); plainWord.Match(bytes.TrimSpace(word)) { // a string cannot fail
 			return value.Text()
 		}
+		return strconv.Quote(value.Text()) // JSON may have \u0026 for an expression's &
 	}
 	return string(value.Append(nil))
 }

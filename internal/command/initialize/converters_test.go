@@ -183,6 +183,8 @@ func TestRulesJoinAConfigAsItWasSaved(t *testing.T) {
 			t.Errorf("%q gains %s", text, got)
 		}
 	}
+	const expression = `{"kind":"A.b","from":"v1","to":"v2","rules":[{"cel":{"path":"a","up":"self \u003e 0"}}]}`
+	testkit.Contains(t, inBlock([]json.RawMessage{[]byte(expression)}, "", "\n"), `- cel: {path: a, up: "self > 0"}`)
 	file := t.TempDir() + "/" + config.DefaultFile
 	testkit.Must(t, addRules(file, []verdict.Verdict{{}}))
 	if _, err := os.Stat(file); err == nil {

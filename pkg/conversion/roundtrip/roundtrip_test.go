@@ -132,3 +132,12 @@ func TestEachKindOfFaultIsFoundAndShrunk(t *testing.T) {
 		})
 	}
 }
+
+// Generated tests have no function for it, and must not ask for one.
+func TestTheHookForUpjetsConvertersNeedsNoFunction(t *testing.T) {
+	dir := t.TempDir()
+	crds := []string{testkit.Write(t, dir, "crd.json", testkit.CRD(t, "Thing", "{for: {a: str}}", "{for: {b: str}}"))}
+	const rules = "kinds: [{kind: '*', from: v1beta1, to: v1beta2, rules: [hook: upjetConverters]}]"
+	project := load(t, migration.Sources{CRDs: crds, Config: testkit.Write(t, dir, "convgen.yaml", rules)})
+	roundtrip.Suite{CRDs: crds, Converter: project.Converter(), Runs: 20}.Test(t)
+}
