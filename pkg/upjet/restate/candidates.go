@@ -62,7 +62,8 @@ func casts(l leaf, to shape.Type) (rules choice) {
 		if l.Type == shape.String && to == shape.Bool {
 			rules = append(rules, fmt.Sprintf("map: {path: %q, values: %s}", path, booleans))
 		}
-		rules = append(rules, fmt.Sprintf("cel: {path: %q, up: %s(self), down: %s(self)}", path, inCEL[to], inCEL[l.Type]))
+		up, down := inCEL[to], inCEL[l.Type]
+		rules = append(rules, fmt.Sprintf("cel: {path: %q, up: %s(self), down: %s(self)}", path, up, down))
 	}
 	return rules
 }

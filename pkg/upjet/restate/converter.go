@@ -44,7 +44,8 @@ var constructors = map[string]string{
 func identify(conversion ujconversion.Conversion) *converter {
 	c := &converter{Conversion: conversion, ran: map[[2]string]bool{}}
 	value := reflect.Indirect(reflect.ValueOf(conversion))
-	if value.Kind() != reflect.Struct || value.Type().PkgPath() != reflect.TypeFor[ujconversion.Conversion]().PkgPath() {
+	upjets := reflect.TypeFor[ujconversion.Conversion]().PkgPath()
+	if value.Kind() != reflect.Struct || value.Type().PkgPath() != upjets {
 		for _, name := range []string{"ConvertManaged", "ConvertPaved"} {
 			if method, ok := reflect.TypeOf(conversion).MethodByName(name); ok {
 				c.Place = cmp.Or(c.Place, placeOf(method.Func))

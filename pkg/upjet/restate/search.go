@@ -44,7 +44,8 @@ func (s *search) entries(rules ruleSet) (entries []config.Entry) {
 	for hop, added := range rules {
 		if len(added) > 0 {
 			from, to := s.versions[hop].Version, s.versions[hop+1].Version
-			entries = append(entries, config.Entry{Kind: config.Pattern{Text: s.name}, From: from, To: to, Rules: added})
+			name := config.Pattern{Text: s.name}
+			entries = append(entries, config.Entry{Kind: name, From: from, To: to, Rules: added})
 		}
 	}
 	return entries
