@@ -15,7 +15,7 @@ import (
 func summarize(log io.Writer, file string, verdicts []verdict.Verdict) {
 	proven := xslices.Filter(verdicts, func(v verdict.Verdict) bool { return v.Kept == nil })
 	if len(proven) > 0 {
-		fmt.Fprintf(log, "convgen converts as upjet's converters do in %d of %s. After make generate, you can delete "+
+		fmt.Fprintf(log, "In %d of %s, convgen converts as upjet's converters do. After make generate, you can delete "+
 			"those of:\n", len(proven), plural.Count(len(verdicts), "kind"))
 	}
 	for _, v := range proven {

@@ -122,7 +122,7 @@ func TestConvertersBecomeRulesOrFindings(t *testing.T) {
 		t.Fatal(err, &log)
 	}
 	finding.WriteText(&log, finding.Warning, found)
-	testkit.Contains(t, log.String(), "in 1 of 2 kinds", "  Plain.demo.convgen.dev v1beta1, v1beta2 (3 converters, ",
+	testkit.Contains(t, log.String(), "In 1 of 2 kinds", "  Plain.demo.convgen.dev v1beta1, v1beta2 (3 converters, ",
 		"cmd/immutable/main.go:15: Picky.demo.convgen.dev custom converter: it does more than copy fields",
 		"(cmd/immutable/main.go:16)", "cmd/immutable/main.go:28: Picky.demo.convgen.dev NewFieldRenameConversion: it stays",
 		"Picky.yaml:1: Picky.demo.convgen.dev NewIdentityConversionExpandPaths: it stays")
