@@ -5,6 +5,7 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY cmd cmd
 COPY internal internal
+COPY packaging/provider packaging/provider
 COPY pkg pkg
 COPY templates templates
 RUN CGO_ENABLED=0 GOTOOLCHAIN=auto GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -ldflags=-s -o /convgen ./cmd/convgen
