@@ -26,7 +26,8 @@ func releaseOfDB(t *testing.T, oldest, newest int, stamped bool) string {
 	definition.Spec.Versions = definition.Spec.Versions[oldest-1 : newest]
 	definition.Spec.Versions[0].Storage = true
 	if stamped {
-		definition.Annotations = map[string]string{config.StampKey: "kinds:\n" + renameRules[oldest-1]}
+		rules := strings.Join(renameRules[oldest-1:newest-1], "")
+		definition.Annotations = map[string]string{config.StampKey: "kinds:\n" + rules}
 	}
 	return testkit.JSON(t, definition)
 }
@@ -38,10 +39,14 @@ func TestMigrateAcrossReleases(t *testing.T) {
 	testkit.Write(t, "1", "tape.json", testkit.CRD(t, "Tape", "for: {}"))
 	testkit.Write(t, "1", "queue.json", otherGroup)
 	testkit.Write(t, "3", "db.json", releaseOfDB(t, 3, 3, false))
-	testkit.Write(t, "sibling", "cache.json", testkit.CRD(t, "Cache", "for: {}"))
+	testkit.Write(t, "sibling", "user.json", testkit.CRD(t, "User", "for: {}"))
 	testkit.Write(t, "bare", "1.json", releaseOfDB(t, 1, 2, false))
 	testkit.Write(t, "bare", "2.json", releaseOfDB(t, 2, 3, false))
 	testkit.Write(t, ".", "rules.yaml", "kinds:\n"+strings.Join(renameRules, ""))
+	testkit.Write(t, "3", "cache.json", testkit.CRD(t, "Cache", "for: {}"))
+	testkit.Write(t, "whole", "db.json", releaseOfDB(t, 1, 3, true))
+	testkit.Write(t, "whole", "cache.json", testkit.CRD(t, "Cache", "for: {gone: str}"))
+	testkit.Write(t, ".", "later.yaml", "kinds:\n"+renameRules[1])
 	second := registry.Start(t).Push(t, "acme/sql:v2.0.0", releaseOfDB(t, 2, 3, true))
 
 	manifest := func(kind, version, fields string) string {
@@ -68,10 +73,15 @@ func TestMigrateAcrossReleases(t *testing.T) {
 		{"a gap", "--crds 1 --crds 3", old, old, exitFindings, []string{"each release that leads from it to v1beta3"}},
 		{"a removed kind", all, manifest("Tape", "v1beta1", ""), manifest("Tape", "v1beta1", ""), exitFindings,
 			[]string{"no longer has Tape"}},
-		{"a family", "--crds sibling " + all, manifest("Cache", "v1beta1", ""), manifest("Cache", "v1beta1", ""), exitClean, nil},
+		{"a family", "--crds sibling " + all, manifest("User", "v1beta1", ""), manifest("User", "v1beta1", ""), exitClean, nil},
 		{"another provider", all, queue("v1beta1", "a: [{b: x}]"), queue("v1beta2", "a: {b: x}"), exitClean, nil},
 		{"the newest first", "--crds " + second + " --crds 1", old, "", exitFailure, []string{"oldest release first"}},
 		{"a removal first", "--crds 3 --crds " + second, moved, "", exitFailure, []string{"oldest release first"}},
+		{"an order that another kind shows", "--crds 3 --crds whole", manifest("Cache", "v1beta1", "gone: x"), "", exitFailure,
+			[]string{"oldest release first"}},
+		{"earlier releases in the wrong order", "--crds " + second + " --crds 1 --crds 3", old, "", exitFailure,
+			[]string{"oldest release first"}},
+		{"a later release's config", "--crds whole --crds bare/2.json --config later.yaml", old, moved, exitClean, nil},
 		{"two releases in a folder", "--crds bare", old, "", exitFailure, []string{"also defined, differently"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -80,6 +90,35 @@ func TestMigrateAcrossReleases(t *testing.T) {
 				t.Error(diff)
 			}
 			testkit.Contains(t, got.stderr, c.says...)
+		})
+	}
+}
+
+func TestMigrateFindsARemovedKindInAnyText(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testkit.Write(t, "1", "db.json", releaseOfDB(t, 1, 2, true))
+	testkit.Write(t, "1", "tape.json", testkit.CRD(t, "Tape", "for: {}"))
+	testkit.Write(t, "2", "db.json", releaseOfDB(t, 2, 3, true))
+	const object = "apiVersion: demo.convgen.dev/v1beta3\nkind: KIND\nmetadata:\n  name: %s\n"
+	template := fmt.Sprintf(object, "{{ .Values.name }}")
+	composition := "apiVersion: apiextensions.crossplane.io/v1\nkind: Composition\nspec:\n  pipeline:\n  - input:\n" +
+		"      apiVersion: gotemplating.fn.crossplane.io/v1beta1\n      kind: GoTemplate\n      source: Inline\n" +
+		"      inline:\n        template: |\n          " + strings.ReplaceAll(template, "\n", "\n          ")
+	for name, text := range map[string]string{
+		"plain.yaml":        fmt.Sprintf(object, "a"),
+		"templates/db.yaml": template,
+		"composition.yaml":  composition,
+		"main.k":            `items = [{apiVersion = "demo.convgen.dev/v1beta3", kind = "KIND"}]`,
+		"main.py":           `db = {"apiVersion": "demo.convgen.dev/v1beta3", "kind": "KIND"}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			testkit.Write(t, dir, "Chart.yaml", "{apiVersion: v2, name: db, version: 1.0.0}")
+			args := []string{"migrate", "--crds", "1", "--crds", "2", dir}
+			testkit.Write(t, dir, name, strings.Replace(text, "KIND", "DB", 1))
+			convgen(t, exitClean, "", args...)
+			testkit.Write(t, dir, name, strings.Replace(text, "KIND", "Tape", 1))
+			testkit.Contains(t, convgen(t, exitFindings, "", args...).stderr, "no longer has Tape", "; 1 finding,")
 		})
 	}
 }

@@ -3,6 +3,7 @@ package migration
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -75,15 +76,19 @@ func readSuccessive(sources Sources, load func(paths ...string) (crd.Successive,
 		return nil, err
 	}
 	catalog := &Catalog{settings: settings, byName: map[string]func() (*Kind, error){}}
-	if catalog.entries, err = entriesOf(releases.Last, sources, settings); err != nil {
+	if catalog.entries, err = entriesOf(releases.Last, sources, settings, planKind); err != nil {
 		return nil, err
 	}
+	later := [][]*catalogEntry{catalog.entries}
 	for _, release := range releases.Earlier {
-		entries, err := entriesOf(release, sources, settings)
+		entries, err := entriesOf(release, sources, settings, planEarlier)
+		if err == nil {
+			err = checkOrder(entries, later...)
+		}
 		if err != nil {
 			return nil, err
 		}
-		catalog.earlier = append(catalog.earlier, entries...)
+		catalog.earlier, later = append(catalog.earlier, entries...), append(later, entries)
 	}
 	crds := xslices.Map(catalog.all(), func(e *catalogEntry) *crd.CRD { return e.CRD })
 	if err := checkKinds(settings, crds, sources.Warn); err != nil {
@@ -98,7 +103,9 @@ func readSuccessive(sources Sources, load func(paths ...string) (crd.Successive,
 	return catalog, nil
 }
 
-func entriesOf(crds []*crd.CRD, sources Sources, settings *config.Config) ([]*catalogEntry, error) {
+type kindPlanner func(c *crd.CRD, settings *config.Config, ignoreStamps bool) (*Kind, error)
+
+func entriesOf(crds []*crd.CRD, sources Sources, settings *config.Config, plan kindPlanner) ([]*catalogEntry, error) {
 	// In shared, a composite and its claim also have the rules that settings gives only one of them.
 	shared, err := crd.ShareWithClaims(settings, crds)
 	if err != nil {
@@ -113,7 +120,7 @@ func entriesOf(crds []*crd.CRD, sources Sources, settings *config.Config) ([]*ca
 	}
 	return xslices.Map(crds, func(c *crd.CRD) *catalogEntry {
 		return &catalogEntry{c, hasRules(shared, c), sync.OnceValues(func() (*Kind, error) {
-			return planKind(c, shared, sources.IgnoreStamps)
+			return plan(c, shared, sources.IgnoreStamps)
 		})}
 	}), nil
 }
@@ -164,10 +171,9 @@ func (c *Catalog) plan(wanted func(*crd.CRD) bool) ([]*Kind, error) {
 // Names lists the kinds as Kind.group.
 func (c *Catalog) Names() []string { return xslices.Map(c.entries, (*catalogEntry).KindName) }
 
-// IsRemoved reports whether only an earlier release has a kind, though the last has its API group.
-func (c *Catalog) IsRemoved(name string) bool {
-	_, isKnown := c.before[name]
-	return isKnown && c.byName[name] == nil
+// Removed lists the kinds that only an earlier release has, though the last has their API group.
+func (c *Catalog) Removed() []string {
+	return xslices.Filter(slices.Sorted(maps.Keys(c.before)), func(name string) bool { return c.byName[name] == nil })
 }
 
 // Kind returns the kind of that name, Kind.group, with its plan. It returns nil

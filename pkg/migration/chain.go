@@ -10,6 +10,7 @@ import (
 	"github.com/convgen/convgen/internal/crd/schema"
 	"github.com/convgen/convgen/internal/format/apiversion"
 	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
@@ -21,8 +22,7 @@ const asBefore = " of the earlier release"
 func chain(target *catalogEntry, earlier []*catalogEntry) (*Kind, error) {
 	for _, e := range earlier {
 		if follows(e.Versions, target.Versions) {
-			return nil, e.Errorf("%s has %s here, and %s at %s, which --crds names later; name the oldest release first",
-				e.KindName(), strings.Join(e.Versions, ", "), strings.Join(target.Versions, ", "), target.Position)
+			return nil, errOrder(e, target)
 		}
 	}
 	kind, err := target.plan()
@@ -37,6 +37,58 @@ func chain(target *catalogEntry, earlier []*catalogEntry) (*Kind, error) {
 		}
 	}
 	return kind, err
+}
+
+// checkOrder refuses a release that its kinds only show to be newer than one that comes later. So
+// the kinds whose versions are alike in both do not migrate to the older release either.
+func checkOrder(earlier []*catalogEntry, later ...[]*catalogEntry) error {
+	for _, release := range later {
+		byName := xslices.GroupBy(release, (*catalogEntry).KindName)
+		var wrong error
+		isRight := false
+		for _, e := range earlier {
+			for _, next := range byName[e.KindName()] {
+				isRight = isRight || follows(next.Versions, e.Versions)
+				if wrong == nil && follows(e.Versions, next.Versions) {
+					wrong = errOrder(e, next)
+				}
+			}
+		}
+		if wrong != nil && !isRight {
+			return wrong
+		}
+	}
+	return nil
+}
+
+func errOrder(e, next *catalogEntry) error {
+	return e.Errorf("%s has %s here, and %s at %s, which --crds names later; name the oldest release first",
+		e.KindName(), strings.Join(e.Versions, ", "), strings.Join(next.Versions, ", "), next.Position)
+}
+
+// planEarlier is planKind for an earlier release. The config may be a later release's, and so lack
+// the hops of versions that are gone: those keep their stamped rules.
+func planEarlier(c *crd.CRD, settings *config.Config, ignoreStamps bool) (*Kind, error) {
+	stamp := c.Stamps[config.StampKey]
+	if stamp == "" || ignoreStamps || !hasRules(settings, c) {
+		return planKind(c, settings, ignoreStamps)
+	}
+	stamped, err := config.ParseStamp(c.Position, stamp)
+	if err != nil {
+		return nil, err
+	}
+	stamped.Kinds = slices.DeleteFunc(stamped.Kinds, func(e config.Entry) bool {
+		return slices.ContainsFunc(settings.Kinds, func(own config.Entry) bool {
+			return own.From == e.From && appliesTo(own, c)
+		})
+	})
+	both := *settings
+	both.Kinds = slices.Concat(stamped.Kinds, settings.Kinds)
+	kind, err := planKind(c, &both, ignoreStamps)
+	if err != nil {
+		return kind, err
+	}
+	return kind, checkRules(stamped, []*Kind{kind})
 }
 
 // follows reports whether a release looks like the later of two: it has a newer version, or lost the oldest.

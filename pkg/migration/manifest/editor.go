@@ -90,9 +90,9 @@ func (e *editor) anyKind(at fieldpath.Path, value *jsontree.Node, pointers []poi
 	t := resource.TypeOf(value)
 	k, err := e.kinds.Find(t.Name())
 	if k == nil {
-		if e.catalog.IsRemoved(t.Name()) {
-			e.refuse(finding.CRDRemoved, at.Child("kind"), "the last release of --crds no longer has %s; "+
-				"move this to the kind that replaces it, or give --crds all of that release", t.Name())
+		if slices.Contains(e.removed, t.Name()) {
+			e.handled = append(e.handled, at)
+			e.refuse(finding.CRDRemoved, at.Child("kind"), kindRemoved, t.Name())
 		} else if forProvider.In(value) != nil && !isKubernetesObject(value) {
 			e.withoutCRD = append(e.withoutCRD, t.Group)
 		}

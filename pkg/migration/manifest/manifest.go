@@ -51,6 +51,9 @@ type run struct {
 	mentions     *mention.Catalog
 	overlays     *kustomize.Index
 	composites   *composite.Index
+	// removed are the kinds that only an earlier release has, and withRemoved finds those too.
+	removed     []string
+	withRemoved *mention.Catalog
 	// templateFolders are those that steps run.
 	templateFolders map[stepKey][]*gotemplating.Folder
 	kclFunctions    kclFunctions
@@ -61,16 +64,24 @@ type run struct {
 
 func newRun(catalog *migration.Catalog, options Options, live []document.Document) *run {
 	r := &run{
-		Options: options, catalog: catalog, kindsByGroup: map[string][]string{},
+		Options: options, catalog: catalog, kindsByGroup: byGroup(catalog.Names()), removed: catalog.Removed(),
 		live: live, liveByKey: xslices.GroupBy(live, func(d document.Document) objectKey { return keyOf(d.Value()) }),
 	}
 	r.kinds = resource.NewIndex(catalog, r.newKind)
-	for _, name := range catalog.Names() {
-		short, group, _ := strings.Cut(name, ".")
-		r.kindsByGroup[group] = append(r.kindsByGroup[group], short)
-	}
 	r.mentions = mention.NewCatalog(r.kindsByGroup)
+	if len(r.removed) > 0 {
+		r.withRemoved = mention.NewCatalog(byGroup(slices.Concat(catalog.Names(), r.removed)))
+	}
 	return r
+}
+
+func byGroup(names []string) map[string][]string {
+	kinds := map[string][]string{}
+	for _, name := range names {
+		short, group, _ := strings.Cut(name, ".")
+		kinds[group] = append(kinds[group], short)
+	}
+	return kinds
 }
 
 // Migrate works out the new text of the files and folders, and writes nothing.

@@ -19,6 +19,7 @@ type search struct {
 	*run
 	*mention.Text
 	source *source
+	text   string
 	// firstLine is the file's line that the text starts on, and what says what that text is.
 	firstLine int
 	what      string
@@ -35,7 +36,7 @@ type search struct {
 func (r *run) newSearch(s *source, text string, firstLine int) *search {
 	return &search{
 		run: r, Text: r.mentions.Read(s.Path, text), source: s, firstLine: firstLine, what: cmp.Or(s.readOnly, "text"),
-		inPatch: map[string]bool{}, changed: map[[2]string]string{},
+		text: text, inPatch: map[string]bool{}, changed: map[[2]string]string{},
 	}
 }
 
@@ -82,6 +83,7 @@ func (r *run) searchPart(s *source, text string, firstLine int) error {
 }
 
 func (f *search) finish() error {
+	f.listRemoved()
 	listed, versions := -1, f.Versions()
 	for _, v := range versions {
 		for i := 0; i < len(v.Kinds) && v.Line != listed; i++ {
