@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/spf13/pflag"
 
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/crd/xpkg"
@@ -54,6 +57,14 @@ func startsOnDisk(source string) bool {
 	return err == nil || filepath.IsAbs(source)
 }
 
+var errNoReference = errors.New(
+	"a package's reference has a registry's host, a tag or a digest, and no scheme, as in " + xpkg.Example)
+
+// resemblesReference is for what is neither a path nor a whole reference.
+func resemblesReference(source string) bool {
+	return kindOf(source) == onDisk && xpkg.ResemblesReference(source) && !startsOnDisk(source)
+}
+
 // crdPath turns a value of --crds into a path that crd.Load reads. Messages name the value, and not that path.
 func (f *projectFlags) crdPath(source string) (string, error) {
 	switch kindOf(source) {
@@ -81,10 +92,9 @@ func (f *projectFlags) crdPath(source string) (string, error) {
 func (f *projectFlags) fetchCRDs() (err error) {
 	f.given, f.crds = f.crds, slices.Clone(f.crds)
 	for i, source := range f.given {
-		if kindOf(source) == onDisk && xpkg.ResemblesReference(source) && !startsOnDisk(source) {
+		if resemblesReference(source) {
 			_, missing := crd.Load(source)
-			return errors.Join(missing, errors.New("a package's reference has a registry's host, a tag or a digest, "+
-				"and no scheme, as in "+xpkg.Example))
+			return errors.Join(missing, errNoReference)
 		}
 		if f.crds[i], err = f.crdPath(source); err != nil {
 			return err
@@ -102,9 +112,15 @@ func (f *projectFlags) basePath(base string) (string, error) {
 }
 
 func (f *projectFlags) stdinPath() (string, error) {
-	readers := slices.Concat(f.cmd.Flags().Args(), f.valuesOf("objects"), f.valuesOf("base"), f.given)
-	isOther := func(value string) bool { return value != "-" && value != "/dev/stdin" }
-	if len(slices.DeleteFunc(readers, isOther)) > 1 {
+	values := slices.Concat(f.cmd.Flags().Args(), f.given)
+	f.cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if list, isList := flag.Value.(pflag.SliceValue); !isList {
+			values = append(values, flag.Value.String())
+		} else if flag.Name != "crds" { // it has paths by now
+			values = append(values, list.GetSlice()...)
+		}
+	})
+	if len(slices.DeleteFunc(values, func(value string) bool { return value != "-" && value != "/dev/stdin" })) > 1 {
 		return "", errors.New("- is given twice, and standard input can be read only once; " +
 			"put one of the two in a file")
 	}
@@ -112,16 +128,11 @@ func (f *projectFlags) stdinPath() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return xpkg.FromStream("stdin", content)
-}
-
-// valuesOf returns nothing for a flag that the command lacks.
-func (f *projectFlags) valuesOf(flag string) []string {
-	if value, err := f.cmd.Flags().GetString(flag); err == nil {
-		return []string{value}
+	if len(bytes.TrimSpace(content)) == 0 { // beside other sources, a failed command would pass for a release
+		return "", errors.New("stdin: no CustomResourceDefinition found, since it is empty; " +
+			"check the command that writes to it")
 	}
-	values, _ := f.cmd.Flags().GetStringArray(flag)
-	return values
+	return xpkg.FromStream("stdin", content)
 }
 
 // requireFiles is for a command that writes into the CRDs, or writes tests that read them.

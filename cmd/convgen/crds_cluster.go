@@ -46,7 +46,8 @@ func (f *projectFlags) restConfig() (*rest.Config, error) {
 
 // refuseUnusedCluster keeps a run on files from passing for one on a cluster.
 func (f *projectFlags) refuseUnusedCluster() error {
-	if f.kubeconfig+f.context == "" || slices.ContainsFunc(slices.Concat(f.crds, f.valuesOf("base")), isClusterSource) {
+	base, _ := f.cmd.Flags().GetString("base") // only diff has it
+	if f.kubeconfig+f.context == "" || isClusterSource(base) || slices.ContainsFunc(f.crds, isClusterSource) {
 		return nil
 	}
 	return errors.New("--kubeconfig and --context only choose the cluster for " + clusterSource +
@@ -69,6 +70,9 @@ func (f *projectFlags) leaveClusterToStorage() error {
 
 // clusterPath holds the cluster's definitions. Given a release's paths, it holds those that the release would replace.
 func (f *projectFlags) clusterPath(source string, release []string) (string, error) {
+	if source == clusterSource+"/" { // as an unset shell variable leaves it
+		return "", errors.New(source + " names no API group; add one, or leave out the slash")
+	}
 	config, err := f.restConfig()
 	if err != nil {
 		return "", err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -93,6 +94,9 @@ func (f *projectFlags) diff(base string) (diff.Report, error) {
 		return diff.BetweenVersions(settings, project.Kinds...), nil
 	}
 	changes, err := migration.CompareRelease(base, sources)
+	if errors.Is(err, crd.ErrNoRevision) && resemblesReference(base) {
+		return nil, errors.Join(err, errNoReference)
+	}
 	if err != nil {
 		return nil, err
 	}

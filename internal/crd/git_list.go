@@ -1,6 +1,7 @@
 package crd
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,6 +9,9 @@ import (
 
 	"github.com/convgen/convgen/internal/file/document"
 )
+
+// ErrNoRevision says that an earlier release was not found.
+var ErrNoRevision = errors.New("neither a path nor a git revision")
 
 // listBlobs returns a path's files at a revision, and the folder in which git finds them.
 func listBlobs(revision, path string) (dir string, blobs []*blob, err error) {
@@ -17,8 +21,7 @@ func listBlobs(revision, path string) (dir string, blobs []*blob, err error) {
 	}
 	tree, err := git(dir, "rev-parse", "--verify", "--end-of-options", revision+"^{tree}")
 	if err != nil {
-		return "", nil, fmt.Errorf("%s is neither a path nor a git revision (%w); in a shallow clone, fetch it first",
-			revision, err)
+		return "", nil, fmt.Errorf("%s is %w (%w); in a shallow clone, fetch it first", revision, ErrNoRevision, err)
 	}
 	l := lister{dir: dir, revision: revision, named: name, seen: map[string]bool{}}
 	l.tree = strings.TrimSpace(string(tree))
