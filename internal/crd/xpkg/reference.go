@@ -56,16 +56,3 @@ func parseReference(text string) (name.Reference, error) {
 	}
 	return parsed, nil
 }
-
-func parseRepository(text string) (name.Repository, error) {
-	if hasHost(text) && !IsReference(text) {
-		if repository, err := name.NewRepository(text); err == nil {
-			return repository, nil
-		}
-	}
-	parsed, err := parseReference(text)
-	if err != nil {
-		return name.Repository{}, err
-	}
-	return parsed.Context(), nil
-}

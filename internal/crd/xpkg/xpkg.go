@@ -16,8 +16,6 @@ import (
 
 // Package is one that has been pulled.
 type Package struct {
-	// Reference is as it was given.
-	Reference string
 	// Digest is what the reference resolved to: that of the index, if it has one.
 	Digest string
 	// File is the path of its package.yaml in the cache. crd.Load reads it, and calls it by the reference.
@@ -50,7 +48,7 @@ func fromCache(reference, digest string) (Package, bool) {
 	if ok {
 		crd.ShowAs(path, reference)
 	}
-	return Package{Reference: reference, Digest: digest, File: path}, ok
+	return Package{Digest: digest, File: path}, ok
 }
 
 func (r *registry) pull(ctx context.Context, reference string, parsed name.Reference) (Package, error) {
@@ -74,13 +72,14 @@ func (r *registry) pull(ctx context.Context, reference string, parsed name.Refer
 	return p, nil
 }
 
-// Tags returns a repository's tags that are semantic versions, with or without a v, oldest first. Those
-// that move, such as v1 and v1.2, are not. The reference needs no tag or digest, and any is ignored.
+// Tags returns those tags of a reference's repository that are semantic versions, with or
+// without a v, oldest first. Those that move, such as v1 and v1.2, are not.
 func Tags(ctx context.Context, reference string) ([]string, error) {
-	repository, err := parseRepository(reference)
+	parsed, err := parseReference(reference)
 	if err != nil {
 		return nil, err
 	}
+	repository := parsed.Context()
 	r := connect(ctx, repository)
 	tags, err := r.puller.List(ctx, repository)
 	if err != nil {

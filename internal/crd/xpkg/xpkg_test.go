@@ -183,11 +183,9 @@ func TestTagsAreReleasesInOrder(t *testing.T) {
 	for _, tag := range append([]string{"latest", "v1", "v1.2", "sha256-ab.sig"}, want...) {
 		server.PushManifest(t, "acme/sql:"+tag, image)
 	}
-	for _, rest := range []string{"/acme/sql", "/acme/sql:v9.0.0"} {
-		if got, err := Tags(t.Context(), server.Host+rest); err != nil || !slices.Equal(got, want) {
-			t.Errorf("%s: got %v and %v, want %v", rest, got, err, want)
-		}
+	if got, err := Tags(t.Context(), server.Host+"/acme/sql:v9.0.0"); err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v and %v, want %v", got, err, want)
 	}
-	_, err := Tags(t.Context(), server.Host+"/acme/other")
+	_, err := Tags(t.Context(), server.Host+"/acme/other:v1.0.0")
 	testkit.Contains(t, fmt.Sprint(err), "list the tags of", "404")
 }

@@ -43,24 +43,25 @@ func Stops(ctx context.Context, installed, target Release) ([]Stop, error) {
 		return nil, err
 	}
 	s := newSearch(from, to)
-	repository, last := split(target.Reference)
+	_, last := split(target.Reference)
 	if last == "" && s.best == nil {
 		return nil, fmt.Errorf("%w from %s: %s; name the target as a package with a version for its tag, "+
 			"so that convgen can look for releases between", ErrNoWay, from.reference, s.blockers())
 	}
 	if last != "" && !s.isDone() {
 		_, first := split(installed.Reference) // of any repository, since packages move and have mirrors
-		if err := s.read(ctx, repository, first, last); err != nil {
+		if err := s.read(ctx, first); err != nil {
 			return nil, fmt.Errorf("look for releases between %s and %s: %w", from.reference, to.reference, err)
 		}
 	}
 	return s.stops()
 }
 
-// read adds the releases between two versions. Without the first, it ends at one that is like the installed
-// release, since that or an older one could be a downgrade.
-func (s *search) read(ctx context.Context, repository, first, last string) error {
-	tags, err := xpkg.Tags(ctx, repository)
+// read adds the releases between a version and the target. Without that version, it ends at one that is
+// like the installed release, since that or an older one could be a downgrade.
+func (s *search) read(ctx context.Context, first string) error {
+	repository, last := split(s.target.reference)
+	tags, err := xpkg.Tags(ctx, s.target.reference)
 	if err != nil {
 		return err
 	}
