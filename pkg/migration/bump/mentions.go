@@ -79,7 +79,9 @@ func (old oldTypes) inFile(name, ownPackage string) (mentions finding.List) {
 		case *ast.Ident:
 			note(node.Pos(), ownPackage, node.Name)
 			note(node.Pos(), imported["."], node.Name)
-		case *ast.BasicLit: // upjet's config names a referenced type as path.Kind
+		case *ast.KeyValueExpr:
+			return !isReferenceType(node)
+		case *ast.BasicLit: // upjet's config names a type as path.Kind
 			if text, _ := strconv.Unquote(node.Value); strings.Contains(text, ".") {
 				dot := strings.LastIndexByte(text, '.')
 				note(node.Pos(), text[:dot], text[dot+1:])
@@ -88,6 +90,14 @@ func (old oldTypes) inFile(name, ownPackage string) (mentions finding.List) {
 		return true
 	})
 	return mentions
+}
+
+// isReferenceType matches the Type of upjet's config.Reference. That needs no edit: it resolves through the old
+// version while that is served, and then [Prune] leads it to the newest.
+func isReferenceType(field *ast.KeyValueExpr) bool {
+	key, _ := field.Key.(*ast.Ident)
+	_, isLiteral := field.Value.(*ast.BasicLit)
+	return isLiteral && key != nil && key.Name == "Type"
 }
 
 // typeSuffixes follow a kind's name in the names that upjet generates for it.
