@@ -46,16 +46,27 @@ func TestTheManualShowsRealCommands(t *testing.T) {
 
 func TestTheReadmesCommandsWork(t *testing.T) {
 	t.Chdir(t.TempDir())
-	commands := testkit.Shown(t, "README.md", "")
+	commands := testkit.Shown(t, "README.md", "For any CRD")
 	testkit.Contains(t, convgen(t, exitFailure, "", commands[0]...).stderr, "package/crds: no such file", "with --crds")
-	testkit.Write(t, "package/crds", "widget.yaml", strings.ReplaceAll(testkit.Read(t, widgetCRD),
-		"replicas: {", "replicas: {description: Changing this creates a new widget., "))
+	testkit.Write(t, "package/crds", "widget.yaml", testkit.Read(t, widgetCRD))
 	testkit.Write(t, "examples", "widget.yaml", oldWidget)
 	var printed string
 	for _, args := range commands {
 		printed += convgen(t, exitClean, "", args...).stdout
 	}
 	testkit.Contains(t, printed, "0 breaking", "1 kind with several versions", "-  initProvider:")
+}
+
+// These need a provider or a cluster, where the examples module runs them from the guides.
+func TestTheReadmeStartsAsTheGuidesDo(t *testing.T) {
+	for section, want := range map[string][][]string{
+		"For maintainers": testkit.Shown(t, "docs/bumping.md", "In three commands"),
+		"For operators":   testkit.Shown(t, "docs/upgrading.md", "Three commands"),
+	} {
+		if got := testkit.Shown(t, "README.md", section); len(got) == 0 || !slices.EqualFunc(got, want, slices.Equal) {
+			t.Errorf("%s: the README has %q, and the guide %q", section, got, want)
+		}
+	}
 }
 
 func TestEachCommandHasAnExampleAndEachFlagADescription(t *testing.T) {
