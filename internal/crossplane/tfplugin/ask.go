@@ -33,17 +33,26 @@ type Answer struct {
 // Count ends the path of the number of a block's items.
 const Count = ".#"
 
+// Has returns an error for the first resource type that the provider lacks.
+func (p *Provider) Has(names []string) error {
+	for _, name := range names {
+		if _, ok := p.schemas[name]; !ok {
+			return fmt.Errorf("%s has no resource %s: use the release that upjet's schema was made from", p.path, name)
+		}
+	}
+	return nil
+}
+
 // Ask answers for each path of a resource type. Paths have Terraform's names and no indexes, as in boot_disk.image.
 // The doubt, unless nil, is why a configuration of the resource as a whole could not be tried.
 func (p *Provider) Ask(ctx context.Context, name string, paths []string) (answers map[string]Answer, doubt, err error) {
-	schema, ok := p.schemas[name]
-	if !ok {
-		return nil, nil, fmt.Errorf("%s has no such resource: use the release that upjet's schema was made from", p.path)
+	if err := cmp.Or(ctx.Err(), p.Has([]string{name})); err != nil {
+		return nil, nil, err
 	}
 	r := &resource{
 		provider: p, name: name, root: &field{}, sampled: map[*field][][]cty.Value{}, unvalidated: map[*field]bool{},
 	}
-	if err := r.root.read(schema.Block, ""); err != nil {
+	if err := r.root.read(p.schemas[name].Block, ""); err != nil {
 		return nil, nil, err
 	}
 	doubt, answers = r.findSettings(ctx), map[string]Answer{}
@@ -79,7 +88,11 @@ func (r *resource) ask(ctx context.Context, f *field) Answer {
 			if i > 0 && j > 0 {
 				break
 			}
-			if err := seen.changeAmong(ctx, s, f.valuesFrom(group, i == 0)); err != nil {
+			values := f.valuesFrom(group, i == 0)
+			if !f.required && j == 0 {
+				values = append(values, f.unset())
+			}
+			if err := seen.changeAmong(ctx, s, values); err != nil {
 				return cannotTell(err)
 			}
 		}
@@ -104,9 +117,6 @@ func (f *field) valuesFrom(scalars []cty.Value, thorough bool) (values []cty.Val
 	}
 	if f.ty.IsCollectionType() {
 		values = append(values, wrap(f.ty, scalars[:2]...))
-	}
-	if !f.required {
-		values = append(values, f.unset())
 	}
 	return values
 }

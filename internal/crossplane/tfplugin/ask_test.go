@@ -56,6 +56,10 @@ func TestForceNewOverProtocol5(t *testing.T) {
 	})
 }
 
+func TestADefaultOfFalseIsNoChange(t *testing.T) {
+	wantAnswers(t, started(t, "protocol5", time.Minute), "defaults", map[string]string{"enabled": updates, "shared": replaces})
+}
+
 func TestWhatDependsOnValuesIsConditional(t *testing.T) {
 	wantAnswers(t, started(t, "protocol5", time.Minute), "conditional", map[string]string{
 		"size": may, "key": may, "tier": may, "disk": may, "zone": may, "image": may, "note": updates,
@@ -78,10 +82,8 @@ func TestAFailureCostsOneAnswer(t *testing.T) {
 	}
 	wantAnswers(t, p, "never", map[string]string{"zone": may + ": it crashes", "size": may + ": it crashes"})
 
-	p.timeout = time.Second
-	wantAnswers(t, p, "hangs", map[string]string{"odd": may + ": it takes more than 1s"})
-	p.timeout = time.Minute
-	wantAnswers(t, p, "hangs", map[string]string{"zone": replaces})
+	p.timeout = 2 * time.Second
+	wantAnswers(t, p, "hangs", map[string]string{"odd": may + ": it takes more than 2s", "zone": replaces})
 }
 
 func TestTheProviderHasNoCredentialsAndNoNetwork(t *testing.T) {
@@ -105,7 +107,7 @@ func TestTheProviderHasNoCredentialsAndNoNetwork(t *testing.T) {
 
 func TestWhatCannotBeAskedIsAnError(t *testing.T) {
 	p := started(t, "protocol6", time.Minute)
-	if _, _, err := p.Ask(t.Context(), "absent", nil); err == nil || !strings.Contains(err.Error(), "no such resource") {
+	if _, _, err := p.Ask(t.Context(), "absent", nil); err == nil || !strings.Contains(err.Error(), "has no resource absent") {
 		t.Errorf("another resource gave %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())

@@ -18,6 +18,8 @@ type resource struct {
 	settings []setting
 	// isSDK says that its plans come from the Plugin SDK.
 	isSDK bool
+	// cannotCreate says that a plan for a new resource has failed. Those run more of a provider's code.
+	cannotCreate bool
 
 	sampled map[*field][][]cty.Value
 	// unvalidated are the fields whose validation crashed or hung.
@@ -104,6 +106,12 @@ func (r *resource) findSettings(ctx context.Context) (doubt error) {
 // state returns one that a configuration would leave behind. The provider's own plans bring in its defaults.
 func (r *resource) state(ctx context.Context, s setting, config cty.Value) (cty.Value, error) {
 	state := r.root.applied(config, s.sparse)
+	if !r.cannotCreate { // the SDK's other plans hide a default of false or 0
+		created, err := r.plan(ctx, cty.NullVal(r.root.ty), config)
+		if r.cannotCreate = err != nil; err == nil {
+			state = r.root.applied(created.planned, s.sparse)
+		}
+	}
 	for round := 0; ; round++ {
 		p, err := r.plan(ctx, state, config)
 		if err != nil {

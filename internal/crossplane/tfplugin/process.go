@@ -124,7 +124,7 @@ func (p *Provider) environment() []string {
 	return []string{
 		"HOME=" + p.home, "USERPROFILE=" + p.home, "TMPDIR=" + p.home,
 		"HTTP_PROXY=" + proxy, "HTTPS_PROXY=" + proxy,
-		"TF_LOG_SDK=off", // tracing takes longer than planning
+		"TF_LOG_SDK=off", "GOGC=400", // tracing and collecting take longer than planning
 	}
 }
 

@@ -81,7 +81,7 @@ func whenChanged(run func() error) *sdk.Resource {
 	return &sdk.Resource{
 		Schema: fields{"a": fixed(), "odd": fixed(), "size": text(), "zone": fixed()},
 		CustomizeDiff: func(_ context.Context, d *sdk.ResourceDiff, _ any) error {
-			if d.HasChange("odd") {
+			if d.HasChange("odd") && d.Id() != "" {
 				return run()
 			}
 			return nil
@@ -134,6 +134,10 @@ func sdkProvider() *sdk.Provider {
 					}),
 				),
 			},
+			"defaults": {Schema: fields{
+				"enabled": {Type: sdk.TypeBool, Optional: true, Default: true},
+				"shared":  {Type: sdk.TypeBool, Optional: true, Default: false, ForceNew: true},
+			}},
 			"crashes": whenChanged(func() error { panic("no client") }),
 			"refuses": whenChanged(func() error { return errors.New("no\nclient") }),
 			"hangs":   whenChanged(func() error { time.Sleep(time.Hour); return nil }),

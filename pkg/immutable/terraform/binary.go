@@ -1,11 +1,13 @@
 package terraform
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"syscall"
 	"time"
@@ -13,12 +15,17 @@ import (
 	"github.com/crossplane/upjet/v2/pkg/config"
 
 	"github.com/convgen/convgen/internal/crossplane/tfplugin"
+	"github.com/convgen/convgen/internal/support/parallel"
 	"github.com/convgen/convgen/internal/support/plural"
 	"github.com/convgen/convgen/internal/support/xslices"
 )
 
-// planTimeout is far more than a plan needs, so that a busy machine writes the same list.
-const planTimeout = 20 * time.Second
+const (
+	// planTimeout is far more than a plan needs, so that a busy machine writes the same list.
+	planTimeout = 20 * time.Second
+	// mostProcesses bounds the memory. Each plans one change at a time, so that a crash is that change's.
+	mostProcesses = 4
+)
 
 // kindOf is a Terraform resource in one scope.
 type kindOf struct {
@@ -36,39 +43,51 @@ func (r Result) addFromBinary(ctx context.Context, resources map[string][]kindOf
 	// A provider ignores Ctrl-C, and would outlive this program.
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	binary, err := tfplugin.Start(ctx, path, planTimeout)
-	if err != nil {
+	idle := make(chan *tfplugin.Provider, min(runtime.GOMAXPROCS(0), len(names), mostProcesses))
+	for range cap(idle) {
+		binary, err := tfplugin.Start(ctx, path, planTimeout)
+		if err != nil {
+			return err
+		}
+		defer binary.Close()
+		if err := binary.Has(names); err != nil {
+			return err
+		}
+		idle <- binary
+	}
+	found, err := parallel.Map(names, func(name string) (*effects, error) {
+		binary := <-idle
+		defer func() { idle <- binary }()
+		return ask(ctx, binary, name, resources[name])
+	})
+	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return err
 	}
-	defer binary.Close()
-	for _, name := range names {
-		if err := r.addAsked(ctx, binary, name, resources[name]); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+	for i, name := range names {
+		for _, kind := range resources[name] {
+			if err := r.add(kind.name, kind.configured, found[i]); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
 		}
 	}
 	return nil
 }
 
-// addAsked asks once for all scopes.
-func (r Result) addAsked(ctx context.Context, binary *tfplugin.Provider, name string, kinds []kindOf) error {
+// ask asks once for all scopes.
+func ask(ctx context.Context, binary *tfplugin.Provider, name string, kinds []kindOf) (*effects, error) {
 	var paths []string
 	for _, kind := range kinds {
 		leaves, err := leavesIn(kind.configured, kind.configured.TerraformResource, leaf{})
 		if err != nil {
-			return err
+			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		paths = append(paths, xslices.Map(leaves, func(l leaf) string { return l.terraformPath })...)
 	}
 	answers, doubt, err := binary.Ask(ctx, name, xslices.SortedSet(paths))
 	if err != nil {
-		return err
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	for _, kind := range kinds {
-		if err := r.add(kind.name, kind.configured, askedEffects(answers, doubt)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return askedEffects(answers, doubt), nil
 }
 
 func askedEffects(answers map[string]tfplugin.Answer, doubt error) *effects {
