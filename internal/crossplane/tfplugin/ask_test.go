@@ -57,28 +57,34 @@ func TestForceNewOverProtocol5(t *testing.T) {
 }
 
 func TestADefaultOfFalseIsNoChange(t *testing.T) {
-	wantAnswers(t, started(t, "protocol5", time.Minute), "defaults", map[string]string{"enabled": updates, "shared": replaces})
+	wantAnswers(t, started(t, "protocol5", time.Minute), "defaults", map[string]string{
+		"enabled": updates, "shared": replaces,
+	})
 }
 
 func TestWhatDependsOnValuesIsConditional(t *testing.T) {
 	wantAnswers(t, started(t, "protocol5", time.Minute), "conditional", map[string]string{
-		"size": may, "key": may, "tier": may, "disk": may, "zone": may, "image": may, "note": updates,
+		"size": may, "key": may, "tier": may, "disk": may, "zone": may, "image": may,
+		"engine_version": may, "note": updates,
 	})
 }
 
 func TestRequiresReplaceOverProtocol6(t *testing.T) {
 	wantAnswers(t, started(t, "protocol6", time.Minute), "server", map[string]string{
-		"name": replaces, "note": updates, "key": may, "zone": replaces, "class": replaces, "size": may, "body": replaces,
+		"name": replaces, "note": updates, "key": may, "zone": replaces, "class": replaces,
+		"size": may, "body": replaces,
 		"single.host": replaces, "single.note": updates, "map.host": replaces, "map.note": updates,
 		"set.host": replaces, "set.note": updates,
-		"disk.#": may, "disk.size": replaces,
+		"disk.#": may, "disk.size": replaces, "blank": may,
 	})
 }
 
 func TestAFailureCostsOneAnswer(t *testing.T) {
 	p := started(t, "protocol5", time.Minute)
 	for name, why := range map[string]string{"crashes": "it crashes", "refuses": `it says "no client"`} {
-		wantAnswers(t, p, name, map[string]string{"a": replaces, "odd": may + ": " + why, "size": updates, "zone": replaces})
+		wantAnswers(t, p, name, map[string]string{
+			"a": replaces, "odd": may + ": " + why, "size": updates, "zone": replaces,
+		})
 	}
 	wantAnswers(t, p, "never", map[string]string{"zone": may + ": it crashes", "size": may + ": it crashes"})
 
@@ -107,7 +113,8 @@ func TestTheProviderHasNoCredentialsAndNoNetwork(t *testing.T) {
 
 func TestWhatCannotBeAskedIsAnError(t *testing.T) {
 	p := started(t, "protocol6", time.Minute)
-	if _, _, err := p.Ask(t.Context(), "absent", nil); err == nil || !strings.Contains(err.Error(), "has no resource absent") {
+	_, _, err := p.Ask(t.Context(), "absent", nil)
+	if err == nil || !strings.Contains(err.Error(), "has no resource absent") {
 		t.Errorf("another resource gave %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
@@ -118,7 +125,8 @@ func TestWhatCannotBeAskedIsAnError(t *testing.T) {
 	for _, content := range []string{"#!/bin/sh\necho hello\n", "#!/bin/sh\nexit 1\n", "PK"} {
 		path := filepath.Join(t.TempDir(), "provider")
 		testkit.Must(t, os.WriteFile(path, []byte(content), 0o755))
-		if _, err := Start(t.Context(), path, time.Minute); err == nil || !strings.Contains(err.Error(), path+" does not answer") {
+		_, err := Start(t.Context(), path, time.Minute)
+		if err == nil || !strings.Contains(err.Error(), path+" does not answer") {
 			t.Errorf("%q gave %v", content, err)
 		}
 	}

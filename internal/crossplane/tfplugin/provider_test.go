@@ -22,7 +22,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
-	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5/tf5server"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/customdiff"
@@ -37,7 +36,7 @@ func TestMain(m *testing.M) {
 	const address = "example.org/test/cloud"
 	switch filepath.Base(os.Args[0]) {
 	case "protocol5":
-		panic(tf5server.Serve(address, func() tfprotov5.ProviderServer { return sdk.NewGRPCProviderServer(sdkProvider()) }))
+		panic(tf5server.Serve(address, sdkProvider().GRPCProvider))
 	case "protocol6":
 		panic(tf6server.Serve(address, providerserver.NewProtocol6(frameworkProvider{})))
 	}
@@ -94,37 +93,50 @@ func sdkProvider() *sdk.Provider {
 		ConfigureFunc: func(*sdk.ResourceData) (any, error) { panic("configured") },
 		ResourcesMap: map[string]*sdk.Resource{
 			"plain": {Schema: fields{
-				"name":     {Type: sdk.TypeString, Required: true, ForceNew: true},
-				"note":     text(),
-				"arn":      {Type: sdk.TypeString, Computed: true},
-				"zone":     with(fixed(), func(s *sdk.Schema) { s.Computed = true }),
-				"class":    with(fixed(), func(s *sdk.Schema) { s.Default = "small" }),
-				"public":   {Type: sdk.TypeBool, Optional: true, ForceNew: true},
-				"port":     {Type: sdk.TypeInt, Optional: true, ForceNew: true, Default: 80},
-				"labels":   {Type: sdk.TypeMap, Optional: true, ForceNew: true, Elem: text()},
-				"tags":     {Type: sdk.TypeMap, Optional: true, Elem: text()},
-				"groups":   {Type: sdk.TypeSet, Optional: true, ForceNew: true, Elem: &sdk.Schema{Type: sdk.TypeString}},
-				"disk":     block(sdk.TypeList, true, fields{"image": fixed(), "size": text()}),
-				"rule":     block(sdk.TypeList, false, fields{"port": text(), "to": block(sdk.TypeList, false, fields{"host": fixed()})}),
-				"peer":     block(sdk.TypeSet, false, fields{"host": {Type: sdk.TypeString, Required: true, ForceNew: true}, "note": text()}),
-				"route":    block(sdk.TypeSet, false, fields{"host": text()}),
-				"login":    block(sdk.TypeList, false, fields{"user": fixed(), "password": text()}),
-				"script":   with(fixed(), func(s *sdk.Schema) { s.StateFunc = func(v any) string { return fmt.Sprintf("%x", v) } }),
+				"name":   {Type: sdk.TypeString, Required: true, ForceNew: true},
+				"note":   text(),
+				"arn":    {Type: sdk.TypeString, Computed: true},
+				"zone":   with(fixed(), func(s *sdk.Schema) { s.Computed = true }),
+				"class":  with(fixed(), func(s *sdk.Schema) { s.Default = "small" }),
+				"public": {Type: sdk.TypeBool, Optional: true, ForceNew: true},
+				"port":   {Type: sdk.TypeInt, Optional: true, ForceNew: true, Default: 80},
+				"labels": {Type: sdk.TypeMap, Optional: true, ForceNew: true, Elem: text()},
+				"tags":   {Type: sdk.TypeMap, Optional: true, Elem: text()},
+				"groups": {Type: sdk.TypeSet, Optional: true, ForceNew: true, Elem: &sdk.Schema{Type: sdk.TypeString}},
+				"disk":   block(sdk.TypeList, true, fields{"image": fixed(), "size": text()}),
+				"rule": block(sdk.TypeList, false, fields{
+					"port": text(), "to": block(sdk.TypeList, false, fields{"host": fixed()}),
+				}),
+				"peer": block(sdk.TypeSet, false, fields{
+					"host": {Type: sdk.TypeString, Required: true, ForceNew: true}, "note": text(),
+				}),
+				"route": block(sdk.TypeSet, false, fields{"host": text()}),
+				"login": block(sdk.TypeList, false, fields{"user": fixed(), "password": text()}),
+				"script": with(fixed(), func(s *sdk.Schema) {
+					s.StateFunc = func(v any) string { return fmt.Sprintf("%x", v) }
+				}),
 				"host":     with(fixed(), suppressed(strings.EqualFold)),
 				"only_new": with(fixed(), suppressed(func(_, _ string) bool { return true })),
 			}},
 			"conditional": {
 				Schema: fields{
-					"size": {Type: sdk.TypeInt, Optional: true}, "key": text(), "image": text(), "zone": text(), "note": text(),
-					"pinned": {Type: sdk.TypeBool, Optional: true},
+					"size": {Type: sdk.TypeInt, Optional: true}, "key": text(),
+					"image": text(), "zone": text(), "note": text(),
+					"engine_version": text(),
+					"pinned":         {Type: sdk.TypeBool, Optional: true},
 					"tier": {Type: sdk.TypeString, Required: true,
-						ValidateFunc: validation.StringInSlice([]string{"Basic", "Gold", "Premium", "Standard"}, false)},
+						ValidateFunc: validation.StringInSlice([]string{"Basic", "Premium", "Standard"}, false)},
 					"disk": {Type: sdk.TypeString, Required: true, Description: "One of `gp2`, `gp3` and `io1`."},
 				},
 				CustomizeDiff: customdiff.All(
 					forceNewIf("size", func(before, now int) bool { return now < before }),
+					forceNewIf("engine_version", func(before, now string) bool {
+						return before == "2.0.0" && now == "1.0.0"
+					}),
 					forceNewIf("key", func(before, now string) bool { return before != "" && before != now }),
-					forceNewIf("tier", func(before, now string) bool { return before != now && before+now != "StandardPremium" }),
+					forceNewIf("tier", func(before, now string) bool {
+						return before != now && before+now != "StandardPremium"
+					}),
 					forceNewIf("disk", func(before, now string) bool { return before == "io1" && before != now }),
 					customdiff.ForceNewIf("zone", func(_ context.Context, d *sdk.ResourceDiff, _ any) bool {
 						return d.HasChange("zone") && !d.Get("pinned").(bool)
@@ -185,14 +197,23 @@ func (server) Schema(_ context.Context, _ framework.SchemaRequest, r *framework.
 	}
 	replace := stringplanmodifier.RequiresReplace()
 	pair := attributes{"host": modified(replace), "note": modified()}
-	shrinks := func(_ context.Context, q planmodifier.Int64Request, r *int64planmodifier.RequiresReplaceIfFuncResponse) {
+	item := schema.NestedAttributeObject{Attributes: pair}
+	shrinks := func(
+		_ context.Context, q planmodifier.Int64Request, r *int64planmodifier.RequiresReplaceIfFuncResponse,
+	) {
 		r.RequiresReplace = q.PlanValue.ValueInt64() < q.StateValue.ValueInt64()
 	}
+	differs := func(
+		_ context.Context, q planmodifier.StringRequest, r *stringplanmodifier.RequiresReplaceIfFuncResponse,
+	) {
+		r.RequiresReplace = q.PlanValue.ValueString() != q.StateValue.ValueString()
+	}
 	r.Schema.Attributes = attributes{
-		"id":   schema.StringAttribute{Computed: true},
-		"name": schema.StringAttribute{Required: true, PlanModifiers: []planmodifier.String{replace}},
-		"note": modified(),
-		"key":  modified(stringplanmodifier.RequiresReplaceIfConfigured()),
+		"blank": modified(stringplanmodifier.RequiresReplaceIf(differs, "", "")),
+		"id":    schema.StringAttribute{Computed: true},
+		"name":  schema.StringAttribute{Required: true, PlanModifiers: []planmodifier.String{replace}},
+		"note":  modified(),
+		"key":   modified(stringplanmodifier.RequiresReplaceIfConfigured()),
 		"zone": schema.StringAttribute{Optional: true, Computed: true,
 			PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown(), replace}},
 		"class": schema.StringAttribute{Optional: true, Computed: true, Default: stringdefault.StaticString("small"),
@@ -202,8 +223,8 @@ func (server) Schema(_ context.Context, _ framework.SchemaRequest, r *framework.
 		"body": schema.DynamicAttribute{Optional: true,
 			PlanModifiers: []planmodifier.Dynamic{dynamicplanmodifier.RequiresReplace()}},
 		"single": schema.SingleNestedAttribute{Optional: true, Attributes: pair},
-		"map":    schema.MapNestedAttribute{Optional: true, NestedObject: schema.NestedAttributeObject{Attributes: pair}},
-		"set":    schema.SetNestedAttribute{Optional: true, NestedObject: schema.NestedAttributeObject{Attributes: pair}},
+		"map":    schema.MapNestedAttribute{Optional: true, NestedObject: item},
+		"set":    schema.SetNestedAttribute{Optional: true, NestedObject: item},
 	}
 	r.Schema.Blocks = map[string]schema.Block{"disk": schema.ListNestedBlock{
 		NestedObject:  schema.NestedBlockObject{Attributes: attributes{"size": modified()}},

@@ -12,26 +12,28 @@ import (
 	"github.com/convgen/convgen/internal/support/xslices"
 )
 
-// The values of a group are changed into each other. A group is cut to mostSamples, since its pairs are many.
-const mostSamples = 8
+// Each value of a group is changed into each other, so these bound the plans for one field.
+const mostSamples, mostGroups = 8, 4
 
 var (
 	// Digits pass for a size and for a version, which often may grow but not shrink.
 	plainTexts = [][]string{{"alpha", "beta"}, {"1", "2"}}
-	// formats are for a field that refuses plain text.
-	formats = [][]string{
-		{`{"a":1}`, `{"b":2}`},
-		{"192.0.2.1", "192.0.2.2"},
-		{"192.0.2.0/24", "198.51.100.0/24"},
-		{"https://a.invalid/a", "https://b.invalid/b"},
-		{"a@a.invalid", "b@b.invalid"},
-		{"11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"},
-		{"2100-01-01T00:00:00Z", "2101-01-01T00:00:00Z"},
-		{"1h", "2h"},
-		{"1.0.0", "2.0.0"},
-		{"YWxwaGE=", "YmV0YQ=="},
+	// formats are for a field whose name or description has the word, or that refuses plain text.
+	formats = []struct{ word, one, other string }{
+		{"json", `{"a":1}`, `{"b":2}`},
+		{"ip", "192.0.2.1", "192.0.2.2"},
+		{"cidr", "192.0.2.0/24", "198.51.100.0/24"},
+		{"url", "https://a.invalid/a", "https://b.invalid/b"},
+		{"email", "a@a.invalid", "b@b.invalid"},
+		{"uuid", "11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"},
+		{"timestamp", "2100-01-01T00:00:00Z", "2101-01-01T00:00:00Z"},
+		{"duration", "1h", "2h"},
+		{"version", "1.0.0", "2.0.0"},
+		{"base64", "YWxwaGE=", "YmV0YQ=="},
+		{"pem", "-----BEGIN A-----\nYWxwaGE=\n-----END A-----\n", "-----BEGIN A-----\nYmV0YQ==\n-----END A-----\n"},
 	}
 
+	word   = regexp.MustCompile(`[a-z0-9]+`)
 	quoted = regexp.MustCompile("[`\"']([\\w.:/+-]+)[`\"']")
 	listed = regexp.MustCompile(`\[([\w.:/+ ,-]+)]`)
 	digits = regexp.MustCompile(`\b\d{1,9}\b`)
@@ -80,10 +82,16 @@ func (r *resource) texts(ctx context.Context, f *field) [][]cty.Value {
 	if len(named) == 1 {
 		named = append(named, plainTexts[0][1])
 	}
-	groups := append([][]string{named}, plainTexts...)
-	if complaints != "" {
-		groups = append(groups, formats...)
+	groups, last := [][]string{named}, slices.Clone(plainTexts)
+	words := word.FindAllString(strings.ToLower(f.name+" "+f.description), -1)
+	for _, format := range formats {
+		if pair := []string{format.one, format.other}; slices.Contains(words, format.word) {
+			groups = append(groups, pair)
+		} else if complaints != "" {
+			last = append(last, pair)
+		}
 	}
+	groups = append(groups, last...)
 	return r.valid(ctx, f, xslices.Map(groups, func(g []string) []cty.Value { return xslices.Map(g, cty.StringVal) }))
 }
 
@@ -109,7 +117,7 @@ func (r *resource) valid(ctx context.Context, f *field, groups [][]cty.Value) (k
 	if kept == nil {
 		return [][]cty.Value{groups[0][:2]}
 	}
-	return kept[:min(len(kept), 3)]
+	return kept[:min(len(kept), mostGroups)]
 }
 
 // complaints are the errors of validating one value of a field, each ended by a zero byte.

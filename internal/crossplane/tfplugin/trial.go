@@ -61,7 +61,10 @@ func (t *trial) confirm(ctx context.Context) bool {
 			}
 		}
 	}
-	if !t.isSDK {
+	if !t.isSDK { // which takes "" for unset
+		if f.ty.Equals(cty.String) && !f.required { // upjet never sends an empty list or map
+			_ = t.changeAmong(ctx, s, []cty.Value{cty.StringVal(""), scalars[0], f.unset()})
+		}
 		return !t.updated
 	}
 	// In a set, a changed item is a new item, and its other fields may be what replaces.

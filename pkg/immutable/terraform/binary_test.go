@@ -7,7 +7,6 @@ import (
 
 	"github.com/crossplane/upjet/v2/pkg/config"
 	"github.com/google/go-cmp/cmp"
-	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5/tf5server"
 	sdk "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -32,7 +31,7 @@ func TestMain(m *testing.M) {
 		return nil
 	}
 	served.ResourcesMap[crashingResource] = crashing
-	panic(tf5server.Serve("example.org/test/cloud", func() tfprotov5.ProviderServer { return sdk.NewGRPCProviderServer(served) }))
+	panic(tf5server.Serve("example.org/test/cloud", served.GRPCProvider))
 }
 
 func nameBinary(t *testing.T) {
@@ -44,7 +43,9 @@ func nameBinary(t *testing.T) {
 
 func TestTheBinaryAgreesWithTheLinkedProvider(t *testing.T) {
 	nameBinary(t)
-	scopes := []*config.Provider{upjetConfig(t, sdkBlock), upjetConfig(t, sdkBlock, config.WithRootGroup("cloud.m.upbound.io"))}
+	scopes := []*config.Provider{
+		upjetConfig(t, sdkBlock), upjetConfig(t, sdkBlock, config.WithRootGroup("cloud.m.upbound.io")),
+	}
 	scopes[1].Resources[serverResource].ExternalName = config.IdentifierFromProvider
 	linked, err := Read(t.Context(), Provider{SDK: sdkProvider()}, scopes...)
 	testkit.Must(t, err)

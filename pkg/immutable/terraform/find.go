@@ -29,7 +29,8 @@ func Find(ctx context.Context, configs ...*config.Provider) (Result, error) {
 			return Result{}, err
 		}
 		for _, configured := range others {
-			unlinked[configured.Name] = append(unlinked[configured.Name], kindOf{kindName(scope, configured), configured})
+			kind := kindOf{kindName(scope, configured), configured}
+			unlinked[configured.Name] = append(unlinked[configured.Name], kind)
 		}
 	}
 	if scopes == 0 {
