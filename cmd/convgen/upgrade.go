@@ -79,11 +79,11 @@ func (f *upgradeFlags) upgrade(cmd *cobra.Command, source string) (upgrade.Repor
 	if isValid := f.QPS > 0 && f.PageSize > 0 && f.Settle >= 0; !isValid {
 		return unstarted, errors.New("--qps and --page-size must be above 0, and --settle cannot be negative")
 	}
-	config, err := f.restConfig()
-	if err != nil {
+	if err := f.fetchPackage(source); err != nil {
 		return unstarted, err
 	}
-	if err := f.fetchPackage(source); err != nil {
+	config, err := f.restConfig()
+	if err != nil {
 		return unstarted, err
 	}
 	ctx, stop := untilStopped(cmd)

@@ -96,7 +96,9 @@ func TestUpgradeIsKilledAndItsBackupRestores(t *testing.T) {
 	u.atWrite(1, func(forward func()) {
 		atFirstWrite = u.backupFiles(t)
 		forward()
-		must(t, u.process.Load().Kill())
+		if err := u.process.Load().Kill(); err != nil {
+			t.Error(err)
+		}
 	})
 	u.upgrade(t, killed, release, "--apply")
 	u.killAfterWrite(t, *fleetSize/2)
@@ -166,7 +168,10 @@ func TestUpgradeStopsAtWhatNeedsAPerson(t *testing.T) {
 	// Someone goes on writing through the old version.
 	u.atWrite(1, func(forward func()) {
 		forward()
-		u.create(t, u.manifest(v1beta1, "three", "{forProvider: {region: eu}}"))
+		late := u.manifest(v1beta1, "three", "{forProvider: {region: eu}}")
+		if _, err := u.at(v1beta1).Create(t.Context(), late, metav1.CreateOptions{}); err != nil {
+			t.Error(err)
+		}
 	})
 	expectText(t, u.upgrade(t, 1, release, "--apply"), "three: metadata.managedFields", "mend what is listed")
 
@@ -181,7 +186,7 @@ func TestUpgradeChecksTheKindsThatDoNotChange(t *testing.T) {
 	o := queues.manifest("v1", "one", "{managementPolicies: [Observe, Create, Update, Delete], forProvider: {}}")
 	o.Object["status"] = parse("{atProvider: {id: q-1}}")
 	queues.create(t, o)
-	expectText(t, u.look(t, 1, u.file(t, served)), "queues.demo.convgen.dev: the --crds lack this kind")
+	expectText(t, u.look(t, 1, u.file(t, served)), "queues.demo.convgen.dev: the package's CRDs lack this kind")
 
 	u.others = append(u.others, queues.crd)
 	var report struct {
@@ -216,4 +221,28 @@ func TestUpgradeRollsBackOnlyPausedObjects(t *testing.T) {
 	expectText(t, u.upgrade(t, 0, release, "--apply"), "retired v1beta2", isSafe)
 	u.goTo(t, beforeBump)
 	expectSame(t, "the spec after the rollback", want.Object["spec"], u.apply(t, u.fleetManifest(v1beta1, 0)).Object["spec"])
+}
+
+func TestUpgradeOfAKindWithThreeVersions(t *testing.T) {
+	t.Parallel()
+	u := &upgrading{site: newSite(t, gadget), backups: t.TempDir()}
+	file := func(versions ...string) string {
+		crd := u.release(t, v1beta3, versions...)
+		crd.APIVersion, crd.Kind = "apiextensions.k8s.io/v1", "CustomResourceDefinition"
+		return writeFile(t, "crd.json", []byte(testkit.JSON(t, crd)))
+	}
+	u.create(t, u.manifest(v1beta2, "one", "{forProvider: {networkName: a}}"))
+	u.install(t, v1beta3, gadget.versions...)
+	// The config names versions that the package lacks.
+	expectText(t, u.look(t, 1, file(v1beta3), "--config", gadget.config, "--apply"), "v1beta2 cannot be retired while it lies between")
+
+	hooked := u.release(t, v1beta3, gadget.versions...)
+	hooked.Annotations = map[string]string{
+		"convgen.dev/rules": "kinds: [{kind: Gadget.demo.convgen.dev, from: v1beta1, to: v1beta2, rules: [{hook: split}]}]",
+	}
+	must(t, u.server.Install(t.Context(), u.hook.Webhook, hooked))
+	expectText(t, u.look(t, 1, file(v1beta2, v1beta3), "--apply"), "only the provider has the hook split")
+	must(t, u.at(v1beta3).Delete(t.Context(), "one", metav1.DeleteOptions{}))
+	expectText(t, u.upgrade(t, 0, file(v1beta2, v1beta3), "--apply"), isSafe)
+	u.expectStoredVersions(t, v1beta3)
 }

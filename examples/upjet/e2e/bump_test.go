@@ -18,10 +18,12 @@ import (
 	"github.com/convgen/convgen/internal/testkit"
 )
 
-// The sections of docs/upgrading.md.
+// The sections of docs/upgrading.md, and the steps of the first.
 const (
-	order    = "The order"
+	commands = "Three commands"
 	rollback = "Rollback"
+
+	look, apply, patch = 1, 2, 3
 )
 
 const firstManifests = "testdata/manifests"
@@ -45,8 +47,8 @@ func startUser(t *testing.T, b builds) *user {
 
 // storeExternalNames does what the check advises. Without LateInitialize, upjet has them only in memory.
 func (u *user) storeExternalNames(t *testing.T) {
-	u.download(t, served)
-	u.expectFindings(t, 1, "orders", "books", "external-name")
+	u.target = u.publish(t, served)
+	u.expectFindings(t, "orders", "books", "external-name")
 	for name, kind := range map[string]string{
 		"orders": "databases.cloud.loopback", "receipts": "buckets.cloud.loopback", "books": "databases.cloud.loopback.m",
 	} {
@@ -58,19 +60,20 @@ func (u *user) storeExternalNames(t *testing.T) {
 func testBump(t *testing.T, b builds) {
 	u := startUser(t, b)
 	u.pauseAChange(t)
+	u.findStops(t)
 	for _, stage := range []struct {
 		name string
 		run  func(*testing.T)
 	}{
 		{"drift that the move would enforce is found", u.findDrift},
-		{"served", u.serve},
+		{"served", u.installs(served)},
 		{"back from served, before any manifest moved", u.rollBack},
-		{"served again", u.serve},
+		{"served again", u.installs(served)},
 		{"migrate", u.migrate},
 		{"stored", u.installs(stored)},
 		{"back from stored", u.installs(served)},
 		{"back from served, with objects stored in the new version", u.rollBack},
-		{"served a third time", u.serve},
+		{"served a third time", u.installs(served)},
 		{"migrate again", u.migrate},
 		{"stored again", u.installs(stored)},
 		{"retire", u.retire},
@@ -108,7 +111,11 @@ func testDroppedMove(t *testing.T, b builds) {
 func testStampedRules(t *testing.T, b builds) {
 	c := startCluster(t, b)
 	c.install(t, hooked)
-	c.expectFindings(t, 2, "only the provider has the hook split")
+	output, err := c.Try(t.Context(), "convgen storage check --group "+groups[0])
+	if err == nil {
+		t.Fatalf("the check passes:\n%s", output)
+	}
+	testkit.Contains(t, output, "only the provider has the hook split")
 }
 
 // commit writes each manifest anew, and applies them all.
@@ -127,6 +134,7 @@ func (u *user) note() string { return fmt.Sprint("edit-", u.edits) }
 func (u *user) revertManifests(t *testing.T) {
 	t.Helper()
 	u.commit(t, firstManifests, "edit-0", u.note())
+	u.applyZone(t, "v1beta1")
 	u.awaitComposed(t, "v1beta1")
 }
 
@@ -156,10 +164,15 @@ func (u *user) edit(t *testing.T) {
 	}
 }
 
+// applyZone applies the one manifest that is not in Git.
+func (u *user) applyZone(t *testing.T, version string) {
+	u.apply(t, `{"apiVersion": "cloud.loopback.convgen.dev/`+version+`", "kind": "Zone", "metadata": {"name": "paused"},
+		"spec": {"forProvider": {"domain": "example.net"}}}`)
+}
+
 // pauseAChange leaves a zone that would be updated if anything unpaused it.
 func (u *user) pauseAChange(t *testing.T) {
-	u.apply(t, `{"apiVersion": "cloud.loopback.convgen.dev/v1beta1", "kind": "Zone", "metadata": {"name": "paused"},
-		"spec": {"forProvider": {"domain": "example.net"}}}`)
+	u.applyZone(t, "v1beta1")
 	u.awaitCreated(t, 1)
 	u.expectNoHarm(t)
 	u.Run(t, `kubectl patch zones.cloud.loopback.convgen.dev paused --type merge --patch '{
@@ -176,39 +189,48 @@ func (u *user) findDrift(t *testing.T) {
 	u.cloud.Set(id, json.RawMessage(testkit.JSON(t, database)))
 	u.expectNoHarm(t)
 
-	u.expectFindings(t, 1, "orders", "parameters")
+	u.target = u.publish(t, served)
+	u.expectFindings(t, "orders", "parameters")
 	u.revertManifests(t)
 }
 
-func (u *user) installs(r release) func(*testing.T) {
-	return func(t *testing.T) { u.install(t, r) }
+func (u *user) findStops(t *testing.T) {
+	first, second := u.publish(t, served), u.publish(t, stored)
+	u.target = u.publish(t, removed)
+	u.expectFindings(t, first+": cannot be skipped", second+": cannot be skipped", "convgen upgrade "+first)
 }
 
-func (u *user) serve(t *testing.T) {
-	u.download(t, served)
-	u.follow(t, order, 1)
-	u.install(t, served)
-	u.follow(t, order, 2)
+func (u *user) installs(r release) func(*testing.T) {
+	return func(t *testing.T) { u.upgradeTo(t, r) }
 }
 
 func (u *user) migrate(t *testing.T) {
-	u.follow(t, order, 3)
+	move := nextCommand(u.expectFindings(t, "orders: kubectl last applied it as v1beta1", "books"))
+	if output := u.Run(t, "cd manifests; "+move); strings.Contains(output, "warning:") {
+		t.Fatalf("%s warns:\n%s", move, output)
+	}
 	u.Run(t, "kubectl apply --server-side -f manifests")
+	u.applyZone(t, "v1beta2")
 	u.awaitComposed(t, "v1beta2")
+	testkit.Contains(t, u.follow(t, commands, look), "is installed, and nothing is left to do")
 }
 
 func (u *user) retire(t *testing.T) {
-	u.download(t, removed)
-	u.expectFindings(t, 5, "storedVersions", "managedFields")
-	u.follow(t, order, 6)
-	u.follow(t, order, 7)
+	u.target = u.publish(t, removed)
+	u.expectFindings(t, "v1beta1 is left to retire", "--apply")
+	testkit.Contains(t, u.follow(t, commands, apply), "retired v1beta1", "is safe to install")
+	restored := u.Run(t, "kubectl apply --server-side --force-conflicts --field-manager restore --dry-run=server -f $(ls -t convgen-backup-* | head -n 1)")
+	testkit.Contains(t, restored, "/orders ", "/late-initialized ")
 }
 
 func (u *user) rollBack(t *testing.T) {
 	u.revertManifests(t)
+	u.target = u.publish(t, before)
+	u.expectFindings(t, "is a rollback", "orders: the provider writes through v1beta2")
 	u.follow(t, rollback, 2)
 	u.follow(t, rollback, 3)
-	u.install(t, before)
+	u.follow(t, commands, patch)
+	u.awaitUpgrade(t, before)
 	u.follow(t, rollback, 5)
 	if !meta.IsPaused(u.find(t, "paused")) {
 		t.Fatal("the rollback has unpaused an object that the user paused")

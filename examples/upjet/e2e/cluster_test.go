@@ -3,11 +3,11 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"net/http/httptest"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -31,6 +31,8 @@ type cluster struct {
 	kube      client.Client
 	cloud     *cloud.Server
 	installed release
+	// target is the guide's $PACKAGE.
+	target string
 	// asked are the writes that the user has asked for.
 	asked []cloud.Call
 }
@@ -38,7 +40,7 @@ type cluster struct {
 func startCluster(t *testing.T, b builds) *cluster {
 	c := &cluster{Stack: stack.Start(t), builds: b, cloud: &cloud.Server{}}
 	t.Parallel()
-	c.Shell = c.NewShell(t, "CATEGORY=loopback")
+	c.Shell = c.NewShell(t, "CATEGORY=loopback", "PROVIDER=provider-loopback")
 	var err error
 	c.kube, err = client.New(c.Config, client.Options{Scheme: runtime.NewScheme()})
 	testkit.Must(t, err)
@@ -79,22 +81,33 @@ func (c *cluster) awaitScript(t *testing.T, script string) {
 	})
 }
 
-// install returns once Crossplane runs only this release, and the cluster has its CRDs.
-func (c *cluster) install(t *testing.T, r release) {
-	t.Helper()
-	t.Log("install", r)
+// tags order the releases of the bump. Any other is a pre-release.
+var tags = map[release]string{before: "v1.0.0", served: "v1.1.0", stored: "v1.2.0", removed: "v2.0.0"}
+
+func (c *cluster) publish(t *testing.T, r release) (reference string) {
 	crds := slices.Sorted(maps.Values(testkit.Snapshot(t, c.builds.crds(r))))
-	reference := c.Push(t, stack.Package{
-		Name: "provider-loopback:v1.0.0-" + string(r), Binary: c.builds.binary(r),
+	return c.Push(t, stack.Package{
+		Name: "provider-loopback:" + cmp.Or(tags[r], "v1.1.0-"+string(r)), Binary: c.builds.binary(r),
 		Documents: append([]string{"apiVersion: meta.pkg.crossplane.io/v1\nkind: Provider\nmetadata: {name: provider-loopback}"}, crds...),
 	})
+}
+
+// install asks nothing of convgen.
+func (c *cluster) install(t *testing.T, r release) {
+	t.Helper()
+	reference := c.publish(t, r)
 	c.apply(t, fmt.Sprintf(`apiVersion: pkg.crossplane.io/v1
 kind: Provider
 metadata: {name: provider-loopback}
 spec: {package: %q, runtimeConfigRef: {name: loopback}}`, reference))
-	c.installed = r
+	c.awaitRelease(t, r, reference)
+}
 
-	// Step 4 of the guide gives every API server a minute. Here there is one to ask.
+// awaitRelease returns once Crossplane runs only this release, and the cluster has its CRDs.
+func (c *cluster) awaitRelease(t *testing.T, r release, reference string) {
+	t.Helper()
+	t.Log("install", r)
+	c.installed = r
 	c.awaitScript(t, fmt.Sprintf(`
 		test "$(kubectl get deployments -A -o jsonpath='{..image}' | tr ' ' '\n' | grep provider)" = %q
 		kubectl wait deployments -A --all --for=condition=Available
@@ -111,11 +124,4 @@ spec: {package: %q, runtimeConfigRef: {name: loopback}}`, reference))
 		}
 		return nil
 	})
-}
-
-// download puts a release's CRDs where the guide expects them.
-func (c *cluster) download(t *testing.T, r release) {
-	t.Helper()
-	testkit.Must(t, os.RemoveAll(c.Dir+"/new"))
-	testkit.Must(t, os.CopyFS(c.Dir+"/new/crds", os.DirFS(c.builds.crds(r))))
 }

@@ -33,19 +33,19 @@ func commandsOf(t *testing.T, page, section string, number int) string {
 	return shown
 }
 
-// try runs a step as it is written: once, or if it names $GROUP, once for each. It returns whether all exited 0.
+// hurry spares the test the minute and the rate limit that are meant for a large cluster.
+const hurry = `convgen() { if [ $1 = upgrade ]; then set -- "$@" --settle=1s --qps=200; fi; command convgen "$@"; }`
+
+func (c *cluster) script(t *testing.T, section string, number int) string {
+	return hurry + "\nPACKAGE=" + c.target + "\n" + commandsOf(t, "upgrading.md", section, number)
+}
+
+// try runs a step as it is written, and returns whether it exited 0.
 func (c *cluster) try(t *testing.T, section string, number int) (output string, passed bool) {
 	t.Helper()
-	shown, passed := commandsOf(t, "upgrading.md", section, number), true
-	for _, group := range groups {
-		printed, err := c.Try(t.Context(), "GROUP="+group+"\n"+shown)
-		output, passed = output+printed, passed && err == nil
-		if !strings.Contains(shown, "$GROUP") {
-			break
-		}
-	}
+	output, err := c.Try(t.Context(), c.script(t, section, number))
 	t.Logf("%s, step %d:\n%s", section, number, output)
-	return output, passed
+	return output, err == nil
 }
 
 // follow expects a step to pass, with no warning.
@@ -58,12 +58,34 @@ func (c *cluster) follow(t *testing.T, section string, number int) string {
 	return output
 }
 
-// expectFindings expects a step of the upgrade to stop the operator, and to say these things.
-func (c *cluster) expectFindings(t *testing.T, number int, parts ...string) {
+// expectFindings expects the first step to stop the operator, and to say these things.
+func (c *cluster) expectFindings(t *testing.T, parts ...string) (output string) {
 	t.Helper()
-	output, passed := c.try(t, order, number)
+	output, passed := c.try(t, commands, look)
 	if passed {
-		t.Fatalf("step %d of %q passes, want %q", number, order, parts)
+		t.Fatalf("convgen upgrade exits 0, want %q", parts)
 	}
 	testkit.Contains(t, output, parts...)
+	return output
+}
+
+// nextCommand is the last line that convgen upgrade prints.
+func nextCommand(output string) string {
+	output = strings.TrimSpace(output)
+	return output[strings.LastIndex(output, "\n")+1:]
+}
+
+// upgradeTo installs a release once convgen finds that safe, with the command that it gives.
+func (c *cluster) upgradeTo(t *testing.T, r release) {
+	t.Helper()
+	c.target = c.publish(t, r)
+	c.Run(t, nextCommand(c.follow(t, commands, look)))
+	c.awaitUpgrade(t, r)
+}
+
+// awaitUpgrade also waits for the revision's own conditions, which convgen goes by.
+func (c *cluster) awaitUpgrade(t *testing.T, r release) {
+	t.Helper()
+	c.awaitRelease(t, r, c.target)
+	c.awaitScript(t, `! kubectl get providerrevisions -o jsonpath='{.items[?(@.spec.desiredState=="Active")].status.conditions[*].status}' | grep -E 'False|Unknown'`)
 }

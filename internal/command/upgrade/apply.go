@@ -16,7 +16,7 @@ import (
 // retirable returns the kinds that have a version to retire, and wait for no person.
 func (s *standing) retirable() []*kind {
 	// A kind that the package drops has no bearing on the others. Any other finding may hide what depends on them.
-	if slices.ContainsFunc(s.blockers, func(f finding.Finding) bool { return f.Code != finding.CRDRemoved }) {
+	if len(without(s.blockers, finding.CRDRemoved)) > 0 {
 		return nil
 	}
 	return xslices.Filter(s.kinds, func(k *kind) bool { return len(k.blockers) == 0 && len(k.toRetire()) > 0 })
@@ -37,7 +37,7 @@ func (s *standing) apply(ctx context.Context) (err error) {
 	if s.backup, err = s.backUp(ctx, kinds); err != nil {
 		return fmt.Errorf("back up the objects: %w; no object was written", err)
 	}
-	fmt.Fprintln(s.Progress, "the backup is in", s.backup) // now, in case the run is killed
+	fmt.Fprintln(s.Progress, "backed up to", s.backup) // now, in case the run is killed
 	if err := s.migrate(ctx, false); err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func (s *standing) carryOver(before *standing, written []*kind) {
 			case !slices.Contains(written, old):
 			case len(k.pending[version]) == 0:
 				k.retired = append(k.retired, version)
-			case len(k.blockers)+len(s.blockers) == 0: // something still writes through it, so the same run would not help
+			case len(k.blockers)+len(s.blockers) == 0: // something still writes through it
 				k.blockers = append(k.blockers, k.pending[version]...)
 			}
 		}
@@ -107,7 +107,8 @@ func (s *standing) awaitServers(ctx context.Context, kinds []*kind) error {
 	if wait <= 0 {
 		return nil
 	}
-	fmt.Fprintf(s.Progress, "waiting %s, so that every API server has seen the CRDs' last change\n", wait.Round(time.Second))
+	fmt.Fprintf(s.Progress, "waiting %s, so that every API server has seen the CRDs' last change\n",
+		wait.Round(time.Second))
 	select {
 	case <-ctx.Done():
 		return errors.New("interrupted; no object was written")

@@ -3,9 +3,11 @@ package upgrade
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
@@ -28,8 +30,8 @@ type job func(storage.Safeguards, context.Context, *rest.Config, storage.Options
 func (r *run) call(ctx context.Context, do job, options storage.Options) (found finding.List, err error) {
 	options.QPS, options.PageSize, options.Progress = r.QPS, r.PageSize, r.Progress
 	_, err = do(storage.Safeguards{SkipSecrets: r.SkipSecrets}, finding.WithList(ctx, &found), r.config, options)
-	// Retiring mends these, and only a later release allows that. Those that a person can mend are old manifests.
-	return slices.DeleteFunc(found, func(f finding.Finding) bool { return f.Code == finding.MixedManagers }), err
+	// An install does nothing to these. They end when manifests move or a version is retired, which have findings.
+	return without(found, finding.MixedManagers), err
 }
 
 // retiring returns the options that work on some kinds by the cluster's rules. The package may lack them.
@@ -55,7 +57,7 @@ func (s *standing) check(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := s.checkPackage(ctx, len(leaving) > 0); err != nil {
+	if err := s.checkPackage(ctx); err != nil {
 		return err
 	}
 	// storage passes over what has one version and stays the same. But an install restarts the provider for them too.
@@ -78,7 +80,7 @@ func (s *standing) check(ctx context.Context) error {
 				"if a release serves it and stores "+k.now.storage+", install that first").AsWarning())
 		}
 		if k.objects == 0 && unlisted[k] == nil { // so no conversion was left untried
-			k.blockers = slices.DeleteFunc(k.blockers, func(f finding.Finding) bool { return f.Code == finding.NeedsHook })
+			k.blockers = without(k.blockers, finding.NeedsHook)
 		}
 	}
 	s.isChecked = true
@@ -106,7 +108,7 @@ func (s *standing) checkObjects(ctx context.Context) (map[*kind]error, error) {
 
 // reasonOf leaves out an answer's message, in which a webhook may quote a value.
 func reasonOf(err error) string {
-	if status, ok := err.(apierrors.APIStatus); ok {
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
 		return fmt.Sprint("the API server answered ", status.Status().Code)
 	}
 	return err.Error()
@@ -150,11 +152,11 @@ func (s *standing) withRemedy(f finding.Finding, version string) finding.Finding
 	return f
 }
 
-func (s *standing) checkPackage(ctx context.Context, isRetiring bool) error {
+func (s *standing) checkPackage(ctx context.Context) error {
 	sources := s.Sources
-	if sources.Config != "" && isRetiring {
-		// The config is then the cluster's, where it has just been used, and may name a version that the package lacks.
-		if _, err := migration.Load(sources); err != nil && s.some((*kind).losesVersion) {
+	if sources.Config != "" && s.some((*kind).losesVersion) {
+		// The config has just been used on the cluster, and may name a version that the package lacks.
+		if _, err := migration.Load(sources); err != nil {
 			sources.Config = ""
 		}
 	}
@@ -165,16 +167,20 @@ func (s *standing) checkPackage(ctx context.Context, isRetiring bool) error {
 		isJudged := k != nil && (slices.Contains(mendable, f.Code) || f.Code == finding.ValueDiscarded ||
 			f.Code == finding.NotValidated && f.Path == "status.storedVersions" && len(k.toRetire()) > 0)
 		if !isJudged {
+			f.Problem, f.Remedy = asPackage.Replace(f.Problem), asPackage.Replace(f.Remedy)
 			s.add(f)
 		}
 	}
 	return err
 }
 
-func (k *kind) losesVersion() bool {
-	return slices.ContainsFunc(k.now.all, func(v string) bool { return !k.next.has(v) })
+// asPackage takes storage's flag and arguments out of its findings, since upgrade has neither.
+var asPackage = strings.NewReplacer("the --crds", "the package's CRDs", "name the CRDs to check", "name all of it")
+
+func has(found finding.List, code finding.Code) bool {
+	return slices.ContainsFunc(found, func(f finding.Finding) bool { return f.Code == code })
 }
 
-func has(found finding.List, codes ...finding.Code) bool {
-	return slices.ContainsFunc(found, func(f finding.Finding) bool { return slices.Contains(codes, f.Code) })
+func without(found finding.List, code finding.Code) finding.List {
+	return xslices.Filter(found, func(f finding.Finding) bool { return f.Code != code })
 }

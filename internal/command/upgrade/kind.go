@@ -102,6 +102,10 @@ func (k *kind) in(object, path string) finding.Place {
 
 func (k *kind) hasSameVersions() bool { return reflect.DeepEqual(k.now, k.next) }
 
+func (k *kind) losesVersion() bool {
+	return slices.ContainsFunc(k.now.all, func(v string) bool { return !k.next.has(v) })
+}
+
 // losesNewest is true of a rollback that takes away the version through which the provider writes.
 func (k *kind) losesNewest() bool {
 	now, next := k.now.newest(), k.next.newest()

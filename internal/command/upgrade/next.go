@@ -102,6 +102,7 @@ func (s *standing) migrateManifests() string {
 		return slices.Contains(groups, k.resource.Group) && len(k.now.all) > 1 && (k.objects > 0 || hasOldManifests(k))
 	})
 	crds := xslices.FlatMap(groups, func(group string) []string { return []string{"--crds", "@cluster/" + group} })
-	return s.Shell.kubectl("get", strings.Join(xslices.Map(live, (*kind).crdName), ","), "-A", "-o", "yaml") + " | " +
-		line([]string{"convgen", "migrate"}, crds, s.Shell.Cluster, s.Shell.Config, []string{"--objects", "-", "--write", "."})
+	get := s.Shell.kubectl("get", strings.Join(xslices.Map(live, (*kind).crdName), ","), "-A", "-o", "yaml")
+	return get + " | " + line([]string{"convgen", "migrate"}, crds, s.Shell.Cluster, s.Shell.Config,
+		[]string{"--objects", "-", "--write", "."})
 }

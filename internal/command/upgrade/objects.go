@@ -91,7 +91,8 @@ func appliersOf(o *object) (all []applier) {
 	var last metav1.TypeMeta
 	text := o.GetAnnotations()[corev1.LastAppliedConfigAnnotation]
 	// The annotation may have been copied from another object.
-	if json.Unmarshal([]byte(text), &last) == nil && last.GroupVersionKind().GroupKind() == o.GroupVersionKind().GroupKind() {
+	if json.Unmarshal([]byte(text), &last) == nil &&
+		last.GroupVersionKind().GroupKind() == o.GroupVersionKind().GroupKind() {
 		all = append(all, applier{"a client-side apply", last.GroupVersionKind().Version})
 	}
 	return all

@@ -68,8 +68,8 @@ func (p *provider) isHealthy() bool {
 	isOff := func(c metav1.Condition) bool {
 		return strings.HasSuffix(c.Type, "Healthy") && c.Status != metav1.ConditionTrue
 	}
-	return meta.IsStatusConditionTrue(p.own.Status.Conditions, "Healthy") &&
-		p.active != nil && len(p.active.Status.ObjectRefs) > 0 && !slices.ContainsFunc(p.active.Status.Conditions, isOff)
+	return meta.IsStatusConditionTrue(p.own.Status.Conditions, "Healthy") && p.active != nil &&
+		len(p.active.Status.ObjectRefs) > 0 && !slices.ContainsFunc(p.active.Status.Conditions, isOff)
 }
 
 func (r *run) listPackages(ctx context.Context, resource string) (all []*packageObject, _ error) {

@@ -3,6 +3,7 @@ package upgrade
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/convgen/convgen/internal/model/finding"
@@ -15,7 +16,7 @@ const mostAlike = 5
 
 // WriteText prints the report, with its warnings apart. Kinds that stand alike share a line.
 func (r Report) WriteText(w, warnings io.Writer) {
-	writeFindings(warnings, "warning: ", xslices.Filter(r.Findings, func(f finding.Finding) bool { return !f.IsError() }))
+	writeFindings(warnings, "warning: ", slices.DeleteFunc(slices.Clone(r.Findings), finding.Finding.IsError))
 	if r.Running != "" {
 		fmt.Fprintf(w, "The Provider %s runs %s.\n", r.Provider, r.Running)
 	}
