@@ -231,6 +231,7 @@ func TestUpgradeOfAKindWithThreeVersions(t *testing.T) {
 		crd.APIVersion, crd.Kind = "apiextensions.k8s.io/v1", "CustomResourceDefinition"
 		return writeFile(t, "crd.json", []byte(testkit.JSON(t, crd)))
 	}
+	u.install(t, v1beta1, gadget.versions...)
 	u.create(t, u.manifest(v1beta2, "one", "{forProvider: {networkName: a}}"))
 	u.install(t, v1beta3, gadget.versions...)
 	// The config names versions that the package lacks.
