@@ -116,6 +116,9 @@ func testStampedRules(t *testing.T, b builds) {
 		t.Fatalf("the check passes:\n%s", output)
 	}
 	testkit.Contains(t, output, "only the provider has the hook split")
+	// Without a reference, only the CRDs and their rules tell which release is installed.
+	c.awaitScript(t, fmt.Sprintf("convgen upgrade %q --qps=200 | grep 'is installed'", b.crds(hooked)))
+	testkit.Contains(t, c.Run(t, fmt.Sprintf("convgen upgrade %q --qps=200", b.crds(served))), "is safe to install")
 }
 
 // commit writes each manifest anew, and applies them all.
@@ -205,7 +208,7 @@ func (u *user) installs(r release) func(*testing.T) {
 }
 
 func (u *user) migrate(t *testing.T) {
-	move := nextCommand(u.expectFindings(t, "orders: kubectl last applied it as v1beta1", "books"))
+	move := nextCommand(u.expectFindings(t, "orders: kubectl last applied it as v1beta1", "move its Composition to v1beta2"))
 	if output := u.Run(t, "cd manifests; "+move); strings.Contains(output, "warning:") {
 		t.Fatalf("%s warns:\n%s", move, output)
 	}

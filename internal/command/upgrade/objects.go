@@ -27,6 +27,8 @@ const (
 	pausedKey = "crossplane.io/paused"
 	// runtimeManagers apply for the provider, as when it resolves a reference. They have no manifest.
 	runtimeManagers = "managed.crossplane.io/"
+	// composedManagers go on with a hash of the composite's name.
+	composedManagers = "apiextensions.crossplane.io/composed"
 )
 
 func (r *run) each(ctx context.Context, resource schema.GroupVersionResource, visit func(*object) error) error {
@@ -55,7 +57,7 @@ func (s *standing) checkObject(k *kind, o *object) {
 	for _, a := range appliersOf(o) {
 		if k.isOutdated(a.version, s.isInstalled) {
 			s.add(finding.OldManifest.At(k.in(name, ""), a.manager+" last applied it as "+a.version,
-				"move its manifest to "+cmp.Or(k.target(), "a version that the package serves")+", and apply that"))
+				"move its "+a.source+" to "+cmp.Or(k.target(), "a version that the package serves")+", and apply that"))
 		}
 	}
 	for _, entry := range o.GetManagedFields() {
@@ -77,7 +79,7 @@ func (s *standing) checkObject(k *kind, o *object) {
 }
 
 // applier is a manager that has a manifest.
-type applier struct{ manager, version string }
+type applier struct{ manager, source, version string }
 
 // appliersOf goes by what the next apply replaces. The entry of an update stays after its manager has moved on.
 func appliersOf(o *object) (all []applier) {
@@ -85,7 +87,11 @@ func appliersOf(o *object) (all []applier) {
 		if entry.Operation == metav1.ManagedFieldsOperationApply && entry.Subresource == "" &&
 			!strings.HasPrefix(entry.Manager, runtimeManagers) {
 			_, version := apiversion.Split(entry.APIVersion)
-			all = append(all, applier{entry.Manager, version})
+			a := applier{entry.Manager, "manifest", version}
+			if strings.HasPrefix(entry.Manager, composedManagers) {
+				a = applier{"its composite", "Composition", version}
+			}
+			all = append(all, a)
 		}
 	}
 	var last metav1.TypeMeta
@@ -93,7 +99,7 @@ func appliersOf(o *object) (all []applier) {
 	// The annotation may have been copied from another object.
 	if json.Unmarshal([]byte(text), &last) == nil &&
 		last.GroupVersionKind().GroupKind() == o.GroupVersionKind().GroupKind() {
-		all = append(all, applier{"a client-side apply", last.GroupVersionKind().Version})
+		all = append(all, applier{"a client-side apply", "manifest", last.GroupVersionKind().Version})
 	}
 	return all
 }
