@@ -102,15 +102,18 @@ func (s *search) objection(found attempt, failing []*trial, first int) *verdict.
 	}
 	isLeftOut := func(v *version) bool { return slices.Index(s.versions, v) < first }
 	for _, c := range s.converters {
+		// upjet calls every converter, and one with a type of its own may choose its objects by their values.
+		applies := c.isOwn() && !c.isFunction
 		for pair := range c.ran {
-			if slices.ContainsFunc(s.versions, func(v *version) bool {
+			applies = applies || !slices.ContainsFunc(s.versions, func(v *version) bool {
 				return isLeftOut(v) && slices.Contains(pair[:], v.Version)
-			}) {
-				continue
-			}
-			if doubt := c.doubt(s.versions); doubt != "" {
-				return keep(c, doubt)
-			}
+			})
+		}
+		if !applies {
+			continue
+		}
+		if doubt := c.doubt(s.versions); doubt != "" {
+			return keep(c, doubt)
 		}
 	}
 	return nil

@@ -5,7 +5,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"regexp"
 	"slices"
+	"unicode/utf8"
 
 	kjson "sigs.k8s.io/json"
 
@@ -152,8 +154,8 @@ func (m *maker) scalar(p place) any {
 		return value
 	}
 	// A field that changes type gets its odd values in objects of its own, since upjet refuses most of them.
-	if p.retyped() == nil && !isConstrained(p.Node) && m.chance(m.oddity) {
-		switch choices := fitting(oddValues, p.Type); {
+	if p.retyped() == nil && m.chance(m.oddity) {
+		switch choices := xslices.Filter(fitting(oddValues, p.Type), p.allows); {
 		case len(choices) == 0:
 		case m.chance(0.3):
 			return choices[0] // the empty value
@@ -167,6 +169,27 @@ func (m *maker) scalar(p place) any {
 func isConstrained(n *schema.Node) bool {
 	return n.Props.Pattern != "" || n.Props.MinLength != nil || n.Props.MaxLength != nil ||
 		n.Props.Minimum != nil || n.Props.Maximum != nil
+}
+
+// allows keeps the values that a function may compare with, such as 0 and "", where the schema has them.
+func (p place) allows(value any) bool {
+	inRange := func(number float64) bool {
+		return within(number, p.Props.Minimum, p.Props.Maximum) == number
+	}
+	switch value := value.(type) {
+	case string:
+		length := int64(utf8.RuneCountInString(value))
+		matches := p.Props.Pattern == ""
+		if !matches {
+			matches, _ = regexp.MatchString(p.Props.Pattern, value) // with a broken pattern, no value is valid
+		}
+		return matches && within(length, p.Props.MinLength, p.Props.MaxLength) == length
+	case int64:
+		return inRange(float64(value))
+	case float64:
+		return inRange(value)
+	}
+	return true
 }
 
 func fitting(values []any, want shape.Type) []any {

@@ -171,9 +171,9 @@ func TestProvenConvertersCanStayOrGo(t *testing.T) {
 }
 
 // ownType does nothing, which nobody can tell from outside.
-type ownType struct{}
+type ownType struct{ isForRareObjects bool }
 
-func (*ownType) Applicable(_, _ runtime.Object) bool { return true }
+func (c *ownType) Applicable(_, _ runtime.Object) bool { return !c.isForRareObjects }
 
 func (*ownType) ConvertPaved(_, _ *fieldpath.Paved) (bool, error) { return false, nil }
 
@@ -204,8 +204,9 @@ func TestWhatIsNotProvenStaysBehindAHook(t *testing.T) {
 			result.(*thing[titled]).Spec.ForProvider.Tags["a"] = nil
 			return copyUp(source, result)
 		}), "// panics", "it fails: panic: "},
-		"no effect":    {renamesAnd(ujconversion.NewCustomConverter(v1, v2, copyUp)), "func copyUp(", "changed no random object"},
-		"its own type": {renamesAnd(&ownType{}), ") ConvertPaved(", "a type of its own"},
+		"no effect":                 {renamesAnd(ujconversion.NewCustomConverter(v1, v2, copyUp)), "func copyUp(", "changed no random object"},
+		"its own type":              {renamesAnd(&ownType{}), ") ConvertPaved(", "a type of its own"},
+		"its own choice of objects": {renamesAnd(&ownType{true}), ") ConvertPaved(", "a type of its own"},
 		"one key of a map": {
 			renamesAnd(ujconversion.NewFieldRenameConversion(v1, "spec.forProvider.tags.Name", v2, "spec.forProvider.title")),
 			"NewFieldRenameConversion", "it singles out spec.forProvider.tags.Name",

@@ -21,20 +21,20 @@ import (
 // doubtAbout returns why random objects cannot show all that a function does, or "". They can if it only copies
 // fields and asks whether they are set. One that looks at values may treat a value apart that chance never picks.
 func doubtAbout(place verdict.Place) string {
-	r := reader{files: token.NewFileSet(), functions: map[string]*ast.BlockStmt{}, harmless: map[ast.Node]bool{}}
+	r := reader{files: token.NewFileSet(), functions: map[string][]*ast.BlockStmt{}, harmless: map[ast.Node]bool{}}
 	entries, _ := os.ReadDir(filepath.Dir(place.File)) // then nothing is pending
 	for _, entry := range entries {
 		name := filepath.Join(filepath.Dir(place.File), entry.Name())
 		if filepath.Ext(name) != ".go" {
 			continue
 		}
-		file, err := parser.ParseFile(r.files, name, nil, parser.SkipObjectResolution)
+		file, err := parser.ParseFile(r.files, name, nil, 0)
 		if err != nil {
 			continue // it is not part of the build
 		}
 		for _, declaration := range file.Decls {
 			if f, ok := declaration.(*ast.FuncDecl); ok && f.Recv == nil && f.Body != nil {
-				r.functions[f.Name.Name] = f.Body
+				r.functions[f.Name.Name] = append(r.functions[f.Name.Name], f.Body)
 			}
 		}
 		if name == filepath.Clean(place.File) {
@@ -56,8 +56,9 @@ func doubtAbout(place verdict.Place) string {
 
 // reader follows a function, and those of its package that it calls.
 type reader struct {
-	files     *token.FileSet
-	functions map[string]*ast.BlockStmt
+	files *token.FileSet
+	// functions has all of a name, since build tags and tests may declare it again.
+	functions map[string][]*ast.BlockStmt
 	pending   []*ast.BlockStmt
 	// harmless are the index expressions that look nothing up.
 	harmless map[ast.Node]bool
@@ -106,11 +107,12 @@ func (r *reader) looks(node ast.Node) bool {
 	switch n := node.(type) {
 	case *ast.CallExpr:
 		name := types.ExprString(n.Fun)
-		body := r.functions[name]
-		if body != nil && !slices.Contains(r.pending, body) {
-			r.pending = append(r.pending, body)
+		for _, body := range r.functions[name] {
+			if !slices.Contains(r.pending, body) {
+				r.pending = append(r.pending, body)
+			}
 		}
-		return body == nil && !plainCalls.MatchString(name)
+		return isVariable(n.Fun) || r.functions[name] == nil && !plainCalls.MatchString(name)
 	case *ast.BinaryExpr:
 		isComparison := n.Op.Precedence() == token.EQL.Precedence()
 		return n.Op != token.LAND && n.Op != token.LOR && (!isComparison || !isCommon(n.X) && !isCommon(n.Y))
@@ -134,6 +136,12 @@ func (r *reader) looks(node ast.Node) bool {
 		r.spareIndexesOf(n.Type)
 	}
 	return false
+}
+
+// isVariable is true of a name that may hold any function, though the package has one that is called the same.
+func isVariable(callee ast.Expr) bool {
+	name, _ := callee.(*ast.Ident)
+	return name != nil && name.Obj != nil && name.Obj.Kind == ast.Var //nolint:staticcheck // there are no types here
 }
 
 // isCommon is true of the constants that random objects often have.

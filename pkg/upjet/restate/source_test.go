@@ -27,10 +27,12 @@ func TestOnlyAFunctionThatCopiesIsBeyondDoubt(t *testing.T) {
 		`for k := range a.Tags { if reserved[k] { b.X = nil } }`:             "f.go:5",
 		`if a.DeletionTimestamp != nil { b.X = nil }`:                        "f.go:5",
 		`captured(a, b)`:                                                     "f.go:5",
+		`plain := strings.ToLower; b.X = plain(a.X)`:                         "f.go:5",
 		`if picky(a.X) { b.X = nil }`:                                        "helpers.go:3",
 	} {
 		dir := t.TempDir()
 		testkit.Write(t, dir, "helpers.go", helpers)
+		testkit.Write(t, dir, "other.go", "//go:build other\npackage p\nfunc picky(a T) bool { return true }\n")
 		text := "package p\r\nfunc configure() {\r\nother(picky(1))\r\nadd(func(a, b T) {\r\n" + body + "\r\n})\r\n}\r\n"
 		got := doubtAbout(verdict.Place{File: testkit.Write(t, dir, "f.go", text), Line: 4})
 		if (got == "") != (want == "") || !strings.Contains(got, want) {
