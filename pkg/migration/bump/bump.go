@@ -109,6 +109,7 @@ func Decide(options Options) (*Decision, error) {
 	known := coverageOf(crds, immutable, options)
 	d := &Decision{found: known.gaps(), files: fileset.Set{}, journal: lock.Journal(options.Lock)}
 	if len(bumps) > 0 {
+		d.found = append(d.found, hooked(bumps, immutable.Config)...)
 		if err := d.assemble(bumps, locked, options); err != nil {
 			return nil, err
 		}

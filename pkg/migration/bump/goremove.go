@@ -18,8 +18,15 @@ import (
 	"github.com/convgen/convgen/internal/support/xslices"
 )
 
-// isUpjets is true of the files that upjet, controller-gen and angryjet write.
-func isUpjets(path string) bool { return strings.HasPrefix(filepath.Base(path), "zz_") }
+// isUpjets is true of the files that upjet, controller-gen and angryjet write. People name theirs zz_ too.
+func isUpjets(path string) bool {
+	name := filepath.Base(path)
+	if isDerived := strings.HasPrefix(name, "zz_generated."); isDerived || !strings.HasPrefix(name, "zz_") {
+		return isDerived
+	}
+	head, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.PackageClauseOnly|parser.ParseComments)
+	return err == nil && ast.IsGenerated(head)
+}
 
 // removeKinds deletes some kinds' files from a package, and their methods from the files that kinds share.
 func (r *Release) removeKinds(api *goPackage, kinds []string, gone goneNames) error {

@@ -1,0 +1,51 @@
+package bump
+
+import (
+	"slices"
+
+	"github.com/convgen/convgen/internal/format/config"
+	"github.com/convgen/convgen/internal/format/lock"
+	"github.com/convgen/convgen/internal/format/step"
+	"github.com/convgen/convgen/internal/model/finding"
+)
+
+// hooked warns of the bumped kinds that keep upjet's converters, since the bump cannot be finished so.
+func hooked(bumps []*kindBump, settings *config.Config) finding.List {
+	isHook := func(rule *config.Rule) bool { return rule.Hook == step.UpjetHook }
+	var kinds []string
+	var at finding.Place
+	for _, b := range bumps {
+		for _, entry := range settings.Kinds {
+			if entry.Kind.Matches(b.Kind) && slices.ContainsFunc(entry.Rules, isHook) {
+				kinds, at = append(kinds, b.Kind), finding.Place{File: entry.Kind.At.File}
+				break
+			}
+		}
+	}
+	if kinds == nil {
+		return nil
+	}
+	return finding.List{finding.NeedsHook.At(at,
+		"users can retire no version of "+someOf(kinds, "kind")+", because of the hook "+step.UpjetHook,
+		"before the phase removed, restate the converters as rules, or remove the versions that they are for").AsWarning()}
+}
+
+// between warns of the bumps that would remove several versions at once, since storage migrate retires only the oldest.
+func (p *provider) between(moving []lock.Entry, locked histories) finding.List {
+	var kinds []string
+	for _, entry := range moving {
+		entry.Phase = lock.Removed
+		if slices.ContainsFunc(p.crds[entry.Kind].Versions, func(version string) bool {
+			return version != entry.From && isGone(version, entry, locked[entry.Kind])
+		}) {
+			kinds = append(kinds, entry.Kind)
+		}
+	}
+	if kinds == nil {
+		return nil
+	}
+	return finding.List{finding.VersionBetween.At(finding.Place{File: p.Lock},
+		"the phase removed takes several versions of "+someOf(kinds, "kind")+
+			" at once, and users can retire only the oldest",
+		"remove the older ones in an earlier release").AsWarning()}
+}
