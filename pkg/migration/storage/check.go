@@ -37,6 +37,7 @@ func (c *cluster) check(ctx context.Context, kinds []*kind) error {
 		if c.hasRelease() {
 			k.planInstalled()
 		}
+		k.passOverUpjets()
 		isChanged := c.hasRelease() && k.changes()
 		if !c.isWanted(k) && !isChanged {
 			unchanged++

@@ -11,7 +11,7 @@ import (
 
 func examine(k *kind, o *object) finding.List {
 	findings := managerFindings(k, o)
-	if k.planned.Plan != nil && len(k.hooks()) == 0 {
+	if len(k.hooks()) == 0 {
 		findings = append(findings, conversionFindings(k, o)...)
 	}
 	for _, version := range k.leaving() {
@@ -29,7 +29,7 @@ func conversionFindings(k *kind, o *object) (findings finding.List) {
 		return append(findings, finding.NotConvertible.Atf(k.in(o, ""),
 			"would not convert to %s: %s; fix it first, or no list of the kind will work", version, err))
 	}
-	for _, hop := range k.planned.Plan.Hops {
+	for _, hop := range k.hops() {
 		older, err := k.convert(o, hop.From)
 		if err != nil {
 			return failure(hop.From, err)

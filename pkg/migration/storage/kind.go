@@ -26,6 +26,8 @@ type kind struct {
 	// Check sets these if there are --crds. current is planned from the installed CRD alone, or is nil.
 	current           *kind
 	changesConversion bool
+	// firstHop is past upjet's own converters if Check need not try those.
+	firstHop int
 	// retire is Options.Retire if that concerns this kind, and otherwise "".
 	retire string
 	// Migrate counts the objects that it went through. complete says that it had no finding.
@@ -50,13 +52,6 @@ func (k *kind) apiVersion(version string) string { return k.installed.Spec.Group
 func (k *kind) at(path string) finding.Place { return at(k.name, "", path) }
 
 func (k *kind) in(o *object, path string) finding.Place { return at(k.name, nameOf(o), path) }
-
-func (k *kind) hooks() []string {
-	if k.planned.Plan == nil {
-		return nil
-	}
-	return k.planned.Plan.Hooks()
-}
 
 // mayLackARule is true if the plan stashes a field that a rule of the provider's could move.
 func (k *kind) mayLackARule() bool {
