@@ -9,7 +9,7 @@ import (
 	"github.com/convgen/convgen/internal/model/finding"
 )
 
-// hooked warns of the bumped kinds that keep upjet's converters, since the bump cannot be finished so.
+// hooked warns of the bumped kinds that keep upjet's converters, in which storage migrate retires nothing.
 func hooked(bumps []*kindBump, settings *config.Config) finding.List {
 	isHook := func(rule *config.Rule) bool { return rule.Hook == step.UpjetHook }
 	var kinds []string
@@ -27,10 +27,10 @@ func hooked(bumps []*kindBump, settings *config.Config) finding.List {
 	}
 	return finding.List{finding.NeedsHook.At(at,
 		"users can retire no version of "+someOf(kinds, "kind")+", because of the hook "+step.UpjetHook,
-		"before the phase removed, restate the converters as rules, or remove the versions that they are for").AsWarning()}
+		"before the phase removed, restate the converters as rules, or remove their older version").AsWarning()}
 }
 
-// between warns of the bumps that would remove several versions at once, since storage migrate retires only the oldest.
+// between warns of the bumps that remove several versions at once, since storage migrate retires only the oldest.
 func (p *provider) between(moving []lock.Entry, locked histories) finding.List {
 	var kinds []string
 	for _, entry := range moving {
