@@ -247,3 +247,16 @@ func TestUpgradeOfAKindWithThreeVersions(t *testing.T) {
 	expectText(t, u.upgrade(t, 0, file(v1beta2, v1beta3), "--apply"), isSafe)
 	u.expectStoredVersions(t, v1beta3)
 }
+
+func TestUpgradeAllowsTheReleaseThatBringsTheWebhook(t *testing.T) {
+	t.Parallel()
+	u := startUpgrading(t, beforeBump)
+	broken := u.crdOf(t, served)
+	broken.APIVersion, broken.Kind, broken.Spec.Conversion = "apiextensions.k8s.io/v1", "CustomResourceDefinition", nil
+	release := writeFile(t, "crd.json", []byte(testkit.JSON(t, broken)))
+	expectText(t, u.look(t, 1, release), "the strategy is None", "do not install them")
+	must(t, u.server.Install(t.Context(), u.hook.Webhook, broken))
+	u.apply(t, u.manifest(v1beta2, "one", "{forProvider: {region: eu}}"))
+	expectText(t, u.look(t, 1, release, "--apply"), "write no object")
+	expectText(t, u.look(t, 0, u.file(t, served), "--apply"), "warning:", "write no object", isSafe)
+}

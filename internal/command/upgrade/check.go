@@ -166,6 +166,9 @@ func (s *standing) checkPackage(ctx context.Context) error {
 		k := s.kindOf(f)
 		isJudged := k != nil && (slices.Contains(mendable, f.Code) || f.Code == finding.ValueDiscarded ||
 			f.Code == finding.NotValidated && f.Path == "status.storedVersions" && len(k.toRetire()) > 0)
+		if k != nil && f.Code == finding.NoWebhook && k.getsWebhook && !s.isInstalled { // the package is the remedy
+			f = f.AsWarning()
+		}
 		if !isJudged {
 			f.Problem, f.Remedy = asPackage.Replace(f.Problem), asPackage.Replace(f.Remedy)
 			s.add(f)

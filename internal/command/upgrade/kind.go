@@ -48,7 +48,9 @@ type kind struct {
 	now, next versions
 	stored    []string
 	// isSame says that the package changes nothing of it.
-	isSame, hasWebhook bool
+	isSame bool
+	// hasWebhook is of the cluster, and getsWebhook of the package.
+	hasWebhook, getsWebhook bool
 	// changed is when its CRD's spec was last written, or zero if the CRD does not tell.
 	changed time.Time
 
@@ -73,14 +75,15 @@ func newKind(now, next *crd.CRD) (*kind, error) {
 	k := &kind{
 		name: now.KindName(), resource: schema.GroupResource{Group: now.Group, Resource: old.Spec.Names.Plural},
 		now: versionsOf(now, old), next: versionsOf(next, release),
-		stored: old.Status.StoredVersions, hasWebhook: crd.UsesWebhook(old), pending: map[string]finding.List{},
+		hasWebhook: crd.UsesWebhook(old), getsWebhook: crd.UsesWebhook(release),
+		stored: old.Status.StoredVersions, pending: map[string]finding.List{},
 	}
 	differs := func(name string) bool {
 		a, b := crd.Version(old, name), crd.Version(release, name)
 		return !reflect.DeepEqual(a.Schema, b.Schema) || !reflect.DeepEqual(a.Subresources, b.Subresources)
 	}
 	k.isSame = k.hasSameVersions() && now.Name == next.Name && old.Spec.Scope == release.Spec.Scope &&
-		k.hasWebhook == crd.UsesWebhook(release) && maps.Equal(now.Stamps, next.Stamps) &&
+		k.hasWebhook == k.getsWebhook && maps.Equal(now.Stamps, next.Stamps) &&
 		!slices.ContainsFunc(k.now.all, differs)
 	for _, entry := range old.ManagedFields {
 		if entry.Subresource == "" && entry.Time != nil && entry.Time.After(k.changed) {
