@@ -35,6 +35,13 @@ func CertsDir() string {
 	return cmp.Or(found, os.Getenv("TLS_SERVER_CERTS_DIR"), os.Getenv("WEBHOOK_TLS_CERT_DIR"))
 }
 
+// NeedsWebhook reports whether to start a webhook server that has its certificates in a folder. It is false for "",
+// and outside Crossplane for a folder that is not there, such as a flag's default under make run.
+func NeedsWebhook(certsDir string) bool {
+	_, err := os.Stat(certsDir)
+	return certsDir != "" && (CertsDir() != "" || !os.IsNotExist(err))
+}
+
 // MustApplyLock is [ApplyLock] for a function that returns a config and no error. Like upjet's NewProvider, it
 // panics on a mistake, which the generator meets before any release does.
 func MustApplyLock(lockText []byte, provider *config.Provider) *config.Provider {

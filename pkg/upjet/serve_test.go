@@ -2,6 +2,7 @@ package upjet_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"testing"
 
 	"github.com/convgen/convgen/internal/testkit"
@@ -24,6 +25,24 @@ func TestCertsDirIsTheOneThatCrossplaneNames(t *testing.T) {
 		t.Setenv("WEBHOOK_TLS_CERT_DIR", test.older)
 		if got := upjet.CertsDir(); got != test.want {
 			t.Errorf("%+v: got %q", test, got)
+		}
+	}
+}
+
+func TestOnlyCrossplaneNeedsAWebhookWhoseFolderIsMissing(t *testing.T) {
+	there := t.TempDir()
+	missing := filepath.Join(there, "missing")
+	t.Setenv("WEBHOOK_TLS_CERT_DIR", "")
+	for _, test := range []struct {
+		crossplane, given string
+		want              bool
+	}{
+		{"", "", false}, {"", missing, false}, {"", there, true},
+		{there, "", false}, {there, there, true}, {missing, missing, true},
+	} {
+		t.Setenv("TLS_SERVER_CERTS_DIR", test.crossplane)
+		if got := upjet.NeedsWebhook(test.given); got != test.want {
+			t.Errorf("%+v: got %t", test, got)
 		}
 	}
 }

@@ -56,28 +56,36 @@ func (p *provider) keepOldVersions(steps *pipeline) {
 	for _, name := range scripts {
 		content, _ := os.ReadFile(name) // there need be none
 		for i, line := range strings.Split(string(content), "\n") {
-			deletesAll := scriptDeletes.MatchString(line) && scriptNamesAll.MatchString(line)
-			if deletesAll && strings.Contains(line, apisFolder) {
+			if mayDeleteFrozen(line) {
 				p.byHand(finding.Place{File: name, Line: i + 1}, deletesOldVersions, deleteLess)
 			}
 		}
 	}
 }
 
+// mayDeleteFrozen is for a line whose folder and meaning init does not follow.
+func mayDeleteFrozen(line string) bool {
+	return scriptDeletes.MatchString(line) && scriptNamesAll.MatchString(line) &&
+		(strings.Contains(line, apisFolder) || !otherFolder.MatchString(line))
+}
+
 var (
+	otherFolder    = regexp.MustCompile(`\b(internal|cmd|config)\b`)
+	scriptFlag     = regexp.MustCompile(`^-\w*c$`)
 	scriptName     = regexp.MustCompile(`[\w./-]+\.sh\b`)
-	scriptDeletes  = regexp.MustCompile(`^[^#]*(-delete\b|\brm\s)`)
-	scriptNamesAll = regexp.MustCompile(`zz_?\*(\.go|_types\.go)?($|[\s'"])`)
+	scriptDeletes  = regexp.MustCompile(`^[^#]*(-delete\b|\brm(\s|$))`)
+	scriptNamesAll = regexp.MustCompile(`zz_?\*(\.go|_types\.go)?($|[\s'"\\;)])`)
 )
 
 func (c *cleanup) review(d directive) {
 	line, commands, inShell := d.text, [][]word{d.words}, false
-	if len(d.words) == 3 && strings.HasSuffix(d.words[0].text, "sh") && strings.HasSuffix(d.words[1].text, "c") {
-		line, inShell = d.words[2].text, true
+	last := len(d.words) - 1
+	if last >= 2 && strings.HasSuffix(d.words[0].text, "sh") && scriptFlag.MatchString(d.words[last-1].text) {
+		line, inShell = d.words[last].text, true
 		commands = shellCommands(line)
 	}
 	var edits []edit
-	folder := path.Dir(c.steps.file.path)
+	folder, unread := path.Dir(c.steps.file.path), ""
 	for _, command := range commands {
 		texts := xslices.Map(command, func(w word) string { return w.text })
 		isKnown := true
@@ -91,8 +99,10 @@ func (c *cleanup) review(d directive) {
 			var more []edit
 			more, isKnown = c.narrow(command, folder, inShell)
 			edits = append(edits, more...)
+		default:
+			unread += strings.Join(texts, " ") + " "
 		}
-		if !isKnown {
+		if !isKnown || mayDeleteFrozen(unread) {
 			c.provider.byHand(c.steps.file.placeAt(d.start), deletesOldVersions, deleteLess)
 		}
 	}
@@ -100,7 +110,7 @@ func (c *cleanup) review(d directive) {
 		line = line[:e.start] + e.text + line[e.end:]
 	}
 	if inShell {
-		line = d.text[:d.words[2].start] + strconv.Quote(line)
+		line = d.text[:d.words[last].start] + strconv.Quote(line)
 	}
 	if len(edits) > 0 {
 		c.steps.file.edits = append(c.steps.file.edits, edit{d.start, d.end(), line})

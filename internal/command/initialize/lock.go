@@ -3,6 +3,7 @@ package initialize
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"path"
 	"slices"
 	"strings"
@@ -85,6 +86,9 @@ func (f *configFunction) succeeds(statement *ast.ReturnStmt) bool {
 	if len(results) > 0 && isIdent(results[0], "nil") {
 		return false
 	}
+	if len(results) > 0 && isIdent(results[len(results)-1], "nil") {
+		return true
+	}
 	return !slices.ContainsFunc(all[*ast.IfStmt](f.Body), func(check *ast.IfStmt) bool {
 		isFailure := strings.HasSuffix(f.file.textOf(check.Cond), "err != nil")
 		return f.hasError && isFailure && encloses(check.Body, statement)
@@ -93,16 +97,16 @@ func (f *configFunction) succeeds(statement *ast.ReturnStmt) bool {
 
 func (f *configFunction) applyLockAt(statement *ast.ReturnStmt, lock string) {
 	s := f.file
-	adapter := s.nameFor(adapterPackage, "upjet", "convgenupjet")
+	adapter := s.adapter()
 	results := xslices.Map(statement.Results, func(e ast.Expr) string { return s.textOf(e) })
 	if len(results) == 0 {
 		results = xslices.Map(fields(f.Type.Results), func(r field) string { return r.name })
 	}
 	count, before := len(f.scopes), ""
 	nothing := strings.Repeat("nil, ", count)
-	// Configs that a call returns get names first.
-	isCalled := func(text string) bool { return strings.HasSuffix(text, ")") }
-	if len(results) < len(fields(f.Type.Results)) || f.hasError && slices.ContainsFunc(results[:count], isCalled) {
+	// Configs get names first, since a call or a literal gives another each time.
+	isUnnamed := func(text string) bool { return !token.IsIdentifier(text) }
+	if len(results) < len(fields(f.Type.Results)) || f.hasError && slices.ContainsFunc(results[:count], isUnnamed) {
 		names := xslices.Map(f.scopes, func(each scope) string { return s.freeName(each.String() + "Config") })
 		switch {
 		case len(results) > count:

@@ -25,24 +25,29 @@ func (m *mainFunction) serveConversions(lock string) {
 		p.byHand(s.place(m), "init finds no variables for the manager, the lock and each scope's config", serveByHand)
 		return
 	}
-	conditions := m.addServer()
 	at := m.firstStatement(m.Body, p.isSetup(setupWebhook), true)
 	hasWebhooks := at != nil
 	if !hasWebhooks {
 		at = m.firstStatement(m.Body, p.isSetup("Setup"), false)
-		if condition, sources := m.webhookSwitch(); condition != "" {
-			conditions, needed = append(conditions, condition), append(needed, sources...)
-		}
 	}
-	needed = append(needed, managerSet)
+	var condition string
+	var sources []ast.Node
+	switch {
+	case !s.pkg.sets("WebhookServer"):
+		m.addServer()
+		condition = s.underCrossplane()
+	case !hasWebhooks:
+		condition, sources = m.startServer(at)
+	}
+	needed = append(append(needed, sources...), managerSet)
 	if late := slices.IndexFunc(needed, func(n ast.Node) bool { return !m.isKnownAt(n, at) }); late >= 0 {
 		p.byHand(s.place(needed[late]), fmt.Sprintf("conversions need this at line %d", s.place(at).Line),
 			"move it before that line, into the function's own block")
 		return
 	}
 	lines := building + m.registration(manager, lock, configs)
-	if len(conditions) > 0 {
-		lines = "if " + strings.Join(conditions, " && ") + " {\n\t" +
+	if condition != "" {
+		lines = "if " + condition + " {\n\t" +
 			strings.ReplaceAll(strings.TrimSuffix(lines, "\n"), "\n", "\n\t") + "\n}\n"
 	}
 	if !hasWebhooks {
@@ -55,18 +60,25 @@ func (m *mainFunction) serveConversions(lock string) {
 func (m *mainFunction) isKnownAt(node ast.Node, at ast.Stmt) bool {
 	assigned, isAssignment := node.(*ast.AssignStmt)
 	isOuter := isAssignment && assigned.Tok == token.ASSIGN
-	return node.End() <= at.Pos() && (isOuter || !slices.ContainsFunc(all[*ast.BlockStmt](m.Body),
-		func(block *ast.BlockStmt) bool { return encloses(block, node) && !encloses(block, at) }))
+	return node.End() <= at.Pos() && (isOuter || !contains(m.Body, func(scope ast.Node) bool {
+		switch scope.(type) {
+		case *ast.BlockStmt, *ast.IfStmt, *ast.ForStmt, *ast.SwitchStmt:
+			return encloses(scope, node) && !encloses(scope, at)
+		}
+		return false
+	}))
 }
 
 // paragraphOf returns the statement after the blank line above at, or at itself if those between are needed first.
+// Any of the provider's own code may fill the scheme.
 func (m *mainFunction) paragraphOf(at ast.Stmt, needed []ast.Node) ast.Stmt {
+	isOwn := func(imported, _ string) bool { return m.provider.isOwn(imported) }
 	for i := slices.Index(m.Body.List, at); i > 0; i-- {
 		above, first := m.Body.List[i-1], m.Body.List[i]
 		if strings.Contains(m.file.text[offset(above.End()):offset(first.Pos())], "\n\n") {
 			return first
 		}
-		if strings.Contains(m.file.textOf(above), "Scheme") ||
+		if strings.Contains(m.file.textOf(above), "Scheme") || m.file.reaches(above, isOwn) ||
 			slices.ContainsFunc(needed, func(n ast.Node) bool { return n.End() > above.Pos() }) {
 			break
 		}
@@ -112,7 +124,7 @@ func (f *configFunction) parameterTypes() string {
 func (m *mainFunction) registration(manager, lock string, configs []string) string {
 	p, s := m.provider, m.file
 	conversions := s.nameFor(p.importPathOf(conversionsFolder), "conversions", "convgenconversions")
-	adapter := s.nameFor(adapterPackage, "upjet", "convgenupjet")
+	adapter := s.adapter()
 	config := s.textOf(m.configs[0].callsIn(m.function)[0].Fun.(*ast.SelectorExpr).X)
 	scopes := "Cluster: " + configs[cluster] + ","
 	if len(configs) > 1 {
