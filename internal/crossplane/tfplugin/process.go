@@ -80,7 +80,7 @@ const startTimeout = time.Minute
 func (p *Provider) start(ctx context.Context, response *schemaResponse) error {
 	err := p.launch(ctx, withoutNetwork())
 	if refused := new(fs.PathError); errors.As(err, &refused) { // many systems allow no namespaces
-		err = p.launch(ctx, nil)
+		err = p.launch(ctx, endingWithParent())
 	}
 	if err != nil {
 		return err

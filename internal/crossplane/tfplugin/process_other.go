@@ -4,4 +4,6 @@ package tfplugin
 
 import "syscall"
 
+func endingWithParent() *syscall.SysProcAttr { return nil }
+
 func withoutNetwork() *syscall.SysProcAttr { return nil }
