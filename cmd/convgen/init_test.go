@@ -82,6 +82,21 @@ func TestInitSaysWhatIsLeftWhenGoFails(t *testing.T) {
 	}
 }
 
+func TestInitNamesItselfWhenConvertersAreLeft(t *testing.T) {
+	providerWithoutConvgen(t)
+	testkit.Write(t, "", "config/net.go", `package config
+
+import "github.com/crossplane/upjet/v2/pkg/config/conversion"
+
+func configure(r *Resource) {
+	r.Conversions = append(r.Conversions, conversion.NewFieldRenameConversion("v1", "spec.a", "v2", "spec.b"))
+}
+`)
+	t.Setenv("GOPROXY", "off")
+	t.Setenv("GOMODCACHE", t.TempDir())
+	testkit.Contains(t, convgen(t, exitFailure, "", "init", "--write").stderr, "./cmd/immutable && convgen init --write")
+}
+
 func TestInitWarnsOfFilesThatGitIgnores(t *testing.T) {
 	providerWithoutConvgen(t)
 	testkit.Must(t, exec.Command("git", "init", "--quiet").Run())

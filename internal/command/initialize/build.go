@@ -35,8 +35,12 @@ func (a *Adoption) Build(ctx context.Context, log io.Writer) error {
 		command := exec.CommandContext(ctx, words[0], words[1:]...)
 		command.Stdout, command.Stderr = log, log
 		if err := command.Run(); err != nil {
+			left := commands[i:]
+			if a.HasConverters() {
+				left = append(left, "convgen init --write")
+			}
 			return fmt.Errorf("%s: %w; the edits are written, so mend that and run: %s%s",
-				line, err, strings.Join(commands[i:], " && "), a.hintFor(line))
+				line, err, strings.Join(left, " && "), a.hintFor(line))
 		}
 	}
 	return nil

@@ -55,7 +55,11 @@ func GetManagedResource(group, version, kind, listKind string) (resource.Managed
 `
 
 // resolver is what adding upjet's resolver takes besides its go:generate lines.
-type resolver struct{ isNewTool, needsScheme bool }
+type resolver struct {
+	isNewTool, needsScheme bool
+	// helper is the package that the resolvers will get their objects from, or "" if they stay as they are.
+	helper string
+}
 
 // addResolver is for kinds that refer to others of their group. Once they are in different versions, angryjet's
 // resolvers may import each other.
@@ -67,17 +71,21 @@ func (p *provider) addResolver(steps *pipeline) resolver {
 	if !p.needsResolver(scopes) {
 		return resolver{}
 	}
-	if steps.mentions(`\bresolver .*(-a|--apiResolverPackage)\b`) {
-		steps.widenResolver(scopes)
-		return resolver{}
+	for _, d := range steps.directives {
+		if match := resolverHelper.FindStringSubmatch(d.text); match != nil {
+			if steps.widenResolver(scopes) {
+				return resolver{helper: match[1]}
+			}
+			return resolver{}
+		}
 	}
+	helper := p.importPathOf(resolverFolder)
 	groups, err := goapi.Find(apisFolder)
 	p.errs = append(p.errs, err)
 	lines := ""
 	for _, folder := range scopes {
 		if flags := groupFlags(groups, folder); flags != "" {
-			lines += steps.goCommand("tool resolver " + flags + " -a " + p.importPathOf(resolverFolder) +
-				" -s -p ./" + folder + "/...")
+			lines += steps.goCommand("tool resolver " + flags + " -a " + helper + " -s -p ./" + folder + "/...")
 		}
 	}
 	if lines == "" {
@@ -86,17 +94,20 @@ func (p *provider) addResolver(steps *pipeline) resolver {
 	steps.addLast("Take the imports of API packages out of the resolvers. It logs a cycle, and goes on.", lines)
 	pkg := p.load(resolverFolder)
 	if pkg.declares("GetManagedResource") {
-		return resolver{isNewTool: true}
+		return resolver{isNewTool: true, helper: helper}
 	}
 	if len(pkg.files) > 0 {
 		p.byHand(pkg.files[0].placeAt(0), "upjet's resolver needs GetManagedResource in this package",
 			"add it as docs/init.md#by-hand shows")
 	}
 	p.create(resolverFolder+"/scheme.go", steps.generator.files[0].licence()+resolverSource)
-	return resolver{isNewTool: true, needsScheme: true}
+	return resolver{isNewTool: true, needsScheme: true, helper: helper}
 }
 
-var referenceTarget = regexp.MustCompile(`Managed: +&(?:(\w+)\.)?\w+\{\}`)
+var (
+	referenceTarget = regexp.MustCompile(`Managed: +&(?:(\w+)\.)?\w+\{\}`)
+	resolverHelper  = regexp.MustCompile(`\bresolver\b.* (?:-a|--apiResolverPackage)[ =]+(\S+)`)
+)
 
 // needsResolver is false also where the tool would get a target's group wrong: it goes by the folder's name.
 func (p *provider) needsResolver(scopes []string) (needs bool) {
@@ -130,15 +141,16 @@ func (p *provider) needsResolver(scopes []string) (needs bool) {
 }
 
 // widenResolver mends a pattern that names only a scope's own package, which has no resolvers.
-func (s *pipeline) widenResolver(scopes []string) {
+func (s *pipeline) widenResolver(scopes []string) (isWidened bool) {
 	for _, d := range s.directives {
 		for i, w := range d.words {
 			if i > 0 && d.words[i-1].text == "-p" && slices.Contains(scopes, s.fromRoot(w.text)) {
 				widened := edit{d.start + w.start, d.start + w.end, strings.TrimSuffix(w.text, "/") + "/..."}
-				s.file.edits = append(s.file.edits, widened)
+				s.file.edits, isWidened = append(s.file.edits, widened), true
 			}
 		}
 	}
+	return isWidened
 }
 
 // groupFlags give the suffix that most of a scope's groups have after their folder's name, and the other groups.
@@ -173,18 +185,16 @@ func groupFlags(groups map[goapi.GroupVersion][]string, scopeFolder string) stri
 // giveSchemeTo goes before the controllers whether or not there are webhooks.
 func (m *mainFunction) giveSchemeTo(r resolver) {
 	p, s := m.provider, m.file
-	imported := p.importPathOf(resolverFolder)
-	isSet := s.pkg.uses(func(i, _ string) bool { return i == imported })
-	if !r.isNewTool || isSet {
+	if r.helper == "" || s.pkg.uses(func(imported, _ string) bool { return imported == r.helper }) {
 		return
 	}
 	manager, set := m.manager()
 	at := m.firstStatement(m.Body, p.isSetup("Setup"), false)
 	if manager == "" || !m.isKnownAt(set, at) || !r.needsScheme {
-		p.byHand(s.place(m), "upjet's resolver needs the provider's kinds in "+resolverFolder,
+		p.byHand(s.place(m), "upjet's resolver needs the provider's kinds in "+r.helper,
 			"give that package the manager's scheme before the controllers are set up")
 		return
 	}
 	s.insertBefore(m.paragraphOf(at, []ast.Node{set}),
-		s.nameFor(imported, "resolverapis")+".Scheme = "+manager+".GetScheme()\n\n")
+		s.nameFor(r.helper, "resolverapis")+".Scheme = "+manager+".GetScheme()\n\n")
 }
