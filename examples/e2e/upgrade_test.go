@@ -127,6 +127,9 @@ func TestUpgradeIsKilledAndItsBackupRestores(t *testing.T) {
 	first := u.get(t, v1beta2, fleetName(0))
 	expectSame(t, "the external name", "one", first.GetAnnotations()["crossplane.io/external-name"])
 	expectSame(t, "owners", 0, len(first.GetOwnerReferences()))
+	expectText(t, testkit.JSON(t, backup.Object["originals"]), "convgen.dev/preserved")
+	expectNoText(t, testkit.JSON(t, backup.Items), "convgen.dev/preserved")
+	expectText(t, u.look(t, 0, release), isDone)
 }
 
 func TestUpgradeStopsAtWhatNeedsAPerson(t *testing.T) {
