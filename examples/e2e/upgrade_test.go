@@ -263,3 +263,13 @@ func TestUpgradeAllowsTheReleaseThatBringsTheWebhook(t *testing.T) {
 	expectText(t, u.look(t, 1, release, "--apply"), "write no object")
 	expectText(t, u.look(t, 0, u.file(t, served), "--apply"), "warning:", "write no object", isSafe)
 }
+
+func TestUpgradeFindsAKindThatIsRenamed(t *testing.T) {
+	t.Parallel()
+	u := startUpgrading(t, beforeBump)
+	renamed := u.installFreeForm(t, "demo.convgen.dev", "Ip", apiextensionsv1.ClusterScoped).crd.DeepCopy()
+	renamed.Spec.Names.Kind = "IP"
+	u.others = append(u.others, renamed)
+	expectText(t, u.look(t, 1, u.file(t, served)), "ips.demo.convgen.dev: spec.names.kind", "another kind than Ip")
+	expectText(t, fmt.Sprint(u.server.Install(t.Context(), u.hook.Webhook, renamed)), "spec.names.kind", "immutable")
+}

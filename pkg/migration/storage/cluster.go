@@ -48,8 +48,8 @@ type cluster struct {
 	objects     dynamic.Interface
 	metadata    metadata.Interface
 	definitions []*definition
-	// unplanned are the chosen CRDs that the --crds lack.
-	unplanned []*definition
+	// unplanned are the chosen CRDs that the --crds lack, and renamed those that they have with another kind.
+	unplanned, renamed []*definition
 	// losses are what Migrate may discard, since it has saved them.
 	losses losses
 }

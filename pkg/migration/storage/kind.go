@@ -89,6 +89,11 @@ func (c *cluster) selectKinds(ctx context.Context) ([]*kind, error) {
 			return nil, fmt.Errorf("%s is not among the --crds; "+
 				"add it, or leave the flag out to use the cluster's", d.Name)
 		}
+		hasItsName := func(k *migration.Kind) bool { return k.CRDName() == d.Name }
+		if planned == nil && slices.ContainsFunc(project.Kinds, hasItsName) {
+			c.renamed = append(c.renamed, d)
+			continue
+		}
 		if planned == nil {
 			c.unplanned = append(c.unplanned, d)
 			continue

@@ -54,6 +54,11 @@ func (c *cluster) checkRelease(k *kind) {
 // checkUnplanned finds the objects of kinds that the release has dropped. The --crds may be one
 // provider of a family, so they speak only for their own API groups and their own package.
 func (c *cluster) checkUnplanned(ctx context.Context, kinds []*kind) error {
+	for _, d := range c.renamed {
+		c.find(finding.NamesChanged.At(at(d.Name, "", "spec.names.kind"),
+			"the --crds give it another kind than "+d.Spec.Names.Kind+", which the API server refuses",
+			"do not install them; if it has no objects, delete the CRD first"))
+	}
 	if len(c.unplanned) == 0 {
 		return nil
 	}
