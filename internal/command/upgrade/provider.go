@@ -16,6 +16,7 @@ import (
 
 	"github.com/convgen/convgen/internal/crd"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/plural"
 	"github.com/convgen/convgen/internal/support/xslices"
 )
 
@@ -104,7 +105,7 @@ func (s *standing) findProvider(ctx context.Context) error {
 	names := xslices.SortedSet(xslices.Map(owners, func(o *packageObject) string { return o.Labels[parentLabel] }))
 	if len(names) > 1 && s.IsReference { // a folder may have the CRDs of a whole family
 		s.add(finding.ForeignPackage.At(finding.Place{Subject: s.Package},
-			"its kinds belong to several Providers: "+someOf(names, "other"),
+			"its kinds belong to several Providers: "+plural.Some(names, mostAlike, "Provider"),
 			"name the next release of one of them"))
 	}
 	if len(names) != 1 {

@@ -27,7 +27,7 @@ func (r Report) WriteText(w, warnings io.Writer) {
 	alike := xslices.GroupBy(quiet, Kind.standing)
 	for _, standing := range xslices.Unique(xslices.Map(quiet, Kind.standing)) {
 		kinds := alike[standing]
-		names := someOf(xslices.Map(kinds, func(k Kind) string { return k.Kind }), "other kind")
+		names := plural.Some(xslices.Map(kinds, func(k Kind) string { return k.Kind }), mostAlike, "kind")
 		if standing == string(Installed) || standing == string(Ready) { // and so with nothing to tell
 			names = plural.Count(len(kinds), "kind")
 		}
@@ -97,11 +97,4 @@ func writeFindings(w io.Writer, prefix string, found finding.List) {
 			fmt.Fprintln(w, prefix+f.String())
 		}
 	}
-}
-
-func someOf(names []string, others string) string {
-	if len(names) <= mostAlike {
-		return strings.Join(names, ", ")
-	}
-	return strings.Join(names[:mostAlike], ", ") + " and " + plural.Count(len(names)-mostAlike, others)
 }

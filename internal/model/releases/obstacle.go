@@ -101,15 +101,8 @@ func describe(found []obstacle, say func(o obstacle, kinds string) string) strin
 	alike := xslices.GroupBy(found, func(o obstacle) string { return say(o, "") })
 	delete(alike, "")
 	return strings.Join(xslices.Map(slices.Sorted(maps.Keys(alike)), func(key string) string {
-		return say(alike[key][0], someOf(xslices.Map(alike[key], func(o obstacle) string { return o.kind })))
+		kinds := xslices.Map(alike[key], func(o obstacle) string { return o.kind })
+		slices.Sort(kinds)
+		return say(alike[key][0], plural.Some(kinds, 3, "kind"))
 	}), "; ")
-}
-
-func someOf(kinds []string) string {
-	const shown = 3
-	slices.Sort(kinds)
-	if len(kinds) <= shown {
-		return strings.Join(kinds, ", ")
-	}
-	return strings.Join(kinds[:shown], ", ") + " and " + plural.Count(len(kinds)-shown, "other kind")
 }
