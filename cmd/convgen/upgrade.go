@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -107,10 +108,15 @@ func (f *upgradeFlags) fetchPackage(source string) error {
 	return err
 }
 
-// givenFlags returns those that the user gave, as words of a command.
+// givenFlags returns those that the user gave, as words of a command. It makes
+// paths absolute, since the command that moves manifests is run in their folder.
 func givenFlags(cmd *cobra.Command, names ...string) (words []string) {
 	for _, name := range slices.DeleteFunc(names, func(name string) bool { return !cmd.Flags().Changed(name) }) {
-		words = append(words, "--"+name+"="+cmd.Flags().Lookup(name).Value.String())
+		value := cmd.Flags().Lookup(name).Value.String()
+		if path, err := filepath.Abs(value); err == nil && value != "" && (name == "kubeconfig" || name == "config") {
+			value = path
+		}
+		words = append(words, "--"+name+"="+value)
 	}
 	return words
 }

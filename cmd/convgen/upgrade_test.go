@@ -1,6 +1,8 @@
 package main
 
 import (
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/convgen/convgen/internal/testkit"
@@ -19,4 +21,13 @@ func TestUpgradeRefusesBadArgumentsBeforeItAsksTheCluster(t *testing.T) {
 	} {
 		testkit.Contains(t, convgen(t, exitFailure, "", append([]string{"upgrade"}, args...)...).stderr, want)
 	}
+}
+
+func TestTheNextCommandFindsItsFilesFromAnotherFolder(t *testing.T) {
+	cmd := upgradeCommand()
+	testkit.Must(t, cmd.ParseFlags([]string{"--kubeconfig", "kube", "--config", "rules", "--context", "prod"}))
+	here, err := filepath.Abs(".")
+	testkit.Must(t, err)
+	testkit.Contains(t, strings.Join(givenFlags(cmd, "kubeconfig", "config", "context"), " "),
+		"--kubeconfig="+filepath.Join(here, "kube")+" --config="+filepath.Join(here, "rules")+" --context=prod")
 }

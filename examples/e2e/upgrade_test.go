@@ -245,7 +245,10 @@ func TestUpgradeOfAKindWithThreeVersions(t *testing.T) {
 		"convgen.dev/rules": "kinds: [{kind: Gadget.demo.convgen.dev, from: v1beta1, to: v1beta2, rules: [{hook: split}]}]",
 	}
 	must(t, u.server.Install(t.Context(), u.hook.Webhook, hooked))
-	expectText(t, u.look(t, 1, file(v1beta2, v1beta3), "--apply"), "only the provider has the hook split")
+	expectText(t, u.look(t, 1, file(v1beta2, v1beta3), "--apply"), "only the provider has the hook split", "Next, check the kinds")
+	hooked.APIVersion, hooked.Kind = "apiextensions.k8s.io/v1", "CustomResourceDefinition"
+	same := writeFile(t, "crd.json", []byte(testkit.JSON(t, hooked)))
+	expectText(t, u.look(t, 0, same, "--apply"), "warning:", "only the provider has the hook split", isDone)
 	must(t, u.at(v1beta3).Delete(t.Context(), "one", metav1.DeleteOptions{}))
 	expectText(t, u.upgrade(t, 0, file(v1beta2, v1beta3), "--apply"), isSafe)
 	u.expectStoredVersions(t, v1beta3)

@@ -74,17 +74,27 @@ func (s *standing) check(ctx context.Context) error {
 		if err := unlisted[k]; err != nil && !has(k.blockers, finding.NotListed) {
 			s.add(finding.NotListed.At(k.at(""), "its objects could not be listed: "+reasonOf(err), "run again"))
 		}
-		if !k.now.serves(k.next.storage) && k.next.storage != k.now.storage {
-			s.add(finding.RollbackBlocked.At(k.at("spec.versions"),
-				"the package stores "+k.next.storage+", which is not served now, so there is no way back",
-				"if a release serves it and stores "+k.now.storage+", install that first").AsWarning())
-		}
-		if k.objects == 0 && unlisted[k] == nil { // so no conversion was left untried
-			k.blockers = without(k.blockers, finding.NeedsHook)
+		s.add(k.risks()...)
+		if unlisted[k] == nil {
+			s.passHook(k)
 		}
 	}
 	s.isChecked = true
 	return nil
+}
+
+// passHook lets a kind by if the package leaves no conversion untried. No step would ever unblock it.
+func (s *standing) passHook(k *kind) {
+	isHook := func(f finding.Finding) bool { return f.Code == finding.NeedsHook }
+	at := slices.IndexFunc(k.blockers, isHook)
+	if at < 0 || k.objects > 0 && !k.isSame {
+		return
+	}
+	if k.objects > 0 {
+		s.add(k.blockers[at].AsWarning())
+		clear(k.pending) // storage cannot retire them
+	}
+	k.blockers = slices.DeleteFunc(k.blockers, isHook)
 }
 
 // checkObjects returns the kinds that cannot be listed, for storage to say why.

@@ -1,6 +1,8 @@
 package upgrade
 
 import (
+	"bytes"
+	"encoding/json"
 	"maps"
 	"reflect"
 	"slices"
@@ -80,7 +82,7 @@ func newKind(now, next *crd.CRD) (*kind, error) {
 	}
 	differs := func(name string) bool {
 		a, b := crd.Version(old, name), crd.Version(release, name)
-		return !reflect.DeepEqual(a.Schema, b.Schema) || !reflect.DeepEqual(a.Subresources, b.Subresources)
+		return !isSameSchema(a.Schema, b.Schema) || !reflect.DeepEqual(a.Subresources, b.Subresources)
 	}
 	k.isSame = k.hasSameVersions() && now.Name == next.Name && old.Spec.Scope == release.Spec.Scope &&
 		k.hasWebhook == k.getsWebhook && maps.Equal(now.Stamps, next.Stamps) &&
@@ -91,6 +93,16 @@ func newKind(now, next *crd.CRD) (*kind, error) {
 		}
 	}
 	return k, nil
+}
+
+// isSameSchema also compares them as JSON, since a default keeps the white space of its file.
+func isSameSchema(a, b *apiextensionsv1.CustomResourceValidation) bool {
+	if reflect.DeepEqual(a, b) {
+		return true
+	}
+	first, errA := json.Marshal(a)
+	second, errB := json.Marshal(b)
+	return errA == nil && errB == nil && bytes.Equal(first, second)
 }
 
 func (k *kind) crdName() string { return k.resource.String() }
@@ -144,6 +156,27 @@ func (k *kind) target() string {
 		return ""
 	}
 	return both[len(both)-1]
+}
+
+// movesBack is true if manifests have to go to an older version, which convgen migrate does not do.
+func (k *kind) movesBack() bool {
+	return k.target() != "" && k.target() != k.now.served[len(k.now.served)-1]
+}
+
+// risks warns of what the install makes harder, and no release between avoids.
+func (k *kind) risks() (found finding.List) {
+	now, next := k.now.storage, k.next.storage
+	if next != now && !k.now.serves(next) {
+		found = append(found, finding.RollbackBlocked.At(k.at("spec.versions"),
+			"the package stores "+next+", which is not served now, so there is no way back",
+			"if a release serves it and stores "+now+", install that first").AsWarning())
+	}
+	if next != now && k.next.has(now) && !k.next.serves(now) && k.objects > 0 {
+		found = append(found, finding.NotValidated.At(k.at("spec.versions"),
+			"the package does not serve "+now+", in which the objects are stored, and that may hold their migration up",
+			"if a release serves it and stores "+next+", install that first").AsWarning())
+	}
+	return found
 }
 
 // toRetire returns the versions that something still names.

@@ -132,10 +132,14 @@ func (s *standing) hasPackage() bool {
 	return hasAll && !s.some(func(k *kind) bool { return !k.isSame })
 }
 
+// goesBack asks the tags first, since a later release may take one kind's version back.
 func (s *standing) goesBack() bool {
-	_, now := nameAndVersion(s.provider.running())
-	_, next := nameAndVersion(s.Package)
-	return s.some((*kind).goesBack) || s.IsReference && now != "" && next != "" && semver.Compare(next, now) < 0
+	running, now := nameAndVersion(s.provider.running())
+	name, next := nameAndVersion(s.Package)
+	if s.IsReference && name == running && now != "" && next != "" && now != next {
+		return semver.Compare(next, now) < 0
+	}
+	return s.some((*kind).goesBack)
 }
 
 // nameAndVersion returns the last part of a repository, which a mirror keeps, and the tag if that is a release's.
@@ -171,8 +175,11 @@ func (s *standing) checkProvider() {
 		s.add(finding.StoredVersionMissing.At(place,
 			"it was given the package too early: that lacks a stored version of "+refused.name+
 				", so the API server refuses the CRD", "set spec.package back to the release before, and run again"))
+	case isWanted && !s.isInstalled && wanted == s.provider.running() && s.provider.isHealthy():
+		s.add(finding.InstallPending.At(place, "Crossplane has not finished installing "+wanted+", or the tag has moved",
+			"wait; if it stays so, name the release by its version or digest"))
 	case isWanted && (!s.isInstalled || !s.provider.isHealthy()), !isWanted && wanted != s.provider.running():
 		s.add(finding.InstallPending.At(place, "Crossplane has not finished installing "+wanted,
-			"wait; if it stays so, read the conditions of the Provider and its revision"))
+			"wait; if it stays so, read the conditions of the Provider and its revision, or set spec.package back"))
 	}
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/convgen/convgen/internal/format/lock"
 	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/model/releases"
+	"github.com/convgen/convgen/internal/support/plural"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/pkg/migration"
 )
@@ -166,12 +167,10 @@ func (s *standing) findStops(ctx context.Context, current []*crd.CRD) (err error
 		return nil
 	}
 	if s.isRollback {
-		for _, k := range s.kinds {
-			if !k.next.has(k.now.storage) {
-				s.blockers = append(s.blockers, finding.ReleaseSkipped.At(k.at("spec.versions"),
-					"the package lacks "+k.now.storage+", the storage version",
-					"go back one release at a time, first to one that has it and stores an older version"))
-			}
+		if kinds := xslices.Filter(s.kinds, func(k *kind) bool { return !k.next.has(k.now.storage) }); len(kinds) > 0 {
+			names := plural.Some(xslices.Map(kinds, func(k *kind) string { return k.name }), mostAlike, "kind")
+			s.add(finding.ReleaseSkipped.At(finding.Place{Subject: s.Package}, "it lacks the storage version of "+names,
+				"go back one release at a time, first to one that has the storage version and stores an older one"))
 		}
 		return nil
 	}

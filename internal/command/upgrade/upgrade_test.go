@@ -3,11 +3,17 @@ package upgrade
 import (
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/convgen/convgen/internal/model/finding"
 	"github.com/convgen/convgen/internal/support/xslices"
+	"github.com/convgen/convgen/internal/testkit"
 )
 
 // outline reads "v1 v2* (v3)": the stored version has a star, and one that is not served has brackets.
@@ -82,5 +88,71 @@ func TestAShellReadsTheWordsAsTheyWere(t *testing.T) {
 	printed, err := exec.CommandContext(t.Context(), "sh", "-c", `printf '<%s>' `+line(words)).Output()
 	if want := "<" + strings.Join(words, "><") + ">"; err != nil || string(printed) != want {
 		t.Errorf("got %q, %v; want %q", printed, err, want)
+	}
+}
+
+// standingOf has one kind with one object, and a healthy Provider.
+func standingOf(running, source, now, next string) (*standing, *kind) {
+	k := &kind{name: "A.acme.io", now: outline(now), next: outline(next), objects: 1}
+	own := new(packageObject)
+	own.Spec.Package, own.Spec.Image = running, running
+	own.Status.Conditions = []metav1.Condition{{Type: "Healthy", Status: metav1.ConditionTrue}}
+	own.Status.ObjectRefs = slices.Grow(own.Status.ObjectRefs, 1)[:1]
+	r := &run{Options: Options{Package: source, IsReference: source != "-"}}
+	return &standing{run: r, kinds: []*kind{k}, provider: &provider{own, own}, isChecked: true}, k
+}
+
+func TestTheTagsTellARollback(t *testing.T) {
+	for source, want := range map[string]bool{"r.io/sql:v1.3.0": false, "r.io/sql:v1.1.0": true, "r.io/sql:v1": true} {
+		if s, _ := standingOf("r.io/sql:v1.2.0", source, "v1 v2*", "v1* v2"); s.goesBack() != want {
+			t.Errorf("%s: got %t", source, !want)
+		}
+	}
+}
+
+func TestTheNextStepLeadsOn(t *testing.T) {
+	const later = "r.io/sql:v1.3.0"
+	for _, c := range []struct {
+		source, now, next string
+		blockers          []finding.Code
+		want              string
+	}{
+		{later, "v1 v2*", "v2*", []finding.Code{finding.OldManifest}, "convgen migrate"},
+		{later, "v1* v2", "v1*", []finding.Code{finding.OldManifest}, "revert the commit"},
+		{later, "v1* v2", "v1* (v2)", []finding.Code{finding.OldManifest}, "revert the commit"},
+		{later, "v1* v2", "v1*", nil, "unpause the objects"},
+		{later, "v1 v2*", "v2*", []finding.Code{finding.NeedsHook}, "check the kinds that have a hook"},
+		{later, "v1 v2*", "v2*", []finding.Code{finding.NeedsHook, finding.ValuePruned}, "mend what is listed"},
+		{"-", "v1 v2*", "v2*", []finding.Code{finding.ValuePruned}, "convgen upgrade - < "},
+	} {
+		s, k := standingOf("r.io/sql:v1.2.0", c.source, c.now, c.next)
+		for _, code := range c.blockers {
+			s.add(code.At(k.at(""), "a problem", "a remedy"))
+		}
+		testkit.Contains(t, fmt.Sprint(s.report(nil).Next), c.want)
+	}
+}
+
+func TestATagThatHasMovedIsNamed(t *testing.T) {
+	s, _ := standingOf("r.io/sql:v1", "r.io/sql:v1", "v1*", "v1* v2")
+	s.checkProvider()
+	testkit.Contains(t, fmt.Sprint(s.blockers), "the tag has moved")
+}
+
+func TestTheLastStepHasRisksToo(t *testing.T) {
+	for next, want := range map[string]int{"v1 v2*": 0, "(v1) v2*": 1, "v1 v2 v3*": 1, "(v1) v2 v3*": 2} {
+		if _, k := standingOf("", "", "v1* v2", next); len(k.risks()) != want {
+			t.Errorf("to %s: got %v, want %d", next, k.risks(), want)
+		}
+	}
+}
+
+func TestWhiteSpaceChangesNoSchema(t *testing.T) {
+	with := func(text string) *apiextensionsv1.CustomResourceValidation {
+		props := &apiextensionsv1.JSONSchemaProps{Default: &apiextensionsv1.JSON{Raw: []byte(text)}}
+		return &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: props}
+	}
+	if !isSameSchema(with(`["*"]`), with("[\r\n \"*\" ]")) || isSameSchema(with(`["a"]`), with(`[" a"]`)) {
+		t.Error("only the white space within a string may count")
 	}
 }

@@ -84,7 +84,7 @@ func (c client) page(ctx context.Context, path, next string) (*jsontree.Node, er
 func remedyFor(err error) string {
 	switch {
 	case apierrors.IsForbidden(err):
-		return "ask for the right to list them, or name the package instead"
+		return "ask for the right to list them"
 	case apierrors.IsUnauthorized(err):
 		return "log in to the cluster again"
 	}
