@@ -237,7 +237,7 @@ func TestStorageRetiresOnlyWithTheProvidersPlan(t *testing.T) {
 	s.forbidWrites(t)
 	expectText(t, s.storage(t, 1, "migrate", "--all", "--retire", v1beta1), "the webhook and the plan disagree on spec.forProvider.network")
 	s.forbidWrites(t)
-	expectText(t, s.storage(t, 2, "migrate", "--all", "--retire", v1beta2), "retire the oldest or the newest version first")
+	expectText(t, s.storage(t, 2, "migrate", "--all", "--retire", v1beta2), "first run convgen storage migrate --retire v1beta1")
 
 	stamp(", {hook: split}")
 	s.forbidWrites(t)

@@ -229,28 +229,23 @@ func TestUpgradeRollsBackOnlyPausedObjects(t *testing.T) {
 func TestUpgradeOfAKindWithThreeVersions(t *testing.T) {
 	t.Parallel()
 	u := &upgrading{site: newSite(t, gadget), backups: t.TempDir()}
-	file := func(versions ...string) string {
-		crd := u.release(t, v1beta3, versions...)
-		crd.APIVersion, crd.Kind = "apiextensions.k8s.io/v1", "CustomResourceDefinition"
-		return writeFile(t, "crd.json", []byte(testkit.JSON(t, crd)))
-	}
 	u.install(t, v1beta1, gadget.versions...)
 	u.create(t, u.manifest(v1beta2, "one", "{forProvider: {networkName: a}}"))
 	u.install(t, v1beta3, gadget.versions...)
-	// The config names versions that the package lacks.
-	expectText(t, u.look(t, 1, file(v1beta3), "--config", gadget.config, "--apply"), "v1beta2 cannot be retired while it lies between")
+	// The config names a version that the package lacks.
+	expectText(t, u.look(t, 1, u.gadgets(t, v1beta1, v1beta3), "--config", gadget.config, "--apply"), "v1beta2 cannot be retired while it lies between")
 
 	hooked := u.release(t, v1beta3, gadget.versions...)
 	hooked.Annotations = map[string]string{
 		"convgen.dev/rules": "kinds: [{kind: Gadget.demo.convgen.dev, from: v1beta1, to: v1beta2, rules: [{hook: split}]}]",
 	}
 	must(t, u.server.Install(t.Context(), u.hook.Webhook, hooked))
-	expectText(t, u.look(t, 1, file(v1beta2, v1beta3), "--apply"), "only the provider has the hook split", "Next, check the kinds")
+	expectText(t, u.look(t, 1, u.gadgets(t, v1beta2, v1beta3), "--apply"), "only the provider has the hook split", "Next, check the kinds")
 	hooked.APIVersion, hooked.Kind = "apiextensions.k8s.io/v1", "CustomResourceDefinition"
 	same := writeFile(t, "crd.json", []byte(testkit.JSON(t, hooked)))
 	expectText(t, u.look(t, 0, same, "--apply"), "warning:", "only the provider has the hook split", isDone)
 	must(t, u.at(v1beta3).Delete(t.Context(), "one", metav1.DeleteOptions{}))
-	expectText(t, u.upgrade(t, 0, file(v1beta2, v1beta3), "--apply"), isSafe)
+	expectText(t, u.upgrade(t, 0, u.gadgets(t, v1beta2, v1beta3), "--apply"), isSafe)
 	u.expectStoredVersions(t, v1beta3)
 }
 

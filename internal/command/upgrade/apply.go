@@ -24,7 +24,7 @@ func (s *standing) retirable() []*kind {
 
 // apply rehearses, backs up, retires, and then examines the cluster afresh.
 func (s *standing) apply(ctx context.Context) (err error) {
-	if err := s.migrate(ctx, true); err != nil {
+	if err := s.migrate(ctx, 0, true); err != nil {
 		return err
 	}
 	kinds := s.retirable()
@@ -38,7 +38,7 @@ func (s *standing) apply(ctx context.Context) (err error) {
 		return fmt.Errorf("back up the objects: %w; no object was written", err)
 	}
 	fmt.Fprintln(s.Progress, "backed up to", s.backup) // now, in case the run is killed
-	if err := s.migrate(ctx, false); err != nil {
+	if err := s.retireInTurn(ctx); err != nil {
 		return err
 	}
 	before := *s
@@ -50,15 +50,12 @@ func (s *standing) apply(ctx context.Context) (err error) {
 	return nil
 }
 
-// migrate retires each version in turn. What it finds takes a kind out of the rest of the run.
-func (s *standing) migrate(ctx context.Context, dryRun bool) error {
+// migrate retires one version of each kind. What it finds takes a kind out of the rest of the run.
+func (s *standing) migrate(ctx context.Context, turn int, dryRun bool) error {
 	byVersion := map[string][]*kind{}
 	for _, k := range s.retirable() {
-		for _, version := range k.toRetire() {
-			if k.hasHook { // and so no objects: there is only status.storedVersions to trim
-				version = ""
-			}
-			byVersion[version] = append(byVersion[version], k)
+		if turns := k.turns(); turn < len(turns) {
+			byVersion[turns[turn]] = append(byVersion[turns[turn]], k)
 		}
 	}
 	for _, version := range slices.Sorted(maps.Keys(byVersion)) {

@@ -144,7 +144,7 @@ func (s *standing) checkRetiring(ctx context.Context, version string, kinds []*k
 			s.add(finding.NoWebhook.At(k.at("spec.conversion"),
 				version+" cannot be retired, since without a webhook a write prunes whatever differs",
 				"first install a release that has a conversion webhook"))
-		case version != k.now.all[0] && version != k.now.newest():
+		case k.liesBetween(version, s.isInstalled):
 			s.add(finding.VersionBetween.At(k.at("spec.versions"),
 				version+" cannot be retired while it lies between two others",
 				"first install a release that lacks the older ones"))
@@ -157,7 +157,7 @@ func (s *standing) checkRetiring(ctx context.Context, version string, kinds []*k
 func (s *standing) withRemedy(f finding.Finding, version string) finding.Finding {
 	if k := s.kindOf(f); k != nil && f.Code == finding.ValueDiscarded {
 		f.Remedy = "remove the value, or save it to a file and discard it with " +
-			s.Shell.retire(k, version) + " --allow-loss"
+			s.Shell.retireUpTo(k, version) + " --allow-loss"
 	}
 	return f
 }

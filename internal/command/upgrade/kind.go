@@ -132,11 +132,11 @@ func (k *kind) goesBack() bool {
 		k.next.precedes(k.next.all[0], k.now.all[0])
 }
 
-// leaving returns the versions to retire. Once the package is installed that is the oldest, unless it is the storage
-// version: merely trimming status.storedVersions would let a later release remove it while managedFields name it.
+// leaving returns the versions to retire. Once the package is installed those are all before the storage version:
+// merely trimming status.storedVersions would let a later release remove one while managedFields name it.
 func (k *kind) leaving(isInstalled bool) []string {
-	if oldest := k.now.all[0]; isInstalled && k.hasWebhook && oldest != k.now.storage {
-		return []string{oldest}
+	if at := slices.Index(k.now.all, k.now.storage); isInstalled && k.hasWebhook && at > 0 {
+		return k.now.all[:at]
 	}
 	return xslices.Filter(k.now.all, func(v string) bool {
 		hides := !isInstalled && !k.next.serves(v) && slices.Contains(k.stored, v) && v != k.now.storage

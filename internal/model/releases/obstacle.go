@@ -23,7 +23,7 @@ const (
 	// These are avoided if the provider's releases allow.
 	hidesStored   // storage migrate cannot tell what a webhook drops from a version that is not served
 	storesUnseen  // the release before cannot be installed again
-	removesMiddle // storage migrate retires only the oldest or the newest version
+	removesMiddle // an older version that stays needs its records
 )
 
 // obstacle is a cause for one version of one kind.
@@ -57,7 +57,8 @@ func obstacles(from, to, target *release) (found []obstacle) {
 			add(storesUnseen, next.storage)
 		}
 		for i := 1; i < len(old.versions)-1; i++ {
-			if version := old.versions[i]; version != old.storage && !next.has(version) {
+			version := old.versions[i]
+			if version != old.storage && !next.has(version) && slices.ContainsFunc(old.versions[:i], next.has) {
 				add(removesMiddle, version)
 			}
 		}

@@ -72,7 +72,8 @@ func TestStops(t *testing.T) {
 			[]string{"r1: it stores v2 of A in place of v1, which r4 lacks"}, 3},
 		{"the stored version must be served", "A=1*,2 | A=1,2* | A=(1),2* | A=(1),2*",
 			[]string{"r1: it stores v2 of A in place of v1, which r3 does not serve"}, 2},
-		{"two versions go one at a time", "A=1,2,3* | A=2,3* | A=3*",
+		{"the oldest versions go together", "A=1,2,3* | A=2,3* | A=3*", nil, 0},
+		{"a version goes while an older one stays", "A=1,2,3* | A=2,3* | A=1,3*",
 			[]string{"r1: it has nothing older than v2 of A, so that can be retired before r2 removes it"}, 1},
 		{"no release has served it first", "A=1* | A=1,2* | A=2*", []string{
 			"r1: it stores v2 of A in place of v1, which r2 lacks" +
@@ -154,8 +155,10 @@ func play(installs []*release) (risks int, works bool) {
 				return 0, false
 			}
 			risky := []bool{!slices.Contains(next.served, old.storage), !slices.Contains(old.served, next.storage)}
-			for at, version := range old.versions {
-				risky = append(risky, at != 0 && at != len(old.versions)-1 && !slices.Contains(next.versions, version))
+			olderStays := false
+			for _, version := range old.versions[:len(old.versions)-1] {
+				stays := slices.Contains(next.versions, version)
+				risky, olderStays = append(risky, olderStays && !stays), olderStays || stays
 			}
 			risks += len(slices.DeleteFunc(risky, func(is bool) bool { return !is }))
 		}

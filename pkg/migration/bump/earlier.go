@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/convgen/convgen/internal/format/config"
-	"github.com/convgen/convgen/internal/format/lock"
 	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/model/finding"
 )
@@ -28,24 +27,4 @@ func hooked(bumps []*kindBump, settings *config.Config) finding.List {
 	return finding.List{finding.NeedsHook.At(at,
 		"users can retire no version of "+someOf(kinds, "kind")+", because of the hook "+step.UpjetHook,
 		"before the phase removed, restate the converters as rules, or remove their older version").AsWarning()}
-}
-
-// between warns of the bumps that remove several versions at once, since storage migrate retires only the oldest.
-func (p *provider) between(moving []lock.Entry, locked histories) finding.List {
-	var kinds []string
-	for _, entry := range moving {
-		entry.Phase = lock.Removed
-		if slices.ContainsFunc(p.crds[entry.Kind].Versions, func(version string) bool {
-			return version != entry.From && isGone(version, entry, locked[entry.Kind])
-		}) {
-			kinds = append(kinds, entry.Kind)
-		}
-	}
-	if kinds == nil {
-		return nil
-	}
-	return finding.List{finding.VersionBetween.At(finding.Place{File: p.Lock},
-		"the phase removed takes several versions of "+someOf(kinds, "kind")+
-			" at once, and users can retire only the oldest",
-		"remove the older ones in an earlier release").AsWarning()}
 }

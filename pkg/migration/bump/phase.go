@@ -68,7 +68,7 @@ func Advance(options Options, phase string) (*Release, error) {
 	}
 	if moving != nil {
 		r.Kinds = xslices.Map(moving, func(e lock.Entry) Kind { return Kind{Name: e.Kind, From: e.From, To: e.To} })
-		r.found = append(unreleased(options.Lock, moving), p.between(moving, locked.ByKind())...)
+		r.found = unreleased(options.Lock, moving)
 		r.files[options.Lock], err = withPhase(options.Lock, next)
 		if err == nil {
 			locked, err = lock.Parse(options.Lock, r.files[options.Lock])

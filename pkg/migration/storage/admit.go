@@ -99,8 +99,7 @@ func (c *cluster) refusal(k *kind) error {
 		return fmt.Errorf("the --crds must have both %s and %s; "+
 			"leave the flag out to use the cluster's", k.retire, k.storage)
 	case at > 0 && at < len(versions)-1:
-		return fmt.Errorf("conversions between %s and %s need the records of %s; "+
-			"retire the oldest or the newest version first", versions[at-1], versions[at+1], k.retire)
+		return k.refusalBetween(versions[at-1], versions[at+1])
 	default:
 		return nil
 	}

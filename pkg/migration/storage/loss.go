@@ -36,6 +36,9 @@ func pathsOf(values []setting) []string {
 // savedFor returns the settings that an object's records hold for a version.
 func (k *kind) savedFor(o *object, version string) []setting {
 	records := record.Parse(o.GetAnnotations()[record.Key])
+	for _, older := range k.olderThan(version) { // its record names both, but has the older one's values
+		records.Retire(older)
+	}
 	entries, _ := records.Retire(version)
 	return savedSettings(o, k.withoutSpellings(o, version, entries))
 }

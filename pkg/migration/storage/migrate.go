@@ -65,6 +65,9 @@ func (c *cluster) conclude(ctx context.Context, k *kind) error {
 		err := c.eachObject(ctx, resourceAt(k.installed, k.storage), func(o *object) {
 			remedy := "it wrote during the migration: switch it to " + k.storage + ", and run again"
 			c.find(retiredEntries(k, o, c.options.Retire, remedy)...)
+			for _, older := range k.olderThan(k.retire) { // such a write brings the records back too
+				c.find(retiredEntries(k, o, older, remedy+", first with --retire "+older)...)
+			}
 		})
 		if err != nil {
 			return err

@@ -110,6 +110,9 @@ func (b *batch) rewrite(ctx context.Context, k *kind, listed *object) error {
 // because the records say where the entries' fields went.
 func (c *cluster) retire(ctx context.Context, k *kind, o *object, e *edit) error {
 	version := k.retire
+	if err := k.checkOlder(o); err != nil {
+		return err
+	}
 	if !c.losses.covers(o, k.savedFor(o, version)) {
 		return fmt.Errorf("during the run it got a value that only %s shows", version)
 	}

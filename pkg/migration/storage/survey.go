@@ -86,6 +86,9 @@ func (s *surveyor) readStored(ctx context.Context, o *object) error {
 	if k.retire == "" {
 		return nil
 	}
+	if err := k.checkOlder(o); err != nil {
+		return fmt.Errorf("refused: %w", err)
+	}
 	values := k.savedFor(o, k.retire)
 	if len(retiredEntries(k, o, k.retire, "")) > 0 || len(values) > 0 && !k.has(k.retire) {
 		if err := s.cannotCarry(k); err != nil {
