@@ -46,9 +46,10 @@ func TestUpgradeRetiresSeveralVersionsOldestFirst(t *testing.T) {
 	// One value moves in both hops, and another only in the second.
 	one := create("first", v1beta1, "one", "{forProvider: {network: net}, initProvider: {name: orders}}")
 	u.edit(t, "second", v1beta2, "one", "spec: {forProvider: {retention: '7'}}")
-	u.edit(t, "provider", v1beta1, "one", "status: {atProvider: {network: net}}", "status")
+	u.edit(t, "provider", v1beta1, "one", "status: {atProvider: {network: net, name: orders}}", "status")
 	u.install(t, v1beta2, gadget.versions...)
 	create("second", v1beta2, "two", "{forProvider: {networkName: b}, initProvider: {dbName: users}}")
+	u.edit(t, "provider", v1beta2, "two", "status: {atProvider: {dbName: users}}", "status")
 	u.edit(t, "first", v1beta1, "two", "spec: {forProvider: {hosts: [h]}}")
 	u.install(t, v1beta3, gadget.versions...)
 	manifest := func(name string) *object { return u.manifest(v1beta3, name, "{forProvider: {engine: pg}}") }
@@ -69,7 +70,7 @@ func TestUpgradeRetiresSeveralVersionsOldestFirst(t *testing.T) {
 	compositions.create(t, compositions.manifest("v1", "app", "{resources: [{base: {apiVersion: demo.convgen.dev/v1beta2, kind: Gadget}}]}"))
 	expectText(t, u.look(t, 1, release, flags...), "compositions.apiextensions.crossplane.io app")
 	must(t, compositions.at("v1").Delete(t.Context(), "app", metav1.DeleteOptions{}))
-	expectText(t, u.look(t, 1, u.gadgets(t, gadget.versions...), flags[:2]...), "v1beta1 and v1beta2")
+	expectText(t, u.look(t, 1, u.gadgets(t, gadget.versions...), flags[:2]...), "v1beta1 and v1beta2 are left to retire")
 
 	// A turn writes two objects, an owner reference twice, and the CRD's status: this kills one run in each turn.
 	u.killAfterWrite(t, 1)
@@ -89,12 +90,13 @@ func TestUpgradeRetiresSeveralVersionsOldestFirst(t *testing.T) {
 			"first v1beta3":           {".spec", ".spec.forProvider", in + "dbName", in + "networkName", ".spec.initProvider"},
 			"second v1beta3":          {in + "retention"},
 			"gitops v1beta3":          {in + "engine"},
-			"provider v1beta3 status": {".status", ".status.atProvider", ".status.atProvider.networkName"},
+			"provider v1beta3 status": {".status", ".status.atProvider", ".status.atProvider.dbName", ".status.atProvider.networkName"},
 		},
 		"two": {
-			"first v1beta3":  {in + "hosts"},
-			"second v1beta3": {".spec", ".spec.forProvider", in + "dbName", in + "networkName", ".spec.initProvider"},
-			"gitops v1beta3": {in + "engine"},
+			"first v1beta3":           {in + "hosts"},
+			"provider v1beta3 status": {".status", ".status.atProvider", ".status.atProvider.dbName"},
+			"second v1beta3":          {".spec", ".spec.forProvider", in + "dbName", in + "networkName", ".spec.initProvider"},
+			"gitops v1beta3":          {in + "engine"},
 		},
 	} {
 		o := u.apply(t, manifest(name))
@@ -128,7 +130,7 @@ func TestUpgradeDiscardsNoValueOfEitherVersion(t *testing.T) {
 	expectSame(t, "commands", 2, len(commands))
 	for i, value := range []string{"only-first", "only-second"} {
 		command, _, _ := strings.Cut(commands[i], "\n")
-		expectText(t, paste(t, t.TempDir(), command+"; cat convgen-discarded-*"), value)
+		expectText(t, paste(t, u.backups, command+"; cat convgen-discarded-*"), value)
 	}
 	expectText(t, u.look(t, 0, release, "--config", gadget.config), isSafe)
 }

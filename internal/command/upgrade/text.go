@@ -69,7 +69,11 @@ func (k Kind) standing() string {
 		parts = append(parts, "retired "+strings.Join(k.Retired, " and "))
 	}
 	if len(k.ToRetire) > 0 {
-		parts = append(parts, strings.Join(k.ToRetire, " and ")+" is left to retire")
+		verb := " is"
+		if len(k.ToRetire) > 1 {
+			verb = " are"
+		}
+		parts = append(parts, strings.Join(k.ToRetire, " and ")+verb+" left to retire")
 	}
 	if k.Change != "" {
 		parts = append(parts, "the package "+k.Change)
