@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -57,12 +58,13 @@ func TestUpgradeRetiresSeveralVersionsOldestFirst(t *testing.T) {
 	expect(t, before["one"], "spec.forProvider", "{dbName: orders, networkName: net, retention: '7', engine: pg}")
 	expect(t, before["two"], "spec.forProvider", "{dbName: users, networkName: b, hosts: h, engine: pg}")
 	notes := u.installFreeForm(t, "example.org", "Note", apiextensionsv1.ClusterScoped)
+	owned := map[string]map[string][]string{}
 	for _, version := range bothVersions {
 		note := notes.manifest("v1", version, "{}")
 		note.SetOwnerReferences([]metav1.OwnerReference{
 			{APIVersion: "demo.convgen.dev/" + version, Kind: "Gadget", Name: "one", UID: one.GetUID()},
 		})
-		notes.apply(t, note)
+		owned[version] = ownership(t, notes.apply(t, note))
 	}
 
 	// What depends on the later version holds the first write back too.
@@ -72,13 +74,21 @@ func TestUpgradeRetiresSeveralVersionsOldestFirst(t *testing.T) {
 	must(t, compositions.at("v1").Delete(t.Context(), "app", metav1.DeleteOptions{}))
 	expectText(t, u.look(t, 1, u.gadgets(t, gadget.versions...), flags[:2]...), "v1beta1 and v1beta2 are left to retire")
 
-	// A turn writes two objects, an owner reference twice, and the CRD's status: this kills one run in each turn.
+	// Each kill comes between the write that changes a field and the one that gives it back: first in
+	// an object during the turn of v1beta1, and then in the last dependent, when nothing names v1beta2.
 	u.killAfterWrite(t, 1)
 	u.upgrade(t, killed, release, flags...)
 	expectSame(t, "backups", 1, len(u.backupFiles(t)))
-	u.killAfterWrite(t, 8)
+	u.intercept.Store(new(interceptor(func(r *http.Request, forward func()) {
+		if forward(); isWrite(r) && strings.HasSuffix(r.URL.Path, "/notes/"+v1beta2) {
+			if err := u.process.Load().Kill(); err != nil {
+				t.Error(err)
+			}
+		}
+	})))
 	u.upgrade(t, killed, release, flags...)
 	u.expectStoredVersions(t, v1beta3)
+	expectText(t, u.look(t, 1, release, flags[:2]...), "left to retire")
 	expectText(t, u.upgrade(t, 0, release, flags...), isSafe)
 
 	u.install(t, v1beta3, v1beta3)
@@ -111,7 +121,7 @@ func TestUpgradeRetiresSeveralVersionsOldestFirst(t *testing.T) {
 	for _, version := range bothVersions {
 		note := notes.get(t, "v1", version)
 		expectSame(t, "an owner", "demo.convgen.dev/v1beta3", note.GetOwnerReferences()[0].APIVersion)
-		expectText(t, strings.Join(ownership(t, note)["gitops v1"], " "), ".metadata.ownerReferences")
+		expectSame(t, "a dependent's ownership", owned[version], ownership(t, note))
 	}
 }
 

@@ -60,7 +60,7 @@ func managerFindings(k *kind, o *object) (findings finding.List) {
 			managers = append(managers, fmt.Sprintf("%s (%s)", e.Manager, versionOf(e.APIVersion)))
 			versions[e.APIVersion] = true
 		}
-		if e.fields.Has(recordsField) && e.Manager != claimManager {
+		if e.fields.Has(recordsField) && e.Manager != claimManager && e.Manager != fieldManager {
 			place := k.in(o, `metadata.annotations["`+record.Key+`"]`)
 			findings = append(findings, finding.AnnotationOwned.At(place,
 				e.Manager+" owns convgen's annotation, so it can bring back stale values",

@@ -73,6 +73,7 @@ func (c *cluster) noteUnsearched(ctx context.Context, resource resourceID, what 
 func (c *cluster) checkOwnerReferences(ctx context.Context, targets []target) error {
 	return c.eachPossibleDependent(ctx, func(resource resourceID, page []objectMeta) error {
 		for _, o := range page {
+			c.find(interrupted(targets, resource, &o)...)
 			for i, owner := range o.OwnerReferences {
 				if t := targetOf(targets, owner.APIVersion, owner.Kind); t.kind != nil {
 					path := fmt.Sprintf("metadata.ownerReferences[%d]", i)
