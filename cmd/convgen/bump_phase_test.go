@@ -217,17 +217,16 @@ func TestRemovedKeepsAHandWrittenFileWhateverItsName(t *testing.T) {
 	}
 }
 
-func TestAPhaseWarnsOfAVersionThatUsersCannotRetire(t *testing.T) {
-	const fields, warning = "{for: {a: str}}", "several versions of Disk.demo.convgen.dev at once"
+func TestAPhaseIsQuietAboutSeveralEarlierVersions(t *testing.T) {
+	const fields = "{for: {a: str}}"
 	for phase, next := range map[string]string{"served": "stored", "stored": "removed"} {
 		phasedProvider(t, phase)
-		if said := changesNothing(t, exitClean, "--phase", next, "--dry-run"); strings.Contains(said, warning) {
-			t.Errorf("of two versions, bump says %q", said)
-		}
 		text := strings.ReplaceAll(testkit.CRD(t, "Disk", fields, fields, fields), `"storage":true`, `"storage":false`)
 		text = strings.Replace(text, `v1beta2","served":true,"storage":false`, `v1beta2","served":true,"storage":true`, 1)
 		testkit.Write(t, "", "package/crds/Disk.json", strings.Replace(text, "v1beta3", "v1alpha1", 1))
-		testkit.Contains(t, changesNothing(t, exitClean, "--phase", next, "--dry-run"), warning)
+		if said := changesNothing(t, exitClean, "--phase", next, "--dry-run"); strings.Contains(said, "warning") {
+			t.Errorf("users can retire both earlier versions, but bump says %q", said)
+		}
 	}
 }
 
