@@ -41,7 +41,7 @@ func TestWhatAReleaseMeansForAKind(t *testing.T) {
 		{"v1 v2*", "(v1) v2*", "retire [v1], move [v1]: stops serving v1"},
 		{"v1 v2*", "v2* v3", "retire [v1], move [v1]: serves v3, removes v1"},
 		{"(v1) v2*", "v2*", "retire [v1], move []: removes v1"},
-		{"v1 v2 v3*", "v1 v2 v3*", "retire [v1], move [v1 v2]: "},
+		{"v1 v2 v3*", "v1 v2 v3*", "retire [v1 v2], move [v1 v2]: "},
 		{"v1 v2 v3*", "v3*", "retire [v1 v2], move [v1 v2]: removes v1 and v2"},
 		{"v2*", "v1 v2*", "back, retire [], move []: serves v1"},
 		{"v1 v2*", "v1* v2", "back, retire [], move []: stores v1"},
