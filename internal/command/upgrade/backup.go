@@ -19,7 +19,7 @@ func (r *run) backUp(ctx context.Context, kinds []*kind) (path string, err error
 		fmt.Fprint(w, `{"apiVersion": "v1", "kind": "List", "items": [`)
 		for _, k := range kinds {
 			err := r.eachOf(ctx, k, func(o *object) error {
-				item, original, err := split(o, k.toRetire())
+				item, original, err := split(o, k.turns())
 				if len(originals) > 0 {
 					fmt.Fprint(w, ",")
 				}
