@@ -111,11 +111,11 @@ func (f *configFunction) applyLockAt(statement *ast.ReturnStmt, lock string) {
 		switch {
 		case len(results) > count:
 			before = strings.Join(names, ", ") + " := " + strings.Join(results[:count], ", ") + "\n"
-			results = append(names, results[count])
+			results = slices.Concat(names, results[count:])
 		case f.hasError:
 			before = fmt.Sprintf("%s, err := %s\nif err != nil {\n\treturn %serr\n}\n",
 				strings.Join(names, ", "), results[0], nothing)
-			results = append(names, "nil")
+			results = slices.Concat(names, []string{"nil"})
 		default:
 			before, results = strings.Join(names, ", ")+" := "+results[0]+"\n", names
 		}

@@ -43,7 +43,7 @@ func wantAnswers(t *testing.T, p *Provider, name string, want map[string]string)
 }
 
 func TestForceNewOverProtocol5(t *testing.T) {
-	wantAnswers(t, started(t, "protocol5", time.Minute), "plain", map[string]string{
+	wantAnswers(t, started(t, "protocol5"), "plain", map[string]string{
 		"name": replaces, "note": updates, "zone": replaces, "class": replaces, "public": replaces, "port": replaces,
 		"labels": replaces, "tags": updates, "groups": replaces,
 		"disk.#": may, "disk.image": replaces, "disk.size": updates,
@@ -57,20 +57,20 @@ func TestForceNewOverProtocol5(t *testing.T) {
 }
 
 func TestADefaultOfFalseIsNoChange(t *testing.T) {
-	wantAnswers(t, started(t, "protocol5", time.Minute), "defaults", map[string]string{
+	wantAnswers(t, started(t, "protocol5"), "defaults", map[string]string{
 		"enabled": updates, "shared": replaces,
 	})
 }
 
 func TestWhatDependsOnValuesIsConditional(t *testing.T) {
-	wantAnswers(t, started(t, "protocol5", time.Minute), "conditional", map[string]string{
+	wantAnswers(t, started(t, "protocol5"), "conditional", map[string]string{
 		"size": may, "key": may, "tier": may, "disk": may, "zone": may, "image": may,
 		"engine_version": may, "note": updates,
 	})
 }
 
 func TestRequiresReplaceOverProtocol6(t *testing.T) {
-	wantAnswers(t, started(t, "protocol6", time.Minute), "server", map[string]string{
+	wantAnswers(t, started(t, "protocol6"), "server", map[string]string{
 		"name": replaces, "note": updates, "key": may, "zone": replaces, "class": replaces,
 		"size": may, "body": replaces,
 		"single.host": replaces, "single.note": updates, "map.host": replaces, "map.note": updates,
@@ -80,7 +80,7 @@ func TestRequiresReplaceOverProtocol6(t *testing.T) {
 }
 
 func TestAFailureCostsOneAnswer(t *testing.T) {
-	p := started(t, "protocol5", time.Minute)
+	p := started(t, "protocol5")
 	for name, why := range map[string]string{"crashes": "it crashes", "refuses": `it says "no client"`} {
 		wantAnswers(t, p, name, map[string]string{
 			"a": replaces, "odd": may + ": " + why, "size": updates, "zone": replaces,
@@ -94,7 +94,7 @@ func TestAFailureCostsOneAnswer(t *testing.T) {
 
 func TestTheProviderHasNoCredentialsAndNoNetwork(t *testing.T) {
 	t.Setenv("CLOUD_TOKEN", "secret")
-	p := started(t, "protocol5", time.Minute)
+	p := started(t, "protocol5")
 	answers, _, err := p.Ask(t.Context(), "spies", []string{"odd"})
 	testkit.Must(t, err)
 	said := answers["odd"].Failure.Error()
@@ -112,7 +112,7 @@ func TestTheProviderHasNoCredentialsAndNoNetwork(t *testing.T) {
 }
 
 func TestWhatCannotBeAskedIsAnError(t *testing.T) {
-	p := started(t, "protocol6", time.Minute)
+	p := started(t, "protocol6")
 	_, _, err := p.Ask(t.Context(), "absent", nil)
 	if err == nil || !strings.Contains(err.Error(), "has no resource absent") {
 		t.Errorf("another resource gave %v", err)

@@ -117,12 +117,12 @@ func (r *resource) state(ctx context.Context, s setting, config cty.Value) (cty.
 		if err != nil {
 			return state, err
 		}
-		next := r.root.applied(p.planned, s.sparse)
-		if !same(next, state) && round < 3 {
+		switch next := r.root.applied(p.planned, s.sparse); {
+		case !same(next, state) && round < 3:
 			state = next
-		} else if len(p.replacing) > 0 {
+		case len(p.replacing) > 0:
 			return state, errors.New("it replaces the resource when nothing changes")
-		} else {
+		default:
 			return state, nil
 		}
 	}

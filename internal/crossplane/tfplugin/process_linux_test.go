@@ -16,7 +16,7 @@ import (
 func TestAProviderEndsWithAParentThatIsKilled(t *testing.T) {
 	const isParent = "CONVGEN_TEST_PARENT"
 	if os.Getenv(isParent) != "" {
-		fmt.Print(started(t, "protocol5", time.Minute).running.client.ID())
+		fmt.Print(started(t, "protocol5").running.client.ID())
 		testkit.Must(t, syscall.Kill(os.Getpid(), syscall.SIGKILL))
 	}
 	// t.TempDir is too long for the path of a socket.

@@ -43,13 +43,13 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func started(t *testing.T, name string, timeout time.Duration) *Provider {
+func started(t *testing.T, name string) *Provider {
 	t.Helper()
 	self, err := os.Executable()
 	testkit.Must(t, err)
 	link := filepath.Join(t.TempDir(), name)
 	testkit.Must(t, os.Symlink(self, link))
-	p, err := Start(t.Context(), link, timeout)
+	p, err := Start(t.Context(), link, time.Minute)
 	testkit.Must(t, err)
 	t.Cleanup(p.Close)
 	return p

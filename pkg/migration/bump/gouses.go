@@ -59,8 +59,8 @@ func (r *Release) inspect(path string, own *gonePackage, gone goneNames) error {
 	}
 	f, err := parseResolved(path)
 	switch {
-	case err != nil: //nolint:nilerr // a file that is broken already is the compiler's to report
-		return nil
+	case err != nil:
+		return nil //nolint:nilerr // a file that is broken already is the compiler's to report
 	case isRegister:
 		f.unregister(gone)
 		return r.save(f)
