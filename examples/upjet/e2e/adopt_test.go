@@ -69,17 +69,24 @@ func removeConvgen(t *testing.T, provider checkout.Checkout) {
 	}
 }
 
-// followBumpingGuide must give the example's CRDs and lock again.
-func followBumpingGuide(t *testing.T, provider checkout.Checkout) {
+func bumpingGuide(t *testing.T) [][]string {
+	return testkit.Shown(t, "docs/bumping.md", "In three commands")
+}
+
+// adopt runs the guide's first command.
+func adopt(t *testing.T, provider checkout.Checkout) {
 	example := testkit.Path("examples", "upjet")
-	commands := testkit.Shown(t, "docs/bumping.md", "In three commands")
-	testkit.MustGo(t, provider.Dir, append([]string{"run", convgenTool}, commands[0]...)...)
+	testkit.MustGo(t, provider.Dir, append([]string{"run", convgenTool}, bumpingGuide(t)[0]...)...)
 
 	// The example's own choices, which no provider needs: replacement, and immutable fields in lists.
 	provider.Replace(t, "config/provider.go", plainControllers, replacingControllers)
 	testkit.Write(t, provider.Dir, "convgen.yaml", testkit.Read(t, example, "convgen.yaml"))
+	provider.Regenerate(t)
+}
 
-	for _, args := range commands[1:] {
+// bump runs the rest of the guide, which must give the example's CRDs and lock again.
+func bump(t *testing.T, provider checkout.Checkout) {
+	for _, args := range bumpingGuide(t)[1:] {
 		testkit.MustGo(t, provider.Dir, append([]string{"tool", "convgen"}, args...)...)
 	}
 	provider.Regenerate(t)
@@ -88,7 +95,7 @@ func followBumpingGuide(t *testing.T, provider checkout.Checkout) {
 		files["lock"] = testkit.Read(t, dir, "config/convgen.lock")
 		return files
 	}
-	if diff := cmp.Diff(result(example), result(provider.Dir)); diff != "" {
+	if diff := cmp.Diff(result(testkit.Path("examples", "upjet")), result(provider.Dir)); diff != "" {
 		t.Fatalf("the guide does not give the example:\n%.6000s", diff)
 	}
 }

@@ -59,9 +59,10 @@ func buildReleases(t *testing.T) builds {
 		testkit.Must(t, os.CopyFS(b.crds(r), os.DirFS(filepath.Join(provider.Dir, "package", "crds"))))
 	}
 	removeConvgen(t, provider)
-	build(before)
+	adopt(t, provider)
+	build(before) // with Replace already, to show that no bump or rollback sets it off
 
-	followBumpingGuide(t, provider)
+	bump(t, provider)
 	build(served)
 
 	build(hooked)
