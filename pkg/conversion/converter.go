@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -123,6 +124,19 @@ func (c *Converter) Append(out []byte, object, version string, options Options) 
 	if err != nil {
 		return out, err
 	}
+	return c.appendTree(out, root, version, options)
+}
+
+func init() {
+	step.ConvertWith = func(converter, options any) step.Convert {
+		c, applied := converter.(*Converter), options.(Options)
+		return func(out []byte, object *jsontree.Node, version string) ([]byte, error) {
+			return c.appendTree(out, object, version, applied)
+		}
+	}
+}
+
+func (c *Converter) appendTree(out []byte, root *jsontree.Node, version string, options Options) ([]byte, error) {
 	group, from, _ := strings.Cut(root.Get("apiVersion").Text(), "/")
 	key := groupKind{group, root.Get("kind").Text()}
 	if group == "" || key.kind == "" {

@@ -66,12 +66,31 @@ func (p *Parser) ParseToScan(text string) (*Node, error) {
 	return p.parse(text, min(len(text)/16, keptExtents))
 }
 
+// Reparse is Parse for the text of another parser's value, without a second scan if that parser
+// has noted enough. It only reads the value and its parser, so several parsers may do so at once.
+func (p *Parser) Reparse(value *Node) (*Node, error) {
+	from, first := value.parser, value.extent
+	if from == nil || int(first) >= len(from.extents) || int(from.extents[first].next) >= from.mostExtents {
+		return p.Parse(value.String())
+	}
+	p.reset(value.raw, len(value.raw))
+	for _, e := range from.extents[first:from.extents[first].next] {
+		p.extents = append(p.extents, extent{end: e.end - value.start, next: e.next - first})
+	}
+	root := cursor{parser: p}
+	return p.keep(root.value()), nil
+}
+
+func (p *Parser) reset(text string, mostExtents int) {
+	p.text, p.err, p.mostExtents = text, nil, mostExtents
+	p.extents, p.nodes, p.members = p.extents[:0], p.nodes[:0], p.members[:0]
+}
+
 func (p *Parser) parse(text string, mostExtents int) (*Node, error) {
 	if len(text) > math.MaxInt32 {
 		return nil, syntaxError(math.MaxInt32, "the text is longer than 2 GiB")
 	}
-	p.text, p.err, p.mostExtents = text, nil, mostExtents
-	p.extents, p.nodes, p.members = p.extents[:0], p.nodes[:0], p.members[:0]
+	p.reset(text, mostExtents)
 	start := skipSpace(text, 0)
 	end := p.scanValue(start, 0)
 	if end >= 0 && skipSpace(text, end) < len(text) {

@@ -9,6 +9,7 @@ import (
 
 	crlog "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
@@ -34,7 +35,7 @@ func (h *handler) answer(w http.ResponseWriter, r *http.Request, request review,
 	for _, object := range request.objects.Scan() {
 		id, annotation := identify(object)
 		converted, unsent, err := h.turns.take(r.Context(), object, &annotation, func() ([]byte, error) {
-			return h.convert(append(out, separator...), object, id, request)
+			return request.convert(h.withHooks, append(out, separator...), object, id)
 		})
 		if err != nil && r.Context().Err() != nil {
 			return abandoned
@@ -69,20 +70,25 @@ func (h *handler) answer(w http.ResponseWriter, r *http.Request, request review,
 	return result
 }
 
-func (h *handler) convert(out []byte, object *jsontree.Node, id identity, request review) (_ []byte, err error) {
+func (r review) convert(with step.Convert, out []byte, object *jsontree.Node, id identity) (_ []byte, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = newPanicError(cause, describe(object, id))
 		}
 	}()
-	switch text := object.String(); {
-	case len(text) > objectLimit:
+	switch {
+	case len(object.String()) > objectLimit:
 		return nil, fmt.Errorf("%s is larger than %d MiB", describe(object, id), objectLimit>>20)
-	case id.group != request.group && id.kind != "":
-		return nil, fmt.Errorf("%s cannot become a kind of the group %q", describe(object, id), request.group)
-	default:
-		return h.converter.Append(out, text, request.version, h.options)
+	case id.group != r.group && id.kind != "":
+		return nil, fmt.Errorf("%s cannot become a kind of the group %q", describe(object, id), r.group)
 	}
+	parser := jsontree.Borrow()
+	defer parser.Return()
+	root, err := parser.Reparse(object)
+	if err != nil {
+		return nil, err
+	}
+	return with(out, root, r.version)
 }
 
 func describe(object *jsontree.Node, id identity) string {

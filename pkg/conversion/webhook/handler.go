@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
 )
@@ -25,7 +26,7 @@ const reviewVersion = "apiextensions.k8s.io/v1"
 
 type handler struct {
 	converter *conversion.Converter
-	options   conversion.Options
+	withHooks step.Convert
 	admission *admission
 	turns     *turns
 	// others answers for the kinds that have no plan, if it is set.
@@ -46,8 +47,9 @@ func newHandler(
 		return nil, err
 	}
 	h := &handler{converter: converter, admission: newAdmission(bodyLimit), turns: newTurns(), others: others}
-	h.options = conversion.NewOptions(options...)
-	h.options.APIServer = true
+	applied := conversion.NewOptions(options...)
+	applied.APIServer = true
+	h.withHooks = step.ConvertWith(converter, applied)
 	return h, registerMetrics()
 }
 
