@@ -33,15 +33,19 @@ func (p *Parser) split(n *Node) {
 func (c *cursor) appendMembers(found []member, most int) []member {
 	for c.more() && len(found) < most {
 		name, quoted := c.key()
-		found = append(found, member{name, quoted, c.parser.keep(c.value())})
+		found = append(found, member{})
+		m := &found[len(found)-1]
+		m.name, m.quoted, m.value = name, quoted, c.parser.newNode()
+		c.read(m.value)
 	}
 	return found
 }
 
 func (c *cursor) countRest() (count int) {
+	var skipped Node
 	for rest := *c; rest.more(); count++ {
 		rest.key()
-		rest.value()
+		rest.read(&skipped)
 	}
 	return count
 }
@@ -75,9 +79,11 @@ func (c *cursor) key() (name, quoted string) {
 	return name, quoted
 }
 
-func (c *cursor) value() Node {
-	text, start := c.parser.text, c.at
-	n, end := Node{start: int32(start), extent: c.child}, 0
+// read fills a node in place, which is much faster than returning one.
+func (c *cursor) read(n *Node) {
+	text, start, end := c.parser.text, c.at, 0
+	*n = Node{}
+	n.start, n.extent = int32(start), c.child
 	switch text[start] {
 	case '{', '[':
 		n.kind, n.parser = Array, c.parser
@@ -106,7 +112,6 @@ func (c *cursor) value() Node {
 	if c.more() {
 		c.at = skipSpace(text, c.at+1)
 	}
-	return n
 }
 
 func keepLastOfEachName(members []member) []member {
@@ -136,11 +141,11 @@ func keepLastOfEachName(members []member) []member {
 // it, and one of twice the size begun, up to this one. The next text reuses the last.
 const slabSize = 1 << 16
 
-func (p *Parser) keep(n Node) *Node {
+func (p *Parser) newNode() *Node {
 	if len(p.nodes) == cap(p.nodes) {
 		p.nodes = make([]Node, 0, min(2*cap(p.nodes)+1, slabSize))
 	}
-	p.nodes = append(p.nodes, n)
+	p.nodes = p.nodes[:len(p.nodes)+1]
 	return &p.nodes[len(p.nodes)-1]
 }
 
@@ -170,7 +175,7 @@ func (n *Node) Scan() iter.Seq2[string, *Node] {
 		var value Node
 		for c := n.parser.cursorIn(n); c.more(); {
 			name, _ := c.key()
-			value = c.value()
+			c.read(&value)
 			if !yield(name, &value) {
 				return
 			}

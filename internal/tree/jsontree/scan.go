@@ -77,8 +77,7 @@ func (p *Parser) Reparse(value *Node) (*Node, error) {
 	for _, e := range from.extents[first:from.extents[first].next] {
 		p.extents = append(p.extents, extent{end: e.end - value.start, next: e.next - first})
 	}
-	root := cursor{parser: p}
-	return p.keep(root.value()), nil
+	return p.root(0), nil
 }
 
 func (p *Parser) reset(text string, mostExtents int) {
@@ -99,8 +98,13 @@ func (p *Parser) parse(text string, mostExtents int) (*Node, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
-	root := cursor{parser: p, at: start}
-	return p.keep(root.value()), nil
+	return p.root(start), nil
+}
+
+func (p *Parser) root(at int) *Node {
+	c, root := cursor{parser: p, at: at}, p.newNode()
+	c.read(root)
+	return root
 }
 
 func (p *Parser) fail(at int, want string) int {
