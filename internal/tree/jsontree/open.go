@@ -1,9 +1,6 @@
 package jsontree
 
-import (
-	"iter"
-	"unicode/utf8"
-)
+import "iter"
 
 func (n *Node) open() {
 	if n.parser != nil {
@@ -70,12 +67,14 @@ func (c *cursor) key() (name, quoted string) {
 		return "", ""
 	}
 	text := c.parser.text
-	end, escaped := stringEnd(text, c.at)
-	name, quoted = text[c.at+1:end-1], text[c.at:end]
-	if escaped || !utf8.ValidString(name) {
-		name = unquote(quoted)
+	end := simpleEnd(text, c.at)
+	if end > 0 {
+		name = text[c.at+1 : end-1]
+	} else {
+		end = stringEnd(text, c.at)
+		name = unquote(text[c.at:end])
 	}
-	c.at = skipSpace(text, skipSpace(text, end)+1)
+	quoted, c.at = text[c.at:end], skipSpace(text, skipSpace(text, end)+1)
 	return name, quoted
 }
 
@@ -97,7 +96,7 @@ func (c *cursor) read(n *Node) {
 		}
 	case '"':
 		n.kind = String
-		end, _ = stringEnd(text, start)
+		end = stringEnd(text, start)
 	case 't':
 		n.kind, end = Bool, start+len("true")
 	case 'f':

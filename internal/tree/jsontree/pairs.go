@@ -24,7 +24,7 @@ func Pairs(text string) iter.Seq2[string, string] {
 			if text[at] == '}' {
 				return
 			}
-			keyEnd, _ := stringEnd(text, at)
+			keyEnd := stringEnd(text, at)
 			start := skipSpace(text, skipSpace(text, keyEnd)+1)
 			end := p.scanValue(start, 0)
 			if !yield(unquote(text[at:keyEnd]), text[start:end]) {

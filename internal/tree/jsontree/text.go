@@ -1,30 +1,50 @@
 package jsontree
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"math/bits"
 	"strings"
 	"unicode/utf8"
 )
 
+const ones, highs = 0x0101010101010101, 0x8080808080808080
+
+// wordAt returns eight bytes of a text. The compiler makes it one load.
+func wordAt(text string, at int) uint64 { return binary.LittleEndian.Uint64([]byte(text[at : at+8])) }
+
+// specials sets the high bit of a word's first quote, backslash or control character, and none before it.
+func specials(word uint64) uint64 {
+	return (((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones) | (word - ones*' ')) &^ word & highs
+}
+
 // plainEnd finds the next quote, backslash or control character, eight bytes
 // at a time: strings are most of an object.
 func plainEnd(text string, at int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	for at+8 <= len(text) {
-		s := text[at : at+8]
-		word := uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-			uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-		hits := (((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones) | (word - ones*' ')) &^ word & highs
-		if hits != 0 {
+	for ; at+8 <= len(text); at += 8 {
+		if hits := specials(wordAt(text, at)); hits != 0 {
 			return at + bits.TrailingZeros64(hits)/8
 		}
-		at += 8
 	}
 	for at < len(text) && text[at] != '"' && text[at] != '\\' && text[at] >= ' ' {
 		at++
 	}
 	return at
+}
+
+// simpleEnd returns the offset after the string at an offset, if it is ASCII without escapes, as
+// nearly all are. For anything else, and near the end of the text, it returns 0.
+func simpleEnd(text string, at int) int {
+	for at++; at+8 <= len(text); at += 8 {
+		word := wordAt(text, at)
+		if hits := specials(word) | word&highs; hits != 0 {
+			if at += bits.TrailingZeros64(hits) / 8; text[at] == '"' {
+				return at + 1
+			}
+			break
+		}
+	}
+	return 0
 }
 
 // escapeSize is the length of the escape that text starts with, or 0.
@@ -39,13 +59,12 @@ func escapeSize(text string) int {
 }
 
 // stringEnd skips a string that is known to be valid.
-func stringEnd(text string, at int) (end int, escaped bool) {
+func stringEnd(text string, at int) int {
 	for at++; ; at += 2 {
 		at = plainEnd(text, at)
 		if text[at] == '"' {
-			return at + 1, escaped
+			return at + 1
 		}
-		escaped = true
 	}
 }
 
