@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -75,6 +76,10 @@ func (a *admission) read(w http.ResponseWriter, r *http.Request) (body string, r
 	return text.String(), releaseLarge, refused
 }
 
+const copySize = 32 << 10
+
+var copyBuffers = sync.Pool{New: func() any { return new([copySize]byte) }}
+
 // readInLane reads until the text has one byte more than size, or the body ends.
 func (a *admission) readInLane(
 	ctx context.Context, text *strings.Builder, body io.Reader, size int64, exact bool,
@@ -91,9 +96,10 @@ func (a *admission) readInLane(
 	if exact {
 		text.Grow(int(size))
 	}
-	const copySize = 32 << 10
+	buffer := copyBuffers.Get().(*[copySize]byte)
+	defer copyBuffers.Put(buffer)
 	rest := io.LimitReader(body, size+1-int64(text.Len()))
-	if _, err := io.CopyBuffer(text, rest, make([]byte, min(size+1, copySize))); err != nil {
+	if _, err := io.CopyBuffer(text, rest, buffer[:]); err != nil {
 		refused = &refusal{http.StatusBadRequest, "cannot read the request: " + err.Error()}
 	}
 	return func() { lane.Release(size) }, refused
