@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -32,11 +33,9 @@ func (h *handler) answer(w http.ResponseWriter, r *http.Request, request review,
 	start, separator, ending := len(out), "", `],"result":{"status":"Success"}}}`
 	counts, result := tally{converter: h.converter, to: request.version}, succeeded
 	defer counts.flush()
-	for _, object := range request.objects.Scan() {
-		id, annotation := identify(object)
-		converted, unsent, err := h.turns.take(r.Context(), object, &annotation, func() ([]byte, error) {
-			return request.convert(h.withHooks, append(out, separator...), object, id)
-		})
+	pending := queue{handler: h, request: request}
+	for object, made := range pending.objects {
+		id, converted, unsent, err := h.appendObject(r.Context(), append(out, separator...), request, object, made)
 		if err != nil && r.Context().Err() != nil {
 			return abandoned
 		}
@@ -68,6 +67,20 @@ func (h *handler) answer(w http.ResponseWriter, r *http.Request, request review,
 		return abandoned
 	}
 	return result
+}
+
+// appendObject converts an object in its turn, unless a batch has done so.
+func (h *handler) appendObject(
+	ctx context.Context, out []byte, request review, object *jsontree.Node, made early,
+) (id identity, converted []byte, unsent int64, err error) {
+	if made.text != nil {
+		return made.id, append(out, made.text...), 0, ctx.Err()
+	}
+	id, annotation := identify(object)
+	converted, unsent, err = h.turns.take(ctx, object, &annotation, func() ([]byte, error) {
+		return request.convert(h.withHooks, out, object, id)
+	})
+	return id, converted, unsent, err
 }
 
 func (r review) convert(with step.Convert, out []byte, object *jsontree.Node, id identity) (_ []byte, err error) {

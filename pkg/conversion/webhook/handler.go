@@ -26,9 +26,10 @@ const reviewVersion = "apiextensions.k8s.io/v1"
 
 type handler struct {
 	converter *conversion.Converter
-	withHooks step.Convert
 	admission *admission
 	turns     *turns
+	// withoutHooks fails where a hook is needed.
+	withHooks, withoutHooks step.Convert
 	// others answers for the kinds that have no plan, if it is set.
 	others http.Handler
 }
@@ -50,6 +51,8 @@ func newHandler(
 	applied := conversion.NewOptions(options...)
 	applied.APIServer = true
 	h.withHooks = step.ConvertWith(converter, applied)
+	applied.Hooks = nil
+	h.withoutHooks = step.ConvertWith(converter, applied)
 	return h, registerMetrics()
 }
 

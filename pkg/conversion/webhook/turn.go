@@ -28,12 +28,17 @@ type turns struct {
 	small, large *semaphore.Weighted
 	// unsent is for the bytes of large results. A slow client keeps those, and not a turn.
 	unsent *semaphore.Weighted
+	// batches is for those that have started and are not yet sent. Nothing waits for it.
+	batches *semaphore.Weighted
 }
 
 const unsentLimit = 4 * objectLimit
 
 func newTurns() *turns {
-	return &turns{semaphore.NewWeighted(smallAtOnce), semaphore.NewWeighted(1), semaphore.NewWeighted(unsentLimit)}
+	return &turns{
+		small: semaphore.NewWeighted(smallAtOnce), large: semaphore.NewWeighted(1),
+		unsent: semaphore.NewWeighted(unsentLimit), batches: semaphore.NewWeighted(4 * batchesAhead),
+	}
 }
 
 // acquire makes a timer only if it has to wait.
