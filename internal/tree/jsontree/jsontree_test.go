@@ -58,6 +58,7 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 	for _, seed := range []string{
 		``, ` `, `{}`, `[ ]`, `nul`, `null `, `-`, `-0`, `01`, `1.`, `1e`, `1E+5`, `9007199254740993`, `1e999`, `{"a":1,}`, `[1,]`, `{"a" 1}`, `{} {}`,
 		`{"a":1,"a":{"b":[true,false,null]},"\u0061":[]}`, `"\ud83d\ude00\ud83d\/\b"`, `"\u12g4"`, `"\x"`, "\"a\tb\"", "{\"\xff\":\"\xff\xfe\",\"\xfe\":1}",
+		"{\"a key that is not ASCII: \u00e9\":[{\"nor UTF-8: \xff\":[[],{}]}],\"nor UTF-8: \xfe\":[],\"nor UTF-8: \xfd\":[[],[]]}",
 		"\ufeff{}", " {\r\n\t\"a long key with \\\"quotes\\\" and \\\\\" : [ { } , [ 1 , \"]\" ] ] } ", "{" + wide.String() + `"":0}`,
 		strings.Repeat("[", jsontree.MaxDepth+1) + strings.Repeat("]", jsontree.MaxDepth+1),
 	} {
@@ -80,6 +81,7 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 				t.Fatalf("wrote %s", written)
 			}
 		}
+		checkReparse(t, "["+string(text)+"]", want)
 		if members, isObject := want.(map[string]any); isObject {
 			pairs := map[string]any{}
 			for name, value := range jsontree.Pairs(string(text)) {
@@ -90,6 +92,21 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 			}
 		}
 	})
+}
+
+// checkReparse reads a list's only item again, with all, some and none of its containers noted.
+func checkReparse(t *testing.T, list string, want any) {
+	t.Helper()
+	var outer, inner jsontree.Parser
+	for _, padding := range []int{0, len(list), 16 * len(list)} {
+		root, err := outer.ParseToScan(list + strings.Repeat(" ", padding))
+		if err != nil {
+			return // the list has made it too deep
+		}
+		if item, err := inner.Reparse(root.Item(0)); err != nil || !reflect.DeepEqual(opened(item), want) {
+			t.Fatalf("Reparse gave %s (%v)", item, err)
+		}
+	}
 }
 
 func TestWhatIsNotOpenedIsCopied(t *testing.T) {

@@ -12,6 +12,8 @@ const (
 	batchSize, batchLength = 64 << 10, 256
 	// batchesAhead are under way for one review. More would gain little, since one core reads and scans it.
 	batchesAhead = 4
+	// batchesAtOnce is for all reviews together.
+	batchesAtOnce = 16
 )
 
 // batch is a run of a review's objects, which another goroutine converts before the answer needs them.

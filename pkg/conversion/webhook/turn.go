@@ -37,7 +37,7 @@ const unsentLimit = 4 * objectLimit
 func newTurns() *turns {
 	return &turns{
 		small: semaphore.NewWeighted(smallAtOnce), large: semaphore.NewWeighted(1),
-		unsent: semaphore.NewWeighted(unsentLimit), batches: semaphore.NewWeighted(4 * batchesAhead),
+		unsent: semaphore.NewWeighted(unsentLimit), batches: semaphore.NewWeighted(batchesAtOnce),
 	}
 }
 
