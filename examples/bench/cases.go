@@ -86,8 +86,10 @@ func (s *subjects) cases() (cases []*benchCase) {
 	add("review with CEL on a value, 500 typical", post(s.celValue, body))
 	add("review with CEL on a block, 500 typical", post(s.celBlock, body))
 	add("review with CEL on a map, 500 typical", post(s.celMap, body))
-	add("review down, 500 typical", post(s.convgen, reviewOf(s.converted, 500, "v1beta1")))
+	add("review, 500 typical"+onOneCore, post(s.convgen, body))
+	add("review down, 500 typical"+onOneCore, post(s.convgen, reviewOf(s.converted, 500, "v1beta1")))
 	add("upjet review, 500 typical", post(s.upjet, body))
+	add("upjet review, 500 typical"+onOneCore, post(s.upjet, body))
 	add("review, 5000 typical", post(s.convgen, reviewOf(s.typical, 5000, "v1beta2")))
 	return cases
 }

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"runtime"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -17,6 +19,9 @@ type benchCase struct {
 	time  time.Duration
 	bytes int64
 }
+
+// onOneCore ends the name of a case that gets one core. The others get two.
+const onOneCore = ", one core"
 
 // comparison is a row: a case of convgen's, and what it is held against.
 type comparison struct {
@@ -30,14 +35,15 @@ var (
 		{"typed conversion up, typical", "typed up, typical", "upjet up, typical", 50},
 		{"typed conversion down, typical", "typed down, typical", "upjet down, typical", 50},
 		{"typed conversion up, large", "typed up, large", "upjet up, large", 0},
-		{"review of one object, typical", "review, 1 typical", "upjet review, 1 typical", 0},
-		{"review of 500 typical objects", "review, 500 typical", "upjet review, 500 typical", 25},
+		{"review of one object, typical", "review, 1 typical", "upjet review, 1 typical", 50},
+		{"review of 500 typical objects, two cores", "review, 500 typical", "upjet review, 500 typical", 100},
+		{"the same on one core", "review, 500 typical" + onOneCore, "upjet review, 500 typical" + onOneCore, 65},
 	}
 	besideTheLeast = []comparison{
 		{"typed conversion up, to DeepCopy", "typed up, typical", "DeepCopy, typical", 2},
 		{"typed conversion down, to DeepCopy", "typed down, typical", "DeepCopy, typical", 2},
-		{"review of 500 up, to `json.Valid` on that body", "review, 500 typical", "json.Valid, 500 typical", 2},
-		{"review of 500 down, to the same", "review down, 500 typical", "json.Valid, 500 typical", 2},
+		{"review of 500 up on one core, to `json.Valid` on that body", "review, 500 typical" + onOneCore, "json.Valid, 500 typical", 2},
+		{"review of 500 down, to the same", "review down, 500 typical" + onOneCore, "json.Valid, 500 typical", 2},
 		{"review of 500 with a `cel` rule on a value, to one without", "review with CEL on a value, 500 typical", "review, 500 typical", 2},
 		{"the same, with a rule on a block", "review with CEL on a block, 500 typical", "review, 500 typical", 2},
 		{"the same, with a rule that loops over ten tags", "review with CEL on a map, 500 typical", "review, 500 typical", 0},
@@ -74,6 +80,11 @@ func (c *benchCase) measure() error {
 	if slices.ContainsFunc(tenfold, func(row comparison) bool { return c.name == row.ours || c.name == row.other }) {
 		length = "1s"
 	}
+	cores := 2
+	if strings.HasSuffix(c.name, onOneCore) {
+		cores = 1
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
 	err := flag.Set("test.benchtime", length)
 	result := testing.Benchmark(func(b *testing.B) {
 		for i := 0; i < 2 && err == nil; i++ {

@@ -1,6 +1,6 @@
 // Command bench measures convgen beside upjet in one run, and prints Markdown
-// tables: its commands beside schemadiff, what linking its output costs, and its
-// conversions beside upjet's own chain and webhook.
+// tables: its commands beside schemadiff, what linking its output costs, its
+// conversions beside upjet's own chain and webhook, and a LIST on kube-apiserver.
 package main
 
 //go:generate go tool controller-gen object crd:allowDangerousTypes=true paths=./apis/... output:crd:dir=package/crds
@@ -21,10 +21,10 @@ func main() {
 	log.SetFlags(0)
 	testing.Init()
 	rounds := flag.Int("rounds", 5, "how often each case is measured")
-	only := flag.String("only", "", "one `part`: commands, linking or conversions")
+	only := flag.String("only", "", "one `part`: commands, linking, conversions or list")
 	flag.Parse()
-	if *rounds < 1 || !slices.Contains([]string{"", "commands", "linking", "conversions"}, *only) {
-		log.Fatal("-rounds must be at least 1, and -only one of commands, linking and conversions")
+	if *rounds < 1 || !slices.Contains([]string{"", "commands", "linking", "conversions", "list"}, *only) {
+		log.Fatal("-rounds must be at least 1, and -only one of commands, linking, conversions and list")
 	}
 	wanted := func(part string) bool { return *only == "" || *only == part }
 	// Processes come first: Linux counts this one's peak memory into its children's.
@@ -35,6 +35,11 @@ func main() {
 	}
 	if wanted("conversions") {
 		if err := benchConversions(os.Stdout, *rounds); err != nil {
+			log.Fatal(err)
+		}
+	}
+	if wanted("list") {
+		if err := benchList(os.Stdout, *rounds); err != nil {
 			log.Fatal(err)
 		}
 	}
