@@ -52,6 +52,13 @@ func TestGeneratedCodeCompilesAndPassesItsTests(t *testing.T) {
 		"odd.json":    testkit.CRD(t, "Odd", "for: {tier: str, quantity: intstr}", "for: {tier: str, quantity: intstr}"),
 	}
 	config += "- {kind: Odd.demo.convgen.dev, from: v1beta1, to: v1beta2, rules: [map: {path: tier, values: {\"a`\\ufeff*/\\\"\\n\": b}}]}\n"
+	const leaving = "boot: {image: str, seed: {url: str}}, tags: {'*': str}"
+	crds["common.json"] = testkit.CRD(t, "Common",
+		"{for: {name: str, port: str, open: bool, ratio: num, disk: [{type: str, size: num}], key: [{id: str}], "+leaving+"},"+
+			" init: {name: str, disk: [{type: str, size: num}], key: [{id: str}], "+leaving+"}}",
+		"{for: {dbName: str, port: int, open: str, ratio: str, disk: {type: str, size: num}, key: {id: str}, "+leaving+"},"+
+			" init: {dbName: str, disk: {size: num}}}")
+	config += "- {kind: Common.demo.convgen.dev, from: v1beta1, to: v1beta2, rules: [move: {from: name, to: dbName}]}\n"
 	for seed := range uint64(*typedKinds) {
 		kind := fmt.Sprint("Thing", seed)
 		crd, entries := testkit.RandomKind(kind, seed)
@@ -59,9 +66,10 @@ func TestGeneratedCodeCompilesAndPassesItsTests(t *testing.T) {
 	}
 	dir := provider(t, config, crds)
 	convgen(t, exitClean, "", generateAll...)
+	testkit.Write(t, dir, "conversions/common_test.go", testkit.Read(t, testkit.Path("cmd", "convgen", "testdata", "common_test.go.txt")))
 	testkit.MustGo(t, dir, "vet", "./conversions/...")
 	output := testkit.MustGo(t, dir, "test", "-v", "./conversions")
-	testkit.Contains(t, output, "PASS: TestConversionsKeepTheLaws/Widget", "PASS: TestTypedFunctionsAgreeWithTheEngine/Gadget", "PASS: FuzzConversionsKeepTheLaws")
+	testkit.Contains(t, output, "PASS: TestConversionsKeepTheLaws/Widget", "PASS: TestTypedFunctionsAgreeWithTheEngine/Gadget", "PASS: FuzzConversionsKeepTheLaws", "PASS: TestCommonCasesNeedNoEngine")
 	for path, code := range testkit.Snapshot(t, "conversions") {
 		if formatted, err := format.Source([]byte(code)); err != nil || string(formatted) != code {
 			t.Errorf("gofmt would change %s (%v)", path, err)

@@ -29,6 +29,7 @@ func TestBothSidesGiveTheSameObject(t *testing.T) {
 		t.Error(diff)
 	}
 	checkCELRules(t, s)
+	checkAdapted(t, s)
 	known := map[string]bool{}
 	for _, c := range s.cases() {
 		if known[c.name] = true; c.run() != nil {

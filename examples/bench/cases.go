@@ -69,6 +69,7 @@ func (s *subjects) cases() (cases []*benchCase) {
 	add("typed down, typical", func() error { return bench.ConvertClusterV1beta2ToV1beta1(s.converted, new(v1beta1.Cluster)) })
 	hub := &upjetHub{Cluster: *s.converted}
 	add("upjet down, typical", func() error { return new(upjetSpoke).ConvertFrom(hub) })
+	s.addAdapted(add)
 	add("typed up, ten times as large", typedUp(s.larger))
 	add("review, 1 typical", post(s.convgen, reviewOf(s.typical, 1, "v1beta2")))
 	add("upjet review, 1 typical", post(s.upjet, reviewOf(s.typical, 1, "v1beta2")))

@@ -69,7 +69,7 @@ func median(samples []footprint, pick func(footprint) int64) int64 {
 // buildPrograms returns the program without the generated package, the one with it, and one with CEL too.
 func (p *provider) buildPrograms() (binaries [3]string, err error) {
 	module := filepath.Join(p.dir, "linking")
-	if err := p.writeModule(module); err != nil {
+	if err := p.writeModule(module, "linking"); err != nil {
 		return binaries, err
 	}
 	config := filepath.Join(module, "convgen.yaml")
@@ -100,10 +100,10 @@ func writeWithoutCEL(from, to string) error {
 	return os.WriteFile(to, []byte(strings.Join(entries, "")), 0o600)
 }
 
-// writeModule makes a module of the program, with the examples' requirements.
-func (p *provider) writeModule(dir string) error {
+// writeModule makes a module of a program in testdata, with the examples' requirements.
+func (p *provider) writeModule(dir, program string) error {
 	examples := filepath.Join(p.checkout, "examples")
-	err := errors.Join(os.CopyFS(dir, os.DirFS(filepath.Join(examples, "bench", "testdata", "linking"))),
+	err := errors.Join(os.CopyFS(dir, os.DirFS(filepath.Join(examples, "bench", "testdata", program))),
 		copyFile(filepath.Join(examples, "go.mod"), dir), copyFile(filepath.Join(examples, "go.sum"), dir))
 	if err == nil {
 		_, err = run(dir, "go", "mod", "edit", "-module", "example.org/provider", "-replace", convgenModule+"="+p.checkout)

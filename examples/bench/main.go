@@ -14,6 +14,7 @@ import (
 	"log"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -21,14 +22,15 @@ func main() {
 	log.SetFlags(0)
 	testing.Init()
 	rounds := flag.Int("rounds", 5, "how often each case is measured")
-	only := flag.String("only", "", "one `part`: commands, linking, conversions or list")
+	parts := []string{"commands", "linking", "fallbacks", "conversions", "list"}
+	only := flag.String("only", "", "one `part`: "+strings.Join(parts, ", "))
 	flag.Parse()
-	if *rounds < 1 || !slices.Contains([]string{"", "commands", "linking", "conversions", "list"}, *only) {
-		log.Fatal("-rounds must be at least 1, and -only one of commands, linking, conversions and list")
+	if *rounds < 1 || *only != "" && !slices.Contains(parts, *only) {
+		log.Fatal("-rounds must be at least 1, and -only one of ", strings.Join(parts, ", "))
 	}
 	wanted := func(part string) bool { return *only == "" || *only == part }
 	// Processes come first: Linux counts this one's peak memory into its children's.
-	if wanted("commands") || wanted("linking") {
+	if wanted("commands") || wanted("linking") || wanted("fallbacks") {
 		if err := benchProvider(os.Stdout, wanted, *rounds); err != nil {
 			log.Fatal(err)
 		}
@@ -53,7 +55,7 @@ func benchProvider(out io.Writer, wanted func(part string) bool, rounds int) err
 	defer os.RemoveAll(dir)
 	p, err := unpackProvider(dir)
 	if reason, ok := errors.AsType[skipped](err); ok {
-		fmt.Fprintf(out, "Commands and linking are skipped: %s.\n\n", reason)
+		fmt.Fprintf(out, "Commands, linking and fallbacks are skipped: %s.\n\n", reason)
 		return nil
 	}
 	if err == nil && wanted("commands") {
@@ -61,6 +63,9 @@ func benchProvider(out io.Writer, wanted func(part string) bool, rounds int) err
 	}
 	if err == nil && wanted("linking") {
 		err = p.benchLinking(out, rounds)
+	}
+	if err == nil && wanted("fallbacks") {
+		err = p.countFallbacks(out)
 	}
 	return err
 }

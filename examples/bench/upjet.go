@@ -68,5 +68,8 @@ func upjetHandler() (http.Handler, error) {
 	scheme := runtime.NewScheme()
 	scheme.AddKnownTypeWithName(schema.GroupVersionKind{Group: group, Version: "v1beta1", Kind: "Cluster"}, &upjetSpoke{})
 	scheme.AddKnownTypeWithName(schema.GroupVersionKind{Group: group, Version: "v1beta2", Kind: "Cluster"}, &upjetHub{})
+	if err := addAdaptedResources(provider); err != nil {
+		return nil, err
+	}
 	return crwebhook.NewWebhookHandler(scheme, crwebhook.NewRegistry()), ujconversion.RegisterConversions(provider, nil, scheme)
 }

@@ -6,18 +6,13 @@ import (
 	"reflect"
 	"slices"
 
-	xpresource "github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	"github.com/crossplane/upjet/v2/pkg/config"
 	ujconfig "github.com/crossplane/upjet/v2/pkg/config/conversion"
-	ujconversion "github.com/crossplane/upjet/v2/pkg/controller/conversion"
-	"github.com/crossplane/upjet/v2/pkg/resource"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	kjson "sigs.k8s.io/json"
 
 	"github.com/convgen/convgen/internal/format/lock"
 	"github.com/convgen/convgen/internal/support/xslices"
-	"github.com/convgen/convgen/internal/tree/gojson"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/conversion/webhook"
 )
@@ -177,54 +172,3 @@ func (a *adapter) Applicable(src, dst runtime.Object) bool {
 
 // Prioritized makes upjet run it first.
 func (a *adapter) Prioritized() {}
-
-// ConvertManaged does the whole conversion.
-func (a *adapter) ConvertManaged(src, dst xpresource.Managed) (bool, error) {
-	if !a.Applicable(src, dst) {
-		return false, nil
-	}
-	from, to := src.GetObjectKind().GroupVersionKind(), dst.GetObjectKind().GroupVersionKind()
-	r := a.routes[from.GroupKind()]
-	switch {
-	case r.ownUpTo == "" || !r.isOlder(from.Version, r.ownUpTo) && !r.isOlder(to.Version, r.ownUpTo):
-		return true, a.byEngine(src, dst, to.Version)
-	case r.isOlder(r.ownUpTo, from.Version) || r.isOlder(r.ownUpTo, to.Version):
-		return true, a.through(r.ownUpTo, src, dst)
-	}
-	return true, a.through(r.ownHub, src, dst)
-}
-
-func (a *adapter) byEngine(src, dst xpresource.Managed, version string) error {
-	root, err := gojson.Encode(src)
-	if err != nil {
-		return err
-	}
-	encoded, err := a.converter.Convert(root.Append(nil), version, a.options...)
-	if err != nil {
-		return err
-	}
-	reflect.ValueOf(dst).Elem().SetZero()
-	return kjson.UnmarshalCaseSensitivePreserveInts(encoded, dst)
-}
-
-// through converts by way of another version. upjet runs each leg.
-func (a *adapter) through(version string, src, dst xpresource.Managed) error {
-	kind := src.GetObjectKind().GroupVersionKind().GroupKind().WithVersion(version)
-	between, err := a.scheme.New(kind)
-	if err != nil {
-		return fmt.Errorf("the way leads through %s; add it to the scheme: %w", version, err)
-	}
-	between.GetObjectKind().SetGroupVersionKind(kind)
-	var stops []resource.Terraformed
-	for _, object := range []runtime.Object{src, between, dst} {
-		stop, ok := object.(resource.Terraformed)
-		if !ok {
-			return fmt.Errorf("%T lacks upjet's methods; keep its zz_*_terraformed.go", object)
-		}
-		stops = append(stops, stop)
-	}
-	if err := ujconversion.RoundTrip(stops[1], stops[0]); err != nil {
-		return err
-	}
-	return ujconversion.RoundTrip(stops[2], stops[1])
-}

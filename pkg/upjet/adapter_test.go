@@ -21,6 +21,7 @@ import (
 	"github.com/convgen/convgen/internal/testkit"
 	"github.com/convgen/convgen/pkg/migration"
 	"github.com/convgen/convgen/pkg/upjet"
+	direct "github.com/convgen/convgen/pkg/upjet/spoke"
 )
 
 // thing has what upjet's RoundTrip calls of a managed resource.
@@ -56,12 +57,15 @@ type hub struct {
 
 func (*hub) Hub() {}
 
+// roundTrip is upjet's, or the one that generate puts in its place.
+var roundTrip = ujconversion.RoundTrip
+
 func (s *spoke[_]) ConvertTo(dst crconversion.Hub) error {
-	return ujconversion.RoundTrip(&dst.(*hub).thing, &s.thing)
+	return roundTrip(&dst.(*hub).thing, &s.thing)
 }
 
 func (s *spoke[_]) ConvertFrom(src crconversion.Hub) error {
-	return ujconversion.RoundTrip(&s.thing, &src.(*hub).thing)
+	return roundTrip(&s.thing, &src.(*hub).thing)
 }
 
 type manager struct {
@@ -98,7 +102,7 @@ func TestTheAdapterChainsWithAProvidersOwnConverters(t *testing.T) {
 	mgr, settings := manager{scheme, crwebhook.NewServer(crwebhook.Options{})}, upjet.Provider{Converter: project.Converter(), Lock: lock, Cluster: provider}
 	testkit.Must(t, upjet.Register(mgr, settings))
 
-	convert := func(object, version string) string {
+	ask := func(object, version string) string {
 		review := `{"apiVersion":"apiextensions.k8s.io/v1","kind":"ConversionReview","request":{"uid":"u","desiredAPIVersion":"demo.convgen.dev/` + version + `","objects":[` + object + `]}}`
 		answer := httptest.NewRecorder()
 		mgr.server.WebhookMux().ServeHTTP(answer, httptest.NewRequest(http.MethodPost, "/convert", strings.NewReader(review)))
@@ -110,6 +114,15 @@ func TestTheAdapterChainsWithAProvidersOwnConverters(t *testing.T) {
 		}
 		return string(decoded.Response.ConvertedObjects[0])
 	}
+	convert := func(object, version string) string {
+		roundTrip = ujconversion.RoundTrip
+		want := ask(object, version)
+		roundTrip = direct.RoundTrip
+		if got := ask(object, version); got != want {
+			t.Errorf("package spoke gives %s, and upjet's RoundTrip %s", got, want)
+		}
+		return want
+	}
 	const oldest = `"spec":{"forProvider":{"name":"db"},"initProvider":{"zone":"a"}}`
 	newest := convert(`{"apiVersion":"demo.convgen.dev/v1beta1","kind":"Thing","metadata":{"name":"t","uid":"1"},`+oldest+`}`, "v1beta3")
 	testkit.Contains(t, newest, `"spec":{"forProvider":{"dbName":"db","zone":"a"}}`, "convgen.dev/preserved")
@@ -120,6 +133,10 @@ func TestTheAdapterChainsWithAProvidersOwnConverters(t *testing.T) {
 	shortened := convert(`{"apiVersion":"demo.convgen.dev/v1beta1","kind":"Thing","metadata":{"annotations":{"crossplane.io/external-name":"/Regions/eu/a"}},"spec":{}}`, "v1beta3")
 	testkit.Contains(t, shortened, `"crossplane.io/external-name":"a"`, `"spec":{"forProvider":{"region":"eu"}}`)
 	testkit.Contains(t, convert(shortened, "v1beta1"), `"crossplane.io/external-name":"/Regions/eu/a"`, `"spec":{}`)
+
+	late := ujconfig.NewFieldRenameConversion("v1beta2", "spec.forProvider.dbName", "v1beta3", "spec.forProvider.late")
+	provider.Resources[resourceName].Conversions = append(provider.Resources[resourceName].Conversions, late)
+	testkit.Contains(t, convert(`{"apiVersion":"demo.convgen.dev/v1beta2","kind":"Thing","spec":{"forProvider":{"dbName":"db"}}}`, "v1beta3"), `"late":"db"`)
 
 	if err := upjet.Adapt(scheme, settings); err == nil || !strings.Contains(err.Error(), "once") {
 		t.Errorf("a second call: %v", err)

@@ -27,6 +27,15 @@ func (a *adapter) gated(conversions []ujconfig.Conversion) (gates []ujconfig.Con
 	return gates
 }
 
+// isUngated is true for a conversion that the provider added after the adapter.
+func isUngated(c ujconfig.Conversion) bool {
+	switch c.(type) {
+	case pavedGate, managedGate, prioritizedGate:
+		return false
+	}
+	return true
+}
+
 type gate struct {
 	adapter    *adapter
 	conversion ujconfig.Conversion

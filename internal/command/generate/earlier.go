@@ -5,10 +5,11 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/file/goapi"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/pkg/conversion"
 )
@@ -17,12 +18,7 @@ import (
 // Kind.group, and the files that it could not read whole. Generating replaces those.
 func EarlierVersions(out string) (versions map[string][]string, damaged []string) {
 	versions = map[string][]string{}
-	entries, _ := os.ReadDir(out) // it need not exist yet, and Render reports any other error
-	for _, entry := range entries {
-		path := filepath.Join(out, entry.Name())
-		if !strings.HasPrefix(entry.Name(), plansPrefix) || !strings.HasSuffix(path, ".go") || !isGenerated(path) {
-			continue
-		}
+	for _, path := range slices.Concat(planFiles(out), planFiles(filepath.Join(out, linkedPlans))) {
 		plans, whole := plansIn(path)
 		if !whole {
 			damaged = append(damaged, path)
@@ -32,6 +28,13 @@ func EarlierVersions(out string) (versions map[string][]string, damaged []string
 		}
 	}
 	return versions, damaged
+}
+
+func planFiles(folder string) []string {
+	paths, _ := goapi.GoFiles(folder) // it need not exist yet, and Render reports any other error
+	return xslices.Filter(paths, func(path string) bool {
+		return strings.HasPrefix(filepath.Base(path), plansPrefix) && isGenerated(path)
+	})
 }
 
 // plansIn reads a file's raw strings, each of which is a plan.

@@ -4,6 +4,7 @@ package generate
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -76,5 +77,6 @@ func Render(project *migration.Project, options Options) (fileset.Set, error) {
 		}
 		files[path] = contents[i]
 	}
+	maps.Copy(files, root.Spokes)
 	return files, errors.Join(errs...)
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/convgen/convgen/internal/file/fileset"
 	"github.com/convgen/convgen/internal/file/goapi"
 	"github.com/convgen/convgen/internal/tree/gojson"
 	"github.com/convgen/convgen/internal/tree/jsontree"
@@ -30,6 +31,16 @@ type rootPackage struct {
 	Group      *planGroup // the one that is being rendered
 	Typed      []typedImport
 	Immutable  map[string][]string
+	// Spokes are upjet's files with ConvertTo and ConvertFrom. Only for those does it import the typed functions.
+	Spokes fileset.Set
+}
+
+// PlansImport is the path of the package that has the plans.
+func (r *rootPackage) PlansImport() string {
+	if len(r.Spokes) == 0 {
+		return r.ImportPath
+	}
+	return r.ImportPath + "/" + linkedPlans
 }
 
 type planGroup struct {
@@ -151,9 +162,14 @@ func (r *rootPackage) render() ([]source, error) {
 	if r.Immutable != nil {
 		add("immutable", filePrefix+"immutable.go")
 	}
+	plansFolder := ""
+	if len(r.Spokes) > 0 {
+		plansFolder = linkedPlans
+		add("converter", filepath.Join(plansFolder, filePrefix+"converter.go"))
+	}
 	for _, name := range slices.Sorted(maps.Keys(r.Groups)) {
 		r.Group = r.Groups[name]
-		add("plans", plansPrefix+name+".go")
+		add("plans", filepath.Join(plansFolder, plansPrefix+name+".go"))
 	}
 	return sources, err
 }

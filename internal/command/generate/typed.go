@@ -31,12 +31,12 @@ type typedKind struct {
 
 // groupPackage is the package of one API group's typed functions.
 type groupPackage struct {
-	apis       *goapi.APIs
-	rootImport string
-	folder     string // under the root package, with slashes
-	name       string
-	kinds      []typedKind
-	names      names
+	apis        *goapi.APIs
+	plansImport string
+	folder      string // under the root package, with slashes
+	name        string
+	kinds       []typedKind
+	names       names
 	// shared names the functions for structs without steps, by their two types.
 	shared map[[2]types.Type]string
 }
@@ -51,11 +51,15 @@ func renderTyped(project *migration.Project, root *rootPackage, options Options)
 	if err != nil {
 		return nil, err
 	}
+	root.Spokes, err = redirectSpokes(apis, options.APIs, kinds)
+	if err != nil {
+		return nil, err
+	}
 	var sources []source
 	folders, aliases := names{}, names{"generated": true, "slices": true, "testing": true, "t": true}
 	for _, group := range slices.Sorted(maps.Keys(kinds)) {
 		p := &groupPackage{
-			apis: apis, rootImport: rootImport, kinds: kinds[group],
+			apis: apis, plansImport: root.PlansImport(), kinds: kinds[group],
 			names: names{}, shared: map[[2]types.Type]string{},
 		}
 		// The folders mirror those of the API packages, as in cluster/rds.
@@ -140,7 +144,7 @@ func (p *groupPackage) newFile() *jen.File {
 	file.ImportNames(map[string]string{
 		conversionPackage: "conversion", typedPackage: "typed", "slices": "slices", "maps": "maps",
 	})
-	file.ImportAlias(p.rootImport, "generated")
+	file.ImportAlias(p.plansImport, "generated")
 	return file
 }
 

@@ -37,7 +37,7 @@ func (p *groupPackage) function(kind typedKind, from, to int) string {
 	function := block(head,
 		"route := "+qualified(typedPackage, "Route")+"{"+route+"}",
 		e.hop(kind, from, to),
-		"return "+callTyped("ByEngine", call(qualified(p.rootImport, "Converter")), "route, src, dst, options"))
+		"return "+callTyped("ByEngine", call(qualified(p.plansImport, "Converter")), "route, src, dst, options"))
 	return fmt.Sprintf("// %s sets dst to src as %s shows it. They share no memory.\n%s\n\n%s\n",
 		name, target, function, strings.Join(e.pending, "\n\n"))
 }
@@ -47,13 +47,15 @@ func (e *emitter) hop(kind typedKind, from, to int) string {
 	if from-to != 1 && to-from != 1 {
 		return "// A Go type in between could drop what both ends hold, such as an empty list."
 	}
-	steps, plain := newStepTree(kind.plan.Hops[min(from, to)])
+	older, _ := shape.Parse(kind.plan.Versions[min(from, to)].Types) // loadVersion has read them
+	newer, _ := shape.Parse(kind.plan.Versions[max(from, to)].Types)
+	steps, plain := newStepTree(kind.plan.Hops[min(from, to)], older, newer)
 	sourceFields, sourcePlain := goapi.Fields(kind.types[from])
 	targetFields, targetPlain := goapi.Fields(kind.types[to])
 	if !plain || !sourcePlain || !targetPlain {
 		return "// The plan has a rule that only the engine runs."
 	}
-	if hasNullable(kind.plan.Versions[from]) || hasNullable(kind.plan.Versions[to]) {
+	if older.HasNullable() || newer.HasNullable() {
 		return "// Only JSON shows whether a nil in a nullable field is a null."
 	}
 	return lines(
@@ -61,11 +63,6 @@ func (e *emitter) hop(kind typedKind, from, to int) string {
 		"*dst = "+typeCode(kind.types[to])+"{}",
 		e.fields(withoutMetadata(sourceFields), withoutMetadata(targetFields), steps),
 		block("if hop.End(&dst.TypeMeta, &dst.ObjectMeta)", "return nil"))
-}
-
-func hasNullable(version conversion.Version) bool {
-	types, _ := shape.Parse(version.Types) // loadVersion has read it
-	return types.HasNullable()
 }
 
 func withoutMetadata(fields []goapi.Field) []goapi.Field {

@@ -15,15 +15,16 @@ import (
 type moveSite struct {
 	path, init, dest       string
 	initFields, destFields []goapi.Field
-	steps                  *stepTree // those in forProvider
+	newerFields            []goapi.Field // of the counterpart in the newer version
+	steps                  *stepTree     // those in forProvider
 }
 
 // move returns the statements of the move, which follow spec's assignments.
 // Going down, what they do not cover is left in the record, and so to the engine.
 func (e *emitter) move(sourceFields, targetFields []goapi.Field, spec *stepTree) string {
-	at := moveSite{"spec", "src", "dst", sourceFields, targetFields, spec}
+	at := moveSite{"spec", "src", "dst", sourceFields, targetFields, targetFields, spec}
 	if e.down {
-		at.init, at.initFields = at.dest, targetFields
+		at.init, at.initFields, at.newerFields = at.dest, targetFields, sourceFields
 	}
 	return e.moveField(at, *spec.move, spec.move.To)
 }
@@ -31,7 +32,7 @@ func (e *emitter) move(sourceFields, targetFields []goapi.Field, spec *stepTree)
 func (e *emitter) moveField(at moveSite, field conversion.MovedField, to string) string {
 	members := append([]conversion.MovedField{field}, field.With...)
 	var from, dest []value
-	plain := len(field.Rivals) == 0 && !field.Whole && field.Values == nil
+	plain := len(field.Rivals) == 0
 	for i, member := range members {
 		if i > 0 {
 			to = member.From
@@ -49,6 +50,10 @@ func (e *emitter) moveField(at moveSite, field conversion.MovedField, to string)
 	var code string
 	switch {
 	case !plain:
+	case field.Values != nil:
+		if field.Fields == nil {
+			code = e.moveMap(at, field, from[0], dest[0])
+		}
 	case field.Fields != nil || field.Items != nil:
 		code = e.moveBlock(at, field, from[0], dest[0], at.steps.child(to))
 	default:
@@ -60,63 +65,20 @@ func (e *emitter) moveField(at moveSite, field conversion.MovedField, to string)
 	return code
 }
 
-// moveBlock returns "" unless the block is in no repeated one.
-func (e *emitter) moveBlock(at moveSite, field conversion.MovedField, from, dest value, steps *stepTree) string {
-	inner := moveSite{path: fieldpath.Join(at.path, field.From), init: from.code, dest: dest.code, steps: steps}
-	if field.Items != nil {
-		if !field.Single || field.Items.Fields == nil {
-			return ""
-		}
-		inner.path, field = inner.path+"[0]", *field.Items
-	}
-	fromPointer, initFields, fromPlain := openBlock(from)
-	destPointer, destFields, destPlain := openBlock(dest)
-	if !fromPlain || !destPlain || steps != nil && (steps.stash != nil || steps.translated) {
+// moveMap returns "" for all but a map of optional scalars that leaves whole.
+func (e *emitter) moveMap(at moveSite, field conversion.MovedField, from, dest value) string {
+	item := value{t: from.element()}
+	if !field.Whole || field.With != nil || at.steps.child(field.From) != nil || !from.omitEmpty ||
+		!from.is(mapKind) || !item.is(pointerKind) || !item.pointee().is(scalarKind) ||
+		goapi.EncodesItself(item.element()) || !types.Identical(from.t, dest.t) ||
+		!types.Identical(from.t, types.NewMap(types.Typ[types.String], types.NewPointer(item.element()))) {
 		return ""
 	}
-	inner.initFields, inner.destFields = initFields, destFields
-	var suffix string
-	if fromPointer != "" || destPointer != "" {
-		suffix = e.local("")
-		defer e.endLocal()
+	path := strconv.Quote(fieldpath.Join(at.path, field.From))
+	if e.down {
+		return callTyped("ReturnMap", "hop", path, from.address(), dest.address())
 	}
-	if fromPointer != "" {
-		inner.init = "from" + suffix
-	}
-	if destPointer != "" {
-		inner.dest = "to" + suffix
-	}
-	var code string
-	for _, member := range field.Fields {
-		code = lines(code, e.moveField(inner, member, member.From))
-	}
-	if code != "" && destPointer != "" {
-		code = ifNotNil(inner.dest, destPointer, code)
-		if !e.down {
-			code += block(" else", useEngine)
-		}
-	}
-	if code != "" && fromPointer != "" {
-		code = ifNotNil(inner.init, fromPointer, code)
-	}
-	return code
-}
-
-// openBlock returns a block's fields. If the block can be absent, pointer is an expression for it.
-func openBlock(block value) (pointer string, fields []goapi.Field, plain bool) {
-	switch block.kind() {
-	case structKind:
-		fields, plain = goapi.Fields(block.t)
-		return "", fields, plain && !block.omitZero
-	case pointerKind:
-		pointer = block.code
-	case sliceKind:
-		pointer = callTyped("Only", "hop", block.code)
-	default:
-		return "", nil, false
-	}
-	fields, plain = goapi.Fields(block.element())
-	return pointer, fields, plain
+	return callTyped("MoveMap", "hop", path, from.code, dest.address())
 }
 
 // moveUnit returns "" for types that the helpers do not take.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/convgen/convgen/internal/tree/fieldpath"
+	"github.com/convgen/convgen/internal/tree/shape"
 	"github.com/convgen/convgen/pkg/conversion"
 )
 
@@ -13,8 +14,11 @@ type stepTree struct {
 	repeated bool // inside a list or map of both versions
 	stash    *conversion.Stash
 	unwrap   *conversion.Unwrap
-	// translated is a cast or a map, which the engine runs.
+	// translated is a cast or a map. A cast has the field's older and newer type.
 	translated bool
+	cast       [2]*shape.Shape
+	// A renamed field has a node under each name, which has the other.
+	olderName, newerName string
 	// leaves is a field that the move takes, and move the step, at its parent.
 	leaves   bool
 	move     *conversion.MovedField
@@ -22,7 +26,7 @@ type stepTree struct {
 }
 
 // newStepTree reports false if the hop is the engine's for every object.
-func newStepTree(hop conversion.Hop) (*stepTree, bool) {
+func newStepTree(hop conversion.Hop, older, newer *shape.Shape) (*stepTree, bool) {
 	root := new(stepTree)
 	for _, step := range hop.Steps {
 		switch {
@@ -31,7 +35,9 @@ func newStepTree(hop conversion.Hop) (*stepTree, bool) {
 		case step.Stash != nil:
 			root.at(step.Stash.Path).stash = step.Stash
 		case step.Cast != nil:
-			root.at(step.Cast.Path).translated = true
+			path, _ := fieldpath.Parse(step.Cast.Path)
+			field := root.at(step.Cast.Path)
+			field.translated, field.cast = true, [2]*shape.Shape{shapeAt(older, path), shapeAt(newer, path)}
 		case step.Map != nil:
 			root.at(step.Map.Path).translated = true
 		case step.Move != nil && step.Move.In == "spec" &&
@@ -39,7 +45,12 @@ func newStepTree(hop conversion.Hop) (*stepTree, bool) {
 			spec := root.at(step.Move.In)
 			spec.move = &step.Move.MovedField
 			spec.markLeaving(*spec.move)
-		default:
+		case step.Rename == nil:
+			return nil, false
+		}
+	}
+	for _, step := range hop.Steps {
+		if step.Rename != nil && !root.addRename(step.Rename, older, newer) {
 			return nil, false
 		}
 	}

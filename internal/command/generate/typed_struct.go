@@ -41,7 +41,8 @@ func (e *emitter) fields(sourceFields, targetFields []goapi.Field, steps *stepTr
 	var code []string
 	copied := map[*types.Var]bool{}
 	for _, source := range sourceFields {
-		target, inBoth := goapi.FieldNamed(targetFields, source.Name)
+		name, step := steps.renamed(source.Name)
+		target, inBoth := goapi.FieldNamed(targetFields, name)
 		if embedded := e.sharedEmbedding(source, target, sourceFields, steps); embedded != nil {
 			if !copied[embedded] {
 				copied[embedded] = true
@@ -49,7 +50,7 @@ func (e *emitter) fields(sourceFields, targetFields []goapi.Field, steps *stepTr
 			}
 			continue
 		}
-		src, step := fieldOf("src", source), steps.child(source.Name)
+		src := fieldOf("src", source)
 		isStashed := step != nil && step.stash != nil
 		switch {
 		case step != nil && step.leaves && !e.down: // the move has it
@@ -95,13 +96,15 @@ func (e *emitter) field(dst, src value, step *stepTree) string {
 	code, ok := "", false
 	unwraps := step != nil && step.unwrap != nil
 	switch {
+	case step != nil && step.translated && !unwraps:
+		code, ok = e.cast(dst, src, step.cast)
 	case step != nil && (step.translated || src.omitZero && src.is(structKind)), unwraps && len(step.unwrap.Keys) > 0:
 	case unwraps && src.is(sliceKind):
 		code, ok = e.listToItem(dst, src, step)
 	case unwraps:
 		code, ok = e.itemToList(dst, src, step)
 	default:
-		code, ok = e.assign(dst, src, step)
+		code, ok = e.assign(dst, src, step.inside())
 		if src.omitEmpty && !dst.omitEmpty && src.isCollection() {
 			code = src.ifSet(code)
 		}
@@ -131,9 +134,9 @@ func (e *emitter) itemToList(dst, src value, step *stepTree) (string, bool) {
 	return src.ifSet(dst.set(call("make", typeCode(dst.t), "1")), code), ok
 }
 
-// inside returns the steps under an unwrap, or nil if there are none.
+// inside returns the steps under a field, or nil if there are none.
 func (t *stepTree) inside() *stepTree {
-	if len(t.children) == 0 {
+	if t == nil || len(t.children) == 0 {
 		return nil
 	}
 	return t

@@ -57,6 +57,10 @@ func (c *Checker) tryTyped(function typed.Function, t trial) (object, *Violation
 	if err := unmarshal(encode(t.object), source); err != nil {
 		return nil, nil
 	}
+	// upjet's ConvertTo and ConvertFrom take the function that the converter knows for these types.
+	if linked := c.converter.Function(source, got); linked != nil && t.forAPIServer {
+		function.Convert = linked
+	}
 	input := encodeTyped(source)
 	want, err := c.byEngine(input, function, t)
 	if err == nil {

@@ -2,6 +2,8 @@ package typed
 
 import (
 	"fmt"
+	"reflect"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -34,4 +36,19 @@ func NewFunction[S, R any](group, kind, from, to string, convert func(*S, *R, ..
 			return convert(typedSource, typedResult, options...)
 		},
 	}
+}
+
+// Link returns a converter that knows the functions, so that upjet's ConvertTo and ConvertFrom run them.
+func Link(converter *conversion.Converter, functions ...[]Function) *conversion.Converter {
+	byTypes := map[[2]reflect.Type]conversion.Function{}
+	for _, f := range slices.Concat(functions...) {
+		byTypes[typesOf(f.NewSource(), f.NewResult())] = f.Convert
+	}
+	return converter.WithFunctions(func(source, result any) conversion.Function {
+		return byTypes[typesOf(source, result)]
+	})
+}
+
+func typesOf(source, result any) [2]reflect.Type {
+	return [2]reflect.Type{reflect.TypeOf(source), reflect.TypeOf(result)}
 }

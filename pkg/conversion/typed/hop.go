@@ -36,7 +36,7 @@ type Hop struct {
 func Begin(route Route, source *metav1.ObjectMeta, options []conversion.Option) *Hop {
 	h := &Hop{route: route, source: source, preserved: record.Parse(source.Annotations[record.Key])}
 	apply := record.Apply{
-		APIServer:        route.Merges && conversion.NewOptions(options...).APIServer, // which allocates
+		APIServer:        conversion.NewOptions(options...).APIServer,
 		Merges:           route.Merges,
 		Down:             route.Down,
 		Recorded:         h.preserved.Consume(route.From, route.To, &h.incoming),
@@ -45,8 +45,14 @@ func Begin(route Route, source *metav1.ObjectMeta, options []conversion.Option) 
 	}
 	h.alwaysRecords = apply.AlwaysRecords()
 	// Only the plan knows whether another record is that of two former neighbours.
-	h.needsEngine = apply.Mirrors() || source.Annotations[record.UpjetKey] != "" || h.preserved.Len() > 0
+	h.needsEngine = mayBePruned(apply) || source.Annotations[record.UpjetKey] != "" || h.preserved.Len() > 0
 	return h
+}
+
+// mayBePruned is true for what an API server may have cut down to work out ownership. Only the engine
+// has the rules for such an object. For any other, there is just [record.Apply.AlwaysRecords].
+func mayBePruned(apply record.Apply) bool {
+	return apply.APIServer && !apply.HasUID && !apply.HasManagedFields
 }
 
 // UseEngine says that the object has something that assignments do not cover.

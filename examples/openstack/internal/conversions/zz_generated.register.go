@@ -7,10 +7,15 @@ package conversions
 
 import (
 	"net/http"
-	"slices"
 	"sync"
 
+	clusterdbfunctions "github.com/convgen/convgen/examples/openstack/internal/conversions/cluster/db"
+	clusternetworkingfunctions "github.com/convgen/convgen/examples/openstack/internal/conversions/cluster/networking"
+	convgenplans "github.com/convgen/convgen/examples/openstack/internal/conversions/internal/plans"
+	namespaceddbfunctions "github.com/convgen/convgen/examples/openstack/internal/conversions/namespaced/db"
+	namespacednetworkingfunctions "github.com/convgen/convgen/examples/openstack/internal/conversions/namespaced/networking"
 	"github.com/convgen/convgen/pkg/conversion"
+	convgentyped "github.com/convgen/convgen/pkg/conversion/typed"
 	"github.com/convgen/convgen/pkg/conversion/webhook"
 )
 
@@ -31,10 +36,10 @@ func Converter() *conversion.Converter {
 }
 
 var embeddedConverter = sync.OnceValue(func() *conversion.Converter {
-	return conversion.NewEmbedded(slices.Concat[[]conversion.EmbeddedPlan](
-		plansOfDbOpenstackConvgenDev,
-		plansOfDbOpenstackMConvgenDev,
-		plansOfNetworkingOpenstackConvgenDev,
-		plansOfNetworkingOpenstackMConvgenDev,
-	)...)
+	return convgentyped.Link(convgenplans.Converter(),
+		clusterdbfunctions.Functions(),
+		namespaceddbfunctions.Functions(),
+		clusternetworkingfunctions.Functions(),
+		namespacednetworkingfunctions.Functions(),
+	)
 })

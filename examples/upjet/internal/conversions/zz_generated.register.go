@@ -7,10 +7,13 @@ package conversions
 
 import (
 	"net/http"
-	"slices"
 	"sync"
 
+	clustercloudfunctions "github.com/convgen/convgen/examples/upjet/internal/conversions/cluster/cloud"
+	convgenplans "github.com/convgen/convgen/examples/upjet/internal/conversions/internal/plans"
+	namespacedcloudfunctions "github.com/convgen/convgen/examples/upjet/internal/conversions/namespaced/cloud"
 	"github.com/convgen/convgen/pkg/conversion"
+	convgentyped "github.com/convgen/convgen/pkg/conversion/typed"
 	"github.com/convgen/convgen/pkg/conversion/webhook"
 )
 
@@ -31,8 +34,8 @@ func Converter() *conversion.Converter {
 }
 
 var embeddedConverter = sync.OnceValue(func() *conversion.Converter {
-	return conversion.NewEmbedded(slices.Concat[[]conversion.EmbeddedPlan](
-		plansOfCloudLoopbackConvgenDev,
-		plansOfCloudLoopbackMConvgenDev,
-	)...)
+	return convgentyped.Link(convgenplans.Converter(),
+		clustercloudfunctions.Functions(),
+		namespacedcloudfunctions.Functions(),
+	)
 })

@@ -30,16 +30,17 @@ func convertInstanceSpecV1beta1ToV1beta2(hop *typed.Hop, src *v1beta1.InstanceSp
 	convertInstanceParametersV1beta1ToV1beta2(hop, &src.ForProvider, &dst.ForProvider)
 	convertInstanceInitParametersV1beta1ToV1beta2(hop, &src.InitProvider, &dst.InitProvider)
 	if from := typed.Only(hop, src.InitProvider.Disk); from != nil {
-		if to := dst.ForProvider.Disk; to != nil {
-			if from.Type != nil {
-				if hop.Moves("spec.initProvider.disk[0].type", typed.Value(to.Type)) {
-					to.Type = typed.Clone(from.Type)
-				} else {
-					typed.Lose(hop, "spec.initProvider.disk[0].type", from.Type)
-				}
+		to, made := typed.OrNew(dst.ForProvider.Disk)
+		if from.Type != nil {
+			if hop.Moves("spec.initProvider.disk[0].type", typed.Value(to.Type)) {
+				to.Type = typed.Clone(from.Type)
+			} else {
+				typed.Lose(hop, "spec.initProvider.disk[0].type", from.Type)
 			}
-		} else {
-			hop.UseEngine()
+		}
+		if made && typed.Filled(to) {
+			dst.ForProvider.Disk = to
+			hop.Made("spec.initProvider.disk")
 		}
 	}
 	if src.InitProvider.NetworkID != nil || src.InitProvider.NetworkIDRef != nil || src.InitProvider.NetworkIDSelector != nil {
@@ -66,9 +67,7 @@ func convertInstanceSpecV1beta1ToV1beta2(hop *typed.Hop, src *v1beta1.InstanceSp
 			typed.Lose(hop, "spec.initProvider.passwordSecretRef", src.InitProvider.PasswordSecretRef)
 		}
 	}
-	if len(src.InitProvider.Placement) > 0 {
-		hop.UseEngine()
-	}
+	typed.MoveMap(hop, "spec.initProvider.placement", src.InitProvider.Placement, &dst.ForProvider.Placement)
 	if src.InitProvider.Zone != nil {
 		if hop.Moves("spec.initProvider.zone", typed.Value(dst.ForProvider.Zone)) {
 			dst.ForProvider.Zone = typed.Clone(src.InitProvider.Zone)
@@ -87,9 +86,7 @@ func convertInstanceParametersV1beta1ToV1beta2(hop *typed.Hop, src *v1beta1.Inst
 		dst.Disk = new(v1beta2.DiskParameters)
 		convertDiskParametersV1beta1ToV1beta2(hop, item, dst.Disk)
 	}
-	if src.EngineVersion != nil {
-		hop.UseEngine()
-	}
+	typed.Cast(hop, src.EngineVersion, &dst.EngineVersion)
 	dst.InstanceClass = typed.Clone(src.InstanceClass)
 	dst.NetworkID = typed.Clone(src.NetworkID)
 	dst.NetworkIDRef = src.NetworkIDRef.DeepCopy()
@@ -120,9 +117,7 @@ func convertInstanceInitParametersV1beta1ToV1beta2(hop *typed.Hop, src *v1beta1.
 		dst.Disk = new(v1beta2.DiskInitParameters)
 		convertDiskInitParametersV1beta1ToV1beta2(hop, item, dst.Disk)
 	}
-	if src.EngineVersion != nil {
-		hop.UseEngine()
-	}
+	typed.Cast(hop, src.EngineVersion, &dst.EngineVersion)
 	dst.InstanceClass = typed.Clone(src.InstanceClass)
 	dst.Tags = typed.CloneMap(src.Tags)
 }
@@ -151,9 +146,7 @@ func convertInstanceObservationV1beta1ToV1beta2(hop *typed.Hop, src *v1beta1.Ins
 		dst.Disk = new(v1beta2.DiskObservation)
 		convertDiskObservationV1beta1ToV1beta2(hop, item, dst.Disk)
 	}
-	if src.EngineVersion != nil {
-		hop.UseEngine()
-	}
+	typed.Cast(hop, src.EngineVersion, &dst.EngineVersion)
 	dst.InstanceClass = typed.Clone(src.InstanceClass)
 	dst.NetworkID = typed.Clone(src.NetworkID)
 	dst.Placement = typed.CloneMap(src.Placement)
@@ -191,10 +184,14 @@ func convertInstanceSpecV1beta2ToV1beta1(hop *typed.Hop, src *v1beta2.InstanceSp
 	convertInstanceInitParametersV1beta2ToV1beta1(hop, &src.InitProvider, &dst.InitProvider)
 	if from := typed.Only(hop, dst.InitProvider.Disk); from != nil {
 		if to := typed.Only(hop, dst.ForProvider.Disk); to != nil {
+			made := typed.WasMade(hop, "spec.initProvider.disk", to)
 			if hop.Returns("spec.initProvider.disk[0].type", typed.Value(to.Type)) {
 				from.Type, to.Type = to.Type, nil
 			} else if typed.InForce(typed.Value(to.Type)) {
 				typed.Regain(hop, "spec.initProvider.disk[0].type", &from.Type)
+			}
+			if made && typed.IsEmpty(to) {
+				dst.ForProvider.Disk = nil
 			}
 		}
 	}
@@ -212,6 +209,7 @@ func convertInstanceSpecV1beta2ToV1beta1(hop *typed.Hop, src *v1beta2.InstanceSp
 	} else if typed.InForce(typed.Value(dst.ForProvider.PasswordSecretRef)) {
 		typed.Regain(hop, "spec.initProvider.passwordSecretRef", &dst.InitProvider.PasswordSecretRef)
 	}
+	typed.ReturnMap(hop, "spec.initProvider.placement", &dst.InitProvider.Placement, &dst.ForProvider.Placement)
 	if hop.Returns("spec.initProvider.zone", typed.Value(dst.ForProvider.Zone)) {
 		dst.InitProvider.Zone, dst.ForProvider.Zone = dst.ForProvider.Zone, nil
 	} else if typed.InForce(typed.Value(dst.ForProvider.Zone)) {
@@ -228,9 +226,7 @@ func convertInstanceParametersV1beta2ToV1beta1(hop *typed.Hop, src *v1beta2.Inst
 		dst.Disk = make([]v1beta1.DiskParameters, 1)
 		convertDiskParametersV1beta2ToV1beta1(hop, src.Disk, &dst.Disk[0])
 	}
-	if src.EngineVersion != nil {
-		hop.UseEngine()
-	}
+	typed.Cast(hop, src.EngineVersion, &dst.EngineVersion)
 	dst.InstanceClass = typed.Clone(src.InstanceClass)
 	dst.NetworkID = typed.Clone(src.NetworkID)
 	dst.NetworkIDRef = src.NetworkIDRef.DeepCopy()
@@ -261,9 +257,7 @@ func convertInstanceInitParametersV1beta2ToV1beta1(hop *typed.Hop, src *v1beta2.
 		dst.Disk = make([]v1beta1.DiskInitParameters, 1)
 		convertDiskInitParametersV1beta2ToV1beta1(hop, src.Disk, &dst.Disk[0])
 	}
-	if src.EngineVersion != nil {
-		hop.UseEngine()
-	}
+	typed.Cast(hop, src.EngineVersion, &dst.EngineVersion)
 	dst.InstanceClass = typed.Clone(src.InstanceClass)
 	dst.Tags = typed.CloneMap(src.Tags)
 }
@@ -292,9 +286,7 @@ func convertInstanceObservationV1beta2ToV1beta1(hop *typed.Hop, src *v1beta2.Ins
 		dst.Disk = make([]v1beta1.DiskObservation, 1)
 		convertDiskObservationV1beta2ToV1beta1(hop, src.Disk, &dst.Disk[0])
 	}
-	if src.EngineVersion != nil {
-		hop.UseEngine()
-	}
+	typed.Cast(hop, src.EngineVersion, &dst.EngineVersion)
 	dst.InstanceClass = typed.Clone(src.InstanceClass)
 	dst.NetworkID = typed.Clone(src.NetworkID)
 	dst.Placement = typed.CloneMap(src.Placement)

@@ -5,9 +5,9 @@
 package v1beta1
 
 import (
-	ujconversion "github.com/crossplane/upjet/v2/pkg/controller/conversion"
 	"github.com/crossplane/upjet/v2/pkg/resource"
 	"github.com/pkg/errors"
+	ujconversion "github.com/convgen/convgen/pkg/upjet/spoke"
 	"sigs.k8s.io/controller-runtime/pkg/conversion"
 )
 

@@ -7,7 +7,7 @@ package db
 import (
 	v1beta1 "github.com/convgen/convgen/examples/openstack/apis/cluster/db/v1beta1"
 	v1beta2 "github.com/convgen/convgen/examples/openstack/apis/cluster/db/v1beta2"
-	generated "github.com/convgen/convgen/examples/openstack/internal/conversions"
+	generated "github.com/convgen/convgen/examples/openstack/internal/conversions/internal/plans"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/conversion/typed"
 )
@@ -33,16 +33,17 @@ func convertInstanceV1SpecV1beta1ToV1beta2(hop *typed.Hop, src *v1beta1.Instance
 		hop.UseEngine()
 	}
 	if from := src.InitProvider.Datastore; from != nil {
-		if to := dst.ForProvider.Datastore; to != nil {
-			if from.Type != nil {
-				if hop.Moves("spec.initProvider.datastore.type", typed.Value(to.Type)) {
-					to.Type = typed.Clone(from.Type)
-				} else {
-					typed.Lose(hop, "spec.initProvider.datastore.type", from.Type)
-				}
+		to, made := typed.OrNew(dst.ForProvider.Datastore)
+		if from.Type != nil {
+			if hop.Moves("spec.initProvider.datastore.type", typed.Value(to.Type)) {
+				to.Type = typed.Clone(from.Type)
+			} else {
+				typed.Lose(hop, "spec.initProvider.datastore.type", from.Type)
 			}
-		} else {
-			hop.UseEngine()
+		}
+		if made && typed.Filled(to) {
+			dst.ForProvider.Datastore = to
+			hop.Made("spec.initProvider.datastore")
 		}
 	}
 	if src.InitProvider.FlavorID != nil {

@@ -9,7 +9,7 @@ import (
 
 	v1beta1 "github.com/convgen/convgen/examples/openstack/apis/cluster/networking/v1beta1"
 	v1beta2 "github.com/convgen/convgen/examples/openstack/apis/cluster/networking/v1beta2"
-	generated "github.com/convgen/convgen/examples/openstack/internal/conversions"
+	generated "github.com/convgen/convgen/examples/openstack/internal/conversions/internal/plans"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/conversion/typed"
 )

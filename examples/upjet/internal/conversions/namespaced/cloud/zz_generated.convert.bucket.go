@@ -7,7 +7,7 @@ package cloud
 import (
 	v1beta1 "github.com/convgen/convgen/examples/upjet/apis/namespaced/cloud/v1beta1"
 	v1beta2 "github.com/convgen/convgen/examples/upjet/apis/namespaced/cloud/v1beta2"
-	generated "github.com/convgen/convgen/examples/upjet/internal/conversions"
+	generated "github.com/convgen/convgen/examples/upjet/internal/conversions/internal/plans"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/conversion/typed"
 )
@@ -39,9 +39,7 @@ func convertBucketSpecV1beta1ToV1beta2(hop *typed.Hop, src *v1beta1.BucketSpec, 
 			typed.Lose(hop, "spec.initProvider.location", src.InitProvider.Location)
 		}
 	}
-	if len(src.InitProvider.Placement) > 0 {
-		hop.UseEngine()
-	}
+	typed.MoveMap(hop, "spec.initProvider.placement", src.InitProvider.Placement, &dst.ForProvider.Placement)
 }
 
 func convertBucketParametersV1beta1ToV1beta2(hop *typed.Hop, src *v1beta1.BucketParameters, dst *v1beta2.BucketParameters) {
@@ -123,6 +121,7 @@ func convertBucketSpecV1beta2ToV1beta1(hop *typed.Hop, src *v1beta2.BucketSpec, 
 	} else if typed.InForce(typed.Value(dst.ForProvider.Location)) {
 		typed.Regain(hop, "spec.initProvider.location", &dst.InitProvider.Location)
 	}
+	typed.ReturnMap(hop, "spec.initProvider.placement", &dst.InitProvider.Placement, &dst.ForProvider.Placement)
 }
 
 func convertBucketParametersV1beta2ToV1beta1(hop *typed.Hop, src *v1beta2.BucketParameters, dst *v1beta1.BucketParameters) {

@@ -7,7 +7,7 @@ package cloud
 import (
 	v1beta1 "github.com/convgen/convgen/examples/upjet/apis/namespaced/cloud/v1beta1"
 	v1beta2 "github.com/convgen/convgen/examples/upjet/apis/namespaced/cloud/v1beta2"
-	generated "github.com/convgen/convgen/examples/upjet/internal/conversions"
+	generated "github.com/convgen/convgen/examples/upjet/internal/conversions/internal/plans"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/conversion/typed"
 )
@@ -32,9 +32,7 @@ func convertDatabaseSpecV1beta1ToV1beta2(hop *typed.Hop, src *v1beta1.DatabaseSp
 	if len(src.InitProvider.Network) > 0 {
 		hop.UseEngine()
 	}
-	if len(src.InitProvider.Parameters) > 0 {
-		hop.UseEngine()
-	}
+	typed.MoveMap(hop, "spec.initProvider.parameters", src.InitProvider.Parameters, &dst.ForProvider.Parameters)
 	if src.InitProvider.Region != nil {
 		if hop.Moves("spec.initProvider.region", typed.Value(dst.ForProvider.Region)) {
 			dst.ForProvider.Region = typed.Clone(src.InitProvider.Region)
@@ -50,16 +48,17 @@ func convertDatabaseSpecV1beta1ToV1beta2(hop *typed.Hop, src *v1beta1.DatabaseSp
 		}
 	}
 	if from := src.InitProvider.Storage; from != nil {
-		if to := dst.ForProvider.Storage; to != nil {
-			if from.Type != nil {
-				if hop.Moves("spec.initProvider.storage.type", typed.Value(to.Type)) {
-					to.Type = typed.Clone(from.Type)
-				} else {
-					typed.Lose(hop, "spec.initProvider.storage.type", from.Type)
-				}
+		to, made := typed.OrNew(dst.ForProvider.Storage)
+		if from.Type != nil {
+			if hop.Moves("spec.initProvider.storage.type", typed.Value(to.Type)) {
+				to.Type = typed.Clone(from.Type)
+			} else {
+				typed.Lose(hop, "spec.initProvider.storage.type", from.Type)
 			}
-		} else {
-			hop.UseEngine()
+		}
+		if made && typed.Filled(to) {
+			dst.ForProvider.Storage = to
+			hop.Made("spec.initProvider.storage")
 		}
 	}
 }
@@ -166,6 +165,7 @@ func convertDatabaseSpecV1beta2ToV1beta1(hop *typed.Hop, src *v1beta2.DatabaseSp
 	src.ManagedResourceSpec.DeepCopyInto(&dst.ManagedResourceSpec)
 	convertDatabaseParametersV1beta2ToV1beta1(hop, &src.ForProvider, &dst.ForProvider)
 	convertDatabaseInitParametersV1beta2ToV1beta1(hop, &src.InitProvider, &dst.InitProvider)
+	typed.ReturnMap(hop, "spec.initProvider.parameters", &dst.InitProvider.Parameters, &dst.ForProvider.Parameters)
 	if hop.Returns("spec.initProvider.region", typed.Value(dst.ForProvider.Region)) {
 		dst.InitProvider.Region, dst.ForProvider.Region = dst.ForProvider.Region, nil
 	} else if typed.InForce(typed.Value(dst.ForProvider.Region)) {
@@ -178,10 +178,14 @@ func convertDatabaseSpecV1beta2ToV1beta1(hop *typed.Hop, src *v1beta2.DatabaseSp
 	}
 	if from := dst.InitProvider.Storage; from != nil {
 		if to := dst.ForProvider.Storage; to != nil {
+			made := typed.WasMade(hop, "spec.initProvider.storage", to)
 			if hop.Returns("spec.initProvider.storage.type", typed.Value(to.Type)) {
 				from.Type, to.Type = to.Type, nil
 			} else if typed.InForce(typed.Value(to.Type)) {
 				typed.Regain(hop, "spec.initProvider.storage.type", &from.Type)
+			}
+			if made && typed.IsEmpty(to) {
+				dst.ForProvider.Storage = nil
 			}
 		}
 	}

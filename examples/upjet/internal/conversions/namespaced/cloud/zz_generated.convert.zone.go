@@ -7,7 +7,7 @@ package cloud
 import (
 	v1beta1 "github.com/convgen/convgen/examples/upjet/apis/namespaced/cloud/v1beta1"
 	v1beta2 "github.com/convgen/convgen/examples/upjet/apis/namespaced/cloud/v1beta2"
-	generated "github.com/convgen/convgen/examples/upjet/internal/conversions"
+	generated "github.com/convgen/convgen/examples/upjet/internal/conversions/internal/plans"
 	"github.com/convgen/convgen/pkg/conversion"
 	"github.com/convgen/convgen/pkg/conversion/typed"
 )
