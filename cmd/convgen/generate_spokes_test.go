@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/convgen/convgen/internal/command/generate"
 	"github.com/convgen/convgen/internal/testkit"
 )
@@ -21,8 +23,28 @@ func (tr *Widget) ConvertTo(hub *Widget) error { return ujconversion.RoundTrip(h
 `
 )
 
-func TestUpjetsSpokesGetTheTypedFunctions(t *testing.T) {
+const (
+	rootImport    = "example.org/provider/conversions"
+	spokeImport   = "example.org/provider/apis/democonvgendev/v1beta1"
+	hubImport     = "example.org/provider/apis/democonvgendev/v1beta2"
+	adapterImport = "github.com/convgen/convgen/pkg/upjet"
+)
+
+func importing(name string, paths ...string) string {
+	return "package " + name + "\n\nimport _ \"" + strings.Join(paths, "\"\nimport _ \"") + "\"\n"
+}
+
+func adaptedProvider(t *testing.T) string {
+	t.Helper()
 	dir := widgetProvider(t)
+	testkit.Write(t, dir, "cmd/provider/main.go", importing("main", rootImport, spokeImport, hubImport, adapterImport))
+	return dir
+}
+
+func TestUpjetsSpokesGetTheTypedFunctions(t *testing.T) {
+	dir := adaptedProvider(t)
+	testkit.Write(t, dir, "conversions/hooks.go", importing("conversions", hubImport))
+	testkit.Write(t, dir, "conversions/democonvgendev/outer_test.go", importing("democonvgendev_test", rootImport))
 	convgen(t, exitClean, "", generateAll...)
 	testkit.Write(t, dir, spokesPath, strings.ReplaceAll(upjetSpokes, "\n", "\r\n"))
 	testkit.Contains(t, convgen(t, exitFindings, "", append(generateAll, "--verify")...).stdout, spokesPath+": stale")
@@ -39,8 +61,42 @@ func TestUpjetsSpokesGetTheTypedFunctions(t *testing.T) {
 	}
 }
 
+func TestTheRootPackageImportsNoAPIsWhereThatWouldDoHarm(t *testing.T) {
+	const helper, pipeline = "example.org/provider/helper", "github.com/crossplane/upjet/v2/pkg/pipeline"
+	dir := adaptedProvider(t)
+	testkit.Write(t, dir, "helper/helper.go", importing("helper", rootImport))
+	convgen(t, exitClean, "", generateAll...)
+	want := testkit.Snapshot(t, "conversions")
+	for path, code := range map[string]string{
+		"apis/democonvgendev/v1beta2/own.go":      importing("v1beta2", rootImport),
+		"apis/democonvgendev/v1beta2/own_test.go": importing("v1beta2", helper),
+		"conversions/democonvgendev/own.go":       importing("democonvgendev", helper),
+		"conversions/democonvgendev/own_test.go":  importing("democonvgendev", rootImport),
+		"conversions/internal/plans/own.go":       "package own\n",
+		"cmd/generator/main.go":                   "//go:build generate\n\n" + importing("main", pipeline, helper, spokeImport, hubImport),
+		"cmd/webhook/main.go":                     importing("main", rootImport, hubImport),
+		"cmd/provider/main.go":                    importing("main", rootImport, spokeImport, hubImport),
+	} {
+		testkit.Write(t, dir, spokesPath, upjetSpokes)
+		convgen(t, exitClean, "", generateAll...)
+		testkit.Contains(t, testkit.Read(t, "conversions/zz_generated.register.go"), "Link")
+
+		before, _ := os.ReadFile(path)
+		testkit.Write(t, dir, path, code)
+		testkit.Write(t, dir, spokesPath, upjetSpokes)
+		convgen(t, exitClean, "", generateAll...)
+		testkit.Must(t, os.Remove(path))
+		if diff := cmp.Diff(want, testkit.Snapshot(t, "conversions")) + cmp.Diff(upjetSpokes, testkit.Read(t, spokesPath)); diff != "" {
+			t.Errorf("with %s:\n%.2000s", path, diff)
+		}
+		if before != nil {
+			testkit.Write(t, dir, path, string(before))
+		}
+	}
+}
+
 func TestOtherSpokesStayAsTheyAre(t *testing.T) {
-	dir := widgetProvider(t)
+	dir := adaptedProvider(t)
 	for name, code := range map[string]string{
 		"written by hand":     strings.Replace(upjetSpokes, "Code generated", "Once generated", 1),
 		"another template":    upjetSpokes + "\nvar _ = ujconversion.GetConversions\n",

@@ -69,7 +69,7 @@ func TestGeneratedCodeCompilesAndPassesItsTests(t *testing.T) {
 	testkit.Write(t, dir, "conversions/common_test.go", testkit.Read(t, testkit.Path("cmd", "convgen", "testdata", "common_test.go.txt")))
 	testkit.MustGo(t, dir, "vet", "./conversions/...")
 	output := testkit.MustGo(t, dir, "test", "-v", "./conversions")
-	testkit.Contains(t, output, "PASS: TestConversionsKeepTheLaws/Widget", "PASS: TestTypedFunctionsAgreeWithTheEngine/Gadget", "PASS: FuzzConversionsKeepTheLaws", "PASS: TestCommonCasesNeedNoEngine")
+	testkit.Contains(t, output, "PASS: TestConversionsKeepTheLaws/Widget", "PASS: TestTypedFunctionsAgreeWithTheEngine/Gadget", "PASS: FuzzConversionsKeepTheLaws", "PASS: TestCommonCasesNeedNoEngine", "PASS: TestEmptyAndZeroValuesAgreeWithTheEngine")
 	for path, code := range testkit.Snapshot(t, "conversions") {
 		if formatted, err := format.Source([]byte(code)); err != nil || string(formatted) != code {
 			t.Errorf("gofmt would change %s (%v)", path, err)

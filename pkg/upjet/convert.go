@@ -7,13 +7,13 @@ import (
 
 	xpresource "github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	ujconfig "github.com/crossplane/upjet/v2/pkg/config/conversion"
-	ujconversion "github.com/crossplane/upjet/v2/pkg/controller/conversion"
 	"github.com/crossplane/upjet/v2/pkg/resource"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 	kjson "sigs.k8s.io/json"
 
 	"github.com/convgen/convgen/internal/tree/gojson"
+	"github.com/convgen/convgen/pkg/upjet/spoke"
 )
 
 // ConvertAlone is for package spoke. It converts, and reports true, if upjet's RoundTrip would run nothing else.
@@ -28,6 +28,9 @@ func (a *adapter) ConvertAlone(src, dst resource.Terraformed, others []ujconfig.
 func (a *adapter) setKind(object runtime.Object) bool {
 	if object.GetObjectKind().GroupVersionKind().Version != "" {
 		return true
+	}
+	if a.scheme == nil {
+		return false
 	}
 	kind, err := apiutil.GVKForObject(object, a.scheme)
 	if err == nil {
@@ -69,7 +72,8 @@ func (a *adapter) byPlan(src, dst xpresource.Managed, version string) error {
 	return kjson.UnmarshalCaseSensitivePreserveInts(encoded, dst)
 }
 
-// through converts by way of another version. upjet runs each leg.
+// through converts by way of another version. Its use of package spoke also puts
+// that into a vendor folder, before convgen generate writes the first import of it.
 func (a *adapter) through(version string, src, dst xpresource.Managed) error {
 	kind := src.GetObjectKind().GroupVersionKind().GroupKind().WithVersion(version)
 	between, err := a.scheme.New(kind)
@@ -85,8 +89,8 @@ func (a *adapter) through(version string, src, dst xpresource.Managed) error {
 		}
 		stops = append(stops, stop)
 	}
-	if err := ujconversion.RoundTrip(stops[1], stops[0]); err != nil {
+	if err := spoke.RoundTrip(stops[1], stops[0]); err != nil {
 		return err
 	}
-	return ujconversion.RoundTrip(stops[2], stops[1])
+	return spoke.RoundTrip(stops[2], stops[1])
 }

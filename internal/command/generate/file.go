@@ -80,6 +80,11 @@ func earlierOutput(out string) (fileset.Set, error) {
 	return files, err
 }
 
+// isOwn is true for a file that convgen wrote, or the remains of one.
+func isOwn(path string) bool {
+	return strings.HasPrefix(filepath.Base(path), filePrefix) && (isGenerated(path) || !isForeign(path))
+}
+
 func isGenerated(path string) bool {
 	content, _ := os.ReadFile(path)
 	for line := range bytes.Lines(content) {

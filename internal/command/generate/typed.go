@@ -51,17 +51,10 @@ func renderTyped(project *migration.Project, root *rootPackage, options Options)
 	if err != nil {
 		return nil, err
 	}
-	root.Spokes, err = redirectSpokes(apis, options.APIs, kinds)
-	if err != nil {
-		return nil, err
-	}
-	var sources []source
+	var packages []*groupPackage
 	folders, aliases := names{}, names{"generated": true, "slices": true, "testing": true, "t": true}
 	for _, group := range slices.Sorted(maps.Keys(kinds)) {
-		p := &groupPackage{
-			apis: apis, plansImport: root.PlansImport(), kinds: kinds[group],
-			names: names{}, shared: map[[2]types.Type]string{},
-		}
+		p := &groupPackage{apis: apis, kinds: kinds[group], names: names{}, shared: map[[2]types.Type]string{}}
 		// The folders mirror those of the API packages, as in cluster/rds.
 		p.folder = path.Dir(apis.Folder(p.kinds[0].types[0]))
 		if !filepath.IsLocal(p.folder) || p.folder == "." {
@@ -71,6 +64,18 @@ func renderTyped(project *migration.Project, root *rootPackage, options Options)
 		p.name = packageIn(filepath.Join(options.Out, p.folder))
 		alias := aliases.claim(packageName(p.folder))
 		root.Typed = append(root.Typed, typedImport{alias, path.Join(rootImport, p.folder)})
+		packages = append(packages, p)
+	}
+	spokes, err := redirectSpokes(apis, options.APIs, kinds)
+	if err != nil {
+		return nil, err
+	}
+	if len(spokes) > 0 && root.canLink(options, kinds) {
+		root.Spokes = spokes
+	}
+	var sources []source
+	for _, p := range packages {
+		p.plansImport = root.PlansImport()
 		sources = append(sources, p.render()...)
 	}
 	return sources, nil
