@@ -54,10 +54,12 @@ func writeFunctionList(module string) error {
 	}
 	var imports, calls strings.Builder
 	for i, file := range files {
-		fmt.Fprintf(&imports, "import group%d %q\n", i, "example.org/provider/conversions/"+filepath.Base(filepath.Dir(file)))
+		group := filepath.Base(filepath.Dir(file))
+		fmt.Fprintf(&imports, "import group%d %q\n", i, "example.org/provider/conversions/"+group)
 		fmt.Fprintf(&calls, "group%d.Functions(),\n", i)
 	}
-	code := fmt.Appendf(nil, "package main\nimport \"slices\"\n%svar functions = slices.Concat(\n%s)\n", &imports, &calls)
+	const source = "package main\nimport \"slices\"\n%svar functions = slices.Concat(\n%s)\n"
+	code := fmt.Appendf(nil, source, &imports, &calls)
 	return os.WriteFile(filepath.Join(module, "functions.go"), code, 0o600)
 }
 
