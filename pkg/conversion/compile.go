@@ -13,6 +13,7 @@ import (
 type program struct {
 	kind     string // Kind.group
 	versions []string
+	types    []*shape.Shape // of each version
 	hops     []*hop
 }
 
@@ -61,7 +62,7 @@ func compile(plan *Plan) (*program, error) {
 			return nil, fmt.Errorf("the plan's version %s: %w", v.Name, err)
 		}
 		versions = append(versions, version{v.Name, jsontree.NewString(plan.Group + "/" + v.Name), types})
-		compiled.versions = append(compiled.versions, v.Name)
+		compiled.versions, compiled.types = append(compiled.versions, v.Name), append(compiled.types, types)
 	}
 	for i, h := range plan.Hops {
 		next, err := compileHop(h, [2]version(versions[i:]))

@@ -53,9 +53,17 @@ func (pr *program) run(root *jsontree.Node, from, to string, options Options) er
 	if at == end {
 		return nil
 	}
+	meta := readMetadata(root, options)
+	meta.apply.InApply = options.APIServer && inApply(root.Get("metadata"), to)
+	if meta.marked || meta.apply.Marks() {
+		return pr.runWithMarkers(root, &meta, at, end, options)
+	}
+	return pr.runHops(root, &meta, at, end, options)
+}
+
+func (pr *program) runHops(root *jsontree.Node, meta *metadata, at, end int, options Options) error {
 	p := idlePasses.Get().(*pass)
 	defer idlePasses.Put(p)
-	meta := readMetadata(root)
 	for at != end {
 		var h *hop
 		if at < end {
@@ -65,7 +73,7 @@ func (pr *program) run(root *jsontree.Node, from, to string, options Options) er
 			at--
 			h, p.source, p.target = pr.hops[at], newer, older
 		}
-		if err := h.run(p, root, &meta, pr.kind, options); err != nil {
+		if err := h.run(p, root, meta, pr.kind, options); err != nil {
 			return err
 		}
 	}
@@ -89,7 +97,7 @@ func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, opt
 		p.restored = map[*jsontree.Node]bool{}
 	}
 	apply := meta.apply
-	apply.APIServer, apply.Merges = options.APIServer, h.merges
+	apply.Merges = h.merges
 	apply.Down, apply.Recorded = p.target == older, recorded
 	p.targetTypes, p.unclaimed, p.upjet, p.mirror = to.types, nil, "", apply.Mirrors()
 	p.ruledTypes = nil

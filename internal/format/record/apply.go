@@ -10,12 +10,19 @@ type Apply struct {
 	Recorded bool
 	// A real object has either. One that the API server has pruned to work out ownership has neither.
 	HasUID, HasManagedFields bool
+	// InApply says that the object has a resourceVersion, which it lacks on its way to or from etcd,
+	// and in its managedFields an applier and a manager at the target version.
+	InApply bool
 }
+
+// IsPruned reports whether the API server may have pruned the object's metadata.
+func (a Apply) IsPruned() bool { return a.APIServer && !a.HasUID && !a.HasManagedFields }
+
+// Marks reports whether the API server may be converting the object to see what an apply removes.
+func (a Apply) Marks() bool { return a.APIServer && a.InApply || a.IsPruned() }
 
 // AlwaysRecords reports whether the hop leaves even an empty record, which says that nothing moved.
 func (a Apply) AlwaysRecords() bool { return a.APIServer && a.Merges && !a.Down }
 
 // Mirrors reports whether each value that may have moved goes to both of its paths.
-func (a Apply) Mirrors() bool {
-	return a.APIServer && a.Merges && a.Down && !a.Recorded && !a.HasUID && !a.HasManagedFields
-}
+func (a Apply) Mirrors() bool { return a.IsPruned() && a.Merges && a.Down && !a.Recorded }

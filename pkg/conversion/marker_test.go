@@ -1,0 +1,84 @@
+package conversion_test
+
+import (
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/convgen/convgen/internal/format/record"
+	"github.com/convgen/convgen/internal/testkit"
+	"github.com/convgen/convgen/pkg/conversion"
+)
+
+func annotationsOf(o object) object {
+	metadata, _ := o["metadata"].(object)
+	annotations, _ := metadata["annotations"].(object)
+	return annotations
+}
+
+func withoutMarkers(o object) object {
+	maps.DeleteFunc(annotationsOf(o), func(name string, _ any) bool { return record.IsMarker(name) })
+	return o
+}
+
+// merged is an object as the API server has it during an apply.
+func merged(o object, resourceVersion string) object {
+	managers := []any{
+		object{"operation": "Apply", "apiVersion": testkit.Group + "/v1beta1"},
+		object{"operation": "Update", "apiVersion": testkit.Group + "/v1beta2"},
+	}
+	return testkit.Patched(o, object{"metadata": object{"uid": "1", "resourceVersion": resourceVersion, "managedFields": managers}})
+}
+
+func TestMarkersSayWhichHiddenValuesComeBack(t *testing.T) {
+	widgets, server := caseConverter(t, "widget"), conversion.ForAPIServer()
+	const all = "{for: {zone: a, legacyMode: a}, init: {zone: b, legacyMode: b, replicas: 1}}"
+	for _, c := range []struct {
+		name, pruned, want string
+		// edit is what else happens to the whole object.
+		edit object
+	}{
+		{name: "nothing is removed", pruned: all, want: all},
+		{name: "a dropped field", pruned: "{for: {zone: a}, init: {zone: b, legacyMode: b}}",
+			want: "{for: {zone: a}, init: {zone: b, legacyMode: b, replicas: 1}}"},
+		{name: "a value that lost", pruned: "{for: {zone: a, legacyMode: a}}",
+			want: "{for: {zone: a, legacyMode: a}, init: {replicas: 1}}"},
+		{name: "a block is pruned away", pruned: all, edit: object{"spec": object{"initProvider": nil}},
+			want: "{for: {zone: a, legacyMode: a}, init: {zone: b, legacyMode: b}}"},
+		{name: "markers of an earlier request", pruned: "for: {zone: a}", want: all,
+			edit: object{"metadata": object{"resourceVersion": "2"}}},
+		{name: "markers on a stored object", pruned: "for: {zone: a}", want: all,
+			edit: object{"metadata": object{"resourceVersion": nil}}},
+	} {
+		cut := convert(t, widgets, merged(whole(t, "Widget", "v1beta1", all), "1"), "v1beta2", server)
+		paths := annotationsOf(convert(t, widgets, whole(t, "Widget", "v1beta1", c.pruned), "v1beta2", server))
+		maps.DeleteFunc(annotationsOf(cut), func(name string, _ any) bool { return paths[name] == nil })
+		if c.edit != nil {
+			cut = testkit.Patched(cut, c.edit)
+		}
+		back := convert(t, widgets, cut, "v1beta1", server)
+		same(t, c.name, object{"spec": whole(t, "Widget", "v1beta1", c.want)["spec"]}, object{"spec": back["spec"]})
+	}
+}
+
+func TestOnlyObjectsInAnApplyGetMarkers(t *testing.T) {
+	widgets, server := caseConverter(t, "widget"), conversion.ForAPIServer()
+	old := whole(t, "Widget", "v1beta1", "for: {legacyMode: a}")
+	marked := convert(t, widgets, merged(old, "1"), "v1beta2", server)
+	if got := annotationsOf(marked)[record.HiddenKey]; got != `["1","spec.forProvider.legacyMode"]` {
+		t.Errorf("the hidden paths are %v", got)
+	}
+	managed := testkit.Patched(merged(old, "1"), object{"metadata": object{"managedFields": []any{object{}}}})
+	for name, o := range map[string]object{
+		"on the way back":     convert(t, widgets, marked, "v1beta1", server),
+		"back by a command":   convert(t, widgets, marked, "v1beta1"),
+		"by a command":        convert(t, widgets, merged(old, "1"), "v1beta2"),
+		"to or from etcd":     convert(t, widgets, merged(old, ""), "v1beta2", server),
+		"with no applier":     convert(t, widgets, managed, "v1beta2", server),
+		"with no room for it": convert(t, widgets, annotated(merged(old, "1"), "other", strings.Repeat("a", record.MarkerLimit)), "v1beta2", server),
+	} {
+		if text := testkit.JSON(t, o); strings.Contains(text, "apply.convgen.dev") || !strings.Contains(text, "legacyMode") {
+			t.Errorf("%s: %.300s", name, text)
+		}
+	}
+}
