@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/rest"
@@ -50,6 +51,8 @@ Before an upgrade, give it the new release's CRDs.`,
 		},
 	}
 	flags.add(cmd, "also find what still depends on this `version`")
+	cmd.Flags().StringVar(&flags.safeguards.Manifests, "manifests", "",
+		"`path` of the manifests as they are applied, or -, to find values that linger")
 	return cmd
 }
 
@@ -91,11 +94,14 @@ func (f *storageFlags) add(cmd *cobra.Command, retireUsage string) {
 
 func (f *storageFlags) run(cmd *cobra.Command, names []string, job storageJob) error {
 	// An unset shell variable must not choose more of the cluster.
-	if err := refuseEmpty(cmd, "group", "retire", "save-dir"); err != nil {
+	if err := refuseEmpty(cmd, "group", "retire", "save-dir", "manifests"); err != nil {
 		return err
 	}
 	if (len(names) > 0) == (f.all || f.Group != "") {
 		return errors.New("either name CRDs, or give --all or --group")
+	}
+	if slices.Contains(f.crds, "-") && f.safeguards.Manifests == "-" {
+		return errors.New("--crds and --manifests cannot both read stdin; give one a file")
 	}
 	if arePositive := f.QPS > 0 && f.PageSize > 0; !arePositive {
 		return errors.New("--qps and --page-size must be above 0")

@@ -1,12 +1,12 @@
 package upgrade
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/shell"
 	"github.com/convgen/convgen/internal/support/xslices"
 )
 
@@ -18,28 +18,18 @@ type Shell struct {
 	Config, Storage, Own []string
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// line joins words for a POSIX shell.
-func line(words ...[]string) string {
-	return strings.Join(xslices.Map(slices.Concat(words...), func(word string) string {
-		if plainWord.MatchString(word) {
-			return word
-		}
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}), " ")
-}
-
 func (sh Shell) upgrade(words ...string) string {
-	return line([]string{"convgen", "upgrade"}, words, sh.Cluster, sh.Config, sh.Storage, sh.Own)
+	return shell.Line([]string{"convgen", "upgrade"}, words, sh.Cluster, sh.Config, sh.Storage, sh.Own)
 }
 
 func (sh Shell) retire(k *kind, version string) string {
-	return line([]string{"convgen", "storage", "migrate", k.crdName(), "--retire", version},
+	return shell.Line([]string{"convgen", "storage", "migrate", k.crdName(), "--retire", version},
 		sh.Cluster, sh.Config, sh.Storage)
 }
 
-func (sh Shell) kubectl(words ...string) string { return line([]string{"kubectl"}, words, sh.Cluster) }
+func (sh Shell) kubectl(words ...string) string {
+	return shell.Line([]string{"kubectl"}, words, sh.Cluster)
+}
 
 // Next is what to do now.
 type Next struct {
@@ -124,6 +114,6 @@ func (s *standing) migrateManifests() string {
 	})
 	crds := xslices.FlatMap(groups, func(group string) []string { return []string{"--crds", "@cluster/" + group} })
 	get := s.Shell.kubectl("get", strings.Join(xslices.Map(live, (*kind).crdName), ","), "-A", "-o", "yaml")
-	return get + " | " + line([]string{"convgen", "migrate"}, crds, s.Shell.Cluster, s.Shell.Config,
+	return get + " | " + shell.Line([]string{"convgen", "migrate"}, crds, s.Shell.Cluster, s.Shell.Config,
 		[]string{"--objects", "-", "--write", "."})
 }

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/shell"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/testkit"
 )
@@ -85,7 +86,7 @@ func TestEveryServerGetsItsTime(t *testing.T) {
 
 func TestAShellReadsTheWordsAsTheyWere(t *testing.T) {
 	words := []string{"plain/a:v1@b", "", "two words", "it's", `"$HOME" \`, "a;b|c&*", "~", "#", "new\nline", "é"}
-	printed, err := exec.CommandContext(t.Context(), "sh", "-c", `printf '<%s>' `+line(words)).Output()
+	printed, err := exec.CommandContext(t.Context(), "sh", "-c", `printf '<%s>' `+shell.Line(words)).Output()
 	if want := "<" + strings.Join(words, "><") + ">"; err != nil || string(printed) != want {
 		t.Errorf("got %q, %v; want %q", printed, err, want)
 	}

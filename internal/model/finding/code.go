@@ -53,6 +53,7 @@ var (
 	BadManagedFields     = Code{"bad-managed-fields"}
 	AnnotationOwned      = Code{"annotation-owned"}
 	MixedManagers        = Code{"mixed-managers"}
+	ValueLingers         = Code{"value-lingers"}
 	WriteFailed          = Code{"write-failed"}
 	StillStored          = Code{"still-stored"}
 	RetiredManager       = Code{"retired-manager"}

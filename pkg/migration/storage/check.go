@@ -31,6 +31,10 @@ func (s Safeguards) Check(ctx context.Context, config *rest.Config, options Opti
 }
 
 func (c *cluster) check(ctx context.Context, kinds []*kind) error {
+	var err error
+	if c.manifests, err = readManifests(c.safeguards.Manifests); err != nil {
+		return err
+	}
 	var leaving []target
 	unchanged := 0
 	for _, k := range kinds {
@@ -50,6 +54,7 @@ func (c *cluster) check(ctx context.Context, kinds []*kind) error {
 			return fmt.Errorf("%s: %w", k.name, err)
 		}
 	}
+	c.summarizeManifests()
 	if line := policycheck.LateInitializeSummary(c.lateInitializing); line != "" {
 		c.summary = append(c.summary, line)
 	}
@@ -67,7 +72,7 @@ func (c *cluster) check(ctx context.Context, kinds []*kind) error {
 	if err := c.checkOwnerReferences(ctx, leaving); err != nil {
 		return err
 	}
-	_, err := c.findDependents(ctx, leaving)
+	_, err = c.findDependents(ctx, leaving)
 	return err
 }
 
@@ -165,17 +170,20 @@ func (c *cluster) readPastCache(ctx context.Context, resource resourceID) error 
 // examineAll reports nothing unless it has seen every object.
 func (c *cluster) examineAll(ctx context.Context, k *kind, resource resourceID, next *upgrade) error {
 	var findings finding.List
-	count, late := 0, 0
+	count, late, compared := 0, 0, 0
 	err := c.eachObject(ctx, resource, func(o *object) {
 		settings := managedSettings(o)
 		if policycheck.LateInitializesInitProvider(settings) {
 			late++
 		}
 		found := slices.Concat(examine(k, o), claimFindings(k, o), policyFindings(k, o, settings), next.examine(o))
+		if wanted := c.manifests.of(o); len(wanted) > 0 {
+			found, compared = append(found, lingeringFindings(k, o, wanted)...), compared+1
+		}
 		findings, count = append(findings, found...), count+1
 	})
 	if err == nil {
-		c.lateInitializing += late
+		c.lateInitializing, c.compared = c.lateInitializing+late, c.compared+compared
 		c.find(findings...)
 		c.summarize(k, "%s examined", plural.Count(count, "object"))
 	}

@@ -52,6 +52,9 @@ type cluster struct {
 	unplanned, renamed []*definition
 	// losses are what Migrate may discard, since it has saved them.
 	losses losses
+	// manifests are those of Safeguards.Manifests, and compared counts the objects that have one.
+	manifests manifests
+	compared  int
 }
 
 // run does a command's work on the kinds that the options select.

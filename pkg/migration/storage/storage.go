@@ -44,6 +44,9 @@ type Safeguards struct {
 	SaveDir   string
 	// SkipSecrets makes no request for Secrets. Their Helm releases and owner references are then not found.
 	SkipSecrets bool
+	// Manifests is a file or a folder, or - for stdin, with the manifests as they are applied.
+	// Check compares the objects with them, to find values that server-side apply has left behind.
+	Manifests string
 
 	_ struct{} // so that fields can be added
 }
