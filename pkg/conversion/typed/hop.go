@@ -46,14 +46,8 @@ func Begin(route Route, source *metav1.ObjectMeta, options []conversion.Option) 
 	}
 	h.alwaysRecords = apply.AlwaysRecords()
 	// Only the plan knows whether another record is that of two former neighbours.
-	h.needsEngine = mayBePruned(apply) || source.Annotations[record.UpjetKey] != "" || h.preserved.Len() > 0
+	h.needsEngine = apply.IsPruned() || source.Annotations[record.UpjetKey] != "" || h.preserved.Len() > 0
 	return h
-}
-
-// mayBePruned is true for what an API server may have cut down to work out ownership. Only the engine
-// has the rules for such an object. For any other, there is just [record.Apply.AlwaysRecords].
-func mayBePruned(apply record.Apply) bool {
-	return apply.APIServer && !apply.HasUID && !apply.HasManagedFields
 }
 
 // UseEngine says that the object has something that assignments do not cover.
