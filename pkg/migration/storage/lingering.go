@@ -42,7 +42,7 @@ func lingeringFindings(k *kind, o *object, wanted []*object) (findings finding.L
 			return cannotTell(err.Error())
 		}
 		values, outermost := claims.unclaimed(k.view(o))
-		remedy := "remove it with: " + k.removalCommand(o, outermost)
+		remedy := "unless mutating admission has set it, remove it with: " + k.removalCommand(o, outermost)
 		for _, n := range values {
 			findings = append(findings, finding.ValueLingers.At(k.in(o, n.path.String()),
 				"it lingers in "+version+": no manifest has it, and no manager owns it", remedy))
