@@ -62,6 +62,11 @@ func testRemovalBesideAController(t *testing.T, s *site) {
 func testNoMarkerShows(t *testing.T, s *site) {
 	s.installWidgets(t, v1beta2, nil)
 	s.apply(t, s.disk(t, v1beta1, "a", "{forProvider: {region: eu, legacyMode: a}}"))
+	// No manager is at the storage version yet.
+	again := s.disk(t, v1beta1, "a", "{forProvider: {region: eu}}")
+	again, err := s.resource(again).Apply(t.Context(), "a", again, metav1.ApplyOptions{FieldManager: "peer", DryRun: []string{metav1.DryRunAll}})
+	testkit.Must(t, err)
+	lacks(t, testkit.JSON(t, again), "apply.convgen.dev")
 	testkit.Must(t, s.reconcile(t, "a", v1beta2, "1"))
 	for _, version := range []string{v1beta1, v1beta2} {
 		list, err := s.resource(s.disk(t, version, "a", "{}")).List(t.Context(), metav1.ListOptions{})

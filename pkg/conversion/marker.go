@@ -19,14 +19,17 @@ import (
 
 var markerSize = len(record.Marker(""))
 
-// runWithMarkers is run for an object that has markers, or is to get them.
+// runWithMarkers is run for an object that has markers, or may be in an apply.
 func (pr *program) runWithMarkers(root *jsontree.Node, meta *metadata, at, end int, options Options) error {
-	kept, isWayBack := meta.takeMarkers(root)
-	if (isWayBack || meta.apply.Marks()) && meta.preserved.Len() > 0 {
+	kept, gone, isWayBack := meta.takeMarkers(root)
+	if (isWayBack || meta.apply.RestoresBlocks()) && meta.preserved.Len() > 0 {
 		restoreBlocks(root.Get("spec"), pr.types[at].Member("spec"))
 	}
 	for _, path := range kept {
 		makeBlocksAround(path, root, pr.types[at])
+	}
+	if len(gone) > 0 && pr.forgetsNoOther(root, gone, at, end, options) {
+		meta.preserved.Forget(gone)
 	}
 	if isWayBack || !meta.apply.Marks() {
 		return pr.runHops(root, meta, at, end, options)
@@ -50,17 +53,18 @@ func (pr *program) runWithMarkers(root *jsontree.Node, meta *metadata, at, end i
 	return nil
 }
 
-// inApply gives [record.Apply.InApply].
-func inApply(meta *jsontree.Node, target string) bool {
+// readManagers gives [record.Apply.InApply] and [record.Apply.ManagedAtBoth].
+func readManagers(meta *jsontree.Node, source, target string) (inApply, atBoth bool) {
 	if meta.Get("resourceVersion").Text() == "" {
-		return false
+		return false, false
 	}
-	applied, atTarget := false, false
+	atSource, atTarget := false, false
 	for _, entry := range meta.Get("managedFields").Items() {
 		_, version, _ := strings.Cut(entry.Get("apiVersion").Text(), "/")
-		applied, atTarget = applied || entry.Get("operation").Text() == "Apply", atTarget || version == target
+		inApply = inApply || entry.Get("operation").Text() == "Apply"
+		atSource, atTarget = atSource || version == source, atTarget || version == target
 	}
-	return applied && atTarget
+	return inApply, atSource && atTarget
 }
 
 // restoreBlocks makes blocks of the nulls that Kubernetes 1.34 leaves where it prunes all of a block's members.
@@ -141,11 +145,11 @@ func addMarkers(root *jsontree.Node, paths, hidden []string) {
 	}
 }
 
-// takeMarkers removes an object's markers. If they are from this request, it forgets
-// the hidden values that have lost theirs, and returns the paths of the others.
-func (m *metadata) takeMarkers(root *jsontree.Node) (kept []string, current bool) {
+// takeMarkers removes an object's markers. If they are from this request, it returns
+// the hidden paths that have kept theirs, and those that have not.
+func (m *metadata) takeMarkers(root *jsontree.Node) (kept []string, gone map[string]bool, current bool) {
 	if !m.marked {
-		return nil, false
+		return nil, nil, false
 	}
 	meta := root.Get("metadata")
 	annotations := meta.Get("annotations")
@@ -153,13 +157,14 @@ func (m *metadata) takeMarkers(root *jsontree.Node) (kept []string, current bool
 	list := parsed.Texts()
 	current = len(list) > 0 && (m.apply.IsPruned() || list[0] != "" && list[0] == meta.Get("resourceVersion").Text())
 	if current {
-		gone := map[string]bool{}
+		gone = map[string]bool{}
 		for _, path := range list[1:] {
-			if gone[path] = annotations.Member(record.Marker(path)) == nil; !gone[path] {
+			if annotations.Member(record.Marker(path)) == nil {
+				gone[path] = true
+			} else {
 				kept = append(kept, path)
 			}
 		}
-		m.preserved.Forget(gone)
 	}
 	for name := range annotations.Members() {
 		if record.IsMarker(name) {
@@ -167,5 +172,5 @@ func (m *metadata) takeMarkers(root *jsontree.Node) (kept []string, current bool
 		}
 	}
 	dropIfEmpty(meta, "annotations")
-	return kept, current
+	return kept, gone, current
 }

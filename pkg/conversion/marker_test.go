@@ -82,3 +82,62 @@ func TestOnlyObjectsInAnApplyGetMarkers(t *testing.T) {
 		}
 	}
 }
+
+// A dry run and admission convert an object that has a resourceVersion to another version and back.
+func TestATripThereAndBackLeavesNoMarker(t *testing.T) {
+	widgets, server := caseConverter(t, "widget"), conversion.ForAPIServer()
+	for _, trip := range [][2]string{{"v1beta1", "v1beta2"}, {"v1beta2", "v1beta1"}} {
+		for _, versions := range [][]string{trip[:1], trip[1:], trip[:]} {
+			o := appliedAt(whole(t, "Widget", trip[0], "for: {zone: a}"), versions...)
+			back := convert(t, widgets, convert(t, widgets, o, trip[1], server), trip[0], server)
+			if text := testkit.JSON(t, annotationsOf(back)); strings.Contains(text, "apply.convgen.dev") {
+				t.Errorf("%v with managers at %v: %s", trip, versions, text)
+			}
+		}
+	}
+}
+
+func appliedAt(o object, versions ...string) object {
+	var managers []any
+	for _, version := range versions {
+		managers = append(managers, object{"operation": "Apply", "apiVersion": testkit.Group + "/" + version})
+	}
+	return testkit.Patched(merged(o, "1"), object{"metadata": object{"managedFields": managers}})
+}
+
+// In a switch of version, no manager need be at the new one yet.
+func TestAPrunedBlockKeepsItsHiddenValuesWithoutMarkers(t *testing.T) {
+	widgets, server := caseConverter(t, "widget"), conversion.ForAPIServer()
+	given := appliedAt(whole(t, "Widget", "v1beta2", "{for: {}, init: {tier: a, replicas: 1}}"), "v1beta1")
+	pruned := convert(t, widgets, given, "v1beta1", server)
+	pruned["spec"].(object)["initProvider"] = nil
+	want := whole(t, "Widget", "v1beta2", "{for: {}, init: {tier: a}}")
+	same(t, "back", object{"spec": want["spec"]}, object{"spec": convert(t, widgets, pruned, "v1beta2", server)["spec"]})
+}
+
+// The value in initProvider comes back only where it loses again, so its winner must not be forgotten.
+func TestForgettingAValueTakesNoOther(t *testing.T) {
+	crd := testkit.CRD(t, "Thing", "{for: {zone: str}, init: {zone: str}}", "{for: {zone: str}, init: {}}", "{for: {}, init: {}}")
+	things, server := projectOf(t, crd, "", threeVersions, 0, 1, 2).Converter(), conversion.ForAPIServer()
+	given := appliedAt(whole(t, "Thing", "v1beta1", "{for: {zone: a}, init: {zone: b}}"), "v1beta1", "v1beta3")
+	cut := convert(t, things, given, "v1beta3", server)
+	paths := annotationsOf(convert(t, things, whole(t, "Thing", "v1beta1", "{for: {}, init: {zone: b}}"), "v1beta3", server))
+	maps.DeleteFunc(annotationsOf(cut), func(name string, _ any) bool { return paths[name] == nil })
+	testkit.Contains(t, testkit.JSON(t, convert(t, things, cut, "v1beta1", server)["spec"]), `"initProvider":{"zone":"b"}`)
+}
+
+func TestOddObjectsWithMarkersConvert(t *testing.T) {
+	widgets, server := caseConverter(t, "widget"), conversion.ForAPIServer()
+	for _, list := range []string{"a", "{}", "[]", "[1,2]", `["","","spec.","spec[0].a","[*].a","spec.forProvider.disk.type"]`} {
+		for _, spec := range []any{nil, "a", []any{1}, object{"forProvider": 1, "initProvider": nil}} {
+			annotations := object{record.HiddenKey: list, record.Marker("spec[0].a"): "", record.Marker("[*].a"): "",
+				record.Key: `{"v":1,"v1beta2>v1beta1":{"saved":{"":1,".":{},"spec":[]}}}`}
+			o := whole(t, "Widget", "v1beta1", "for: {}")
+			o["spec"], o["metadata"] = spec, object{"annotations": annotations}
+			if text := testkit.JSON(t, convert(t, widgets, o, "v1beta2")); strings.Contains(text, "apply.convgen.dev") {
+				t.Errorf("a command kept markers: %s", text)
+			}
+			convert(t, widgets, o, "v1beta2", server)
+		}
+	}
+}

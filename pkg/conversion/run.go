@@ -54,8 +54,10 @@ func (pr *program) run(root *jsontree.Node, from, to string, options Options) er
 		return nil
 	}
 	meta := readMetadata(root, options)
-	meta.apply.InApply = options.APIServer && inApply(root.Get("metadata"), to)
-	if meta.marked || meta.apply.Marks() {
+	if options.APIServer {
+		meta.apply.InApply, meta.apply.ManagedAtBoth = readManagers(root.Get("metadata"), from, to)
+	}
+	if meta.marked || meta.apply.RestoresBlocks() {
 		return pr.runWithMarkers(root, &meta, at, end, options)
 	}
 	return pr.runHops(root, &meta, at, end, options)

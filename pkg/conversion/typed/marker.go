@@ -14,16 +14,16 @@ func (h *Hop) hasMarkers() bool {
 	if h.source.Annotations[record.HiddenKey] != "" {
 		return true
 	}
-	applied, atTarget := false, false
+	applied, atSource, atTarget := false, false, false
 	for i := range h.source.ManagedFields {
 		entry := &h.source.ManagedFields[i]
 		_, version, _ := strings.Cut(entry.APIVersion, "/")
 		applied = applied || entry.Operation == metav1.ManagedFieldsOperationApply
-		atTarget = atTarget || version == h.route.To
+		atSource, atTarget = atSource || version == h.route.From, atTarget || version == h.route.To
 	}
 	apply := record.Apply{
 		APIServer: true, HasUID: h.source.UID != "", HasManagedFields: len(h.source.ManagedFields) > 0,
-		InApply: h.source.ResourceVersion != "" && applied && atTarget,
+		InApply: h.source.ResourceVersion != "" && applied, ManagedAtBoth: atSource && atTarget,
 	}
 	return apply.Marks() && conversion.NewOptions(h.options...).APIServer // which allocates
 }
