@@ -58,13 +58,16 @@ func readManagers(meta *jsontree.Node, source, target string) (inApply, atBoth b
 	if meta.Get("resourceVersion").Text() == "" {
 		return false, false
 	}
-	atSource, atTarget := false, false
+	atSource, atTarget, ownsList := false, false, false
 	for _, entry := range meta.Get("managedFields").Items() {
 		_, version, _ := strings.Cut(entry.Get("apiVersion").Text(), "/")
 		inApply = inApply || entry.Get("operation").Text() == "Apply"
 		atSource, atTarget = atSource || version == source, atTarget || version == target
+		owned := entry.Get("fieldsV1").Get("f:metadata").Get("f:annotations")
+		ownsList = ownsList || owned.Member("f:"+record.HiddenKey) != nil
 	}
-	return inApply, atSource && atTarget
+	// An owned list would outlast a cut that takes every marker, and all its values would be forgotten.
+	return inApply, atSource && atTarget && !ownsList
 }
 
 // restoreBlocks makes blocks of the nulls that Kubernetes 1.34 leaves where it prunes all of a block's members.

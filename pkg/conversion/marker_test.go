@@ -141,3 +141,14 @@ func TestOddObjectsWithMarkersConvert(t *testing.T) {
 		}
 	}
 }
+
+// A manager that has pasted the list would keep it through the cut, with every marker gone.
+func TestAnObjectWhoseListIsOwnedGetsNoMarkers(t *testing.T) {
+	o := merged(whole(t, "Widget", "v1beta1", "for: {legacyMode: a}"), "1")
+	o["metadata"].(object)["managedFields"].([]any)[1].(object)["fieldsV1"] =
+		object{"f:metadata": object{"f:annotations": object{"f:" + record.HiddenKey: object{}}}}
+	converted := convert(t, caseConverter(t, "widget"), o, "v1beta2", conversion.ForAPIServer())
+	if list := annotationsOf(converted)[record.HiddenKey]; list != nil {
+		t.Errorf("got the list %v", list)
+	}
+}
