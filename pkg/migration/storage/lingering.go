@@ -1,6 +1,8 @@
 package storage
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/convgen/convgen/internal/model/finding"
@@ -27,6 +29,11 @@ func lingeringFindings(k *kind, o *object, wanted []*object) (findings finding.L
 			return cannotTell("its manifest is at " + version + ", which is not served or not in the plan")
 		}
 	}
+	for _, e := range entries {
+		if version := versionOf(e.APIVersion); e.ownsSpec() && !slices.Contains(k.planned.Versions(), version) {
+			return cannotTell("its manager " + e.Manager + " is at " + version + ", which is not in the plan")
+		}
+	}
 	if len(k.hooks()) > 0 {
 		return cannotTell("only the provider has its hook")
 	}
@@ -42,14 +49,38 @@ func lingeringFindings(k *kind, o *object, wanted []*object) (findings finding.L
 			return cannotTell(err.Error())
 		}
 		values, outermost := claims.unclaimed(k.view(o))
+		next := afterRemoval(o, outermost)
+		if len(outermost) > 0 {
+			if err := k.keepsOwned(o, next, entries); err != nil {
+				return cannotTell(err.Error())
+			}
+		}
 		remedy := "unless mutating admission has set it, remove it with: " + k.removalCommand(o, outermost)
 		for _, n := range values {
 			findings = append(findings, finding.ValueLingers.At(k.in(o, n.path.String()),
 				"it lingers in "+version+": no manifest has it, and no manager owns it", remedy))
 		}
-		o = afterRemoval(o, outermost)
+		o = next
 	}
 	return findings
+}
+
+// keepsOwned fails if a removal takes along a manager's value in another version, as a winner does the one that lost.
+func (k *kind) keepsOwned(before, after *object, entries []entry) error {
+	for _, e := range xslices.Filter(entries, entry.ownsSpec) {
+		was, errWas := k.convert(before, versionOf(e.APIVersion))
+		is, errIs := k.convert(after, versionOf(e.APIVersion))
+		if err := errors.Join(errWas, errIs); err != nil {
+			return err
+		}
+		left := k.view(is).byField()
+		for _, n := range k.view(was).nodes {
+			if n.isValue() && e.fields.Has(n.field) && left[n.field.String()] == nil {
+				return fmt.Errorf("removing what no manager owns would take %s from %s", n.path.String(), e.Manager)
+			}
+		}
+	}
+	return nil
 }
 
 // afterRemoval returns the object as the command leaves it.
