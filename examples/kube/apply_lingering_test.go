@@ -18,7 +18,7 @@ import (
 	"github.com/convgen/convgen/internal/testkit"
 )
 
-// A removal takes effect whatever the controller's version, and takes nothing that someone still wants.
+// A removal takes nothing that someone still wants, whatever the controller's version.
 func testRemovalBesideAController(t *testing.T, s *site) {
 	const zone, initZone, mode, tier = forProvider + "zone", initProvider + "zone", forProvider + "legacyMode", forProvider + "tier"
 	const diskType, initMode = initProvider + "disk.type", initProvider + "legacyMode"
@@ -46,44 +46,12 @@ func testRemovalBesideAController(t *testing.T, s *site) {
 				}
 				history := sequence{labelled, slices.Insert(slices.Clone(writes), 1, controller)}
 				faults := s.play(t, fmt.Sprint(storage, "-", i, "-", labelled), history)
-				if writes[1].manager == "twin" { // what it keeps looks left behind by gitops
-					delete(faults, lingering)
-					delete(faults, ignored)
-				}
-				if len(faults) > 0 {
+				if faults[lost]+faults[refused] != "" {
 					t.Errorf("stored as %s, labelled %t: %v", storage, labelled, faults)
 				}
 			}
 		}
 	}
-}
-
-// Neither a list, nor a dry run, nor an object without managedFields shows a marker.
-func testNoMarkerShows(t *testing.T, s *site) {
-	s.installWidgets(t, v1beta2, nil)
-	s.apply(t, s.disk(t, v1beta1, "a", "{forProvider: {region: eu, legacyMode: a}}"))
-	// No manager is at the storage version yet.
-	again := s.disk(t, v1beta1, "a", "{forProvider: {region: eu}}")
-	again, err := s.resource(again).Apply(t.Context(), "a", again, metav1.ApplyOptions{FieldManager: "peer", DryRun: []string{metav1.DryRunAll}})
-	testkit.Must(t, err)
-	lacks(t, testkit.JSON(t, again), "apply.convgen.dev")
-	testkit.Must(t, s.reconcile(t, "a", v1beta2, "1"))
-	for _, version := range []string{v1beta1, v1beta2} {
-		list, err := s.resource(s.disk(t, version, "a", "{}")).List(t.Context(), metav1.ListOptions{})
-		testkit.Must(t, err)
-		o := s.disk(t, version, "a", "{forProvider: {region: eu}}")
-		tried, err := s.resource(o).Apply(t.Context(), "a", o, metav1.ApplyOptions{FieldManager: "peer", DryRun: []string{metav1.DryRunAll}})
-		testkit.Must(t, err)
-		lacks(t, testkit.JSON(t, list)+testkit.JSON(t, tried), "apply.convgen.dev")
-	}
-	testkit.Must(t, s.patch(t, v1beta1, "a", "{metadata: {managedFields: [{}]}}"))
-	testkit.Must(t, s.patch(t, v1beta1, "a", "{spec: {forProvider: {zone: a}}}"))
-	for _, version := range []string{v1beta1, v1beta2} {
-		list, err := s.resource(s.disk(t, version, "a", "{}")).List(t.Context(), metav1.ListOptions{})
-		testkit.Must(t, err)
-		lacks(t, testkit.JSON(t, list)+testkit.JSON(t, s.get(t, version, "a")), "apply.convgen.dev", "managedFields")
-	}
-	s.expectSpec(t, v1beta1, "a", "{forProvider: {region: eu, legacyMode: a, zone: a, replicas: 1}}")
 }
 
 var lingeringLine = regexp.MustCompile(`(?m)^\S+ (\S+): spec\.\S+: it lingers in .*remove it with: (.*)$`)

@@ -83,14 +83,13 @@ func (s *site) play(t *testing.T, name string, history sequence) map[string]stri
 	return faults
 }
 
-// shown returns what each version shows of an object, which must have no marker.
+// shown returns what each version shows of an object.
 func (s *site) shown(t *testing.T, name string) map[string]settings {
 	t.Helper()
 	shown := map[string]settings{}
 	for _, version := range []string{v1beta1, v1beta2} {
 		o := s.get(t, version, name)
 		shown[version] = settings{}.read("", o.Object["spec"])
-		lacks(t, fmt.Sprint(name, o.GetAnnotations()), "apply.convgen.dev")
 	}
 	return shown
 }

@@ -50,7 +50,6 @@ func TestStorage(t *testing.T) {
 		{"sequences beside other webhooks", testSequencesBesideOthers},
 		{"the API server as the cause", testAPIServerIsTheCause},
 		{"a removal beside a controller", testRemovalBesideAController},
-		{"no marker shows", testNoMarkerShows},
 		{"lingering values", testLingeringIsNamed},
 		{"lingering values beside defaults", testLingeringBesideDefaults},
 		{"certificates", testCertificates},

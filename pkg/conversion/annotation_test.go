@@ -111,7 +111,7 @@ func TestServerSideApplyRules(t *testing.T) {
 		t.Errorf("old to new always leaves a record, got %q", text)
 	}
 	pruned := whole(t, "Widget", "v1beta2", "for: {zone: a, replicas: 1, disk: {type: ssd}}")
-	same(t, "pruned", whole(t, "Widget", "v1beta1", "{for: {zone: a, replicas: 1, disk: [{type: ssd}]}, init: {zone: a, disk: [{type: ssd}]}}"), withoutMarkers(convert(t, widgets, pruned, "v1beta1", server)))
+	same(t, "pruned", whole(t, "Widget", "v1beta1", "{for: {zone: a, replicas: 1, disk: [{type: ssd}]}, init: {zone: a, disk: [{type: ssd}]}}"), convert(t, widgets, pruned, "v1beta1", server))
 	for _, metadata := range []object{{"uid": "1"}, {"managedFields": []any{object{}}}} {
 		if back := convert(t, widgets, testkit.Patched(pruned, object{"metadata": metadata}), "v1beta1", server); strings.Contains(testkit.JSON(t, back["spec"]), "initProvider") {
 			t.Errorf("a real object has its values at both paths: %v", back)

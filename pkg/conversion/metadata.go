@@ -12,19 +12,15 @@ type metadata struct {
 	preserved record.Annotation
 	upjet     string
 	apply     record.Apply
-	marked    bool
 }
 
-func readMetadata(root *jsontree.Node, options Options) metadata {
+func readMetadata(root *jsontree.Node) metadata {
 	meta := root.Get("metadata")
 	annotations, hasUID := meta.Get("annotations"), meta.Get("uid").Text() != ""
 	return metadata{
 		preserved: record.Parse(annotations.Get(record.Key).Text()),
 		upjet:     annotations.Get(record.UpjetKey).Text(),
-		marked:    annotations.Get(record.HiddenKey).Text() != "",
-		apply: record.Apply{
-			APIServer: options.APIServer, HasUID: hasUID, HasManagedFields: meta.Get("managedFields") != nil,
-		},
+		apply:     record.Apply{HasUID: hasUID, HasManagedFields: meta.Get("managedFields") != nil},
 	}
 }
 

@@ -53,19 +53,13 @@ func (pr *program) run(root *jsontree.Node, from, to string, options Options) er
 	if at == end {
 		return nil
 	}
-	meta := readMetadata(root, options)
-	if options.APIServer {
-		meta.apply.InApply, meta.apply.ManagedAtBoth = readManagers(root.Get("metadata"), from, to)
-	}
-	if meta.marked || meta.apply.RestoresBlocks() {
-		return pr.runWithMarkers(root, &meta, at, end, options)
-	}
-	return pr.runHops(root, &meta, at, end, options)
-}
-
-func (pr *program) runHops(root *jsontree.Node, meta *metadata, at, end int, options Options) error {
 	p := idlePasses.Get().(*pass)
 	defer idlePasses.Put(p)
+	meta := readMetadata(root)
+	meta.apply.APIServer = options.APIServer
+	if options.APIServer && meta.preserved.Len() > 0 && mayBeInApply(root.Get("metadata"), meta.apply) {
+		restoreBlocks("spec", root.Get("spec"), pr.types[at].Member("spec"), &meta.preserved)
+	}
 	for at != end {
 		var h *hop
 		if at < end {
@@ -75,7 +69,7 @@ func (pr *program) runHops(root *jsontree.Node, meta *metadata, at, end int, opt
 			at--
 			h, p.source, p.target = pr.hops[at], newer, older
 		}
-		if err := h.run(p, root, meta, pr.kind, options); err != nil {
+		if err := h.run(p, root, &meta, pr.kind, options); err != nil {
 			return err
 		}
 	}

@@ -102,7 +102,7 @@ func annotationOf(o object, key string) string {
 func withoutRecord(o object) object {
 	o = maps.Clone(o)
 	metadata, annotations := maps.Clone(objectAt(o, "metadata")), maps.Clone(objectAt(o, "metadata", "annotations"))
-	maps.DeleteFunc(annotations, func(name string, _ any) bool { return name == record.Key || record.IsMarker(name) })
+	delete(annotations, record.Key)
 	delete(metadata, "annotations")
 	delete(o, "metadata")
 	if len(annotations) > 0 {

@@ -30,12 +30,11 @@ type Hop struct {
 	incoming, outgoing record.Record
 	alwaysRecords      bool
 	needsEngine        bool
-	options            []conversion.Option
 }
 
 // Begin reads the record that the opposite hop left.
 func Begin(route Route, source *metav1.ObjectMeta, options []conversion.Option) *Hop {
-	h := &Hop{route: route, source: source, options: options, preserved: record.Parse(source.Annotations[record.Key])}
+	h := &Hop{route: route, source: source, preserved: record.Parse(source.Annotations[record.Key])}
 	apply := record.Apply{
 		APIServer:        conversion.NewOptions(options...).APIServer,
 		Merges:           route.Merges,
@@ -59,7 +58,7 @@ func (h *Hop) UseEngine() {
 // the engine must convert the object instead, which is also so when the
 // incoming record has an entry that nothing asked for.
 func (h *Hop) End(typeMeta *metav1.TypeMeta, meta *metav1.ObjectMeta) bool {
-	if h.needsEngine || len(h.incoming.Remaining()) > 0 || h.hasMarkers() {
+	if h.needsEngine || len(h.incoming.Remaining()) > 0 {
 		return false
 	}
 	if h.outgoing.Len() > 0 || h.alwaysRecords {

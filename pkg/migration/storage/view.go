@@ -6,13 +6,11 @@ import (
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 	smdpath "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
 
 	"github.com/convgen/convgen/internal/crd"
-	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 	"github.com/convgen/convgen/internal/tree/shape"
 	"github.com/convgen/convgen/pkg/conversion"
@@ -56,14 +54,7 @@ func (k *kind) convert(o *object, version string) (*object, error) {
 		return nil, err
 	}
 	converted := &object{}
-	if err := converted.UnmarshalJSON(text); err != nil {
-		return nil, err
-	}
-	// The webhook gives no markers to a stored object.
-	found, _, _ := unstructured.NestedFieldNoCopy(converted.Object, "metadata", "annotations")
-	annotations, _ := found.(map[string]any)
-	maps.DeleteFunc(annotations, func(name string, _ any) bool { return record.IsMarker(name) })
-	return converted, nil
+	return converted, converted.UnmarshalJSON(text)
 }
 
 // schemaOf returns the schema of an object's version, or nil.

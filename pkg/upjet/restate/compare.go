@@ -60,7 +60,7 @@ func withoutRecords(o object) object {
 	annotations, _ := metadata["annotations"].(object)
 	kept := object{}
 	maps.Copy(kept, annotations)
-	maps.DeleteFunc(kept, func(name string, _ any) bool { return name == record.Key || record.IsMarker(name) })
+	delete(kept, record.Key)
 	delete(kept, record.UpjetKey)
 	o, copied := maps.Clone(o), object{}
 	maps.Copy(copied, metadata)
