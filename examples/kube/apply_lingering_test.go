@@ -171,3 +171,24 @@ func testLingeringBesideDefaults(t *testing.T, s *site) {
 		t.Errorf("the command left %v", got.Object["spec"])
 	}
 }
+
+// The peer's value has lost to one that lingers, and the peer's manifest is not given.
+func testNoCommandTakesAnOwnedValue(t *testing.T, s *site) {
+	s.installWidgets(t, v1beta2, nil)
+	last := write{"gitops", v1beta2, nil}
+	s.play(t, "a", sequence{writes: []write{
+		{"gitops", v1beta1, settings{forProvider + "zone": "a"}},
+		{"peer", v1beta1, settings{initProvider + "zone": "b"}},
+		{"controller", v1beta2, settings{forProvider + "replicas": "1"}},
+		last,
+	}})
+	manifest := testkit.Write(t, t.TempDir(), "a.json", testkit.JSON(t, s.manifest(t, "a", false, last)))
+	output := s.storage(t, 1, "check", "--manifests", manifest)
+	testkit.Contains(t, output, "would take spec.initProvider.zone from peer")
+	for _, match := range lingeringLine.FindAllStringSubmatch(output, -1) {
+		testkit.Must(t, s.shell(t, match[2]))
+	}
+	if shown := s.shown(t, "a")[v1beta1]; shown[initProvider+"zone"] != "b" {
+		t.Errorf("the peer's value is gone from %v after:\n%s", shown, output)
+	}
+}

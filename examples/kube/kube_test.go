@@ -52,6 +52,7 @@ func TestStorage(t *testing.T) {
 		{"a removal beside a controller", testRemovalBesideAController},
 		{"lingering values", testLingeringIsNamed},
 		{"lingering values beside defaults", testLingeringBesideDefaults},
+		{"lingering values beside an owned one", testNoCommandTakesAnOwnedValue},
 		{"certificates", testCertificates},
 		{"beside upjet's migrator", testUpjetsMigrator},
 		{"after upjet's migrator alone", testAfterUpjetAlone},
