@@ -72,7 +72,7 @@ func (v coverage) gaps() (warnings finding.List) {
 			}
 		}
 		if kinds != nil {
-			problem := fmt.Sprintf(reason.problem, someOf(kinds, "kind"))
+			problem := fmt.Sprintf(reason.problem, plural.Some(kinds, 3, "kind"))
 			at := finding.Place{File: v.options.Immutable}
 			warnings = append(warnings, finding.ImmutableUnknown.At(at, problem, reason.remedy).AsWarning())
 		}
@@ -113,13 +113,4 @@ func (v coverage) callsAFieldImmutable(c *crd.CRD) bool {
 	}
 	_, inferred := removable(v.known, c.KindName(), root, guessed)
 	return len(inferred) > 0
-}
-
-// someOf names a few, and counts many.
-func someOf(names []string, noun string) string {
-	const most = 3
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s (%s, ...)", plural.Count(len(names), noun), strings.Join(names[:most], ", "))
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/plural"
 )
 
 // hooked warns of the bumped kinds that keep upjet's converters, in which storage migrate retires nothing.
@@ -25,6 +26,6 @@ func hooked(bumps []*kindBump, settings *config.Config) finding.List {
 		return nil
 	}
 	return finding.List{finding.NeedsHook.At(at,
-		"users can retire no version of "+someOf(kinds, "kind")+", because of the hook "+step.UpjetHook,
+		"users can retire no version of "+plural.Some(kinds, 3, "kind")+", because of the hook "+step.UpjetHook,
 		"before the phase removed, restate the converters as rules, or remove their older version").AsWarning()}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/convgen/convgen/internal/format/config"
 	"github.com/convgen/convgen/internal/format/lock"
 	"github.com/convgen/convgen/internal/model/finding"
+	"github.com/convgen/convgen/internal/support/plural"
 	"github.com/convgen/convgen/internal/support/xslices"
 )
 
@@ -107,7 +108,7 @@ func (p *provider) oldExamples(locked histories) finding.List {
 	}
 	return finding.List{finding.Outdated.Atf(finding.Place{}, "a version that goes is used in %s; "+
 		"run convgen migrate --write %s now, while the CRDs and the config still have it",
-		someOf(files, "file"), folder).AsWarning()}
+		plural.Some(files, 3, "file"), folder).AsWarning()}
 }
 
 func hasVersion(c *crd.CRD, version string) bool {
