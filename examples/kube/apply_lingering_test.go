@@ -68,7 +68,7 @@ func testLingeringIsNamed(t *testing.T, s *site) {
 		{"gitops", v1beta1, settings{initProvider + "zone": "b"}},
 	}}}
 	for seed := range uint64(*applySequences) {
-		histories[fmt.Sprint("seed", seed)] = newSequence(seed, true)
+		histories[fmt.Sprint("seed", seed)] = recipe{fields: plainFields, moves: true}.sequence(seed)
 	}
 	dir, wanted := t.TempDir(), map[string]map[string]write{}
 	for name, history := range histories {

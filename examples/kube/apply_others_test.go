@@ -194,7 +194,7 @@ func testSequencesBesideOthers(t *testing.T, s *site) {
 			case "upjet":
 				handler = s.upjetWebhook(t)
 			}
-			counts[name] = s.count(t, handler, false)
+			counts[name] = s.count(t, handler, recipe{fields: plainFields})
 			if counts[name][refused] > *applySequences {
 				t.Errorf("the webhook does not work: %v", counts[name])
 			}

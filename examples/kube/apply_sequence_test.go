@@ -11,25 +11,39 @@ import (
 )
 
 // settings are the values in a Widget's spec by their paths, which are the same in both versions:
-// the block disk has no index, and an item of subnets ends in its value.
+// the block disk has no index, startup is called boot, and an item of subnets ends in its value.
 type settings map[string]string
 
 const forProvider, initProvider = "forProvider.", "initProvider."
 
-// The fields of each applier. They have a leaf, a map's keys, a list's items, a singleton block,
-// and a field that only one version has.
-var appliersFields = map[string][]string{
-	"gitops": {"zone", "labels.a", "labels.b", "subnets.a", "subnets.b", "disk.type", "disk.sizeGb", "legacyMode", "tier"},
-	"peer":   {"networkId", "labels.c"},
+// The fields of each applier.
+var (
+	// plainFields are a leaf, a map's keys, a list's items, a singleton block, and a field that only one version has.
+	plainFields = map[string][]string{
+		"gitops": {"zone", "labels.a", "labels.b", "subnets.a", "subnets.b", "disk.type", "disk.sizeGb", "legacyMode", "tier"},
+		"peer":   {"networkId", "labels.c"},
+	}
+	// blockFields put what only one version has in a singleton block, a shared one, and boot, which is renamed.
+	blockFields = map[string][]string{
+		"gitops": {"zone", "disk.type", "disk.legacyMode", "disk.tier", "net.id", "boot.image", "boot.legacyMode", "boot.tier"},
+		"peer":   {"networkId", "net.legacyMode", "net.tier"},
+	}
+)
+
+func owns(manager, field string) bool {
+	return slices.Contains(plainFields[manager], field) || slices.Contains(blockFields[manager], field)
 }
 
 func leavesInitProvider(field string) bool {
-	return !slices.Contains([]string{"disk.sizeGb", "legacyMode", "tier"}, field)
+	return field != "disk.sizeGb" && !strings.HasSuffix(field, "legacyMode") && !strings.HasSuffix(field, "tier")
 }
 
 func hasPath(version, path string) bool {
 	field, inInit := strings.CutPrefix(path, initProvider)
-	if version == v1beta1 {
+	switch {
+	case inInit && strings.HasPrefix(field, "boot."):
+		return false
+	case version == v1beta1:
 		return !strings.HasSuffix(path, "tier")
 	}
 	return !strings.HasSuffix(path, "legacyMode") && (!inInit || !leavesInitProvider(field))
@@ -66,12 +80,23 @@ type sequence struct {
 	writes   []write
 }
 
-// newSequence sets, changes and removes values and switches version, with a controller at either version or none.
-// Without moves, it does not use initProvider.
-func newSequence(seed uint64, moves bool) sequence {
+// recipe says what sequences are made of.
+type recipe struct {
+	fields map[string][]string
+	// moves lets them use initProvider.
+	moves bool
+	// usual keeps the appliers at the older version, and the controller at the newer.
+	usual bool
+}
+
+// sequence sets, changes and removes values and switches version, with a controller at either version or none.
+func (r recipe) sequence(seed uint64) sequence {
 	random, versions := rand.New(rand.NewPCG(seed, 0)), []string{v1beta1, v1beta2}
 	s := sequence{labelled: seed%2 == 1}
 	controller := []string{v1beta2, v1beta1, v1beta2, ""}[seed/2%4]
+	if r.usual {
+		controller, versions[1] = v1beta2, v1beta1
+	}
 	last := map[string]write{}
 	for step := range 5 {
 		manager := "gitops"
@@ -86,7 +111,7 @@ func newSequence(seed uint64, moves bool) sequence {
 		}
 		w.settings = w.settings.at(w.version)
 		for range edits {
-			w.edit(random, step, moves, edits == 8)
+			r.edit(w, random, step, edits == 8)
 		}
 		last[manager], s.writes = w, append(s.writes, w)
 		if controller != "" && step%3 == 0 {
@@ -96,15 +121,15 @@ func newSequence(seed uint64, moves bool) sequence {
 	return s
 }
 
-func (w write) edit(random *rand.Rand, step int, moves, first bool) {
+func (r recipe) edit(w write, random *rand.Rand, step int, first bool) {
 	if present := slices.Sorted(maps.Keys(w.settings)); !first && len(present) > 0 && random.IntN(2) == 0 {
 		delete(w.settings, present[random.IntN(len(present))])
 		return
 	}
-	fields := appliersFields[w.manager]
+	fields := r.fields[w.manager]
 	field := fields[random.IntN(len(fields))]
 	path, value := []string{forProvider, initProvider}[random.IntN(2)]+field, fmt.Sprint(10*step+1+random.IntN(9))
-	if !moves || !hasPath(w.version, path) {
+	if !r.moves || !hasPath(w.version, path) {
 		path = forProvider + field
 	}
 	if item, isItem := strings.CutPrefix(field, "subnets."); isItem {
@@ -137,7 +162,7 @@ func (s settings) spec(version string) string {
 				members[name] = append(members[name], value)
 			}
 		}
-		forms := map[string]string{"labels": "{%s}", "subnets": "[%s]", "disk": "{%s}"}
+		forms := map[string]string{"labels": "{%s}", "subnets": "[%s]", "disk": "{%s}", "net": "{%s}", "boot": "{%s}"}
 		if version == v1beta1 {
 			forms["disk"] = "[{%s}]"
 		}
@@ -147,7 +172,7 @@ func (s settings) spec(version string) string {
 			if form := forms[name]; form != "" {
 				text = fmt.Sprintf(form, text)
 			}
-			fields = append(fields, name+": "+text)
+			fields = append(fields, spelled(version, name)+": "+text)
 		}
 		if fields != nil {
 			blocks = append(blocks, strings.TrimSuffix(block, ".")+": {"+strings.Join(fields, ", ")+"}")
@@ -156,12 +181,19 @@ func (s settings) spec(version string) string {
 	return "{" + strings.Join(blocks, ", ") + "}"
 }
 
+func spelled(version, name string) string {
+	if name == "boot" && version == v1beta2 {
+		return "startup"
+	}
+	return name
+}
+
 // read adds the values under a path of a spec.
 func (s settings) read(path string, value any) settings {
 	switch value := value.(type) {
 	case map[string]any:
 		for name, member := range value {
-			s.read(strings.TrimPrefix(path+"."+name, "."), member)
+			s.read(strings.TrimPrefix(path+"."+strings.Replace(name, "startup", "boot", 1), "."), member)
 		}
 	case []any:
 		for _, item := range value {
@@ -176,38 +208,4 @@ func (s settings) read(path string, value any) settings {
 		s[path] = fmt.Sprint(value)
 	}
 	return s
-}
-
-// What can go wrong with a value.
-const (
-	lost      = "lost"      // a manager wants it, and the object lacks it
-	ignored   = "ignored"   // a manager wants it, and the provider sees another
-	lingering = "lingering" // its manager has removed it, and its version or the provider's shows it
-)
-
-// judge compares what each version shows with a manager's last write. It returns a path for each kind of fault.
-func (w write) judge(shown map[string]settings) map[string]string {
-	faults, own := map[string]string{}, shown[w.version]
-	for path, value := range w.settings {
-		if own[path] == "" {
-			faults[lost] = path
-		} else if own[path] != value {
-			faults[ignored] = path
-		}
-	}
-	for path, value := range w.settings.at(v1beta2) {
-		if shown[v1beta2][path] != value && faults[lost] == "" {
-			faults[ignored] = path
-		}
-	}
-	for _, version := range []string{v1beta2, w.version} {
-		wanted := w.settings.at(version)
-		for path := range shown[version] {
-			_, field, _ := strings.Cut(path, ".")
-			if slices.Contains(appliersFields[w.manager], field) && wanted[path] == "" {
-				faults[lingering] = path
-			}
-		}
-	}
-	return faults
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,18 +18,52 @@ import (
 	"github.com/convgen/convgen/internal/testkit"
 )
 
-var applySequences = flag.Int("apply-sequences", 8, "how many sequences of applies to try for each storage version")
+var (
+	applySequences = flag.Int("apply-sequences", 8, "how many sequences of applies to try for each storage version")
+	applySeed      = flag.Int("apply-seed", 0, "the seed of the first sequence")
+)
 
-// installWidgets gives Disk the schemas of the Widget. Without a handler, the webhook is convgen's.
-func (s *site) installWidgets(t *testing.T, storage string, handler http.Handler) {
+// widgets gives Disk the schemas of the Widget, with those of blockFields.
+func (s *site) widgets(t *testing.T, storage string) *apiserver.CRD {
 	t.Helper()
 	widgets, err := apiserver.LoadCRDs(os.DirFS(testkit.Path("testdata", "cases", "widget")), "crd.yaml")
 	testkit.Must(t, err)
 	crd := s.release(t, storage, version(v1beta1, sized), version(v1beta2, sized))
 	for i, v := range widgets[0].Spec.Versions {
 		crd.Spec.Versions[i].Schema = &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: v.Schema.OpenAPIV3Schema}
+		for _, parent := range []string{forProvider, initProvider} {
+			blocks := v.Schema.OpenAPIV3Schema.Properties["spec"].Properties[strings.TrimSuffix(parent, ".")].Properties
+			for _, field := range slices.Concat(blockFields["gitops"], blockFields["peer"]) {
+				if name, member, isNested := strings.Cut(field, "."); isNested && hasPath(v.Name, parent+field) {
+					addText(blocks, spelled(v.Name, name), member)
+				}
+			}
+		}
 	}
-	s.install(t, crd)
+	s.addRule(crd, `{"move":{"from":"spec.forProvider.boot","to":"spec.forProvider.startup"}}`)
+	return crd
+}
+
+func addText(blocks map[string]apiextensionsv1.JSONSchemaProps, name, member string) {
+	if blocks[name].Type == "" {
+		blocks[name] = apiextensionsv1.JSONSchemaProps{Type: "object", Properties: map[string]apiextensionsv1.JSONSchemaProps{}}
+	}
+	block := blocks[name]
+	if block.Items != nil {
+		block = *block.Items.Schema
+	}
+	block.Properties[member] = apiextensionsv1.JSONSchemaProps{Type: "string"}
+}
+
+func (s *site) addRule(crd *apiserver.CRD, rule string) {
+	crd.Annotations = map[string]string{"convgen.dev/rules": `{"kinds":[{"kind":"Disk.` + s.group +
+		`","from":"v1beta1","to":"v1beta2","rules":[` + rule + `]}]}`}
+}
+
+// installWidgets uses convgen's webhook, unless it is given a handler.
+func (s *site) installWidgets(t *testing.T, storage string, handler http.Handler) {
+	t.Helper()
+	s.install(t, s.widgets(t, storage))
 	if handler != nil {
 		s.handler.Store(&handler)
 	}
@@ -57,7 +92,7 @@ const refused = "refused" // the API server fails a write
 // play returns the first fault of each kind, with the writes that led to it. It forces applies, as Flux does.
 func (s *site) play(t *testing.T, name string, history sequence) map[string]string {
 	t.Helper()
-	faults, last := map[string]string{}, map[string]write{}
+	faults, last, lingers := map[string]string{}, map[string]write{}, map[string]bool{}
 	for i, w := range history.writes {
 		var err error
 		if w.manager == "controller" {
@@ -70,10 +105,19 @@ func (s *site) play(t *testing.T, name string, history sequence) map[string]stri
 			faults[refused] = fmt.Sprint(err, " after ", history.writes[:i+1])
 			break
 		}
+		before, shown := last[w.manager], s.shown(t, name)
 		last[w.manager] = w
-		shown := s.shown(t, name)
 		for _, wanted := range last {
-			for fault, path := range wanted.judge(shown) {
+			found := wanted.judge(shown)
+			if seen := wanted.leftIn(v1beta2, shown); seen != nil || found[ignored] != "" {
+				found[inNewest] = fmt.Sprint(seen, found[ignored])
+			}
+			for _, path := range slices.Concat(wanted.leftIn(wanted.version, shown), wanted.leftIn(v1beta2, shown)) {
+				if _, field, _ := strings.Cut(path, "."); !lingers[field] {
+					lingers[field], found[w.causeOf(path, before)] = true, path
+				}
+			}
+			for fault, path := range found {
 				if faults[fault] == "" {
 					faults[fault] = fmt.Sprint(path, " after ", history.writes[:i+1])
 				}
@@ -95,44 +139,46 @@ func (s *site) shown(t *testing.T, name string) map[string]settings {
 }
 
 // count plays the sequences with either storage version, and returns how many had each fault.
-func (s *site) count(t *testing.T, handler http.Handler, moves bool) map[string]int {
+func (s *site) count(t *testing.T, handler http.Handler, r recipe) map[string]int {
 	t.Helper()
-	counts, steady := map[string]int{}, map[string]int{}
+	counts := map[string]int{}
 	for i, storage := range []string{v1beta1, v1beta2} {
 		s.installWidgets(t, storage, handler)
 		for n := range *applySequences {
-			seed := uint64(i**applySequences + n)
-			history := newSequence(seed, moves)
-			faults := s.play(t, fmt.Sprint("seed", seed), history)
-			faults["sequences"] = ""
+			seed := uint64(*applySeed + i**applySequences + n)
+			faults := s.play(t, fmt.Sprint("seed", seed), r.sequence(seed))
+			counts["sequences"]++
 			for fault, story := range faults {
 				counts[fault]++
-				if !history.switches() {
-					steady[fault]++
-				}
-				if story != "" {
-					t.Logf("seed %d, stored as %s: %s: %s", seed, storage, fault, strings.ReplaceAll(story, "Provider", ""))
-				}
+				t.Logf("seed %d, stored as %s: %s: %s", seed, storage, fault, strings.ReplaceAll(story, "Provider", ""))
 			}
 		}
 	}
-	t.Logf("in all: %v; of those in which no applier switches version: %v", counts, steady)
+	t.Logf("in all: %v", counts)
 	return counts
 }
 
-func (s sequence) switches() bool {
-	versions := map[string]string{}
-	for _, w := range s.writes {
-		if before := versions[w.manager]; before != "" && before != w.version {
-			return true
-		}
-		versions[w.manager] = w.version
-	}
-	return false
-}
-
 func testSequences(t *testing.T, s *site) {
-	if counts := s.count(t, nil, true); counts[lost] > 0 {
-		t.Errorf("want no value lost, got %v", counts)
+	for _, c := range []struct {
+		name    string
+		recipe  recipe
+		handler func(*site, *testing.T) http.Handler
+	}{
+		{"plain", recipe{fields: plainFields, moves: true}, nil},
+		{"usual", recipe{fields: plainFields, moves: true, usual: true}, nil},
+		{"blocks", recipe{fields: blockFields, moves: true}, nil},
+		{"plain in Go types", recipe{fields: plainFields, moves: true}, (*site).behindRegister},
+		{"blocks in Go types", recipe{fields: blockFields, moves: true}, (*site).behindRegister},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			s, handler := s.newSite(t), http.Handler(nil)
+			if c.handler != nil {
+				handler = c.handler(s, t)
+			}
+			if counts := s.count(t, handler, c.recipe); counts[lost] > 0 || counts[refused] > *applySequences {
+				t.Errorf("want no value lost, and few applies refused, got %v", counts)
+			}
+		})
 	}
+	s.installBoth(t) // for the site's cleanup
 }

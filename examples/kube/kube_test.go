@@ -48,6 +48,7 @@ func TestStorage(t *testing.T) {
 		{"running again", testAgain},
 		{"sequences of applies", testSequences},
 		{"sequences beside other webhooks", testSequencesBesideOthers},
+		{"sequences with Adapt alone", testSequencesWithAdaptAlone},
 		{"the API server as the cause", testAPIServerIsTheCause},
 		{"a removal beside a controller", testRemovalBesideAController},
 		{"lingering values", testLingeringIsNamed},

@@ -32,8 +32,7 @@ func (s *site) renaming(t *testing.T, storage string) *apiserver.CRD {
 	crd := s.release(t, storage,
 		version(v1beta1, "properties: {name: {type: string}, size: {type: integer}}"),
 		version(v1beta2, "properties: {title: {type: string}, size: {type: integer}, zone: {type: string}}"))
-	crd.Annotations = map[string]string{"convgen.dev/rules": `{"kinds":[{"kind":"Disk.` + s.group +
-		`","from":"v1beta1","to":"v1beta2","rules":[{"move":{"from":"spec.name","to":"spec.title"}}]}]}`}
+	s.addRule(crd, `{"move":{"from":"spec.name","to":"spec.title"}}`)
 	return crd
 }
 
