@@ -99,7 +99,9 @@ func (c *CEL) computation(types [2]*shape.Shape) (*computation, error) {
 			var err error
 			results[i], err = expressions[call.source][i].Eval(self, call.spent)
 			carried = carried && err == nil
-			if call.mirror && len(results) > 1 && results[i] == nil && slices.ContainsFunc(call.values, isPresent) {
+			// An expression may fail only because an apply has pruned one of its fields.
+			isNeeded := call.mirror && len(results) > 1 || call.isPruned && err != nil && len(call.values) > 1
+			if isNeeded && results[i] == nil && slices.ContainsFunc(call.values, isPresent) {
 				results[i] = standIn(call.types[i])
 			}
 		}
@@ -113,7 +115,7 @@ func (c *CEL) computation(types [2]*shape.Shape) (*computation, error) {
 
 func isPresent(value *jsontree.Node) bool { return value != nil }
 
-// standIn returns an empty value of a type, if it has one. Of a mirrored object, the API server reads only the paths.
+// standIn returns an empty value of a type, if it has one. Of a pruned object, the API server reads only the paths.
 func standIn(field *shape.Shape) *jsontree.Node {
 	for _, text := range []string{`""`, "0", "false", "[]", "{}"} {
 		if value, _ := jsontree.Parse(text); field.Admits(value) {

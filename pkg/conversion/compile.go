@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/internal/tree/shape"
 )
@@ -45,6 +46,8 @@ type hop struct {
 	between      *shape.Shape
 	policies     *policies
 	hooks        []string
+	// effects are those of the steps, with a via's in its place.
+	effects []step.Effect
 	// merges is set if a value moves into a field that the older version has too.
 	merges  bool
 	renames bool
@@ -99,9 +102,12 @@ func compileHop(h Hop, versions [2]version) (*hop, error) {
 }
 
 func (c *hopCompiler) compileStages(lists []KeyedList) ([]stage, error) {
-	for _, step := range c.steps {
-		if err := step.action().compile(c); err != nil {
+	for _, s := range c.steps {
+		if err := s.action().compile(c); err != nil {
 			return nil, err
+		}
+		if s.Via == nil {
+			c.effects = append(c.effects, s.action().effect)
 		}
 	}
 	for _, late := range slices.Backward(c.late) {

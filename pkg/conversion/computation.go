@@ -19,6 +19,8 @@ type computation struct {
 	unknown [2][]string
 	// amend, if set, changes the results of edited values by those that were saved. Otherwise an edit ends these.
 	amend func(was, results []*jsontree.Node)
+	// track, if set, keeps what a pruned object would no longer tell about the results.
+	track func(p *pass, given, results []*jsontree.Node)
 }
 
 // A function reads a block of one version, and sets the other version's fields in
@@ -36,6 +38,8 @@ type call struct {
 	spent *uint64
 	// mirror asks for each field that the values may have come from; see [pass].
 	mirror bool
+	// isPruned says that only the results' paths count.
+	isPruned bool
 }
 
 func (c *computation) run(p *pass, block *jsontree.Node) {
@@ -51,6 +55,9 @@ func (c *computation) run(p *pass, block *jsontree.Node) {
 		}
 	}
 	results, carried := c.apply(p, block, p.source)
+	if c.track != nil {
+		c.track(p, given, results)
+	}
 	c.saveUnknown(p, block)
 	switch gave := p.take(record.Gave); {
 	case gave == nil:
@@ -91,7 +98,8 @@ func (c *computation) apply(p *pass, block *jsontree.Node, source side) ([]*json
 	for i, name := range names {
 		values[i] = block.Get(name)
 	}
-	carried := c.function(call{source, block, values, types, &p.spent[source], p.mirror && source == newer}, results)
+	mirror, isPruned := p.mirror && source == newer, p.isPruned && source == p.source
+	carried := c.function(call{source, block, values, types, &p.spent[source], mirror, isPruned}, results)
 	for i, result := range results {
 		if result == nil {
 			continue

@@ -19,6 +19,8 @@ var ErrUnknownKind = errors.New("no plan converts this kind")
 // plan on first use, and is safe for concurrent use.
 type Converter struct {
 	kinds map[groupKind]*kindEntry
+	// delegated also has the kinds that Without took out.
+	delegated map[groupKind]*kindEntry
 	// findFunction is nil without typed functions.
 	findFunction func(source, result any) Function
 }
@@ -69,7 +71,8 @@ func (c *Converter) add(key groupKind, hooks []string, load func() (*Plan, error
 
 // Without returns a converter that lacks some kinds, named as Kind.group.
 func (c *Converter) Without(kinds ...string) *Converter {
-	rest := &Converter{kinds: maps.Clone(c.kinds), findFunction: c.findFunction}
+	rest := &Converter{kinds: maps.Clone(c.kinds), delegated: maps.Clone(c.kinds), findFunction: c.findFunction}
+	maps.Copy(rest.delegated, c.delegated)
 	maps.DeleteFunc(rest.kinds, func(key groupKind, _ *kindEntry) bool { return slices.Contains(kinds, key.String()) })
 	return rest
 }

@@ -59,10 +59,14 @@ func (m *moved) up(p *pass, at site) (arrived bool) {
 		return false
 	}
 	outer := p.enter(m.from)
+	shared := p.expectsPruning && m.mayBeShared(at, dest)
 	if m.items != nil {
 		source, dest, arrived = m.listUp(p, m.asList(source), m.asList(dest), at.overruled)
 	} else {
 		source, dest, arrived = m.blockUp(p, source, dest, at.overruled)
+	}
+	if shared && arrived {
+		p.note(record.Shared)
 	}
 	if before := at.dest.Member(m.to); dest != nil && m.destType.KeepsNull(before) {
 		p.save(record.Displaced, before)
@@ -105,6 +109,9 @@ func (m *moved) down(p *pass, at site) (result outcome) {
 		source, dest, result = m.listDown(p, source, dest, at)
 	} else {
 		source, dest, result = m.blockDown(p, source, dest, at)
+	}
+	if p.takeNote(record.Shared) && result.took && m.hasLeft(source, dest) {
+		dest = nil
 	}
 	if before := at.source.Member(m.from); source != nil && m.sourceType.KeepsNull(before) {
 		p.save(record.Displaced, before)

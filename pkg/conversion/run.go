@@ -24,6 +24,8 @@ type pass struct {
 	path []byte
 	// mirror puts each value that may have moved at both of its paths.
 	mirror bool
+	// isPruned and expectsPruning are [record.Apply]'s.
+	isPruned, expectsPruning bool
 	// plain says that the running move does not merge as upjet does; see [Move].
 	plain bool
 	// upjet is upjet's own annotation, if it is to be read.
@@ -56,9 +58,12 @@ func (pr *program) run(root *jsontree.Node, from, to string, options Options) er
 	p := idlePasses.Get().(*pass)
 	defer idlePasses.Put(p)
 	meta := readMetadata(root)
-	meta.apply.APIServer = options.APIServer
-	if options.APIServer && meta.preserved.Len() > 0 && mayBeInApply(root.Get("metadata"), meta.apply) {
-		restoreBlocks("spec", root.Get("spec"), pr.types[at].Member("spec"), &meta.preserved)
+	meta.apply.APIServer, meta.apply.Applied = options.APIServer, isApplied(root.Get("metadata"))
+	nullInitProvider := false
+	if meta.apply.MayBeInApply() {
+		nullInitProvider = root.Get("spec").Member(initProvider).Kind() == jsontree.Null &&
+			!pr.types[at].Member("spec").Member(initProvider).IsNullable()
+		pr.restoreBlocks(root, &meta.preserved, at, end)
 	}
 	for at != end {
 		var h *hop
@@ -72,6 +77,9 @@ func (pr *program) run(root *jsontree.Node, from, to string, options Options) er
 		if err := h.run(p, root, &meta, pr.kind, options); err != nil {
 			return err
 		}
+	}
+	if nullInitProvider {
+		dropInitProvider(root, meta.preserved)
 	}
 	return meta.write(root, options.APIServer)
 }
@@ -96,7 +104,7 @@ func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, opt
 	apply.Merges = h.merges
 	apply.Down, apply.Recorded = p.target == older, recorded
 	p.targetTypes, p.unclaimed, p.upjet, p.mirror = to.types, nil, "", apply.Mirrors()
-	p.ruledTypes = nil
+	p.ruledTypes, p.isPruned, p.expectsPruning = nil, apply.IsPruned(), apply.ExpectsPruning()
 	if h.vias != nil {
 		p.ruledTypes = from.types
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/support/xslices"
 	"github.com/convgen/convgen/internal/tree/jsontree"
@@ -61,8 +62,24 @@ func (u *Union) computation(types [2]*shape.Shape) (*computation, error) {
 	})
 	if err == nil && len(u.To) == 1 {
 		compiled.amend = u.distribute
+	} else if err == nil {
+		compiled.track = u.track
 	}
 	return compiled, err
+}
+
+// track returns a value to its field if an apply has pruned the discriminator. In the
+// first field it would have another path, and the API server would remove it.
+func (u *Union) track(p *pass, given, results []*jsontree.Node) {
+	for i := 1; i < len(u.From); i++ {
+		outer := p.enter(u.From[i])
+		if p.expectsPruning && results[1].Text() == u.From[i] {
+			p.note(record.Moved)
+		} else if p.target == older && p.takeNote(record.Moved) && given[1] == nil && results[0] != nil {
+			results[0], results[i] = nil, results[0]
+		}
+		p.leave(outer)
+	}
 }
 
 func (u *Union) unite(values, results []*jsontree.Node) (carried bool) {

@@ -30,6 +30,7 @@ const (
 	Lost      Mark = "lost"      // this value lost to the one at its destination
 	Displaced Mark = "displaced" // the value that a moved one replaced
 	Made      Mark = "made"      // the move made this block's counterpart
+	Shared    Mark = "shared"    // that counterpart had values of its own; see [Apply.ExpectsPruning]
 	Emptied   Mark = "emptied"   // what remained of a block once its values had left
 	Bare      Mark = "bare"      // a block that left with no value in it
 	Remade    Mark = "remade"    // the way back made this block, or lengthened this list

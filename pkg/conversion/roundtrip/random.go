@@ -56,6 +56,9 @@ func (g *generator) root(n *schema.Node) object {
 	if g.chance(0.5) {
 		metadata["annotations"] = object{"example.org/note": pick(g, texts...)}
 	}
+	if metadata["uid"] != nil && metadata["annotations"] != nil { // as in an apply
+		metadata["resourceVersion"], metadata["managedFields"] = "1", []any{object{"operation": "Apply"}}
+	}
 	if g.chance(0.2) {
 		metadata["labels"] = object{"team": "a"}
 	}

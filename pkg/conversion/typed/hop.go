@@ -6,6 +6,8 @@
 package typed
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/convgen/convgen/internal/format/record"
@@ -29,6 +31,7 @@ type Hop struct {
 	preserved          record.Annotation
 	incoming, outgoing record.Record
 	alwaysRecords      bool
+	expectsPruning     bool
 	needsEngine        bool
 }
 
@@ -42,11 +45,16 @@ func Begin(route Route, source *metav1.ObjectMeta, options []conversion.Option) 
 		Recorded:         h.preserved.Consume(route.From, route.To, &h.incoming),
 		HasUID:           source.UID != "",
 		HasManagedFields: len(source.ManagedFields) > 0,
+		Applied:          source.ResourceVersion != "" && slices.ContainsFunc(source.ManagedFields, isApply),
 	}
-	h.alwaysRecords = apply.AlwaysRecords()
+	h.alwaysRecords, h.expectsPruning = apply.AlwaysRecords(), apply.ExpectsPruning()
 	// Only the plan knows whether another record is that of two former neighbours.
 	h.needsEngine = apply.IsPruned() || source.Annotations[record.UpjetKey] != "" || h.preserved.Len() > 0
 	return h
+}
+
+func isApply(entry metav1.ManagedFieldsEntry) bool {
+	return entry.Operation == metav1.ManagedFieldsOperationApply
 }
 
 // UseEngine says that the object has something that assignments do not cover.
@@ -58,7 +66,7 @@ func (h *Hop) UseEngine() {
 // the engine must convert the object instead, which is also so when the
 // incoming record has an entry that nothing asked for.
 func (h *Hop) End(typeMeta *metav1.TypeMeta, meta *metav1.ObjectMeta) bool {
-	if h.needsEngine || len(h.incoming.Remaining()) > 0 {
+	if h.needsEngine || len(h.incoming.Remaining()) > 0 || h.expectsPruning && h.outgoing.Has(record.Moved) {
 		return false
 	}
 	if h.outgoing.Len() > 0 || h.alwaysRecords {

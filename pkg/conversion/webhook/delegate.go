@@ -7,24 +7,36 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 )
 
 // delegate hands a review to controller-runtime's handler. That encodes Go
 // types, and upjet's write null for some unset fields, which server-side apply
 // then refuses. So an object that came without nulls goes back without them.
-func delegate(others http.Handler, w http.ResponseWriter, r *http.Request, body string) {
+func (h *handler) delegate(w http.ResponseWriter, r *http.Request, body, version string) {
+	request, _ := jsontree.Parse(body) // it was parsed once already
+	sources, after := request.Get("request").Get("objects"), map[int]func(*jsontree.Node){}
+	for i, source := range sources.Items() {
+		if finish := step.AroundGoTypes(h.converter, source, version); finish != nil {
+			after[i] = finish
+		}
+	}
+	if len(after) > 0 {
+		body = string(request.Append(nil))
+	}
 	r.Body = io.NopCloser(strings.NewReader(body))
 	held := &heldAnswer{ResponseWriter: w}
-	others.ServeHTTP(held, r)
+	h.others.ServeHTTP(held, r)
 	text := held.body.Bytes()
 	if answer, err := jsontree.Parse(held.body.String()); err == nil {
-		request, _ := jsontree.Parse(body) // it was parsed once already
-		sources := request.Get("request").Get("objects")
 		for i, object := range answer.Get("response").Get("convertedObjects").Items() {
 			hadNulls := removeNulls(sources.Item(i))
 			if !hadNulls {
 				removeNulls(object)
+			}
+			if finish := after[i]; finish != nil {
+				finish(object)
 			}
 		}
 		text = answer.Append(nil)

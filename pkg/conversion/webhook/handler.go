@@ -89,7 +89,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 	case h.others != nil && h.isForOthers(review):
 		result = delegated
-		delegate(h.others, w, r, body)
+		h.delegate(w, r, body, review.version)
 	default:
 		result = h.answer(w, r, review, space)
 	}
