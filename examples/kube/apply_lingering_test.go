@@ -192,3 +192,17 @@ func testNoCommandTakesAnOwnedValue(t *testing.T, s *site) {
 		t.Errorf("the peer's value is gone from %v after:\n%s", shown, output)
 	}
 }
+
+// A release has removed the version at which a manager has its fields, so nobody can say what they are now.
+func testManagerOutsideThePlan(t *testing.T, s *site) {
+	s.installBoth(t)
+	old := s.disk(t, v1beta1, "a", "{size: 1}")
+	_, err := s.resource(old).Apply(t.Context(), "a", old, metav1.ApplyOptions{FieldManager: "peer"})
+	testkit.Must(t, err)
+	o := s.disk(t, v1beta2, "a", "{size: 1}")
+	s.apply(t, o)
+	s.install(t, s.release(t, v1beta2, version(v1beta2, sized), version("v1beta3", sized)))
+	output := s.storage(t, 1, "check", "--manifests", testkit.Write(t, s.dir, "a.json", testkit.JSON(t, o)))
+	testkit.Contains(t, output, "cannot tell whether a value lingers: its manager peer is at v1beta1, which is not in the plan")
+	lacks(t, output, "remove it with")
+}

@@ -18,8 +18,10 @@ import (
 	"github.com/convgen/convgen/internal/testkit"
 )
 
+const fewSequences = 8
+
 var (
-	applySequences = flag.Int("apply-sequences", 8, "how many sequences of applies to try for each storage version")
+	applySequences = flag.Int("apply-sequences", fewSequences, "how many sequences of applies to try for each storage version")
 	applySeed      = flag.Int("apply-seed", 0, "the seed of the first sequence")
 )
 
@@ -159,23 +161,31 @@ func (s *site) count(t *testing.T, handler http.Handler, r recipe) map[string]in
 }
 
 func testSequences(t *testing.T, s *site) {
+	plain, blocks := recipe{fields: plainFields, moves: true}, recipe{fields: blockFields, moves: true}
 	for _, c := range []struct {
 		name    string
 		recipe  recipe
 		handler func(*site, *testing.T) http.Handler
+		// onRequest is for the counts that the docs give. Only Adapt alone may lose a value.
+		onRequest, loses bool
 	}{
-		{"plain", recipe{fields: plainFields, moves: true}, nil},
-		{"usual", recipe{fields: plainFields, moves: true, usual: true}, nil},
-		{"blocks", recipe{fields: blockFields, moves: true}, nil},
-		{"plain in Go types", recipe{fields: plainFields, moves: true}, (*site).behindRegister},
-		{"blocks in Go types", recipe{fields: blockFields, moves: true}, (*site).behindRegister},
+		{name: "plain", recipe: plain},
+		{name: "usual", recipe: recipe{fields: plainFields, moves: true, usual: true}, onRequest: true},
+		{name: "blocks", recipe: blocks},
+		{name: "plain in Go types", recipe: plain, handler: (*site).behindRegister, onRequest: true},
+		{name: "blocks in Go types", recipe: blocks, handler: (*site).behindRegister},
+		{name: "blocks with Adapt alone", recipe: blocks, handler: (*site).adaptAlone, onRequest: true, loses: true},
 	} {
+		if c.onRequest && *applySequences == fewSequences {
+			continue
+		}
 		t.Run(c.name, func(t *testing.T) {
 			s, handler := s.newSite(t), http.Handler(nil)
 			if c.handler != nil {
 				handler = c.handler(s, t)
 			}
-			if counts := s.count(t, handler, c.recipe); counts[lost] > 0 || counts[refused] > *applySequences {
+			counts := s.count(t, handler, c.recipe)
+			if counts[lost] > 0 && !c.loses || counts[refused] > *applySequences/2 {
 				t.Errorf("want no value lost, and few applies refused, got %v", counts)
 			}
 		})

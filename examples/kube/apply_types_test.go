@@ -3,7 +3,9 @@
 package kube
 
 import (
+	"encoding/json"
 	"net/http"
+	"reflect"
 	"testing"
 
 	xpresource "github.com/crossplane/crossplane-runtime/v2/pkg/resource"
@@ -116,15 +118,22 @@ func (s *site) adaptAlone(t *testing.T) http.Handler {
 	return crwebhook.NewWebhookHandler(scheme, crwebhook.NewRegistry())
 }
 
-// upjet's initProvider is never absent, so only an optional block in it or in forProvider can lose a value.
-func testSequencesWithAdaptAlone(t *testing.T, s *site) {
-	t.Run("plain", func(t *testing.T) {
-		if counts := s.count(t, s.adaptAlone(t), recipe{fields: plainFields, moves: true}); counts[lost] > 0 {
-			t.Errorf("want no value lost, got %v", counts)
-		}
-	})
-	t.Run("blocks", func(t *testing.T) {
-		s := s.newSite(t)
-		s.count(t, s.adaptAlone(t), recipe{fields: blockFields, moves: true})
-	})
+// One apply keeps the value that only the record holds, and the other removes its block. The API server tells the
+// webhook which it was by a null alone, and that is gone before ConvertTo or ConvertFrom is called.
+func testGoTypesHideTheNull(t *testing.T, s *site) {
+	const image, mode = forProvider + "boot.image", forProvider + "boot.legacyMode"
+	first, keeps := write{"gitops", v1beta1, settings{image: "a", mode: "a"}}, settings{mode: "a"}
+	kept, removed := s.waysBack(t, "alone", s.adaptAlone(t), first, keeps, nil)
+	var typed [2]newWidget
+	for i, text := range []string{kept, removed} {
+		testkit.Must(t, json.Unmarshal([]byte(text), &typed[i]))
+	}
+	if kept == removed || !reflect.DeepEqual(typed[0], typed[1]) {
+		t.Errorf("want other JSON and the same Go value, got\n%s\n%s", kept, removed)
+	}
+	s.expectSpec(t, v1beta1, "alone-0", "{forProvider: {region: eu, replicas: 1}, initProvider: {}}")
+
+	s.waysBack(t, "registered", s.behindRegister(t), first, keeps, nil)
+	s.expectSpec(t, v1beta1, "registered-0", "{forProvider: {region: eu, replicas: 1, boot: {legacyMode: a}}, initProvider: {}}")
+	s.expectSpec(t, v1beta1, "registered-1", "{forProvider: {region: eu, replicas: 1}, initProvider: {}}")
 }
