@@ -60,6 +60,8 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 		`{"a":1,"a":{"b":[true,false,null]},"\u0061":[]}`, `"\ud83d\ude00\ud83d\/\b"`, `"\u12g4"`, `"\x"`, "\"a\tb\"", "{\"\xff\":\"\xff\xfe\",\"\xfe\":1}",
 		"{\"a key that is not ASCII: \u00e9\":[{\"nor UTF-8: \xff\":[[],{}]}],\"nor UTF-8: \xfe\":[],\"nor UTF-8: \xfd\":[[],[]]}",
 		"\ufeff{}", " {\r\n\t\"a long key with \\\"quotes\\\" and \\\\\" : [ { } , [ 1 , \"]\" ] ] } ", "{" + wide.String() + `"":0}`,
+		`{"a":1,"bb":{"a":[1,{"c":2},"d",[3]],"":null},"a\":\"":3,"cc":"the end of the text"}`, `[,1]`, `{,}`, `[1 2]`, `{"a":[}`, `[[]]]`,
+		`{"a":1,"b":2,"a":3,"c":"the end of the text"}`, `{"a":1 ,"b":2, "c":{ },"d":"the end of the text"}`,
 		strings.Repeat("[", jsontree.MaxDepth+1) + strings.Repeat("]", jsontree.MaxDepth+1),
 	} {
 		f.Add([]byte(seed))
@@ -68,6 +70,9 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 		root, err := jsontree.Parse(string(text))
 		if valid := json.Valid(text); valid != (err == nil) || valid != jsontree.Valid(string(text)) {
 			t.Fatalf("encoding/json says valid is %t, and Parse says %v", valid, err)
+		}
+		if stream := streamed(string(text), 3); fmt.Sprint(stream.err) != fmt.Sprint(err) {
+			t.Fatalf("a stream says %v, and Parse %v", stream.err, err)
 		}
 		if err != nil {
 			return
@@ -81,7 +86,8 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 				t.Fatalf("wrote %s", written)
 			}
 		}
-		checkReparse(t, "["+string(text)+"]", want)
+		checkStream(t, string(text), want)
+		checkPicking(t, string(text), want)
 		if members, isObject := want.(map[string]any); isObject {
 			pairs := map[string]any{}
 			for name, value := range jsontree.Pairs(string(text)) {
@@ -92,21 +98,6 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 			}
 		}
 	})
-}
-
-// checkReparse reads a list's only item again, with all, some and none of its containers noted.
-func checkReparse(t *testing.T, list string, want any) {
-	t.Helper()
-	var outer, inner jsontree.Parser
-	for _, padding := range []int{0, len(list), 16 * len(list)} {
-		root, err := outer.ParseToScan(list + strings.Repeat(" ", padding))
-		if err != nil {
-			return // the list has made it too deep
-		}
-		if item, err := inner.Reparse(root.Item(0)); err != nil || !reflect.DeepEqual(opened(item), want) {
-			t.Fatalf("Reparse gave %s (%v)", item, err)
-		}
-	}
 }
 
 func TestWhatIsNotOpenedIsCopied(t *testing.T) {

@@ -16,13 +16,12 @@ func TestLongAndDenseTextsOpenLikeOthers(t *testing.T) {
 	}
 	for _, text := range []string{
 		"{" + members.String() + `"z":1}`, "[" + strings.Repeat(`{"a":[]}, 1,`, 10_000) + "null]", `[[],{"a":[[1],{}]},[2]]`,
+		"[{}," + strings.Repeat("1,", 40_000) + "[2]]", `{"a":[` + strings.Repeat("[],", 3000) + `1],"b":{"c":[1,{"d":2}]},"e":"the end of the text"}`,
 	} {
 		want := standard(t, []byte(text))
-		var parser jsontree.Parser
-		for name, parse := range map[string]func(string) (*jsontree.Node, error){"Parse": parser.Parse, "ParseToScan": parser.ParseToScan} {
-			if root, err := parse(text); err != nil || !reflect.DeepEqual(opened(root), want) {
-				t.Errorf("%s misreads %.40s (%v)", name, text, err)
-			}
+		if root, err := jsontree.Parse(text); err != nil || !reflect.DeepEqual(opened(root), want) {
+			t.Errorf("Parse misreads %.40s (%v)", text, err)
 		}
+		checkStream(t, text, want)
 	}
 }

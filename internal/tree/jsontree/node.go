@@ -25,20 +25,21 @@ const (
 // Node is one JSON value. Every reading method works on nil, which is absent.
 type Node struct {
 	raw     string
-	parser  *Parser // set until an object or array is opened
-	members []member
+	parser  *Parser        // set until an object or array is opened
+	members []member       // until then, those that were picked or added
 	index   map[string]int // only for objects too large to search
 	start   int32
-	extent  int32
+	token   int32
 	kind    Kind
 }
 
 // member is an object's member or an array's item. A deleted member keeps its
 // place with a nil value.
 type member struct {
-	name   string
-	quoted string // the key as the input spelled it
-	value  *Node
+	name  string
+	value *Node
+	// Where its key is in the object's text, and where a picked member ends. An added one has zeros.
+	start, keySize, end int32
 }
 
 // searchLimit is the most members that are searched one by one.
@@ -252,12 +253,14 @@ func (n *Node) Clone() *Node {
 }
 
 func (n *Node) find(name string) int {
-	n.open()
 	if len(n.members) <= searchLimit {
 		for i := range n.members {
 			if n.members[i].name == name {
 				return i
 			}
+		}
+		if n.parser != nil {
+			return n.pick(name)
 		}
 		return -1
 	}

@@ -8,34 +8,89 @@ func (n *Node) open() {
 	}
 }
 
-// split gives a container its members.
+// split gives a container all of its members.
 func (p *Parser) split(n *Node) {
-	c := p.cursorIn(n)
-	found := c.appendMembers(p.pending[:0], slabSize/4)
-	p.pending, p.mostPending = found, max(p.mostPending, len(found))
-	isLong := c.more()
-	if isLong { // growing and copying would take several times its memory
-		count := len(found) + c.countRest()
-		found = c.appendMembers(append(make([]member, 0, count+1), found...), count)
+	picked, found := n.members, p.newMembers(n.countTokens())
+	var c cursor
+	for c.enter(n); c.more(); {
+		if len(found) == cap(found) { // growing step by step would take several times its memory
+			found = append(p.newMembers(len(found)+c.countRest()), found...)
+		}
+		found = found[:len(found)+1]
+		m := &found[len(found)-1]
+		m.start = int32(c.at) - n.start
+		m.name, m.keySize = c.key()
+		m.value = p.newNode()
+		c.read(m.value)
 	}
 	if n.kind == Object {
 		found = keepLastOfEachName(found)
 	}
-	if !isLong {
-		found = append(p.newMembers(len(found)), found...)
-	}
 	n.parser, n.members = nil, found
+	for _, m := range picked {
+		if m.end > 0 {
+			n.Set(m.name, m.value)
+		} else {
+			n.members, n.index = append(n.members, m), nil
+		}
+	}
 }
 
-func (c *cursor) appendMembers(found []member, most int) []member {
-	for c.more() && len(found) < most {
-		name, quoted := c.key()
-		found = append(found, member{})
-		m := &found[len(found)-1]
-		m.name, m.quoted, m.value = name, quoted, c.parser.newNode()
-		c.read(m.value)
+// countTokens counts the members or items that have one.
+func (n *Node) countTokens() (count int) {
+	if !n.hasTokens() {
+		return 0
 	}
-	return found
+	tokens := n.parser.tokens
+	for at := n.token + 1; at < tokens[n.token].next; at = tokens[at].next {
+		count++
+	}
+	return count
+}
+
+// hasTokens reports whether a container is not open, and its parser has noted all that is in it.
+func (n *Node) hasTokens() bool {
+	p := n.parser
+	return p != nil && int(n.token) < len(p.tokens) && int(p.tokens[n.token].next) < p.mostTokens
+}
+
+func (p *Parser) nodeAt(index int32) *Node {
+	n, t := p.newNode(), p.tokens[index]
+	p.fill(n, int(t.start), int(t.end), index)
+	return n
+}
+
+// fill sets a node in place, which is much faster than returning one.
+func (p *Parser) fill(n *Node, start, end int, token int32) {
+	*n = Node{}
+	n.raw, n.start, n.token = p.text[start:end], int32(start), token
+	switch n.raw[0] {
+	case '{':
+		n.kind, n.parser = Object, p
+	case '[':
+		n.kind, n.parser = Array, p
+	case '"':
+		n.kind = String
+	case 't', 'f':
+		n.kind = Bool
+	case 'n':
+		n.kind = Null
+	default:
+		n.kind = Number
+	}
+}
+
+// cursor goes through a container's text, which is known to be valid.
+type cursor struct {
+	parser   *Parser
+	at, last int
+	token    int32 // of the next value
+	hasKeys  bool
+}
+
+func (c *cursor) enter(n *Node) {
+	c.parser, c.token, c.hasKeys = n.parser, n.token+1, n.kind == Object
+	c.at, c.last = skipSpace(n.parser.text, int(n.start)+1), int(n.start)+len(n.raw)-1
 }
 
 func (c *cursor) countRest() (count int) {
@@ -47,24 +102,11 @@ func (c *cursor) countRest() (count int) {
 	return count
 }
 
-// cursor goes through a container's text, which is known to be valid.
-type cursor struct {
-	parser   *Parser
-	at, last int
-	child    int32 // the extent of the next container
-	hasKeys  bool
-}
-
-func (p *Parser) cursorIn(n *Node) cursor {
-	start := int(n.start)
-	return cursor{p, skipSpace(p.text, start+1), start + len(n.raw) - 1, n.extent + 1, n.kind == Object}
-}
-
 func (c *cursor) more() bool { return c.at < c.last }
 
-func (c *cursor) key() (name, quoted string) {
+func (c *cursor) key() (name string, size int32) {
 	if !c.hasKeys {
-		return "", ""
+		return "", 0
 	}
 	text := c.parser.text
 	end := simpleEnd(text, c.at)
@@ -74,42 +116,20 @@ func (c *cursor) key() (name, quoted string) {
 		end = stringEnd(text, c.at)
 		name = unquote(text[c.at:end])
 	}
-	quoted, c.at = text[c.at:end], skipSpace(text, skipSpace(text, end)+1)
-	return name, quoted
+	size, c.at = int32(end-c.at), skipSpace(text, skipSpace(text, end)+1)
+	return name, size
 }
 
-// read fills a node in place, which is much faster than returning one.
 func (c *cursor) read(n *Node) {
-	text, start, end := c.parser.text, c.at, 0
-	*n = Node{}
-	n.start, n.extent = int32(start), c.child
-	switch text[start] {
-	case '{', '[':
-		n.kind, n.parser = Array, c.parser
-		if text[start] == '{' {
-			n.kind = Object
-		}
-		if extents := c.parser.extents; int(c.child) < len(extents) {
-			end, c.child = int(extents[c.child].end), extents[c.child].next
-		} else {
-			end = c.parser.scanValue(start, 0)
-		}
-	case '"':
-		n.kind = String
-		end = stringEnd(text, start)
-	case 't':
-		n.kind, end = Bool, start+len("true")
-	case 'f':
-		n.kind, end = Bool, start+len("false")
-	case 'n':
-		n.kind, end = Null, start+len("null")
-	default:
-		n.kind = Number
-		end, _ = numberEnd(text, start)
+	p, own, end := c.parser, c.token, 0
+	if int(own) < len(p.tokens) && (c.hasKeys || startsContainer(p.text, c.at)) {
+		end, c.token = int(p.tokens[own].end), p.tokens[own].next
+	} else {
+		end = (&scanner{text: p.text}).scanValue(c.at, 0)
 	}
-	n.raw, c.at = text[start:end], skipSpace(text, end)
-	if c.more() {
-		c.at = skipSpace(text, c.at+1)
+	p.fill(n, c.at, end, own)
+	if c.at = skipSpace(p.text, end); c.more() {
+		c.at = skipSpace(p.text, c.at+1)
 	}
 }
 
@@ -136,32 +156,6 @@ func keepLastOfEachName(members []member) []member {
 	return kept.members
 }
 
-// Nodes and members come from slabs. A full slab is left to the nodes that point into
-// it, and one of twice the size begun, up to this one. The next text reuses the last.
-const slabSize = 1 << 16
-
-func (p *Parser) newNode() *Node {
-	if len(p.nodes) == cap(p.nodes) {
-		p.nodes = make([]Node, 0, min(2*cap(p.nodes)+1, slabSize))
-	}
-	p.nodes = p.nodes[:len(p.nodes)+1]
-	return &p.nodes[len(p.nodes)-1]
-}
-
-// newMembers leaves room for one more, since steps often add a member.
-func (p *Parser) newMembers(count int) []member {
-	if count == 0 {
-		return nil
-	}
-	count++
-	if len(p.members)+count > cap(p.members) {
-		p.members = make([]member, 0, max(count, min(2*cap(p.members)+4, 2*slabSize)))
-	}
-	start := len(p.members)
-	p.members = p.members[:start+count]
-	return p.members[start : start : start+count]
-}
-
 // Scan yields the names and values of an object, or with empty names the items
 // of an array, and keeps none of them. It is for containers that may be too
 // large to open. A value is valid until the next, and duplicates are included.
@@ -172,7 +166,8 @@ func (n *Node) Scan() iter.Seq2[string, *Node] {
 			return
 		}
 		var value Node
-		for c := n.parser.cursorIn(n); c.more(); {
+		var c cursor
+		for c.enter(n); c.more(); {
 			name, _ := c.key()
 			c.read(&value)
 			if !yield(name, &value) {
@@ -182,14 +177,23 @@ func (n *Node) Scan() iter.Seq2[string, *Node] {
 	}
 }
 
-// Find is Get by way of Scan.
-func (n *Node) Find(name string) (found *Node) {
+// Find returns a copy of a member, which is absent if there is none. Like Scan, it only
+// reads, and the object must not have been opened.
+func (n *Node) Find(name string) *Node { return n.findInto(new(Node), name) } // inlined, it allocates nothing
+
+func (n *Node) findInto(found *Node, name string) *Node {
 	if n.Kind() != Object {
-		return nil
+		return found
+	}
+	if index, _, ok := n.search(name); ok {
+		if t := n.parser.tokens[index]; index > 0 {
+			n.parser.fill(found, int(t.start), int(t.end), index)
+		}
+		return found
 	}
 	for key, value := range n.Scan() {
 		if key == name {
-			found = new(*value)
+			*found = *value
 		}
 	}
 	return found

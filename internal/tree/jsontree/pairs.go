@@ -4,8 +4,8 @@ import "iter"
 
 // Valid reports whether text is JSON.
 func Valid(text string) bool {
-	p := Parser{text: text}
-	end := p.scanValue(skipSpace(text, 0), 0)
+	s := scanner{text: text}
+	end := s.scanValue(skipSpace(text, 0), 0)
 	return end >= 0 && skipSpace(text, end) == len(text)
 }
 
@@ -18,7 +18,7 @@ func Pairs(text string) iter.Seq2[string, string] {
 		if text[at] != '{' {
 			return
 		}
-		p := Parser{text: text}
+		s := scanner{text: text}
 		for text[at] != '}' {
 			at = skipSpace(text, at+1)
 			if text[at] == '}' {
@@ -26,7 +26,7 @@ func Pairs(text string) iter.Seq2[string, string] {
 			}
 			keyEnd := stringEnd(text, at)
 			start := skipSpace(text, skipSpace(text, keyEnd)+1)
-			end := p.scanValue(start, 0)
+			end := s.scanValue(start, 0)
 			if !yield(unquote(text[at:keyEnd]), text[start:end]) {
 				return
 			}

@@ -1,223 +1,173 @@
-// Package jsontree is a JSON document that is scanned once and opened lazily.
-// A node stays a slice of the input until something looks inside it, and is
-// written back as that slice, so numbers keep their digits. It agrees with
-// encoding/json on what is valid, on escapes, and on duplicate keys.
-//
-// Reading opens nodes, so a tree is not safe for concurrent use.
 package jsontree
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
-	"sync"
 )
 
 // MaxDepth is how deep values may nest. It equals encoding/json's limit.
 const MaxDepth = 10000
 
+// token says where a value is, so that it need not be scanned again. Tokens are in the order of the text.
+// A scalar in an array has none: there may be millions.
+type token struct {
+	start, end int32
+	next       int32 // index of the first token that is not inside this one
+	// nameSize is that of a member's name, if the member is compact: it has no space around its key or
+	// value, and its key is ASCII without escapes. For any other member it is negative.
+	nameSize int32
+}
+
+// scanner validates a text, and notes its first values' tokens.
+type scanner struct {
+	text       string
+	tokens     []token
+	mostTokens int
+	err        error
+}
+
+var errTooLong = syntaxError(math.MaxInt32, "the text is longer than 2 GiB")
+
 func syntaxError(offset int, reason string) error {
 	return fmt.Errorf("invalid JSON at byte %d: %s", offset, reason)
 }
 
-// extent lets an object or array be skipped without a second scan.
-type extent struct {
-	end  int32 // offset after the closing bracket
-	next int32 // index of the first container that is not inside this one
-}
-
-// keptExtents take 16 MiB.
-const keptExtents = 1 << 21
-
-// A Parser scans documents and reuses its memory: each Parse invalidates the
-// tree of the one before. The zero value is ready.
-type Parser struct {
-	text    string
-	extents []extent
-	nodes   []Node
-	members []member
-	pending []member
-	err     error
-
-	mostPending int // how much of pending was used
-	mostExtents int // how many to note; the containers after those are scanned again
-}
-
-// Parse scans text into a tree of its own.
-func Parse(text string) (*Node, error) {
-	return new(Parser).Parse(text)
-}
-
-// Marshal returns the tree of a Go value, as encoding/json writes it.
-func Marshal(value any) (*Node, error) {
-	text, err := json.Marshal(value)
-	if err != nil {
-		return nil, err
-	}
-	return Parse(string(text))
-}
-
-// Parse validates text and returns its root.
-func (p *Parser) Parse(text string) (*Node, error) { return p.parse(text, len(text)) }
-
-// ParseToScan is Parse in memory that is at most half the text's size, and 16 MiB. The
-// price is that each level may be scanned again, so it is for reading only the top few.
-func (p *Parser) ParseToScan(text string) (*Node, error) {
-	return p.parse(text, min(len(text)/16, keptExtents))
-}
-
-// Reparse is Parse for the text of another parser's value, without a second scan if that parser
-// has noted enough. It only reads the value and its parser, so several parsers may do so at once.
-func (p *Parser) Reparse(value *Node) (*Node, error) {
-	from, first := value.parser, value.extent
-	if from == nil || int(first) >= len(from.extents) || int(from.extents[first].next) >= from.mostExtents {
-		return p.Parse(value.String())
-	}
-	p.reset(value.raw, len(value.raw))
-	for _, e := range from.extents[first:from.extents[first].next] {
-		p.extents = append(p.extents, extent{end: e.end - value.start, next: e.next - first})
-	}
-	return p.root(0), nil
-}
-
-func (p *Parser) reset(text string, mostExtents int) {
-	p.text, p.err, p.mostExtents = text, nil, mostExtents
-	p.extents, p.nodes, p.members = p.extents[:0], p.nodes[:0], p.members[:0]
-}
-
-func (p *Parser) parse(text string, mostExtents int) (*Node, error) {
-	if len(text) > math.MaxInt32 {
-		return nil, syntaxError(math.MaxInt32, "the text is longer than 2 GiB")
-	}
-	p.reset(text, mostExtents)
-	start := skipSpace(text, 0)
-	end := p.scanValue(start, 0)
-	if end >= 0 && skipSpace(text, end) < len(text) {
-		p.fail(skipSpace(text, end), "the end of the text")
-	}
-	if p.err != nil {
-		return nil, p.err
-	}
-	return p.root(start), nil
-}
-
-func (p *Parser) root(at int) *Node {
-	c, root := cursor{parser: p, at: at}, p.newNode()
-	c.read(root)
-	return root
-}
-
-func (p *Parser) fail(at int, want string) int {
+func (s *scanner) fail(at int, want string) int {
 	found := "the end"
-	if at < len(p.text) {
-		found = fmt.Sprintf("%q", p.text[at:at+1])
+	if at < len(s.text) {
+		found = fmt.Sprintf("%q", s.text[at:at+1])
 	}
-	p.err = syntaxError(at, "expected "+want+", found "+found)
+	s.err = syntaxError(at, "expected "+want+", found "+found)
 	return -1
 }
 
+func (s *scanner) failAfterValue(at int, closer byte) int {
+	return s.fail(at, "a comma or "+string(rune(closer)))
+}
+
 // The scan functions return the offset after what they read, or -1.
-func (p *Parser) scanValue(at, depth int) int {
-	if at >= len(p.text) {
-		return p.fail(at, "a value")
+func (s *scanner) scanRoot(at, depth int) int {
+	s.tokens = append(s.tokens, token{})
+	end := s.scanValue(at, depth)
+	s.tokens[0] = token{start: int32(at), end: int32(end), next: int32(len(s.tokens))}
+	return end
+}
+
+func (s *scanner) scanEnd(at int) {
+	if at = skipSpace(s.text, at); at < len(s.text) {
+		s.fail(at, "the end of the text")
 	}
-	switch p.text[at] {
+}
+
+func (s *scanner) scanValue(at, depth int) int {
+	if at >= len(s.text) {
+		return s.fail(at, "a value")
+	}
+	switch s.text[at] {
 	case '"':
-		return p.scanString(at)
+		return s.scanString(at)
 	case '{':
-		return p.scanContainer(at, depth+1, '}')
+		return s.scanContainer(at, depth+1, '}')
 	case '[':
-		return p.scanContainer(at, depth+1, ']')
+		return s.scanContainer(at, depth+1, ']')
 	case 't':
-		return p.scanWord(at, "true")
+		return s.scanWord(at, "true")
 	case 'f':
-		return p.scanWord(at, "false")
+		return s.scanWord(at, "false")
 	case 'n':
-		return p.scanWord(at, "null")
+		return s.scanWord(at, "null")
 	}
-	end, ok := numberEnd(p.text, at)
+	end, ok := numberEnd(s.text, at)
 	if !ok {
-		return p.fail(end, "a value")
+		return s.fail(end, "a value")
 	}
 	return end
 }
 
-func (p *Parser) scanContainer(at, depth int, closer byte) int {
+func (s *scanner) scanContainer(at, depth int, closer byte) int {
 	if depth > MaxDepth {
-		p.err = syntaxError(at, fmt.Sprintf("values nest more than %d deep", MaxDepth))
+		s.err = syntaxError(at, fmt.Sprintf("values nest more than %d deep", MaxDepth))
 		return -1
 	}
-	text, self := p.text, len(p.extents)
-	if self < p.mostExtents {
-		p.extents = append(p.extents, extent{})
+	text := s.text
+	if end := skipSpace(text, at+1); end < len(text) && text[end] == closer {
+		return end + 1
 	}
-	at = skipSpace(text, at+1)
-	for more := at >= len(text) || text[at] != closer; more; {
-		if closer == '}' {
-			at = p.scanKey(at)
-			if at < 0 {
-				return -1
-			}
-		}
-		at = p.scanValue(at, depth)
-		if at < 0 {
+	for {
+		nameSize := -1
+		if at++; closer == ']' {
+			at = skipSpace(text, at)
+		} else if end := simpleEnd(text, at); end > 0 && end+1 < len(text) && text[end] == ':' && text[end+1] > ' ' {
+			nameSize, at = end-at-len(`""`), end+1
+		} else if at = s.scanKey(skipSpace(text, at)); at < 0 {
 			return -1
 		}
-		at = skipSpace(text, at)
-		switch {
-		case at < len(text) && text[at] == ',':
-			at = skipSpace(text, at+1)
-		case at < len(text) && text[at] == closer:
-			more = false
-		default:
-			return p.fail(at, "a comma or "+string(rune(closer)))
+		self, start := len(s.tokens), at
+		isNoted := self < s.mostTokens && (closer == '}' || startsContainer(text, at))
+		if isNoted {
+			s.tokens = append(s.tokens, token{})
+		}
+		end := s.scanValue(at, depth)
+		if end < 0 {
+			return -1
+		}
+		if at = skipSpace(text, end); at > end {
+			nameSize = -1
+		}
+		if isNoted {
+			s.tokens[self] = token{int32(start), int32(end), int32(len(s.tokens)), int32(nameSize)}
+		}
+		if at < len(text) && text[at] == closer {
+			return at + 1
+		} else if at >= len(text) || text[at] != ',' {
+			return s.failAfterValue(at, closer)
 		}
 	}
-	if self < p.mostExtents {
-		p.extents[self] = extent{end: int32(at + 1), next: int32(len(p.extents))}
-	}
-	return at + 1
 }
 
-func (p *Parser) scanKey(at int) int {
-	text := p.text
+func startsContainer(text string, at int) bool {
+	return at < len(text) && (text[at] == '{' || text[at] == '[')
+}
+
+func (s *scanner) scanKey(at int) int {
+	text := s.text
 	if at >= len(text) || text[at] != '"' {
-		return p.fail(at, "a quoted key")
+		return s.fail(at, "a quoted key")
 	}
-	at = p.scanString(at)
+	at = s.scanString(at)
 	if at < 0 {
 		return -1
 	}
 	at = skipSpace(text, at)
 	if at >= len(text) || text[at] != ':' {
-		return p.fail(at, "a colon")
+		return s.fail(at, "a colon")
 	}
 	return skipSpace(text, at+1)
 }
 
-func (p *Parser) scanString(at int) int {
-	text := p.text
+func (s *scanner) scanString(at int) int {
+	text := s.text
 	for at++; ; {
 		at = plainEnd(text, at)
 		switch {
 		case at >= len(text) || text[at] < ' ':
-			return p.fail(at, "a closing quote")
+			return s.fail(at, "a closing quote")
 		case text[at] == '"':
 			return at + 1
 		}
 		size := escapeSize(text[at:])
 		if size == 0 {
-			return p.fail(at+1, "an escape sequence")
+			return s.fail(at+1, "an escape sequence")
 		}
 		at += size
 	}
 }
 
-func (p *Parser) scanWord(at int, word string) int {
-	if end := at + len(word); end <= len(p.text) && p.text[at:end] == word {
+func (s *scanner) scanWord(at int, word string) int {
+	if end := at + len(word); end <= len(s.text) && s.text[at:end] == word {
 		return end
 	}
-	return p.fail(at, word)
+	return s.fail(at, word)
 }
 
 func skipSpace(text string, at int) int {
@@ -226,29 +176,4 @@ func skipSpace(text string, at int) int {
 		at++
 	}
 	return at
-}
-
-// Release lets go of the last text and its tree, so that a parser can wait in a
-// pool without keeping a large request in memory.
-func (p *Parser) Release() {
-	clear(p.nodes)
-	clear(p.members)
-	clear(p.pending[:p.mostPending])
-	p.text, p.mostPending = "", 0
-	if cap(p.extents) > keptExtents {
-		p.extents = nil
-	}
-}
-
-var idleParsers = sync.Pool{New: func() any { return new(Parser) }}
-
-// Borrow returns a parser that may have memory from an earlier text.
-func Borrow() *Parser {
-	return idleParsers.Get().(*Parser)
-}
-
-// Return ends a loan. The parser's nodes must not be used afterwards; strings from them may.
-func (p *Parser) Return() {
-	p.Release()
-	idleParsers.Put(p)
 }

@@ -35,6 +35,9 @@ func plainEnd(text string, at int) int {
 // simpleEnd returns the offset after the string at an offset, if it is ASCII without escapes, as
 // nearly all are. For anything else, and near the end of the text, it returns 0.
 func simpleEnd(text string, at int) int {
+	if at >= len(text) || text[at] != '"' {
+		return 0
+	}
 	for at++; at+8 <= len(text); at += 8 {
 		word := wordAt(text, at)
 		if hits := specials(word) | word&highs; hits != 0 {

@@ -7,10 +7,12 @@ import (
 
 // Append writes the value, copying whatever was never opened.
 func (n *Node) Append(out []byte) []byte {
-	if n.kind < Array || n.parser != nil {
+	if n.isRaw() {
 		return append(out, n.raw...)
+	} else if n.parser != nil {
+		return n.appendPicked(out)
 	}
-	opener, closer := n.brackets()
+	opener, closer := n.kind.brackets()
 	out = append(out, opener)
 	start := len(out)
 	for i := range n.members {
@@ -21,8 +23,8 @@ func (n *Node) Append(out []byte) []byte {
 		if len(out) > start {
 			out = append(out, ',')
 		}
-		if m.quoted != "" {
-			out = append(append(out, m.quoted...), ':')
+		if m.keySize > 0 {
+			out = append(append(out, n.raw[m.start:m.start+m.keySize]...), ':')
 		} else if n.kind == Object {
 			out = append(AppendQuoted(out, m.name), ':')
 		}
@@ -31,12 +33,14 @@ func (n *Node) Append(out []byte) []byte {
 	return append(out, closer)
 }
 
+func (n *Node) isRaw() bool { return n.kind < Array || n.parser != nil && len(n.members) == 0 }
+
 // String returns the value as JSON, and "" if it is absent.
 func (n *Node) String() string {
 	switch {
 	case n == nil:
 		return ""
-	case n.kind < Array || n.parser != nil:
+	case n.isRaw():
 		return n.raw
 	}
 	return string(n.Append(nil))
@@ -93,7 +97,7 @@ func (n *Node) appendSorted(out []byte, respell bool) []byte {
 		members = slices.DeleteFunc(slices.Clone(members), func(m member) bool { return m.value == nil })
 		slices.SortFunc(members, func(a, b member) int { return strings.Compare(a.name, b.name) })
 	}
-	opener, closer := n.brackets()
+	opener, closer := n.kind.brackets()
 	out = append(out, opener)
 	for i, m := range members {
 		if i > 0 {
@@ -107,8 +111,8 @@ func (n *Node) appendSorted(out []byte, respell bool) []byte {
 	return append(out, closer)
 }
 
-func (n *Node) brackets() (opener, closer byte) {
-	if n.kind == Object {
+func (k Kind) brackets() (opener, closer byte) {
+	if k == Object {
 		return '{', '}'
 	}
 	return '[', ']'

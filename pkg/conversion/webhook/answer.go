@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,35 +24,35 @@ const (
 	flushSize = 64 << 10
 )
 
-// answer sends the objects as they are converted, and the result last. So a
-// large review needs no memory for its answer.
-func (h *handler) answer(w http.ResponseWriter, r *http.Request, request review, space *workspace) (result string) {
+// answer sends the objects as they are converted, and the result last. So a large review needs
+// no memory for its answer. If the body proves to be no review before any is sent, it returns why.
+func (h *handler) answer(
+	w http.ResponseWriter, r *http.Request, request *review, first *jsontree.Node, space *workspace,
+) (result string, err error) {
 	w.Header().Set("Content-Type", "application/json")
 	out := space.out[:0]
 	out = append(out, `{"apiVersion":"`+reviewVersion+`","kind":"ConversionReview","response":{"uid":`...)
 	out = append(jsontree.AppendQuoted(out, request.uid), `,"convertedObjects":[`...)
-	start, separator, ending := len(out), "", `],"result":{"status":"Success"}}}`
-	counts, result := tally{converter: h.converter, to: request.version}, succeeded
+	start, separator := len(out), ""
+	counts := tally{converter: h.converter, to: request.version}
 	defer counts.flush()
-	pending := queue{handler: h, request: request}
+	var failure error
+	pending := queue{handler: h, request: request, parser: &space.parser, first: first}
 	for object, made := range pending.objects {
-		id, converted, unsent, err := h.appendObject(r.Context(), append(out, separator...), request, object, made)
+		id, converted, unsent, err := h.appendObject(r.Context(), append(out, separator...), request.target, object, made)
 		if err != nil && r.Context().Err() != nil {
-			return abandoned
+			return abandoned, nil
 		}
-		if err != nil {
-			result = failed
+		if failure = err; failure != nil {
 			counts.addFailure(id)
 			logFailure(r, object, id, request.version, err)
-			ending = `],"result":{"status":"Failure","message":` + jsontree.NewString(err.Error()).String() + "}}}"
-			out = out[:start]
 			break
 		}
 		counts.add(id)
 		out, separator = converted, ","
 		if len(out) >= flushSize {
 			if err := h.turns.send(w, out, unsent); err != nil {
-				return abandoned
+				return abandoned, nil
 			}
 			out, start = out[:0], 0
 		}
@@ -59,31 +60,38 @@ func (h *handler) answer(w http.ResponseWriter, r *http.Request, request review,
 			out = nil // its memory is no longer counted
 		}
 	}
+	result, ending := succeeded, `],"result":{"status":"Success"}}}`
+	if err := request.close(); err != nil && start > 0 {
+		return refused, err
+	} else if failure = cmp.Or(err, failure); failure != nil {
+		result, out = failed, out[:start]
+		ending = `],"result":{"status":"Failure","message":` + jsontree.NewString(failure.Error()).String() + "}}}"
+	}
 	out = append(out, ending...)
 	if cap(out) <= keptBuffer {
 		space.out = out
 	}
 	if _, err := w.Write(out); err != nil {
-		return abandoned
+		return abandoned, nil
 	}
-	return result
+	return result, nil
 }
 
 // appendObject converts an object in its turn, unless a batch has done so.
 func (h *handler) appendObject(
-	ctx context.Context, out []byte, request review, object *jsontree.Node, made early,
+	ctx context.Context, out []byte, to target, object *jsontree.Node, made early,
 ) (id identity, converted []byte, unsent int64, err error) {
 	if made.text != nil {
 		return made.id, append(out, made.text...), 0, ctx.Err()
 	}
 	id, annotation := identify(object)
 	converted, unsent, err = h.turns.take(ctx, object, &annotation, func() ([]byte, error) {
-		return request.convert(h.withHooks, out, object, id)
+		return to.convert(h.withHooks, out, object, id)
 	})
 	return id, converted, unsent, err
 }
 
-func (r review) convert(with step.Convert, out []byte, object *jsontree.Node, id identity) (_ []byte, err error) {
+func (to target) convert(with step.Convert, out []byte, object *jsontree.Node, id identity) (_ []byte, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = newPanicError(cause, describe(object, id))
@@ -92,8 +100,8 @@ func (r review) convert(with step.Convert, out []byte, object *jsontree.Node, id
 	switch {
 	case len(object.String()) > objectLimit:
 		return nil, fmt.Errorf("%s is larger than %d MiB", describe(object, id), objectLimit>>20)
-	case id.group != r.group && id.kind != "":
-		return nil, fmt.Errorf("%s cannot become a kind of the group %q", describe(object, id), r.group)
+	case id.group != to.group && id.kind != "":
+		return nil, fmt.Errorf("%s cannot become a kind of the group %q", describe(object, id), to.group)
 	}
 	parser := jsontree.Borrow()
 	defer parser.Return()
@@ -101,7 +109,7 @@ func (r review) convert(with step.Convert, out []byte, object *jsontree.Node, id
 	if err != nil {
 		return nil, err
 	}
-	return with(out, root, r.version)
+	return with(out, root, to.version)
 }
 
 func describe(object *jsontree.Node, id identity) string {

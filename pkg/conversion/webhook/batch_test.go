@@ -67,7 +67,7 @@ func TestBatchesChangeNoAnswer(t *testing.T) {
 			if got := post(h, body).Body.String(); got != want {
 				t.Errorf("%s at %d: it ends in %s\nwant %s", name, at, got[len(got)-150:], want[len(want)-150:])
 			}
-			if count := inBatches.Swap(0); count < int64(at) {
+			if count := inBatches.Swap(0); count < int64(at-1) { // the first is never in a batch
 				t.Errorf("%s at %d: batches converted only %d objects", name, at, count)
 			}
 			checkNoRoomIsKept(t, h.turns)

@@ -7,13 +7,10 @@
 package webhook
 
 import (
-	"errors"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/convgen/convgen/internal/format/record"
 	"github.com/convgen/convgen/internal/format/step"
 	"github.com/convgen/convgen/internal/tree/jsontree"
 	"github.com/convgen/convgen/pkg/conversion"
@@ -21,8 +18,6 @@ import (
 
 // Path is where Crossplane points a CRD's conversion webhook.
 const Path = "/convert"
-
-const reviewVersion = "apiextensions.k8s.io/v1"
 
 type handler struct {
 	converter *conversion.Converter
@@ -83,78 +78,26 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		space.parser.Release()
 		workspaces.Put(space)
 	}()
-	review, err := parseReview(&space.parser, body)
-	switch {
-	case err != nil:
-		http.Error(w, err.Error(), http.StatusBadRequest)
-	case h.others != nil && h.isForOthers(review):
-		result = delegated
-		delegate(h.others, w, r, body)
-	default:
-		result = h.answer(w, r, review, space)
+	request, err := openReview(body)
+	first := request.next(&space.parser)
+	if err == nil && first != nil && h.isForOthers(first) {
+		if err = request.close(); err == nil {
+			result = delegated
+			delegate(h.others, w, r, body)
+		}
+	} else if err == nil {
+		result, err = h.answer(w, r, &request, first, space)
 	}
-}
-
-// review is a ConversionReview's request.
-type review struct {
-	uid            string
-	group, version string // those that are desired
-	objects        *jsontree.Node
-}
-
-func parseReview(parser *jsontree.Parser, body string) (review, error) {
-	root, err := parser.ParseToScan(body)
 	if err != nil {
-		return review{}, err
+		http.Error(w, err.Error(), http.StatusBadRequest)
 	}
-	request := root.Find("request")
-	if root.Find("apiVersion").Text() != reviewVersion || root.Find("kind").Text() != "ConversionReview" ||
-		request.Kind() != jsontree.Object {
-		return review{}, errors.New("expected a request in a ConversionReview of " + reviewVersion +
-			"; set the CRD's conversionReviewVersions to [v1]")
-	}
-	parsed := review{uid: request.Find("uid").Text(), objects: request.Find("objects")}
-	parsed.group, parsed.version, _ = strings.Cut(request.Find("desiredAPIVersion").Text(), "/")
-	if kind := parsed.objects.Kind(); kind != jsontree.Array && kind > jsontree.Null {
-		return review{}, errors.New("request.objects must be a list")
-	}
-	return parsed, nil
 }
 
 // isForOthers goes by the first object, since a review is about one CRD.
-func (h *handler) isForOthers(request review) bool {
-	for _, first := range request.objects.Scan() {
-		id, _ := identify(first)
-		return !h.converter.Converts(id.group, id.kind)
+func (h *handler) isForOthers(first *jsontree.Node) bool {
+	if h.others == nil {
+		return false
 	}
-	return false
-}
-
-// identity is what an object is.
-type identity struct{ group, version, kind string }
-
-// identify also returns convgen's annotation.
-func identify(object *jsontree.Node) (id identity, annotation jsontree.Node) {
-	for name, value := range object.Scan() {
-		switch name {
-		case "apiVersion":
-			id.group, id.version, _ = strings.Cut(value.Text(), "/")
-		case "kind":
-			id.kind = value.Text()
-		case "metadata":
-			annotations := memberOf(value, "annotations")
-			annotation = memberOf(&annotations, record.Key)
-		}
-	}
-	return id, annotation
-}
-
-// memberOf is Find without an allocation.
-func memberOf(object *jsontree.Node, name string) (found jsontree.Node) {
-	for key, value := range object.Scan() {
-		if key == name {
-			found = *value
-		}
-	}
-	return found
+	id, _ := identify(first)
+	return !h.converter.Converts(id.group, id.kind)
 }
