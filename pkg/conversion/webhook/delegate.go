@@ -14,8 +14,10 @@ import (
 // delegate hands a review to controller-runtime's handler. That encodes Go
 // types, and upjet's write null for some unset fields, which server-side apply
 // then refuses. So an object that came without nulls goes back without them.
-func (h *handler) delegate(w http.ResponseWriter, r *http.Request, body, version string) {
+// Go types also hide the API server's own nulls, so the converter sees them first.
+func (h *handler) delegate(w http.ResponseWriter, r *http.Request, body string) {
 	request, _ := jsontree.Parse(body) // it was parsed once already
+	_, version, _ := strings.Cut(request.Get("request").Get("desiredAPIVersion").Text(), "/")
 	sources, after := request.Get("request").Get("objects"), map[int]func(*jsontree.Node){}
 	for i, source := range sources.Items() {
 		if finish := step.AroundGoTypes(h.converter, source, version); finish != nil {
