@@ -50,7 +50,8 @@ func Register(manager webhook.Manager, provider Provider) error {
 }
 
 // Adapt makes upjet's ConvertTo and ConvertFrom run convgen's conversions, with
-// the rules that server-side apply needs. Call it once.
+// the rules that server-side apply needs. Call it once. Prefer [Register]: Go
+// types hide a null that one rule goes by, and without it an apply can lose a value.
 //
 // Where a resource has converters of the provider's own, they keep the versions
 // that they were written for: all, or those before the lock's first bump. upjet
