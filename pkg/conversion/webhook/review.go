@@ -118,7 +118,15 @@ type identity struct{ group, version, kind string }
 
 // identify also returns convgen's annotation.
 func identify(object *jsontree.Node) (id identity, annotation jsontree.Node) {
-	id.group, id.version, _ = strings.Cut(object.Find("apiVersion").Text(), "/")
-	id.kind = object.Find("kind").Text()
-	return id, *object.Find("metadata").Find("annotations").Find(record.Key)
+	for name, value := range object.Scan() {
+		switch name {
+		case "apiVersion":
+			id.group, id.version, _ = strings.Cut(value.Text(), "/")
+		case "kind":
+			id.kind = value.Text()
+		case "metadata":
+			annotation = *value.Find("annotations").Find(record.Key)
+		}
+	}
+	return id, annotation
 }
