@@ -109,8 +109,8 @@ func (c *cursor) key() (name string, size int32) {
 		return "", 0
 	}
 	text := c.parser.text
-	end := simpleEnd(text, c.at)
-	if end > 0 {
+	end := asciiEnd(text, c.at+1) + 1
+	if text[end-1] == '"' {
 		name = text[c.at+1 : end-1]
 	} else {
 		end = stringEnd(text, c.at)

@@ -97,29 +97,34 @@ func (s *scanner) scanContainer(at, depth int, closer byte) int {
 		nameSize := -1
 		if at++; closer == ']' {
 			at = skipSpace(text, at)
-		} else if end := simpleEnd(text, at); end > 0 && end+1 < len(text) && text[end] == ':' && text[end+1] > ' ' {
-			nameSize, at = end-at-len(`""`), end+1
+		} else if end := asciiEnd(text, at+1); end+2 < len(text) && text[at] == '"' && text[end:end+2] == `":` && text[end+2] > ' ' {
+			nameSize, at = end-at-1, end+2
 		} else if at = s.scanKey(skipSpace(text, at)); at < 0 {
 			return -1
 		}
-		self, start := len(s.tokens), at
+		self, end := len(s.tokens), 0
 		isNoted := self < s.mostTokens && (closer == '}' || startsContainer(text, at))
 		if isNoted {
-			s.tokens = append(s.tokens, token{})
+			s.tokens = append(s.tokens, token{start: int32(at), nameSize: int32(nameSize)})
 		}
-		end := s.scanValue(at, depth)
-		if end < 0 {
-			return -1
+		if has(text, at, '"') {
+			end = asciiEnd(text, at+1) + 1
 		}
-		if at = skipSpace(text, end); at > end {
-			nameSize = -1
+		if !has(text, end-1, '"') {
+			if end = s.scanValue(at, depth); end < 0 {
+				return -1
+			}
 		}
+		at = skipSpace(text, end)
 		if isNoted {
-			s.tokens[self] = token{int32(start), int32(end), int32(len(s.tokens)), int32(nameSize)}
+			t := &s.tokens[self]
+			if t.end, t.next = int32(end), int32(len(s.tokens)); at > end {
+				t.nameSize = -1
+			}
 		}
-		if at < len(text) && text[at] == closer {
+		if has(text, at, closer) {
 			return at + 1
-		} else if at >= len(text) || text[at] != ',' {
+		} else if !has(text, at, ',') {
 			return s.failAfterValue(at, closer)
 		}
 	}

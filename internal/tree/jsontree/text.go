@@ -32,23 +32,21 @@ func plainEnd(text string, at int) int {
 	return at
 }
 
-// simpleEnd returns the offset after the string at an offset, if it is ASCII without escapes, as
-// nearly all are. For anything else, and near the end of the text, it returns 0.
-func simpleEnd(text string, at int) int {
-	if at >= len(text) || text[at] != '"' {
-		return 0
-	}
-	for at++; at+8 <= len(text); at += 8 {
+// asciiEnd is a quicker plainEnd for the usual string, and is inlined. It
+// also stops at a byte that is not ASCII, and may stop early near the text's end.
+func asciiEnd(text string, at int) int {
+	for ; at <= len(text)-8; at += 8 {
+		// With one bit flipped, the quote comes right after the control characters.
 		word := wordAt(text, at)
-		if hits := specials(word) | word&highs; hits != 0 {
-			if at += bits.TrailingZeros64(hits) / 8; text[at] == '"' {
-				return at + 1
-			}
-			break
+		if hits := (((word ^ ones*2) - ones*'!') | ((word ^ ones*'\\') - ones)) & highs; hits != 0 {
+			return at + bits.TrailingZeros64(hits)>>3
 		}
 	}
-	return 0
+	return at
 }
+
+// has reports whether a text has a byte at an offset.
+func has(text string, at int, c byte) bool { return uint(at) < uint(len(text)) && text[at] == c }
 
 // escapeSize is the length of the escape that text starts with, or 0.
 func escapeSize(text string) int {
