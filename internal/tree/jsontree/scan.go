@@ -97,7 +97,7 @@ func (s *scanner) scanContainer(at, depth int, closer byte) int {
 		nameSize := -1
 		if at++; closer == ']' {
 			at = skipSpace(text, at)
-		} else if end := asciiEnd(text, at+1); end+2 < len(text) && text[at] == '"' && text[end:end+2] == `":` && text[end+2] > ' ' {
+		} else if end := asciiEnd(text, at+1); isCompactKey(text, at, end) {
 			nameSize, at = end-at-1, end+2
 		} else if at = s.scanKey(skipSpace(text, at)); at < 0 {
 			return -1
@@ -107,7 +107,7 @@ func (s *scanner) scanContainer(at, depth int, closer byte) int {
 		if isNoted {
 			s.tokens = append(s.tokens, token{start: int32(at), nameSize: int32(nameSize)})
 		}
-		if has(text, at, '"') {
+		if has(text, at, '"') { // the usual string needs no call
 			end = asciiEnd(text, at+1) + 1
 		}
 		if !has(text, end-1, '"') {
@@ -128,6 +128,11 @@ func (s *scanner) scanContainer(at, depth int, closer byte) int {
 			return s.failAfterValue(at, closer)
 		}
 	}
+}
+
+// isCompactKey reports whether there are quotes at two offsets, then a colon, and no space.
+func isCompactKey(text string, start, end int) bool {
+	return end+2 < len(text) && text[start] == '"' && text[end:end+2] == `":` && text[end+2] > ' '
 }
 
 func startsContainer(text string, at int) bool {

@@ -2,6 +2,9 @@ package jsontree
 
 import "math"
 
+// streamTokens take 1 MiB.
+const streamTokens = 1 << 16
+
 // A Stream goes through a text once, and validates as it goes. Only the values that it is asked to read get a tree,
 // so a long list can be handled item by item, each while the processor's cache has it. A copy goes on independently.
 //
@@ -81,14 +84,14 @@ func (s *Stream) Next() (name string, more bool) {
 	return name, true
 }
 
-// Read returns the value as a tree in p, or nil after an error. That takes no more memory than
-// the rest of the text and 16 KiB, and never over 16 MiB. The price is that each level may be
-// scanned again, so look at only the top few, and give the value to [Parser.Reparse] for more.
+// Read returns the value as a tree in p, or nil after an error. Its tokens take at most twice
+// the rest of the text, and 1 MiB. The price is that each level may be scanned again,
+// so look at only the top few, and give the value to [Parser.Reparse] for more.
 func (s *Stream) Read(p *Parser) *Node {
 	if s.err != nil {
 		return nil
 	}
-	end := p.scan(scanner{text: s.text, mostTokens: min(len(s.Rest())/16+1024, keptTokens)}, s.at, s.Depth())
+	end := p.scan(scanner{text: s.text, mostTokens: min(len(s.Rest())/8, streamTokens)}, s.at, s.Depth())
 	if s.err = p.err; s.err != nil {
 		return nil
 	}
