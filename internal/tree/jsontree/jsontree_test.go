@@ -66,38 +66,51 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 	} {
 		f.Add([]byte(seed))
 	}
-	f.Fuzz(func(t *testing.T, text []byte) {
-		root, err := jsontree.Parse(string(text))
-		if valid := json.Valid(text); valid != (err == nil) || valid != jsontree.Valid(string(text)) {
-			t.Fatalf("encoding/json says valid is %t, and Parse says %v", valid, err)
+	f.Fuzz(checkAgreement)
+}
+
+// The scanner's quick paths read eight bytes at a time, so short seeds never reach them.
+func TestOneWrongByteInACompactObjectIsReadAsEncodingJSONReadsIt(t *testing.T) {
+	const text = `{"a":1,"a long key":"a long value","b":{"a":[1,"c",{"d":null}],"":{}},"e":"the end of the text"}`
+	for at := range len(text) {
+		for _, c := range []string{"", " ", "\n", "\x00", "\x1f", `"`, `\`, ",", ":", "}", "]", "e", "\xdc"} {
+			checkAgreement(t, []byte(text[:at]+c+text[at:]))
+			checkAgreement(t, []byte(text[:at]+c+text[at+1:]))
 		}
-		if stream := streamed(string(text), 3); fmt.Sprint(stream.err) != fmt.Sprint(err) {
-			t.Fatalf("a stream says %v, and Parse %v", stream.err, err)
+	}
+}
+
+func checkAgreement(t *testing.T, text []byte) {
+	root, err := jsontree.Parse(string(text))
+	if valid := json.Valid(text); valid != (err == nil) || valid != jsontree.Valid(string(text)) {
+		t.Fatalf("%.200q: encoding/json says valid is %t, and Parse says %v", text, valid, err)
+	}
+	if stream := streamed(string(text), 3); fmt.Sprint(stream.err) != fmt.Sprint(err) {
+		t.Fatalf("a stream says %v, and Parse %v", stream.err, err)
+	}
+	if err != nil {
+		return
+	}
+	want := standard(t, text)
+	if got := opened(root); !reflect.DeepEqual(got, want) {
+		t.Fatalf("read %#v, want %#v", got, want)
+	}
+	for _, written := range []string{root.String(), root.Clone().String(), root.Canonical()} {
+		if !reflect.DeepEqual(standard(t, []byte(written)), want) {
+			t.Fatalf("wrote %s", written)
 		}
-		if err != nil {
-			return
+	}
+	checkStream(t, string(text), want)
+	checkPicking(t, string(text), want)
+	if members, isObject := want.(map[string]any); isObject {
+		pairs := map[string]any{}
+		for name, value := range jsontree.Pairs(string(text)) {
+			pairs[name] = standard(t, []byte(value))
 		}
-		want := standard(t, text)
-		if got := opened(root); !reflect.DeepEqual(got, want) {
-			t.Fatalf("read %#v, want %#v", got, want)
+		if !reflect.DeepEqual(pairs, members) {
+			t.Fatalf("Pairs gave %#v", pairs)
 		}
-		for _, written := range []string{root.String(), root.Clone().String(), root.Canonical()} {
-			if !reflect.DeepEqual(standard(t, []byte(written)), want) {
-				t.Fatalf("wrote %s", written)
-			}
-		}
-		checkStream(t, string(text), want)
-		checkPicking(t, string(text), want)
-		if members, isObject := want.(map[string]any); isObject {
-			pairs := map[string]any{}
-			for name, value := range jsontree.Pairs(string(text)) {
-				pairs[name] = standard(t, []byte(value))
-			}
-			if !reflect.DeepEqual(pairs, members) {
-				t.Fatalf("Pairs gave %#v", pairs)
-			}
-		}
-	})
+	}
 }
 
 func TestWhatIsNotOpenedIsCopied(t *testing.T) {

@@ -89,3 +89,34 @@ func TestPickingAndOpeningWriteTheSameBytes(t *testing.T) {
 		}
 	}
 }
+
+func TestAnObjectKeepsItsOwnMembersHoweverManyAreAdded(t *testing.T) {
+	for _, own := range []int{2, 64, 65} {
+		for _, added := range []int{62, 63, 64, 65, 130} {
+			var text strings.Builder
+			for i := range own {
+				fmt.Fprintf(&text, `"k%d":%d,`, i, i)
+			}
+			root, _ := jsontree.Parse("[{" + strings.TrimSuffix(text.String(), ",") + `},"the end of the text"]`)
+			object := root.Item(0)
+			object.Get("k1")
+			for i := own; i < own+added; i++ {
+				object.Set(fmt.Sprint("k", i), jsontree.NewInt(i))
+			}
+			for i := range own + added {
+				if got := object.Get(fmt.Sprint("k", i)).String(); got != fmt.Sprint(i) {
+					t.Fatalf("with %d members and %d more, k%d is %q", own, added, i, got)
+				}
+			}
+		}
+	}
+}
+
+func TestFindGivesAnAbsentValueForAMissingName(t *testing.T) {
+	for _, text := range []string{`{"a":1,"b":"the end of the text"}`, `{"a": 1}`, `{}`, `[1]`, `"c"`} {
+		root, _ := jsontree.Parse(text)
+		if found := root.Find("c"); found.Kind() != jsontree.Absent || found.String() != "" {
+			t.Errorf("in %s, it found %s", text, found)
+		}
+	}
+}

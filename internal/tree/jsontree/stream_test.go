@@ -2,6 +2,8 @@ package jsontree_test
 
 import (
 	"reflect"
+	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/convgen/convgen/internal/tree/jsontree"
@@ -82,5 +84,28 @@ func TestAPartOfAStreamSeesNothingBeyondIt(t *testing.T) {
 	stream.SkipTo(part.Offset())
 	if _, more := stream.Next(); !more || stream.Read(&parser).String() != `{"b":3}` {
 		t.Errorf("the stream does not go on after the part: %v", stream.Err())
+	}
+}
+
+func TestSkipCountsTheLevelsThatWereEntered(t *testing.T) {
+	for _, depth := range []int{jsontree.MaxDepth, jsontree.MaxDepth + 1} {
+		stream := jsontree.NewStream(strings.Repeat("[", depth) + strings.Repeat("]", depth))
+		stream.Enter(jsontree.Array)
+		stream.Next()
+		if stream.Skip(); (stream.Err() != nil) != (depth > jsontree.MaxDepth) {
+			t.Errorf("%d levels: %v", depth, stream.Err())
+		}
+	}
+}
+
+// A review's objects are read before their turn, so nothing else bounds this.
+func TestReadingADenseValueTakesLittleMemory(t *testing.T) {
+	stream := jsontree.NewStream("[" + strings.Repeat("[],", 1<<20) + "[]]")
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	value := stream.Read(new(jsontree.Parser))
+	runtime.ReadMemStats(&after)
+	if size := after.TotalAlloc - before.TotalAlloc; value == nil || size > 8<<20 { // growing to 1 MiB takes five
+		t.Errorf("it allocated %d bytes (%v)", size, stream.Err())
 	}
 }

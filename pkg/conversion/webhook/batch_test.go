@@ -123,3 +123,27 @@ func TestSlowClientsKeepFewBatchesAndHoldUpNoReview(t *testing.T) {
 		checkNoRoomIsKept(t, h.turns)
 	})
 }
+
+func TestABatchStopsOnceItsResultsAreLarge(t *testing.T) {
+	h, result := widgetHandler(t), make([]byte, batchResults/2+1)
+	h.withoutHooks = func(out []byte, _ *jsontree.Node, _ string) ([]byte, error) { return append(out, result...), nil }
+	request, err := openReview(serversReview(manyWidgets()...))
+	testkit.Must(t, err)
+	request.more()
+	b := startBatch(h, request.target, request.stream)
+	if b.running.Wait(); len(b.results) != 2 || b.isWhole {
+		t.Errorf("it holds %d results", len(b.results))
+	}
+}
+
+func TestNoBatchStartsAfterOneHasFallenShort(t *testing.T) {
+	useCores(t, 4)
+	h, tried := widgetHandler(t), new(atomic.Int64)
+	h.withoutHooks = func([]byte, *jsontree.Node, string) ([]byte, error) {
+		tried.Add(1)
+		return nil, conversion.ErrMissingHook
+	}
+	if got := response(t, post(h, serversReview(manyWidgets()...))); got.Result.Status != "Success" || tried.Load() != batchesAhead {
+		t.Errorf("%+v after %d batches", got.Result, tried.Load())
+	}
+}

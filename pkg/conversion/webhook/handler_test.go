@@ -113,6 +113,7 @@ func TestWhatIsNoReviewIsRefused(t *testing.T) {
 	for body, want := range map[string]string{
 		"":   "invalid JSON",
 		"[]": "expected a request",
+		strings.Replace(reviewOf("v1beta2"), "request", "response", 1):         "expected a request",
 		strings.Replace(reviewOf("v1beta2"), "k8s.io/v1", "k8s.io/v1beta1", 1): "conversionReviewVersions",
 		strings.Replace(reviewOf("v1beta2"), "[]", "{}", 1):                    "must be a list",
 		reviewOf("v1beta2", strings.Repeat("[", 1<<20)):                        "nest more than 10000",

@@ -87,3 +87,12 @@ func TestObjectsInsideObjectsAreNotConverted(t *testing.T) {
 		checkNoRoomIsKept(t, h.turns)
 	}
 }
+
+func TestABodyThatGoesWrongIsNotDelegated(t *testing.T) {
+	h := widgetHandler(t)
+	h.others = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTeapot) })
+	body := serversReview(strings.Replace(widget("w", "z"), "Widget", "Other", 1))
+	if whole, cut := post(h, body).Code, post(h, body[:len(body)-2]).Code; whole != http.StatusTeapot || cut != http.StatusBadRequest {
+		t.Errorf("the whole body gets %d, and one that is cut short %d", whole, cut)
+	}
+}
