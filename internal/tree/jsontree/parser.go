@@ -57,7 +57,7 @@ func (p *Parser) Parse(text string) (*Node, error) {
 // Reparse is Parse for the text of another parser's value, without a second scan if that parser has noted
 // enough. It changes neither, and its tree is valid as long as the value is.
 func (p *Parser) Reparse(value *Node) (*Node, error) {
-	if !value.hasTokens() {
+	if !value.hasTokens() || !value.isRaw() {
 		return p.Parse(value.String())
 	}
 	p.scanner, p.nodes, p.members = value.parser.scanner, p.nodes[:0], p.members[:0]

@@ -109,3 +109,11 @@ func TestReadingADenseValueTakesLittleMemory(t *testing.T) {
 		t.Errorf("it allocated %d bytes (%v)", size, stream.Err())
 	}
 }
+
+func TestReparseKeepsEdits(t *testing.T) {
+	value, _ := jsontree.Parse(`{"a":1,"b":"the end of the text"}`)
+	value.Set("a", jsontree.NewInt(2))
+	if again, err := new(jsontree.Parser).Reparse(value); err != nil || again.String() != value.String() {
+		t.Errorf("%s became %s (%v)", value, again, err)
+	}
+}
