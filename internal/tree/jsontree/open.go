@@ -31,7 +31,7 @@ func (p *Parser) split(n *Node) {
 		if m.end > 0 {
 			n.Set(m.name, m.value)
 		} else {
-			n.members, n.index = append(n.members, m), nil
+			n.members = append(n.members, m) // there is no index yet: only small objects are picked from
 		}
 	}
 }
@@ -159,7 +159,7 @@ func keepLastOfEachName(members []member) []member {
 // Scan yields the names and values of an object, or with empty names the items
 // of an array, and keeps none of them. It is for containers that may be too
 // large to open. A value is valid until the next, and duplicates are included.
-// The container must not have been opened.
+// The container must not have been changed, nor read in any other way, which may open it.
 func (n *Node) Scan() iter.Seq2[string, *Node] {
 	return func(yield func(string, *Node) bool) {
 		if n == nil || n.parser == nil {
@@ -177,8 +177,8 @@ func (n *Node) Scan() iter.Seq2[string, *Node] {
 	}
 }
 
-// Find returns a copy of a member, which is absent if there is none. Like Scan, it only
-// reads, and the object must not have been opened.
+// Find returns a copy of a member, which is absent, and not nil, if there is none. It only
+// reads, and is for the same objects as Scan.
 func (n *Node) Find(name string) *Node { return n.findInto(new(Node), name) } // inlined, it allocates nothing
 
 func (n *Node) findInto(found *Node, name string) *Node {

@@ -1,7 +1,8 @@
 // Package jsontree is a JSON document that is scanned once and opened lazily.
 // A node stays a slice of the input until something looks inside it, and is
 // written back as that slice, so numbers keep their digits. It agrees with
-// encoding/json on what is valid, on escapes, and on duplicate keys.
+// encoding/json on what is valid, on escapes, and on duplicate keys. A key
+// that is there twice may be written back twice, unless it was asked for.
 //
 // Reading opens nodes, so a tree is not safe for concurrent use.
 package jsontree
