@@ -23,6 +23,7 @@ func testPrunedBlockKeepsHiddenValues(t *testing.T, s *site) {
 		{"renamed", "BLOCK", "b", rename, "%s"},
 		{"in a renamed one", nested, "b", rename, "{id: a, inner: %s}"},
 		{"in a list", keyed, "a", "", "[{id: a, inner: %s}]"},
+		{"in a list that loses an item", keyed, "a", "", "[{id: goes}, {id: b}, {id: a, inner: %s}]"},
 		{"in a renamed list", keyed, "b", rename, "[{id: a, inner: %s}]"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -43,12 +44,29 @@ func testPrunedBlockKeepsHiddenValues(t *testing.T, s *site) {
 						s.apply(t, o)
 						testkit.Must(t, s.patch(t, other, name, "{spec: {seen: a}}"))
 						s.expectSpec(t, own, name, fmt.Sprintf("{seen: a, "+value+"}", block))
+						value = strings.Replace(value, "{id: goes}, ", "", 1)
 					}
 				}
 			}
 		})
 	}
 	s.installBoth(t) // for the site's cleanup
+}
+
+// A null beside an item with a hidden value is the manifest's own. As {}, it could be a selector that selects anything.
+func testManifestsNullMakesNoBlock(t *testing.T, s *site) {
+	for i, listType := range []string{"atomic", "map, x-kubernetes-list-map-keys: [id]"} {
+		schema := func(v string) string {
+			return version(v, "properties: {size: {type: integer}, a: {type: array, x-kubernetes-list-type: "+listType+
+				", items: {type: object, required: [id], properties: {id: {type: string}, inner: {type: object, "+texts(v)+"}}}}}")
+		}
+		s.install(t, s.release(t, v1beta2, schema(v1beta1), schema(v1beta2)))
+		name := fmt.Sprint("disk", i)
+		s.apply(t, s.disk(t, v1beta1, name, "{a: [{id: a, inner: {id: a, v1beta1: a}}]}"))
+		o := s.disk(t, v1beta2, name, "{a: [{id: b, inner: null}, {id: a, inner: {id: a}}]}")
+		_, err := s.resource(o).Apply(t.Context(), name, o, metav1.ApplyOptions{FieldManager: "gitops"})
+		testkit.Contains(t, fmt.Sprint(err), `Invalid value: "null"`)
+	}
 }
 
 // An apply removes a block that the move also fills, or initProvider itself.

@@ -50,6 +50,7 @@ func TestStorage(t *testing.T) {
 		{"sequences beside other webhooks", testSequencesBesideOthers},
 		{"an apply through Go types", testGoTypesHideTheNull},
 		{"an apply that prunes a block", testPrunedBlockKeepsHiddenValues},
+		{"an apply with a null of its own", testManifestsNullMakesNoBlock},
 		{"an apply that removes a block", testRemovedBlockGoes},
 		{"an update that removes a block", testDeletionSticks},
 		{"applies that look the same", testWebhookCannotTell},

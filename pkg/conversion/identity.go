@@ -111,13 +111,18 @@ func soleItem(value *jsontree.Node) *jsontree.Node {
 func (f *itemFinder) positionsIn(list *jsontree.Node, path []byte) []int {
 	positions, known := f.positions[string(path)]
 	if !known {
-		identity := f.record.Peek(record.Items, path)
-		if keys := identity.Get("keys"); keys.Len() <= mostKeys {
-			positions = matchItems(strings.Fields(identity.Get("ids").Text()), digests(list, keys), keys.Len() == 0)
-		}
+		positions = positionsOf(f.record.Peek(record.Items, path), list)
 		f.positions[string(path)] = positions
 	}
 	return positions
+}
+
+func positionsOf(identity, list *jsontree.Node) []int {
+	keys := identity.Get("keys")
+	if keys.Len() > mostKeys {
+		return nil
+	}
+	return matchItems(strings.Fields(identity.Get("ids").Text()), digests(list, keys), keys.Len() == 0)
 }
 
 // mostKeys bounds the work that a forged record can ask for.

@@ -57,7 +57,7 @@ func isApplied(meta *jsontree.Node) bool {
 // It stays if a record has an entry in it, which would go with it.
 func dropInitProvider(root *jsontree.Node, preserved record.Annotation) {
 	spec := root.Get("spec")
-	if spec.Member(initProvider) != nil && !preserved.Paths().HasInside(fieldpath.Of("spec", initProvider)) {
+	if spec.Member(initProvider) != nil && !preserved.Index().HasInside(fieldpath.Of("spec", initProvider)) {
 		dropIfEmpty(spec, initProvider)
 	}
 }
@@ -69,29 +69,51 @@ func (pr *program) restoreBlocks(root *jsontree.Node, preserved *record.Annotati
 	if preserved.Len() == 0 {
 		return
 	}
-	entries := sync.OnceValue(preserved.Paths)
-	eachNullBlock(fieldpath.Of("spec"), root.Get("spec"), pr.types[at].Member("spec"), func(block fieldpath.Path) bool {
-		return slices.ContainsFunc(pr.spellings(block, at, end), entries().HasInside)
-	})
+	finder := nullFinder{sync.OnceValue(preserved.Index), func(path fieldpath.Path) []fieldpath.Path {
+		return pr.spellings(path, at, end)
+	}}
+	finder.restore(fieldpath.Of("spec"), root.Get("spec"), pr.types[at].Member("spec"))
 }
 
-// eachNullBlock replaces with {} the null blocks that restores asks for.
-func eachNullBlock(at fieldpath.Path, value *jsontree.Node, types *shape.Shape, restores func(fieldpath.Path) bool) {
-	if types == nil || types.Type != shape.Object && types.Type != shape.List {
+type nullFinder struct {
+	entries   func() record.Index
+	spellings func(fieldpath.Path) []fieldpath.Path
+}
+
+// restore takes a path with the indexes that the record has, since an apply may also remove or add items.
+func (f nullFinder) restore(at fieldpath.Path, value *jsontree.Node, types *shape.Shape) {
+	if types == nil {
 		return
 	}
-	for i, item := range value.Items() {
-		eachNullBlock(at.Item(i), item, types.Items, restores)
+	if value.Item(0).Kind() == jsontree.Object {
+		for recorded, now := range f.positions(at, value) {
+			if now >= 0 {
+				f.restore(at.Item(recorded), value.Item(now), types.Items)
+			}
+		}
 	}
 	for name, member := range value.Members() {
 		switch block := types.Member(name); {
+		case block == nil || block.Type != shape.Object && block.Type != shape.List:
 		case member.Kind() >= jsontree.Array:
-			eachNullBlock(at.Child(name), member, block, restores)
-		case member.Kind() != jsontree.Null || block == nil || block.Type != shape.Object:
-		case !block.IsNullable() && restores(at.Child(name)):
+			f.restore(at.Child(name), member, block)
+		case member.Kind() != jsontree.Null || block.Type != shape.Object || block.IsNullable():
+		case slices.ContainsFunc(f.spellings(at.Child(name)), f.entries().HasInside):
 			value.Set(name, jsontree.NewObject())
 		}
 	}
+}
+
+// positions says where each recorded item of a keyed list is now. The API
+// server prunes nothing inside any other list, so a null there is a manifest's own.
+func (f nullFinder) positions(at fieldpath.Path, list *jsontree.Node) []int {
+	for _, path := range f.spellings(at) {
+		identity, _ := jsontree.Parse(f.entries().Items(path)) // nil, if there is none
+		if identity.Get("keys").Len() > 0 {
+			return positionsOf(identity, list)
+		}
+	}
+	return nil
 }
 
 // spellings returns a block's path before and after each step between two versions. An entry has one of them.

@@ -7,37 +7,47 @@ import (
 	"github.com/convgen/convgen/internal/tree/fieldpath"
 )
 
-// Paths are those of an annotation's entries, sorted. They have no indexes, since a block may be a
-// list in one version only, and a list's items shift when the API server prunes it.
-type Paths []string
+// Index finds an annotation's entries by path, whichever record has them.
+type Index struct {
+	paths []string // sorted
+	items map[string]string
+}
 
-// Paths returns those of all records.
-func (a *Annotation) Paths() (paths Paths) {
+// Index reads all records.
+func (a *Annotation) Index() Index {
+	index := Index{items: map[string]string{}}
 	for _, s := range a.records {
 		var r Record
 		r.read(s.text)
 		for _, e := range r.entries {
 			path, _ := fieldpath.Parse(e.Path) // nil, if a user wrote something else
-			paths = append(paths, joinNames(path))
+			index.paths = append(index.paths, indexKey(path))
+			if e.Mark == Items {
+				index.items[indexKey(path)] = e.Value
+			}
 		}
 	}
-	slices.Sort(paths)
-	return paths
+	slices.Sort(index.paths)
+	return index
 }
 
 // HasInside reports whether an entry is inside a block.
-func (p Paths) HasInside(block fieldpath.Path) bool {
-	prefix := joinNames(block) + nameSeparator
-	at, _ := slices.BinarySearch(p, prefix)
-	return at < len(p) && strings.HasPrefix(p[at], prefix)
+func (x Index) HasInside(block fieldpath.Path) bool {
+	prefix := indexKey(block) + "."
+	at, _ := slices.BinarySearch(x.paths, prefix)
+	return at < len(x.paths) && strings.HasPrefix(x.paths[at], prefix)
 }
 
-const nameSeparator = "\x00"
+// Items returns the value of a list's [Items] entry, or "".
+func (x Index) Items(list fieldpath.Path) string { return x.items[indexKey(list)] }
 
-func joinNames(path fieldpath.Path) string {
-	var text strings.Builder
-	for _, segment := range path.Names() {
-		text.WriteString(nameSeparator + segment.Name)
+// indexKey leaves out [0], since a block may be a list of one in one version only.
+func indexKey(path fieldpath.Path) string {
+	var key []byte
+	for _, segment := range path {
+		if segment.Kind != fieldpath.Index || segment.Index > 0 {
+			key = segment.Append(append(key, '.'))
+		}
 	}
-	return text.String()
+	return string(key)
 }
