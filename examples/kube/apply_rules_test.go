@@ -65,6 +65,17 @@ func testRulesUnderApply(t *testing.T, s *site) {
 	s.installBoth(t) // for the site's cleanup
 }
 
+// Each expression reads one field, so its failure says that this field is gone.
+func testRemovedCELFieldGoes(t *testing.T, s *site) {
+	crd := s.release(t, v1beta2, version(v1beta1, texts("a b")), version(v1beta2, texts("x z")))
+	s.addRule(crd, `{"cel":{"in":"spec","up":{"x":"self.a","z":"self.b"},"down":{"a":"self.x","b":"self.z"}}}`)
+	s.install(t, crd)
+	s.applyFields(t, "a", true, fieldsAt{v1beta1, "a b"})
+	testkit.Must(t, s.patch(t, v1beta2, "a", "{spec: {seen: a}}"))
+	s.applyFields(t, "a", true, fieldsAt{v1beta1, "a"})
+	s.expectSpec(t, v1beta1, "a", "{id: a, seen: a, a: 'b:c'}")
+}
+
 func texts(names string) string {
 	return "properties: {" + strings.ReplaceAll("id seen "+names+" ", " ", ": {type: string}, ") + "}"
 }

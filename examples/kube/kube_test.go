@@ -56,6 +56,7 @@ func TestStorage(t *testing.T) {
 		{"applies that look the same", testWebhookCannotTell},
 		{"an apply that empties a shared block", testEmptiedBlockKeepsThePeersValue},
 		{"rules under apply", testRulesUnderApply},
+		{"an apply that removes a field of a cel rule", testRemovedCELFieldGoes},
 		{"the API server as the cause", testAPIServerIsTheCause},
 		{"a removal beside a controller", testRemovalBesideAController},
 		{"lingering values", testLingeringIsNamed},

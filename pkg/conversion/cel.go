@@ -99,8 +99,7 @@ func (c *CEL) computation(types [2]*shape.Shape) (*computation, error) {
 			var err error
 			results[i], err = expressions[call.source][i].Eval(self, call.spent)
 			carried = carried && err == nil
-			// An expression may fail only because an apply has pruned one of its fields.
-			isNeeded := call.mirror && len(results) > 1 || call.isPruned && err != nil && len(call.values) > 1
+			isNeeded := call.mirror && len(results) > 1 || call.isPruned && err != nil && c.readsOneOfSeveral(call, i)
 			if isNeeded && results[i] == nil && slices.ContainsFunc(call.values, isPresent) {
 				results[i] = standIn(call.types[i])
 			}
@@ -111,6 +110,18 @@ func (c *CEL) computation(types [2]*shape.Shape) (*computation, error) {
 		expressions[source], err = c.expressions(source, types[source], compiled.types[1-source])
 	}
 	return compiled, err
+}
+
+// readsOneOfSeveral reports whether an expression reads a field that is still there. It may
+// fail only because an apply has pruned another, and this one must not go with that.
+func (c *CEL) readsOneOfSeveral(call call, result int) bool {
+	expression, names := [2][]string{c.Up, c.Down}[call.source][result], [2][]string{c.From, c.To}[call.source]
+	for i, name := range names {
+		if call.values[i] != nil && step.MayRead(expression, name) {
+			return len(names) > 1
+		}
+	}
+	return false
 }
 
 func isPresent(value *jsontree.Node) bool { return value != nil }
