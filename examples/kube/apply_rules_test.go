@@ -76,6 +76,18 @@ func testRemovedCELFieldGoes(t *testing.T, s *site) {
 	s.expectSpec(t, v1beta1, "a", "{id: a, seen: a, a: 'b:c'}")
 }
 
+// An apply that switches version stores its record. What that says of a union must not outlast an update.
+func testUnionAfterASwitch(t *testing.T, s *site) {
+	crd := s.release(t, v1beta2, version(v1beta1, texts("a b c")), version(v1beta2, texts("x kind")))
+	s.addRule(crd, `{"union":{"from":["spec.a","spec.b","spec.c"],"to":"spec.x","discriminator":"kind"}}`)
+	s.install(t, crd)
+	s.apply(t, s.disk(t, v1beta1, "a", "{id: a, c: a}"))
+	s.apply(t, s.disk(t, v1beta2, "a", "{id: a, x: a, kind: c}"))
+	testkit.Must(t, s.patch(t, v1beta2, "a", "{spec: {x: b, kind: b}}"))
+	testkit.Must(t, s.patch(t, v1beta2, "a", "{spec: {kind: null}}"))
+	s.expectSpec(t, v1beta1, "a", "{id: a, a: b}")
+}
+
 func texts(names string) string {
 	return "properties: {" + strings.ReplaceAll("id seen "+names+" ", " ", ": {type: string}, ") + "}"
 }

@@ -57,6 +57,7 @@ func TestStorage(t *testing.T) {
 		{"an apply that empties a shared block", testEmptiedBlockKeepsThePeersValue},
 		{"rules under apply", testRulesUnderApply},
 		{"an apply that removes a field of a cel rule", testRemovedCELFieldGoes},
+		{"an update of a union after a switch", testUnionAfterASwitch},
 		{"the API server as the cause", testAPIServerIsTheCause},
 		{"a removal beside a controller", testRemovalBesideAController},
 		{"lingering values", testLingeringIsNamed},

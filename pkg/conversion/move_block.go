@@ -110,7 +110,7 @@ func (m *moved) down(p *pass, at site) (result outcome) {
 	} else {
 		source, dest, result = m.blockDown(p, source, dest, at)
 	}
-	if p.takeNote(record.Shared) && result.took && m.hasLeft(source, dest) {
+	if p.takeApplyNote(record.Shared) && result.took && m.hasLeft(source, dest) {
 		dest = nil
 	}
 	if before := at.source.Member(m.from); source != nil && m.sourceType.KeepsNull(before) {

@@ -62,6 +62,16 @@ func TestASharedBlockGoesWithItsOwnValues(t *testing.T) {
 	}
 }
 
+func TestASharedBlockStaysOutsideAnApply(t *testing.T) {
+	widgets, server := caseConverter(t, "widget"), conversion.ForAPIServer()
+	given := whole(t, "Widget", "v1beta1", "{for: {labels: {a: a}}, init: {labels: {b: b}}}")
+	stored := testkit.Patched(convert(t, widgets, testkit.Patched(given, inApply()), "v1beta2", server), object{
+		"metadata": object{"resourceVersion": nil}, "spec": object{"forProvider": object{"labels": object{"a": nil}}},
+	})
+	testkit.Contains(t, preserved(stored), "shared")
+	testkit.Contains(t, testkit.JSON(t, convert(t, widgets, stored, "v1beta1", server)["spec"]), `"labels":{}`)
+}
+
 func TestAPrunedInitProviderStaysForAnotherRecord(t *testing.T) {
 	widgets := caseConverter(t, "widget")
 	for text, stays := range map[string]bool{"": false, `{"v":1,"v1>v1beta2":{"saved":{"spec.initProvider.a":1}}}`: true} {

@@ -24,8 +24,8 @@ type pass struct {
 	path []byte
 	// mirror puts each value that may have moved at both of its paths.
 	mirror bool
-	// isPruned and expectsPruning are [record.Apply]'s.
-	isPruned, expectsPruning bool
+	// These three are [record.Apply]'s.
+	isPruned, expectsPruning, mayBeInApply bool
 	// plain says that the running move does not merge as upjet does; see [Move].
 	plain bool
 	// upjet is upjet's own annotation, if it is to be read.
@@ -104,7 +104,8 @@ func (h *hop) run(p *pass, root *jsontree.Node, meta *metadata, kind string, opt
 	apply.Merges = h.merges
 	apply.Down, apply.Recorded = p.target == older, recorded
 	p.targetTypes, p.unclaimed, p.upjet, p.mirror = to.types, nil, "", apply.Mirrors()
-	p.ruledTypes, p.isPruned, p.expectsPruning = nil, apply.IsPruned(), apply.ExpectsPruning()
+	p.isPruned, p.expectsPruning, p.mayBeInApply = apply.IsPruned(), apply.ExpectsPruning(), apply.MayBeInApply()
+	p.ruledTypes = nil
 	if h.vias != nil {
 		p.ruledTypes = from.types
 	}
@@ -193,6 +194,12 @@ func (p *pass) note(mark record.Mark) {
 // takeNote reports, once, whether the opposite hop marked the current path.
 func (p *pass) takeNote(mark record.Mark) bool {
 	return p.incoming.Take(mark, p.path) != ""
+}
+
+// takeApplyNote is takeNote for a mark that only an apply goes by. One that switches version
+// stores its last conversion, marks included, and later updates would make those stale.
+func (p *pass) takeApplyNote(mark record.Mark) bool {
+	return p.takeNote(mark) && p.mayBeInApply
 }
 
 // take returns, once, what the opposite hop recorded at the current path, or nil.

@@ -75,7 +75,7 @@ func (u *Union) track(p *pass, given, results []*jsontree.Node) {
 		outer := p.enter(u.From[i])
 		if p.expectsPruning && results[1].Text() == u.From[i] {
 			p.note(record.Moved)
-		} else if p.target == older && p.takeNote(record.Moved) && given[1] == nil && results[0] != nil {
+		} else if p.target == older && p.takeApplyNote(record.Moved) && given[1] == nil && results[0] != nil {
 			results[0], results[i] = nil, results[0]
 		}
 		p.leave(outer)
