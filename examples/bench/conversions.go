@@ -79,9 +79,10 @@ func benchConversions(out io.Writer, rounds int) error {
 }
 
 func (c *benchCase) measure() error {
-	// A large object's round must span many collections, or it matters how many it happens to meet.
+	// A large input's round must span many collections, or it matters how many it happens to meet.
 	length := "200ms"
-	if slices.ContainsFunc(tenfold, func(row comparison) bool { return c.name == row.ours || c.name == row.other }) {
+	if strings.Contains(c.name, "500") ||
+		slices.ContainsFunc(tenfold, func(row comparison) bool { return c.name == row.ours || c.name == row.other }) {
 		length = "1s"
 	}
 	cores := 2

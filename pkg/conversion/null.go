@@ -104,5 +104,5 @@ func (f *field) savedNull(p *pass) *jsontree.Node {
 
 // startsWithNull is true for a list whose first item is null, which could not be told from a null list.
 func (u *unwrap) startsWithNull(version side, list *jsontree.Node) bool {
-	return u != nil && u.listSide == version && u.list.Items.KeepsNull(list.Item(0))
+	return u != nil && u.listSide == version && u.list.Items.IsNullable() && list.Item(0).Kind() == jsontree.Null
 }

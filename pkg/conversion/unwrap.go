@@ -86,11 +86,15 @@ func (u *unwrap) toItem(p *pass, f *field, list *jsontree.Node) *jsontree.Node {
 		// Absent, odd, or an item already. Its members may still have the old shape.
 		return f.convertItem(p, list)
 	}
-	item := list.Item(0)
+	item := list.SoleObject() // the usual list need not be opened
+	isSole := item != nil
+	if !isSole {
+		item = list.Item(0)
+	}
 	if item != nil && item.Kind() != jsontree.Null && !u.list.Items.Admits(item) {
 		return list
 	}
-	if list.Len() != 1 {
+	if !isSole && list.Len() != 1 {
 		p.save(record.Surplus, list.Part(1, list.Len()))
 	}
 	if item.Kind() == jsontree.Null {

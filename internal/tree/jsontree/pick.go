@@ -55,6 +55,18 @@ func (n *Node) pick(name string) int {
 	return at
 }
 
+// SoleObject returns the item of an array that is not open, and has one object and no space. For any
+// other value it returns nil. The array does not see changes to the item, which is to take its place.
+func (n *Node) SoleObject() *Node {
+	if n.Kind() != Array || !n.hasTokens() || n.raw[1] != '{' {
+		return nil
+	}
+	if tokens := n.parser.tokens; tokens[n.token+1].end+1 != tokens[n.token].end {
+		return nil
+	}
+	return n.parser.nodeAt(n.token + 1)
+}
+
 // appendPicked writes an object that is not open. Its picked members are in the text's order, and the added ones last.
 func (n *Node) appendPicked(out []byte) []byte {
 	at, added := int32(0), n.members

@@ -120,3 +120,19 @@ func TestFindGivesAnAbsentValueForAMissingName(t *testing.T) {
 		}
 	}
 }
+
+func TestSoleObjectLeavesOutNoItem(t *testing.T) {
+	for text, want := range map[string]string{
+		`[{}]`: `{}`, `[{"a":[{}]}]`: `{"a":[{}]}`,
+		`[]`: "", `[{},1]`: "", `[{},{}]`: "", `[1,{}]`: "", `[null]`: "", `[[{}]]`: "", `[{} ]`: "", `{"a":{}}`: "", `"[{}]"`: "",
+	} {
+		list, err := jsontree.Parse(text)
+		if got := list.SoleObject().String(); err != nil || got != want {
+			t.Errorf("%s: got %s (%v), want %s", text, got, err, want)
+		}
+	}
+	list, _ := jsontree.Parse(`[{}]`)
+	if list.Push(jsontree.NewNull()); list.SoleObject() != nil {
+		t.Error("an added item is left out")
+	}
+}
