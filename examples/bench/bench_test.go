@@ -14,7 +14,7 @@ import (
 
 // A ratio means something only if both sides do the same work, and succeed.
 func TestBothSidesGiveTheSameObject(t *testing.T) {
-	s, err := newSubjects()
+	s, err := theSubjects()
 	if err != nil {
 		t.Fatal(err)
 	}

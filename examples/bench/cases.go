@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"runtime"
 	"slices"
+	"sync"
 
 	"sigs.k8s.io/yaml"
 
@@ -32,7 +33,8 @@ type subjects struct {
 	celValue, celBlock, celMap http.Handler
 }
 
-func newSubjects() (*subjects, error) {
+// theSubjects are made once, since upjet refuses to register its conversions again.
+var theSubjects = sync.OnceValues(func() (*subjects, error) {
 	s := &subjects{small: new(v1beta1.Cluster), typical: new(v1beta1.Cluster), converted: new(v1beta2.Cluster)}
 	if err := yaml.UnmarshalStrict(typicalYAML, s.typical); err != nil {
 		return nil, err
@@ -47,7 +49,7 @@ func newSubjects() (*subjects, error) {
 	s.celBlock, blockErr = handlerWith(celOnABlock)
 	s.celMap, mapErr = handlerWith(celOnAMap)
 	return s, errors.Join(convgenErr, upjetErr, valueErr, blockErr, mapErr, bench.ConvertClusterV1beta1ToV1beta2(s.typical, s.converted))
-}
+})
 
 func withAddons(cluster *v1beta1.Cluster, count int) *v1beta1.Cluster {
 	cluster = cluster.DeepCopy()

@@ -60,7 +60,7 @@ var (
 )
 
 func benchConversions(out io.Writer, rounds int) error {
-	subjects, err := newSubjects()
+	subjects, err := theSubjects()
 	if err != nil {
 		return err
 	}

@@ -58,7 +58,7 @@ func benchList(out io.Writer, rounds int) (err error) {
 		fmt.Fprint(out, "The LIST is skipped: set KUBEBUILDER_ASSETS to a folder that has kube-apiserver and etcd.\n\n")
 		return nil
 	}
-	s, err := newSubjects()
+	s, err := theSubjects()
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ import (
 func main() {
 	log.SetFlags(0)
 	testing.Init()
-	rounds := flag.Int("rounds", 5, "how often each case is measured")
+	rounds := flag.Int("rounds", 5, "how often each case is measured; a conversion three times as often")
 	parts := []string{"commands", "linking", "fallbacks", "conversions", "list"}
 	only := flag.String("only", "", "one `part`: "+strings.Join(parts, ", "))
 	flag.Parse()
@@ -36,7 +36,7 @@ func main() {
 		}
 	}
 	if wanted("conversions") {
-		if err := benchConversions(os.Stdout, *rounds); err != nil {
+		if err := benchConversions(os.Stdout, 3**rounds); err != nil { // short rounds vary more
 			log.Fatal(err)
 		}
 	}
