@@ -185,12 +185,6 @@ func (n *Node) findInto(found *Node, name string) *Node {
 	if n.Kind() != Object {
 		return found
 	}
-	if index, _, ok := n.search(name); ok {
-		if t := n.parser.tokens[index]; index > 0 {
-			n.parser.fill(found, int(t.start), int(t.end), index)
-		}
-		return found
-	}
 	for key, value := range n.Scan() {
 		if key == name {
 			*found = *value

@@ -90,7 +90,7 @@ func (s *scanner) scanContainer(at, depth int, closer byte) int {
 		return -1
 	}
 	text := s.text
-	if end := skipSpace(text, at+1); end < len(text) && text[end] == closer {
+	if end := skipSpace(text, at+1); has(text, end, closer) {
 		return end + 1
 	}
 	for {
@@ -141,7 +141,7 @@ func startsContainer(text string, at int) bool {
 
 func (s *scanner) scanKey(at int) int {
 	text := s.text
-	if at >= len(text) || text[at] != '"' {
+	if !has(text, at, '"') {
 		return s.fail(at, "a quoted key")
 	}
 	at = s.scanString(at)
@@ -149,7 +149,7 @@ func (s *scanner) scanKey(at int) int {
 		return -1
 	}
 	at = skipSpace(text, at)
-	if at >= len(text) || text[at] != ':' {
+	if !has(text, at, ':') {
 		return s.fail(at, "a colon")
 	}
 	return skipSpace(text, at+1)

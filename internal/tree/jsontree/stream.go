@@ -48,7 +48,7 @@ func (s *Stream) Rest() string { return s.text[s.at:] }
 // Enter goes into the value, if it is that kind of container.
 func (s *Stream) Enter(kind Kind) bool {
 	opener, closer := kind.brackets()
-	if s.err != nil || s.at == len(s.text) || s.text[s.at] != opener {
+	if s.err != nil || !has(s.text, s.at, opener) {
 		return false
 	}
 	s.at, s.closers, s.isFirst = s.at+1, s.closers+string(rune(closer)), true
@@ -62,12 +62,12 @@ func (s *Stream) Next() (name string, more bool) {
 	}
 	at, closer := skipSpace(s.text, s.at), s.closers[len(s.closers)-1]
 	switch {
-	case at < len(s.text) && s.text[at] == closer:
+	case has(s.text, at, closer):
 		s.closers = s.closers[:len(s.closers)-1]
 		s.SkipTo(at + 1)
 		return "", false
 	case s.isFirst:
-	case at < len(s.text) && s.text[at] == ',':
+	case has(s.text, at, ','):
 		at = skipSpace(s.text, at+1)
 	default:
 		s.failAfterValue(at, closer)
